@@ -1,0 +1,126 @@
+// Package number holds Lua's rules for numbers: numerals, formatting, and the
+// arithmetic that differs from Go's. The compiler, the VM and the libraries share it.
+package number
+
+import (
+	"math"
+	"math/bits"
+)
+
+const (
+	signBit      = 1 << 63
+	mantissaBits = 52
+	exponentBias = 1023
+	twoTo63      = float64(1 << 63) // the least float above every integer
+)
+
+// invalid returns the NaN that an invalid operation gives in the reference on x86-64, where it prints as "-nan".
+func invalid() float64 { return math.Float64frombits(0xfff8 << 48) }
+
+// FloatToInt converts f if an integer has exactly its value.
+func FloatToInt(f float64) (int64, bool) {
+	if i := int64(f); float64(i) == f && f < twoTo63 {
+		return i, true
+	}
+	return 0, false
+}
+
+// FloorDiv returns a // b. It requires b != 0.
+func FloorDiv(a, b int64) int64 {
+	q := a / b
+	if a^b < 0 && q*b != a {
+		q--
+	}
+	return q
+}
+
+// Mod returns a % b, which has the sign of b. It requires b != 0.
+func Mod(a, b int64) int64 {
+	r := a % b
+	if r != 0 && r^b < 0 {
+		r += b
+	}
+	return r
+}
+
+// ShiftLeft returns a << n. A negative n shifts right, filling with zeros.
+func ShiftLeft(a, n int64) int64 {
+	if n < 0 {
+		return int64(uint64(a) >> uint64(-n))
+	}
+	return a << uint64(n)
+}
+
+// FloatMod returns a % b, which has the sign of b.
+func FloatMod(a, b float64) float64 {
+	r := Fmod(a, b)
+	if r > 0 && b < 0 || r < 0 && b > 0 {
+		r += b
+	}
+	return r
+}
+
+// Fmod returns the exact remainder of a / b with the sign of a, as math.Mod does much more slowly.
+func Fmod(a, b float64) float64 {
+	x, y := math.Abs(a), math.Abs(b)
+	if x < y {
+		return a
+	}
+	if q := x / y; q < 1<<mantissaBits {
+		// Rounding can make the quotient one too large. Either way the remainder is exact.
+		r := math.FMA(-float64(int64(q)), y, x)
+		if r < 0 {
+			r += y
+		}
+		return math.Copysign(r, a)
+	}
+	switch {
+	case math.IsNaN(a):
+		return a
+	case math.IsNaN(b):
+		return b
+	case y == 0 || math.IsInf(x, 0):
+		return invalid()
+	}
+	return math.Copysign(longRemainder(x, y), a)
+}
+
+// longRemainder divides the mantissas of x and y, a word at a time. It requires finite x >= y > 0.
+func longRemainder(x, y float64) float64 {
+	xFrac, xExp := math.Frexp(x)
+	yFrac, yExp := math.Frexp(y)
+	divisor := uint64(yFrac * (1 << 53))
+	r := uint64(xFrac*(1<<53)) % divisor
+	for left := xExp - yExp; left > 0; left -= 64 {
+		shift := min(left, 64)
+		_, r = bits.Div64(r>>(64-shift), r<<shift, divisor)
+	}
+	return math.Ldexp(float64(r), yExp-53)
+}
+
+// Rounding an integer to a float keeps order, so in the mixed comparisons only a tie needs a second
+// look. In a tie the float is whole, and it is in range unless it is 2^63.
+
+// LessIntFloat reports whether i < f, exactly.
+func LessIntFloat(i int64, f float64) bool {
+	g := float64(i)
+	return g < f || g == f && (f == twoTo63 || i < int64(f))
+}
+
+// LessEqualIntFloat reports whether i <= f, exactly.
+func LessEqualIntFloat(i int64, f float64) bool {
+	g := float64(i)
+	return g < f || g == f && (f == twoTo63 || i <= int64(f))
+}
+
+// LessFloatInt reports whether f < i, exactly.
+func LessFloatInt(f float64, i int64) bool {
+	g := float64(i)
+	return f < g || f == g && f != twoTo63 && int64(f) < i
+}
+
+// LessEqualFloatInt reports whether f <= i, exactly.
+func LessEqualFloatInt(f float64, i int64) bool {
+	g := float64(i)
+	return f < g || f == g && f != twoTo63 && int64(f) <= i
+}
