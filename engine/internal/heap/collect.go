@@ -1,0 +1,148 @@
+package heap
+
+// This file paces and runs collections. Each stops the program and handles the whole heap.
+// It is started by allocation alone, so it needs no write barrier and falls at the same place in every run.
+
+import "slices"
+
+// minGrowth is the least allocation between two collections. It is small enough that a program
+// with few live objects stays in the processor's cache.
+const minGrowth = 256 << 10
+
+// Collector holds the settings that a program can change. Only Stopped and Pause have an effect on
+// when collections run; the others are remembered.
+type Collector struct {
+	Pause, StepMul, StepSize int32
+	MinorMul, MajorMul       int32
+	Generational             bool
+	Stopped                  bool
+	Finalizing               bool // a finalizer is running
+	Closing                  bool // the State is closing: no more objects are marked for finalization
+	Cycles                   uint64
+}
+
+var defaultCollector = Collector{Pause: 200, StepMul: 100, StepSize: 13, MinorMul: 20, MajorMul: 100}
+
+// Due reports whether the program has allocated enough for a collection, and allows one.
+func (r *Root) Due() bool {
+	return r.Used > r.Threshold && !r.Collector.Stopped && !r.Collector.Finalizing
+}
+
+// Collect frees what is unreachable. The slots of the running thread from liveTop up are dead.
+// Stacks may move. It does nothing under a journal.
+func (h *Heap) Collect(liveTop Slot) {
+	root := h.Root()
+	if h.journal != nil {
+		root.Threshold = MaxLimit
+		return
+	}
+	h.ReleaseScratch()
+	h.Unpin()
+	h.collecting, h.cautious, h.liveTop = true, false, liveTop
+	h.beginMarking()
+	h.markRoots()
+	h.propagate()
+
+	// A finalizer finds its object gone from weak values, but still a weak key.
+	h.clearWeakValues(h.weakValues)
+	cleared := len(h.weakValues)
+	h.doom(h.Survives)
+	h.markAll(h.Elements(&root.doomed))
+	h.propagate()
+	h.clearWeakKeys()
+	h.clearWeakValues(h.weakValues[cleared:])
+
+	before := root.Used
+	h.sweep()
+	h.trim(before)
+	h.collecting = false
+
+	root.Collector.Cycles++
+	growth := root.Used / 100 * int64(root.Collector.Pause-100)
+	root.Threshold = root.Used + max(growth, root.Used/4, minGrowth)
+}
+
+// collectInEmergency frees what it safely can in the middle of an operation, and makes a full collection due.
+func (h *Heap) collectInEmergency() {
+	root := h.Root()
+	if root.Running == 0 {
+		return // the State is still being built
+	}
+	h.ReleaseScratch()
+	h.collecting, h.cautious = true, true
+	h.beginMarking()
+	h.markRoots()
+	h.markAll(h.pins)
+	h.markAll(h.Elements(&root.finalizable))
+	h.propagate()
+	h.sweep()
+	h.collecting = false
+	root.Threshold = 0
+}
+
+// doom moves objects from the finalizable list to the doomed one, behind those already waiting.
+func (h *Heap) doom(spare func(Value) bool) {
+	root := h.Root()
+	waiting := int(root.doomed.Len)
+	doomed := h.Slots(root.doomed.Data, int(root.doomed.Cap))[:waiting]
+	kept := h.Elements(&root.finalizable)[:0]
+	for _, v := range h.Elements(&root.finalizable) {
+		if spare(v) {
+			kept = append(kept, v)
+		} else {
+			doomed = append(doomed, v)
+		}
+	}
+	slices.Reverse(doomed[:waiting])
+	slices.Reverse(doomed[waiting:])
+	slices.Reverse(doomed)
+	root.finalizable.Len, root.doomed.Len = uint32(len(kept)), uint32(len(doomed))
+}
+
+// DoomAll queues every finalizer, as closing a State does.
+func (h *Heap) DoomAll() {
+	h.Root().Collector.Closing = true
+	h.doom(func(Value) bool { return false })
+}
+
+// HasDoomed reports whether a finalizer is waiting to run.
+func (h *Heap) HasDoomed() bool { return h.Root().doomed.Len > 0 && h.journal == nil }
+
+// NextDoomed requires HasDoomed, and returns the next object to finalize.
+func (h *Heap) NextDoomed() Value {
+	doomed := &h.Root().doomed
+	v := h.Elements(doomed)[doomed.Len-1]
+	doomed.Len--
+	if v.Tag == TagTable {
+		h.Table(v).Finalizable = false
+	} else {
+		h.Userdata(v).Finalizable = false
+	}
+	return h.Pin(v)
+}
+
+// trim shrinks the stacks and lists that are mostly empty, and gives the system back memory that
+// the next cycle will not need.
+func (h *Heap) trim(usedBefore int64) {
+	root := h.Root()
+	for r := root.Threads; r != 0; r = h.Thread(r).Next {
+		h.trimThread(h.Thread(r))
+	}
+	// A table that fills up again in every cycle would only be rebuilt each time.
+	if size := int(root.stringMask + 1); size > minStrings && int64(size)*8 > usedBefore/2 && int(root.stringCount) < size/8 {
+		size = max(NodesFor(4*int(root.stringCount)), minStrings)
+		if block := h.tryAlloc(size * 8); block != 0 {
+			clear(h.words(block, size))
+			h.resizeStrings(size, block)
+		}
+	}
+	need := int(root.finalizable.Len+root.doomed.Len) + 8
+	for _, list := range []*Vector{&root.finalizable, &root.doomed} {
+		if need*4 < int(list.Cap) {
+			if block := h.tryAlloc(2 * need * ValueSize); block != 0 {
+				h.moveVector(list, 2*need, block)
+			}
+		}
+	}
+	h.discardSurplus(max(usedBefore, 64<<20))
+}

@@ -1,0 +1,138 @@
+package heap
+
+// This file creates functions and userdata, and ties Go values to them.
+
+// A HostIndex names a Go value that an object holds. 0 means none.
+type HostIndex uint32
+
+// Host returns the Go value at an index.
+func (h *Heap) Host(i HostIndex) any { return h.hosts[i] }
+
+// addHost keeps value until the collector frees owner.
+func (h *Heap) addHost(owner Value, value any) HostIndex {
+	root := h.Root()
+	if h.journal == nil {
+		h.ReleaseScratch()
+		if i := root.freeHost; i != 0 {
+			entry := &h.Elements(&root.owners)[i]
+			root.freeHost, *entry = entry.Int(), owner
+			h.hosts[i] = value
+			return HostIndex(i)
+		}
+		h.Append(&root.owners, owner)
+	}
+	h.hosts = append(h.hosts, value)
+	return HostIndex(len(h.hosts) - 1)
+}
+
+func (h *Heap) newObject(tag Tag, size int) Value {
+	r := h.alloc(size)
+	clear(h.bytes(r, size))
+	return h.Pin(Value{uint64(r), tag})
+}
+
+// NewProto returns a function with room for its constants and code.
+func (h *Heap) NewProto(constants, instructions int, host any) ProtoRef {
+	codeAt := ProtoHeader + constants*ValueSize
+	v := h.newObject(TagProto, codeAt+instructions*InstrSize)
+	p := h.Proto(ProtoRef(v.Bits))
+	p.Code, p.Constants, p.CodeLen = PC(v.Bits)+PC(codeAt), uint32(constants), uint32(instructions)
+	p.Host = h.addHost(v, host)
+	return ProtoRef(v.Bits)
+}
+
+// Protos calls visit for each function that has not been collected.
+func (h *Heap) Protos(visit func(ProtoRef)) {
+	for _, owner := range h.Elements(&h.Root().owners) {
+		if owner.Tag == TagProto {
+			visit(ProtoRef(owner.Bits))
+		}
+	}
+}
+
+// NewClosure returns a Lua function whose upvalues the caller must set.
+func (h *Heap) NewClosure(p ProtoRef, upvalues int) Value {
+	v := h.newObject(TagClosure, closureHeader+8*upvalues)
+	*h.Closure(Ref(v.Bits)) = Closure{p, uint64(upvalues)}
+	return v
+}
+
+// NewUpvalue returns a closed upvalue.
+func (h *Heap) NewUpvalue(v Value) UpvalueRef {
+	r := UpvalueRef(h.alloc(upvalueSize))
+	*h.Upvalue(r) = Upvalue{Closed: v, Slot: Slot(r)}
+	h.Pin(Value{uint64(r), tagUpvalue})
+	return r
+}
+
+// NewNative returns a native function with nil upvalues. Host may be nil.
+func (h *Heap) NewNative(builtin uint16, upvalues int, host any) Value {
+	v := h.newObject(TagNative, nativeHeader+upvalues*ValueSize)
+	n := h.Native(Ref(v.Bits))
+	n.Builtin, n.Upvalues = builtin, uint16(upvalues)
+	if host != nil {
+		n.Host = h.addHost(v, host)
+	}
+	return v
+}
+
+// NewUserdata returns a userdata of zeroes. Host may be nil.
+func (h *Heap) NewUserdata(size, userValues int, host any) Value {
+	if size < 0 || size > MaxLimit {
+		h.Exhausted()
+	}
+	v := h.newObject(TagUserdata, userdataHeader+userValues*ValueSize+size)
+	u := h.Userdata(v)
+	u.Size, u.UserValues = uint64(size), uint16(userValues)
+	if host != nil {
+		u.Host = h.addHost(v, host)
+	}
+	return v
+}
+
+// Metatable returns the metatable of any value.
+func (m Mem) Metatable(v Value) TableRef {
+	switch v.Tag {
+	case TagTable:
+		return m.Table(v).Meta
+	case TagUserdata:
+		return m.Userdata(v).Meta
+	}
+	return m.Root().Metatables[v.Type()]
+}
+
+// Metamethod returns a field of v's metatable, or nil.
+func (m Mem) Metamethod(v Value, e Event) Value { return m.MetaField(m.Metatable(v), e) }
+
+// MetaField returns a field of a metatable, which may be 0.
+func (m Mem) MetaField(meta TableRef, e Event) Value {
+	if meta == 0 {
+		return Value{}
+	}
+	return m.GetShort(m.TableAt(meta), m.Root().Names[e])
+}
+
+// SetMetatable sets the metatable of v, or of its type, and marks v for finalization if that has __gc.
+func (h *Heap) SetMetatable(v Value, meta TableRef) {
+	root := h.Root()
+	var field *TableRef
+	var finalizable *bool
+	switch v.Tag {
+	case TagTable:
+		t := Touch(h, h.Table(v))
+		field, finalizable = &t.Meta, &t.Finalizable
+	case TagUserdata:
+		u := Touch(h, h.Userdata(v))
+		field, finalizable = &u.Meta, &u.Finalizable
+	default:
+		root.Metatables[v.Type()] = meta
+		return
+	}
+	if !*finalizable && !h.MetaField(meta, EventGC).IsNil() && !root.Collector.Closing {
+		// The collector cannot allocate, so it must find room for every object that it may doom.
+		h.Reserve(&root.doomed, int(root.doomed.Len+root.finalizable.Len)+1)
+		h.Append(&root.finalizable, v)
+		*finalizable = true
+	}
+	*field = meta
+}

@@ -1,0 +1,32 @@
+//go:build unix
+
+package heap
+
+import (
+	"math"
+
+	"golang.org/x/sys/unix"
+)
+
+func systemLimits() (addressSpace, data int64) {
+	addressSpace, data = 64<<40, math.MaxInt64
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_AS, &limit) == nil && limit.Cur < uint64(addressSpace) {
+		// Go's runtime has reserved about this much before main runs.
+		const runtimeReservation = 1280 << 20
+		addressSpace = int64(limit.Cur) - runtimeReservation
+	}
+	if unix.Getrlimit(unix.RLIMIT_DATA, &limit) == nil && limit.Cur < math.MaxInt64 {
+		const runtimeData = 128 << 20
+		data = max((int64(limit.Cur)-runtimeData)/4*3, int64(limit.Cur)/8)
+	}
+	return addressSpace, data
+}
+
+func mapRegion(size int) ([]byte, error) {
+	return unix.Mmap(-1, 0, size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
+}
+
+func unmapRegion(region []byte) { _ = unix.Munmap(region) }
+
+func commitPages(pages []byte) error { return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_WRITE) }

@@ -1,0 +1,172 @@
+package heap
+
+// This file creates strings. Short ones are interned in an open-addressed table whose entries
+// hold the hash above the reference, so that neither probing nor sweeping touches a string.
+
+import (
+	"math"
+	"math/bits"
+)
+
+const (
+	// MaxShort is the length up to which strings are interned. Bytecode assumes this value.
+	MaxShort = 40
+	// MaxString is the length of the longest string.
+	MaxString = math.MaxUint32
+
+	minStrings = 512
+)
+
+func stringOf(entry uint64) Ref { return Ref(uint32(entry)) * granule }
+
+func (m Mem) stringTable() []uint64 {
+	root := m.Root()
+	return m.words(root.strings, int(root.stringMask+1))
+}
+
+// NewString returns a Lua string with the content of s.
+func (h *Heap) NewString(s string) Value {
+	if len(s) > MaxShort {
+		v, content := h.NewLongString(len(s))
+		copy(content, s)
+		return v
+	}
+	hash := hashString(s)
+	if v := h.findShort(s, hash); !v.IsNil() {
+		return h.Pin(v)
+	}
+	root := h.Root()
+	if root.stringCount*2 > root.stringMask {
+		size := 2 * int(root.stringMask+1)
+		h.resizeStrings(size, h.allocBlock(size*8))
+	}
+	r, content := h.allocString(len(s), hash)
+	copy(content, s)
+	h.intern(h.stringTable(), uint64(hash)<<32|uint64(r/granule))
+	root.stringCount++
+	return h.Pin(Value{uint64(r), TagShort})
+}
+
+// NewLongString returns a string of n > MaxShort bytes, for the caller to fill at once.
+func (h *Heap) NewLongString(n int) (Value, []byte) {
+	if n > MaxString {
+		h.Exhausted()
+	}
+	r, content := h.allocString(n, 0)
+	return h.Pin(Value{uint64(r), TagLong}), content
+}
+
+func (h *Heap) allocString(n int, hash uint32) (Ref, []byte) {
+	r := h.alloc(stringHeader + n + 1)
+	*h.StringAt(r) = String{hash, uint32(n)}
+	content := h.bytes(r+stringHeader, n+1)
+	content[n] = 0
+	return r, content[:n]
+}
+
+func (m Mem) findShort(s string, hash uint32) Value {
+	root := m.Root()
+	for i := uint64(hash); ; i++ {
+		entry := *m.Word(root.strings + Ref(i&root.stringMask)*8)
+		if entry == 0 {
+			return Value{}
+		}
+		if uint32(entry>>32) == hash {
+			if v := (Value{uint64(stringOf(entry)), TagShort}); m.Text(v) == s {
+				return v
+			}
+		}
+	}
+}
+
+func (h *Heap) intern(table []uint64, entry uint64) {
+	mask := uint64(len(table) - 1)
+	i := entry >> 32 & mask
+	for table[i] != 0 {
+		i = (i + 1) & mask
+	}
+	*Touch(h, &table[i]) = entry
+}
+
+// resizeStrings moves the intern table into block, which holds size zeroes.
+func (h *Heap) resizeStrings(size int, block Ref) {
+	root := h.Root()
+	if root.strings != 0 {
+		old, table := h.stringTable(), h.words(block, size)
+		for _, entry := range old {
+			if entry != 0 {
+				h.intern(table, entry)
+			}
+		}
+		h.free(root.strings, len(old)*8)
+	}
+	root.strings, root.stringMask = block, uint64(size-1)
+}
+
+// sweepStrings drops the unmarked strings, and closes the gaps that they leave in probe sequences.
+func (h *Heap) sweepStrings() {
+	table, root := h.stringTable(), h.Root()
+	mask := len(table) - 1
+	start := 0
+	for table[start] != 0 {
+		start++
+	}
+	gap := false
+	for n := range table {
+		i := (start + n) & mask
+		switch entry := table[i]; {
+		case entry == 0:
+			gap = false
+		case !h.marked(stringOf(entry)):
+			table[i], gap = 0, true
+			root.stringCount--
+		case gap && int(entry>>32)&mask != i:
+			table[i] = 0
+			h.intern(table, entry)
+		}
+	}
+}
+
+// hashOf requires a string.
+func (h *Heap) hashOf(v Value) uint32 {
+	s := h.StringAt(Ref(v.Bits))
+	if s.Hash == 0 {
+		return hashString(h.Text(v))
+	}
+	return s.Hash
+}
+
+// hashString is never 0. It takes no seed: the order of pairs must be the same in every run.
+func hashString(s string) uint32 {
+	const k0, k1, k2 = 0x9e3779b97f4a7c15, 0xc2b2ae3d27d4eb4f, 0x165667b19e3779f9
+	state := uint64(len(s)) * k0
+	var a, b uint64
+	switch n := len(s); {
+	case n > 8:
+		for i := 0; i+16 < n; i += 16 {
+			state += mix(load64(s[i:])^k1, load64(s[i+8:])^state^k2)
+		}
+		a, b = load64(s[max(n-16, 0):]), load64(s[n-8:])
+	case n >= 4:
+		a, b = load32(s), load32(s[n-4:])
+	case n > 0:
+		a = uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
+	}
+	return uint32(mix(mix(a^k1, b^state^k2), k0)) | 1<<31
+}
+
+func mix(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a, b)
+	return hi ^ lo
+}
+
+func load32(s string) uint64 {
+	_ = s[3]
+	return uint64(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24)
+}
+
+func load64(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+}

@@ -1,0 +1,257 @@
+package heap
+
+// This file reads and writes tables without metamethods. Reads never change the arena.
+//
+// Every key is reachable by a chain from its main node. A node that holds a key outside its main
+// position gives way to a key that belongs there, so chains stay short even when the table is full.
+
+import "github.com/luadbg/luadbg/engine/internal/number"
+
+// RawEqual compares two values without metamethods.
+func (m Mem) RawEqual(a, b Value) bool {
+	switch {
+	case a.Tag == TagFloat && b.Tag == TagFloat:
+		return a.Float() == b.Float()
+	case a.Tag != b.Tag:
+		return a.IsNumber() && b.IsNumber() && NormalKey(a) == NormalKey(b)
+	case a.Tag == TagLong:
+		return m.Text(a) == m.Text(b)
+	}
+	return a.Bits == b.Bits || a.Tag == TagNil
+}
+
+// NormalKey turns a float with an integer's value into that integer.
+func NormalKey(key Value) Value {
+	if key.Tag == TagFloat {
+		if i, exact := number.FloatToInt(key.Float()); exact {
+			return Int(i)
+		}
+	}
+	return key
+}
+
+// IntNode returns the main node of an integer. The modulus is the reference's, so tables whose keys
+// are all integers are traversed in the same order as there.
+func (m Mem) IntNode(t *Table, key uint64) *Node {
+	return m.Node(t, uint32(key%uint64(t.Mask|1)))
+}
+
+// ScatterNode returns the main node of a key that is neither a string nor an integer.
+func (m Mem) ScatterNode(t *Table, key Value) *Node {
+	const golden = 0x9e3779b97f4a7c15
+	return m.Node(t, uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*golden>>32)&t.Mask)
+}
+
+func (h *Heap) mainNode(t *Table, key Value) *Node {
+	switch key.Tag {
+	case TagShort, TagLong:
+		return h.Node(t, h.hashOf(key)&t.Mask)
+	case TagInt:
+		return h.IntNode(t, key.Bits)
+	}
+	return h.ScatterNode(t, key)
+}
+
+// Find returns the node in n's chain that has a key with the given identity, or nil.
+func (n *Node) Find(key uint64, tag Tag) *Node {
+	for n.Key != key || n.KeyTag != uint8(tag) {
+		if n.Next == 0 {
+			return nil
+		}
+		n = n.Following()
+	}
+	return n
+}
+
+// findNode requires a normal key that is not nil.
+func (h *Heap) findNode(t *Table, key Value) *Node {
+	n := h.mainNode(t, key)
+	if key.Tag == TagLong {
+		return h.findLong(n, h.Text(key))
+	}
+	return n.Find(key.Bits, key.Tag)
+}
+
+func (m Mem) findLong(n *Node, text string) *Node {
+	for n.KeyTag != uint8(TagLong) || m.Text(n.KeyValue()) != text {
+		if n.Next == 0 {
+			return nil
+		}
+		n = n.Following()
+	}
+	return n
+}
+
+func valueOf(n *Node) Value {
+	if n == nil {
+		return Value{}
+	}
+	return n.Value()
+}
+
+// GetShort returns t[key] for an interned string.
+func (m Mem) GetShort(t *Table, key Ref) Value {
+	return valueOf(m.Node(t, m.StringAt(key).Hash&t.Mask).Find(uint64(key), TagShort))
+}
+
+// GetInt returns t[key].
+func (m Mem) GetInt(t *Table, key int64) Value {
+	if i := uint64(key - 1); i < uint64(t.Size) {
+		return *m.Element(t, i)
+	}
+	return valueOf(m.IntNode(t, uint64(key)).Find(uint64(key), TagInt))
+}
+
+// GetText returns t[key] without creating the key.
+func (m Mem) GetText(t *Table, key string) Value {
+	for n := m.Node(t, hashString(key)&t.Mask); ; n = n.Following() {
+		if n.Tag != uint8(TagNil) && n.KeyValue().IsString() && m.Text(n.KeyValue()) == key {
+			return n.Value()
+		}
+		if n.Next == 0 {
+			return Value{}
+		}
+	}
+}
+
+// Get returns t[key].
+func (h *Heap) Get(t *Table, key Value) Value {
+	switch key = NormalKey(key); key.Tag {
+	case TagShort:
+		return h.GetShort(t, Ref(key.Bits))
+	case TagInt:
+		return h.GetInt(t, key.Int())
+	case TagNil:
+		return Value{}
+	}
+	return valueOf(h.findNode(t, key))
+}
+
+// SetInt does t[key] = value.
+func (h *Heap) SetInt(t *Table, key int64, value Value) {
+	if i := uint64(key - 1); i < uint64(t.Size) && !t.Watched {
+		*Touch(h, h.Element(t, i)) = value
+		return
+	}
+	h.Set(t, Int(key), value)
+}
+
+// Set does t[key] = value. The key must be neither nil nor NaN.
+func (h *Heap) Set(t *Table, key, value Value) {
+	key = NormalKey(key)
+	if t.Watched && h.journal == nil {
+		old := h.Pin(h.Get(t, key))
+		h.set(t, key, value)
+		h.Written(h.TableRef(t), key, old, value)
+		return
+	}
+	h.set(t, key, value)
+}
+
+func (h *Heap) set(t *Table, key, value Value) {
+	if i := key.Bits - 1; key.Tag == TagInt && i < uint64(t.Size) {
+		*Touch(h, h.Element(t, i)) = value
+	} else if n := h.findNode(t, key); n != nil {
+		Touch(h, n).SetValue(value)
+	} else if !value.IsNil() && !h.insert(t, key, value) {
+		h.Pin(key)
+		h.Pin(value)
+		h.rehash(t, key)
+		h.set(t, key, value)
+	}
+}
+
+// insert adds a key that t does not have to its hash part, and reports whether there was room.
+func (h *Heap) insert(t *Table, key, value Value) bool {
+	if t.Nodes == NoNodes {
+		return false
+	}
+	if key.Tag == TagLong {
+		Touch(h, h.StringAt(Ref(key.Bits))).Hash = h.hashOf(key)
+	}
+	n := Touch(h, h.mainNode(t, key))
+	if n.Tag != uint8(TagNil) {
+		spare := h.spareNode(t)
+		if spare == nil {
+			return false
+		}
+		var rest *Node
+		if n.Next != 0 {
+			rest = n.Following()
+		}
+		if before := h.mainNode(t, n.KeyValue()); before != n {
+			for before.Following() != n {
+				before = before.Following()
+			}
+			Touch(h, before).link(spare)
+			*spare = *n
+			spare.link(rest)
+			n.link(nil)
+		} else {
+			spare.link(rest)
+			n.link(spare)
+			n = spare
+		}
+	}
+	n.Key, n.KeyTag = key.Bits, uint8(key.Tag)
+	n.SetValue(value)
+	return true
+}
+
+// spareNode returns a node that has never held a key, or nil.
+func (h *Heap) spareNode(t *Table) *Node {
+	for Touch(h, t); t.Unused > 0; {
+		t.Unused--
+		if n := h.Node(t, t.Unused); n.KeyTag == uint8(TagNil) {
+			return Touch(h, n)
+		}
+	}
+	return nil
+}
+
+// Array returns the values of the keys 1..t.Size, for reading. It is valid until t is next resized.
+func (m Mem) Array(t *Table) []Value { return m.Slots(t.Array, int(t.Size)) }
+
+// WritableArray is Array for writing. It returns nil for a watched table, which must be written with Set.
+func (h *Heap) WritableArray(t *Table) []Value {
+	if t.Watched {
+		return nil
+	}
+	return TouchAll(h, h.Array(t))
+}
+
+// EntryFrom returns the first entry at or after a position in the order of traversal,
+// and the position after it. At the end, the key is nil.
+func (m Mem) EntryFrom(t *Table, position int) (key, value Value, next int) {
+	for array := m.Array(t); position < len(array); position++ {
+		if !array[position].IsNil() {
+			return Int(int64(position + 1)), array[position], position + 1
+		}
+	}
+	nodes := m.nodes(t)
+	for i := position - int(t.Size); i < len(nodes); i++ {
+		if n := &nodes[i]; n.Tag != uint8(TagNil) {
+			return n.KeyValue(), n.Value(), int(t.Size) + i + 1
+		}
+	}
+	return Value{}, Value{}, 0
+}
+
+// PositionAfter returns where a traversal goes on after key, or false if t never had that key.
+func (h *Heap) PositionAfter(t *Table, key Value) (int, bool) {
+	key = NormalKey(key)
+	if key.IsNil() {
+		return 0, true
+	}
+	if key.Tag == TagInt && key.Bits-1 < uint64(t.Size) {
+		return int(key.Bits), true
+	}
+	n := h.findNode(t, key)
+	if n == nil && key.IsObject() {
+		n = h.mainNode(t, key).Find(key.Bits, tagDead) // cleared during the traversal
+	}
+	if n == nil {
+		return 0, false
+	}
+	return int(t.Size) + t.indexOf(h.Mem, n) + 1, true
+}

@@ -1,0 +1,229 @@
+package heap
+
+// This file sizes tables and finds their length. The manual lets # return any border, but programs
+// rely on the reference's choice, so the array gets the size that it has there: the largest power
+// of two that is more than half used.
+
+import (
+	"math"
+	"math/bits"
+)
+
+const (
+	maxArrayBits = 31
+	maxNodes     = 1 << 26 // a chain's links are 32-bit byte offsets
+	// MaxInline is the size up to which a new table and its parts share a block.
+	MaxInline = 512
+)
+
+// NodesFor returns the number of nodes that hold n entries.
+func NodesFor(n int) int {
+	if n <= 0 {
+		return 0
+	}
+	return 1 << bits.Len(uint(n-1))
+}
+
+// InitTable makes a table of the zeroed block r, with its parts behind it.
+func (t *Table) InitTable(r Ref, size, nodes uint32) {
+	if size > 0 {
+		t.Array, t.Size, t.Border, t.InlineArray = Slot(r+TableSize), size, size, true
+	}
+	if nodes > 0 {
+		t.Nodes, t.Mask, t.Unused, t.InlineNodes = r+TableSize+Ref(size)*ValueSize, nodes-1, nodes, true
+	}
+}
+
+// NewTable returns a table with room for the keys 1..size and for entries other keys.
+func (h *Heap) NewTable(size, entries int) Value {
+	if size > 1<<maxArrayBits || entries > maxNodes {
+		h.Exhausted()
+	}
+	nodes := NodesFor(entries)
+	if bytes := TableSize + size*ValueSize + nodes*NodeSize; bytes <= MaxInline {
+		v := h.newObject(TagTable, bytes)
+		h.Table(v).InitTable(Ref(v.Bits), uint32(size), uint32(nodes))
+		return v
+	}
+	v := h.newObject(TagTable, TableSize)
+	h.resize(h.Table(v), size, nodes)
+	return v
+}
+
+// GrowArray makes t's array hold at least the keys 1..size.
+func (h *Heap) GrowArray(t *Table, size int) {
+	if size > int(t.Size) {
+		h.resize(t, size, len(h.nodes(t)))
+	}
+}
+
+// keyCensus counts the integer keys of a table by the array size that they need.
+type keyCensus struct {
+	upTo  [maxArrayBits + 1]uint32 // keys in (2^(i-1), 2^i]
+	total int
+}
+
+func (c *keyCensus) add(key Value) {
+	if key.Tag == TagInt && key.Bits-1 < 1<<maxArrayBits {
+		c.upTo[bits.Len64(key.Bits-1)]++
+		c.total++
+	}
+}
+
+func (c *keyCensus) addArray(array []Value) {
+	for i, from := 0, 0; from < len(array); i++ {
+		to, used := min(1<<i, len(array)), 0
+		for _, v := range array[from:to] {
+			if !v.IsNil() {
+				used++
+			}
+		}
+		c.upTo[i] += uint32(used)
+		c.total += used
+		from = to
+	}
+}
+
+// bestArray returns the size of the array, and the number of keys in it.
+func (c *keyCensus) bestArray() (size, keys int) {
+	sum := 0
+	for i := 0; i <= maxArrayBits && c.total > 1<<i/2; i++ {
+		if sum += int(c.upTo[i]); sum > 1<<i/2 {
+			size, keys = 1<<i, sum
+		}
+	}
+	return size, keys
+}
+
+// rehash resizes t for its entries and one more key.
+func (h *Heap) rehash(t *Table, key Value) {
+	var census keyCensus
+	census.add(key)
+	entries, nodes := 1, h.nodes(t)
+	for i := range nodes {
+		if n := &nodes[i]; n.Tag != uint8(TagNil) {
+			census.add(n.KeyValue())
+			entries++
+		}
+	}
+	hadRemovals := entries <= len(nodes)
+
+	// Counting a long array each time that other keys come and go would be quadratic.
+	const longArray = 64
+	size := int(t.Size)
+	if census.total > 0 || size <= longArray*entries {
+		inNodes := census.total
+		census.addArray(h.Array(t))
+		var inArray int
+		size, inArray = census.bestArray()
+		entries += census.total - inNodes - inArray
+	}
+	if hadRemovals && entries > longArray {
+		entries += entries / 4 // or a table that stays full would be rebuilt for every key
+	}
+	h.resize(t, size, NodesFor(entries))
+}
+
+// resize allocates before it changes anything, so that t is whole if memory runs out.
+func (h *Heap) resize(t *Table, size, nodes int) {
+	if size > 1<<maxArrayBits || nodes > maxNodes {
+		h.Exhausted()
+	}
+	newNodes, newArray := NoNodes, t.Array
+	if nodes > 0 {
+		newNodes = h.allocBlock(nodes * NodeSize)
+	}
+	if size == 0 {
+		newArray = 0
+	} else if size != int(t.Size) {
+		newArray = Slot(h.alloc(size * ValueSize))
+		array := h.Slots(newArray, size)
+		clear(array[copy(array, h.Array(t)):])
+	}
+
+	old := *Touch(h, t)
+	t.Array, t.Size, t.Border = newArray, uint32(size), uint32(size)
+	t.Nodes, t.Mask, t.Unused, t.InlineNodes = newNodes, uint32(max(nodes, 1)-1), uint32(nodes), false
+	for i := size; i < int(old.Size); i++ {
+		if v := h.Array(&old)[i]; !v.IsNil() {
+			h.insert(t, Int(int64(i+1)), v)
+		}
+	}
+	oldNodes := h.nodes(&old)
+	for i := range oldNodes {
+		switch n := &oldNodes[i]; {
+		case n.Tag == uint8(TagNil):
+		case n.KeyTag == uint8(TagInt) && n.Key-1 < uint64(size):
+			*Touch(h, h.Element(t, n.Key-1)) = n.Value()
+		default:
+			h.insert(t, n.KeyValue(), n.Value())
+		}
+	}
+	if !old.InlineNodes {
+		h.free(old.Nodes, len(oldNodes)*NodeSize)
+	}
+	if newArray != old.Array {
+		if !old.InlineArray {
+			h.free(Ref(old.Array), int(old.Size)*ValueSize)
+		}
+		t.InlineArray = false
+	}
+}
+
+// Length returns a border of t, and remembers it to find the next one sooner.
+func (h *Heap) Length(t *Table) int64 {
+	n := h.PeekLength(t)
+	if n < int64(t.Size) {
+		Touch(h, t).Border = uint32(n)
+	}
+	return n
+}
+
+// PeekLength is Length without a trace.
+func (m Mem) PeekLength(t *Table) int64 {
+	array := m.Array(t)
+	if len(array) == 0 || !array[len(array)-1].IsNil() {
+		return m.borderInNodes(t)
+	}
+	// The last element is nil, so the array has a border: most likely at or next to the last one.
+	present, absent := 0, len(array)
+	switch last := int(t.Border); {
+	case last > 0 && array[last-1].IsNil():
+		if absent = last; last > 1 && !array[last-2].IsNil() {
+			return int64(last - 1)
+		}
+	case array[last].IsNil():
+		return int64(last)
+	case array[last+1].IsNil():
+		return int64(last + 1)
+	default:
+		present = last
+	}
+	return m.borderBetween(t, int64(present), int64(absent))
+}
+
+func (m Mem) borderInNodes(t *Table) int64 {
+	present := int64(t.Size)
+	if t.Nodes == NoNodes || m.GetInt(t, present+1).IsNil() {
+		return present
+	}
+	for present = max(present, 1); present < math.MaxInt64; {
+		probe := int64(min(2*uint64(present), math.MaxInt64))
+		if m.GetInt(t, probe).IsNil() {
+			return m.borderBetween(t, present, probe)
+		}
+		present = probe
+	}
+	return present
+}
+
+func (m Mem) borderBetween(t *Table, present, absent int64) int64 {
+	for absent-present > 1 {
+		if middle := present + (absent-present)/2; m.GetInt(t, middle).IsNil() {
+			absent = middle
+		} else {
+			present = middle
+		}
+	}
+	return present
+}

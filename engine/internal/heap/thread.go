@@ -1,0 +1,155 @@
+package heap
+
+// This file manages the memory of threads: stacks, frames and open upvalues.
+
+const (
+	// StackSlack is the number of slots past StackEnd. It lets a value be pushed before the stack
+	// grows for it, and a metamethod's arguments be placed without a check.
+	StackSlack = 6
+
+	firstStack  = 32 - StackSlack
+	firstFrames = 4
+	threadSize  = 192
+)
+
+// NewThread returns a thread with one frame, which the caller must complete.
+func (h *Heap) NewThread() ThreadRef {
+	stack := Slot(h.allocBlock((firstStack + StackSlack) * ValueSize))
+	frames := FrameRef(h.allocBlock(firstFrames * FrameSize))
+	r := ThreadRef(h.newObject(TagThread, threadSize).Bits)
+	root := h.Root()
+	root.LastThread++
+	*h.Thread(r) = Thread{
+		Stack: stack, StackEnd: stack.Plus(firstStack), Top: stack,
+		Frames: frames, FramesEnd: frames.Plus(firstFrames), Frame: frames,
+		Next: root.Threads, ID: root.LastThread,
+	}
+	root.Threads = r
+	*h.Frame(frames) = Frame{Base: stack, Dest: stack}
+	return r
+}
+
+// StackSize returns the number of slots that t has without its slack.
+func (t *Thread) StackSize() int { return t.StackEnd.Minus(t.Stack) }
+
+// Depth returns the number of frames that t has.
+func (t *Thread) Depth() int { return int(t.Frame-t.Frames)/FrameSize + 1 }
+
+func (t *Thread) stackBytes() int { return (t.StackSize() + StackSlack) * ValueSize }
+
+func (m Mem) wholeStack(t *Thread) []Value { return m.Slots(t.Stack, t.StackSize()+StackSlack) }
+
+// ResizeStack moves t's stack to a block of size slots. It makes every Slot of that stack stale.
+func (h *Heap) ResizeStack(t *Thread, size int) {
+	h.moveStack(t, size, Slot(h.alloc((size+StackSlack)*ValueSize)))
+}
+
+func (h *Heap) moveStack(t *Thread, size int, to Slot) {
+	stack := h.Slots(to, size+StackSlack)
+	clear(stack[copy(stack, h.wholeStack(t)):])
+	shift := to - t.Stack
+	for r := t.Frames; r <= t.Frame; r += FrameSize {
+		f := h.Frame(r)
+		f.Base += shift
+		f.Dest += shift
+	}
+	for r := t.Open; r != 0; r = h.Upvalue(r).Next {
+		h.Upvalue(r).Slot += shift
+	}
+	h.free(Ref(t.Stack), t.stackBytes())
+	t.Stack, t.StackEnd = to, to.Plus(size)
+	t.Top = min(t.Top+shift, t.StackEnd.Plus(StackSlack))
+}
+
+// GrowFrames doubles the room for t's frames. It makes every *Frame of that thread stale.
+func (h *Heap) GrowFrames(t *Thread) {
+	size := 2 * int(t.FramesEnd-t.Frames)
+	h.moveFrames(t, size, h.alloc(size))
+}
+
+func (h *Heap) moveFrames(t *Thread, size int, to Ref) {
+	used := copy(h.bytes(to, size), h.bytes(Ref(t.Frames), t.Depth()*FrameSize))
+	h.free(Ref(t.Frames), int(t.FramesEnd-t.Frames))
+	t.Frames, t.FramesEnd, t.Frame = FrameRef(to), FrameRef(to)+FrameRef(size), FrameRef(to)+FrameRef(used-FrameSize)
+}
+
+// LiveTop returns the end of the slots that t's innermost frame may still read.
+func (m Mem) LiveTop(t *Thread) Slot {
+	if f := m.Frame(t.Frame); f.Proto != 0 {
+		return max(f.Base+Slot(m.Proto(f.Proto).Window), t.Top)
+	}
+	return t.Top
+}
+
+// StackInUse returns the number of slots that t's frames need.
+func (m Mem) StackInUse(t *Thread) int {
+	end := t.Top
+	for r := t.Frames; r <= t.Frame; r += FrameSize {
+		if f := m.Frame(r); f.Proto != 0 {
+			end = max(end, f.Base+Slot(m.Proto(f.Proto).Window))
+		}
+	}
+	return end.Minus(t.Stack)
+}
+
+// TrimStack gives t's stack size slots if there is memory to move it.
+func (h *Heap) TrimStack(t *Thread, size int) {
+	if block := h.tryAlloc((size + StackSlack) * ValueSize); block != 0 {
+		h.moveStack(t, size, Slot(block))
+	}
+}
+
+// trimThread gives back what a deep recursion left unused.
+func (h *Heap) trimThread(t *Thread) {
+	const worthwhile = 4 << 10 // bytes
+	if t.stackBytes() > worthwhile {
+		if need := max(h.StackInUse(t), firstStack); need*4 < t.StackSize() {
+			h.TrimStack(t, need*2)
+		}
+	}
+	if size, need := int(t.FramesEnd-t.Frames), t.Depth()*FrameSize; size > worthwhile && need*4 < size {
+		if block := h.tryAlloc(need * 2); block != 0 {
+			h.moveFrames(t, need*2, block)
+		}
+	}
+}
+
+// TouchThread is Touch for everything that running t may change.
+func (h *Heap) TouchThread(t *Thread) {
+	if h.journal == nil {
+		return
+	}
+	Touch(h, t)
+	TouchAll(h, h.wholeStack(t))
+	TouchAll(h, h.bytes(Ref(t.Frames), int(t.FramesEnd-t.Frames)))
+	for r := t.Open; r != 0; r = h.Upvalue(r).Next {
+		Touch(h, h.Upvalue(r))
+	}
+}
+
+// Capture returns the open upvalue for a slot of t's stack, which it creates if there is none.
+func (h *Heap) Capture(t *Thread, slot Slot) UpvalueRef {
+	link := &t.Open
+	for *link != 0 && h.Upvalue(*link).Slot > slot {
+		link = &h.Upvalue(*link).Next
+	}
+	if *link == 0 || h.Upvalue(*link).Slot != slot {
+		r := h.NewUpvalue(Value{})
+		u := h.Upvalue(r)
+		u.Slot, u.Next = slot, *link
+		*link = r
+	}
+	return *link
+}
+
+// CloseUpvalues closes t's upvalues for the slots from level up.
+func (m Mem) CloseUpvalues(t *Thread, level Slot) {
+	for t.Open != 0 {
+		u := m.Upvalue(t.Open)
+		if u.Slot < level {
+			return
+		}
+		u.Closed = *m.Slot(u.Slot)
+		u.Slot, t.Open = Slot(t.Open), u.Next
+	}
+}
