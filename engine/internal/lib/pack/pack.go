@@ -1,0 +1,159 @@
+// Package pack reads the format strings of string.pack and string.unpack, and converts
+// the numbers that they describe. It knows nothing of the VM.
+//
+// Native sizes and order are those of a little-endian LP64 machine on every platform,
+// so that a program gives the same result everywhere.
+package pack
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+)
+
+const (
+	// MaxSize bounds the sizes in a format, and their sum in string.packsize.
+	MaxSize = math.MaxInt32
+
+	maxIntSize  = 16
+	nativeAlign = 8
+)
+
+// A Kind says what a Field holds.
+type Kind uint8
+
+// The kinds of field. Those from Padding on take no value.
+const (
+	Signed     Kind = iota // an integer
+	Unsigned               // an integer
+	Float                  // of 4 or 8 bytes
+	Fixed                  // a string of exactly Size bytes
+	Counted                // a string, after its length in Size bytes
+	Terminated             // a string, before a NUL
+	Padding                // Size zero bytes
+	setting                // an option that changes how later ones are read
+)
+
+// A Field is one option of a format.
+type Field struct {
+	Size      int
+	Skip      int // bytes of alignment before it
+	Kind      Kind
+	BigEndian bool
+}
+
+// An ArgumentError is a fault that Lua blames on the format argument by number.
+type ArgumentError string
+
+func (e ArgumentError) Error() string { return string(e) }
+
+// A Format yields the fields of a format string in turn.
+type Format struct {
+	rest      string
+	maxAlign  int
+	bigEndian bool
+}
+
+// NewFormat starts at the beginning of s. Like the reference, it stops at a NUL.
+func NewFormat(s string) Format {
+	if end := strings.IndexByte(s, 0); end >= 0 {
+		s = s[:end]
+	}
+	return Format{rest: s, maxAlign: 1}
+}
+
+// More reports whether Next may be called.
+func (f *Format) More() bool { return f.rest != "" }
+
+// Next returns the next field, which follows offset bytes of data. A setting is an empty Padding.
+func (f *Format) Next(offset int) (Field, error) {
+	alignOnly := f.rest[0] == 'X'
+	kind, size, err := f.option()
+	align := size
+	if alignOnly && f.More() {
+		var like Kind
+		if like, align, err = f.option(); like == Fixed {
+			align = 0
+		}
+	}
+	field := Field{Size: size, Kind: min(kind, Padding), BigEndian: f.bigEndian}
+	switch {
+	case err != nil:
+		return field, err
+	case alignOnly && align == 0:
+		return field, ArgumentError("invalid next option for option 'X'")
+	case align <= 1 || kind == Fixed:
+		return field, nil
+	}
+	if align = min(align, f.maxAlign); align&(align-1) != 0 {
+		return field, ArgumentError("format asks for alignment not power of 2")
+	}
+	field.Skip = -offset & (align - 1)
+	return field, nil
+}
+
+func (f *Format) option() (kind Kind, size int, err error) {
+	letter := f.rest[0]
+	f.rest = f.rest[1:]
+	integer := Signed
+	if letter < 'a' {
+		integer = Unsigned
+	}
+	switch letter {
+	case 'b', 'B':
+		return integer, 1, nil
+	case 'h', 'H':
+		return integer, 2, nil
+	case 'l', 'L', 'j', 'J', 'T':
+		return integer, 8, nil
+	case 'i', 'I':
+		size, err = f.intSize(4)
+		return integer, size, err
+	case 'f':
+		return Float, 4, nil
+	case 'd', 'n':
+		return Float, 8, nil
+	case 's':
+		size, err = f.intSize(8)
+		return Counted, size, err
+	case 'c':
+		if size = f.number(-1); size < 0 {
+			return Fixed, 0, errors.New("missing size for format option 'c'")
+		}
+		return Fixed, size, nil
+	case 'z':
+		return Terminated, 0, nil
+	case 'x':
+		return Padding, 1, nil
+	case 'X', ' ':
+	case '<', '=', '>':
+		f.bigEndian = letter == '>'
+	case '!':
+		f.maxAlign, err = f.intSize(nativeAlign)
+	default:
+		err = fmt.Errorf("invalid format option '%s'", []byte{letter})
+	}
+	return setting, 0, err
+}
+
+// number reads as many digits as surely fit MaxSize.
+func (f *Format) number(otherwise int) int {
+	n, digits := 0, 0
+	for ; digits < len(f.rest) && f.rest[digits]-'0' < 10 && n <= (MaxSize-9)/10; digits++ {
+		n = n*10 + int(f.rest[digits]-'0')
+	}
+	if digits == 0 {
+		return otherwise
+	}
+	f.rest = f.rest[digits:]
+	return n
+}
+
+func (f *Format) intSize(otherwise int) (int, error) {
+	size := f.number(otherwise)
+	if size < 1 || size > maxIntSize {
+		return 0, fmt.Errorf("integral size (%d) out of limits [1,%d]", size, maxIntSize)
+	}
+	return size, nil
+}

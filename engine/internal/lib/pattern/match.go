@@ -1,0 +1,243 @@
+package pattern
+
+// This file runs compiled patterns.
+
+import (
+	"errors"
+	"strings"
+)
+
+const (
+	// maxDepth bounds the captures and repetitions that one match passes through, where the reference does.
+	maxDepth = 200
+	// pollWork is roughly the number of bytes examined between two polls: well under a millisecond.
+	pollWork = 1 << 16
+
+	failed = -1
+	fault  = -2 // Matcher.err says which
+)
+
+var errTooComplex = errors.New("pattern too complex")
+
+// A Poller is called now and then during a long match. It may block, or panic to abandon the match.
+type Poller interface{ Poll() }
+
+// A Matcher searches one subject, which must be shorter than 4 GiB, for one pattern.
+type Matcher struct {
+	Pattern *Pattern
+	Subject string
+	Poller  Poller // may be nil
+
+	// Start and End delimit the last match that Find found.
+	Start, End int
+
+	bounds [MaxCaptures]struct{ start, end uint32 }
+	work   int
+	err    error
+}
+
+// Capture returns the text of a capture of kind Text in the last match.
+func (m *Matcher) Capture(i int) string { return m.Subject[m.bounds[i].start:m.bounds[i].end] }
+
+// Offset returns where a capture of the last match starts, counting from 0.
+func (m *Matcher) Offset(i int) int { return int(m.bounds[i].start) }
+
+// Err returns the fault in the pattern that made Find fail, if any.
+func (m *Matcher) Err() error { return m.err }
+
+// Find looks for the first match that starts at or after from and does not end at notEnding.
+// That is how iteration avoids an empty match right after another match; pass -1 otherwise.
+func (m *Matcher) Find(from, notEnding int) bool {
+	p, subject := m.Pattern, m.Subject
+	for at := from; at <= len(subject); at++ {
+		switch {
+		case p.anchored:
+			if p.first != nil && at < len(subject) && !p.first[subject[at]] {
+				return false
+			}
+		case p.prefix != "":
+			skip := strings.Index(subject[at:], p.prefix)
+			if skip < 0 {
+				return false
+			}
+			at += skip
+		case p.first != nil:
+			for first := p.first; uint(at) < uint(len(subject)) && !first[subject[at]]; {
+				at++
+			}
+		}
+		end := m.run(p.steps, at, 1)
+		if end >= 0 && end != notEnding {
+			m.Start, m.End = at, end
+			return true
+		}
+		if end == fault || p.anchored {
+			break
+		}
+		if end == failed && p.skipsRun {
+			at = p.leadingSet().span(subject, at)
+		}
+	}
+	return false
+}
+
+func (p *Pattern) leadingSet() *byteSet {
+	i := 0
+	for p.steps[i].set == nil {
+		i++
+	}
+	return p.steps[i].set
+}
+
+// run matches steps at an offset, and returns where the match ends, failed or fault.
+// The captures need no undoing: a later attempt sets each again before anything reads it.
+func (m *Matcher) run(steps []step, at, depth int) int {
+	if m.work += 8; m.work > pollWork {
+		m.poll()
+	}
+	subject := m.Subject
+	for i := 0; depth <= maxDepth; i++ {
+		s := &steps[i]
+		switch s.op {
+		case opAccept:
+			return at
+		case opOne:
+			if at >= len(subject) || !s.set[subject[at]] {
+				return failed
+			}
+			at++
+		case opText:
+			if m.work += len(s.text); !strings.HasPrefix(subject[at:], s.text) {
+				return failed
+			}
+			at += len(s.text)
+		case opOptional:
+			if at < len(subject) && s.set[subject[at]] {
+				if end := m.run(steps[i+1:], at+1, depth+1); end != failed {
+					return end
+				}
+			}
+		case opGreedy:
+			least, most := at, s.set.span(subject, at)
+			if s.once {
+				least++
+			}
+			m.work += most - at
+			switch {
+			case most < least:
+				return failed
+			case most == at:
+			case s.keeps:
+				at = most
+				depth++
+			default:
+				return m.longestFirst(steps[i:], least, most, depth+1)
+			}
+		case opLazy:
+			if at < len(subject) && s.set[subject[at]] {
+				return m.shortestFirst(steps[i:], at, depth+1)
+			}
+		case opOpen:
+			m.bounds[s.index%MaxCaptures].start = uint32(at)
+			depth++
+		case opClose:
+			m.bounds[s.index%MaxCaptures].end = uint32(at)
+			depth++
+		case opEnd:
+			if at != len(subject) {
+				return failed
+			}
+		default:
+			if at = m.rareStep(s, at); at < 0 {
+				return at
+			}
+		}
+	}
+	m.err = errTooComplex
+	return fault
+}
+
+func (m *Matcher) poll() {
+	if m.work = 0; m.Poller != nil {
+		m.Poller.Poll()
+	}
+}
+
+// longestFirst tries what follows the repetition steps[0] at each offset from most down to least.
+func (m *Matcher) longestFirst(steps []step, least, most, depth int) int {
+	subject, follow := m.Subject, steps[0].follow
+	for at := most; at >= least; at-- {
+		if follow == nil || at == len(subject) || follow[subject[at]] {
+			if end := m.run(steps[1:], at, depth); end != failed {
+				return end
+			}
+		}
+	}
+	return failed
+}
+
+// shortestFirst tries what follows the repetition steps[0] after ever more of its bytes.
+func (m *Matcher) shortestFirst(steps []step, start, depth int) int {
+	subject, set, follow := m.Subject, steps[0].set, steps[0].follow
+	for at := start; ; at++ {
+		if follow == nil || at == len(subject) || follow[subject[at]] {
+			if end := m.run(steps[1:], at, depth); end != failed {
+				return end
+			}
+		}
+		if at == len(subject) || !set[subject[at]] {
+			m.work += at - start
+			return failed
+		}
+	}
+}
+
+// rareStep returns the offset after s, failed or fault.
+func (m *Matcher) rareStep(s *step, at int) int {
+	switch s.op {
+	case opBackRef:
+		text := m.Capture(int(s.index))
+		if m.work += len(text); strings.HasPrefix(m.Subject[at:], text) {
+			return at + len(text)
+		}
+	case opBalanced:
+		return m.balanced(s.text[0], s.text[1], at)
+	case opFrontier:
+		if !s.set[m.byteAt(at-1)] && s.set[m.byteAt(at)] {
+			return at
+		}
+	case opFault:
+		m.err = m.Pattern.fault
+		return fault
+	}
+	return failed
+}
+
+// byteAt reads the subject as if it had a NUL at either end.
+func (m *Matcher) byteAt(i int) byte {
+	if uint(i) < uint(len(m.Subject)) {
+		return m.Subject[i]
+	}
+	return 0
+}
+
+func (m *Matcher) balanced(left, right byte, start int) int {
+	subject := m.Subject
+	if start == len(subject) || subject[start] != left {
+		return failed
+	}
+	open := 1
+	for at := start + 1; at < len(subject); at++ {
+		switch subject[at] {
+		case right:
+			if open--; open == 0 {
+				m.work += at - start
+				return at + 1
+			}
+		case left:
+			open++
+		}
+	}
+	m.work += len(subject) - start
+	return failed
+}

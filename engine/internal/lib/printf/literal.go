@@ -1,0 +1,48 @@
+package printf
+
+// This file writes values as Lua source that reads back exactly, for %q.
+
+import (
+	"math"
+	"strconv"
+)
+
+// QuoteString appends a literal for s.
+func QuoteString(dst []byte, s string) []byte {
+	dst = append(dst, '"')
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c == '"' || c == '\\' || c == '\n':
+			dst = append(dst, '\\', c)
+		case c >= ' ' && c != 0x7f:
+			dst = append(dst, c)
+		case i+1 < len(s) && s[i+1]-'0' < 10:
+			dst = append(dst, '\\', '0'+c/100, '0'+c/10%10, '0'+c%10)
+		default:
+			dst = strconv.AppendUint(append(dst, '\\'), uint64(c), 10)
+		}
+	}
+	return append(dst, '"')
+}
+
+// QuoteInt appends a literal for n.
+func QuoteInt(dst []byte, n int64) []byte {
+	if n == math.MinInt64 {
+		return append(dst, "0x8000000000000000"...) // in decimal it would read as a float
+	}
+	return strconv.AppendInt(dst, n, 10)
+}
+
+// QuoteFloat appends an expression for f.
+func QuoteFloat(dst []byte, f float64) []byte {
+	switch {
+	case math.IsNaN(f):
+		return append(dst, "(0/0)"...)
+	case math.IsInf(f, 1):
+		return append(dst, "1e9999"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-1e9999"...)
+	}
+	hex := Spec{Verb: 'a'}
+	return hex.AppendFloat(dst, f)
+}
