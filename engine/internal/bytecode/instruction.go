@@ -25,6 +25,9 @@ const (
 // MaxShortString is the length of the longest string that can be the key of OpGetField and its kin.
 const MaxShortString = 40
 
+// ItemsPerBatch is how many items of a table constructor wait in registers for one OpSetList.
+const ItemsPerBatch = 50
+
 // ABC builds an instruction with three operands and k clear.
 func ABC(op Op, a, b, c int) Instruction {
 	return Instruction(op) | Instruction(a)<<7 | Instruction(b)<<16 | Instruction(c)<<24

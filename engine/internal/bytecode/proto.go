@@ -2,6 +2,8 @@
 // the binary chunk format, and what can be learned from code without running it.
 package bytecode
 
+import "sync"
+
 // A Proto is one compiled function. It is immutable once built, so States may share it.
 type Proto struct {
 	Code      []Instruction
@@ -18,6 +20,7 @@ type Proto struct {
 	LastLineDefined int
 	Lines           []int32 // one per instruction; nil when stripped
 	Locals          []Local // in order of StartPC; nil when stripped
+	LineAnchors     []int32 // rising pcs whose line a binary chunk gives in full, besides those where it must
 
 	// The rest is known only for functions compiled from source.
 
@@ -31,6 +34,9 @@ type Proto struct {
 type Chunk struct {
 	Name string // the chunk name: "@file", "=label" or the source itself; "=?" when stripped
 	Text string // the source as compiled; empty for a binary chunk
+
+	indexOnce  sync.Once
+	lineStarts []int32
 }
 
 // A Span is a range of bytes in Chunk.Text, end excluded.

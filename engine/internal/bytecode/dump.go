@@ -1,0 +1,175 @@
+// This file writes binary chunks, in the format of luac 5.4 on a little-endian machine.
+
+package bytecode
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+)
+
+// Signature starts every binary chunk.
+const Signature = "\x1bLua"
+
+// header lists what a chunk starts with, and what it means when a part differs.
+var header = [...]struct{ bytes, complaint string }{
+	{Signature, "not a binary chunk"},
+	{"\x54", "version mismatch"},
+	{"\x00", "format mismatch"},
+	{"\x19\x93\r\n\x1a\n", "corrupted chunk"},
+	{"\x04", "Instruction size mismatch"},
+	{"\x08", "lua_Integer size mismatch"},
+	{"\x08", "lua_Number size mismatch"},
+	{"\x78\x56\x00\x00\x00\x00\x00\x00", "integer format mismatch"}, // 0x5678
+	{"\x00\x00\x00\x00\x00\x28\x77\x40", "float format mismatch"},   // 370.5
+}
+
+// The tags of constants.
+const (
+	tagNil         = 0x00
+	tagFalse       = 0x01
+	tagTrue        = 0x11
+	tagInteger     = 0x03
+	tagFloat       = 0x13
+	tagShortString = 0x04
+	tagLongString  = 0x14
+)
+
+// Each line is stored as a signed byte to add to the one before, or as anchorMark with the line in a second list.
+const (
+	anchorMark  = 0x80
+	anchorEvery = 128 // instructions at most, so that the reference finds a line quickly
+)
+
+// NeedsAnchor reports whether a step from one line to the next is too large for a binary chunk to store as such.
+func NeedsAnchor(step int) bool { return step <= -anchorMark || step >= anchorMark }
+
+// Dump returns p as a binary chunk, without debug information if strip is set.
+func Dump(p *Proto, strip bool) []byte {
+	w := writer{strip: strip}
+	for _, part := range header {
+		w.out = append(w.out, part.bytes...)
+	}
+	w.out = append(w.out, byte(len(p.Upvalues)))
+	w.function(p, nil)
+	return w.out
+}
+
+type writer struct {
+	out   []byte
+	strip bool
+}
+
+// size writes seven bits to a byte, high ones first, and marks the last byte.
+func (w *writer) size(n int) {
+	for shift := (bits.Len(uint(n)|1) - 1) / 7 * 7; shift > 0; shift -= 7 {
+		w.out = append(w.out, byte(n>>shift)&0x7f)
+	}
+	w.out = append(w.out, byte(n)|0x80)
+}
+
+func (w *writer) string(s string) {
+	w.size(len(s) + 1)
+	w.out = append(w.out, s...)
+}
+
+func (w *writer) optionalString(s string, present bool) {
+	if present {
+		w.string(s)
+	} else {
+		w.size(0)
+	}
+}
+
+func flag(b bool) byte {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (w *writer) function(p *Proto, outer *Chunk) {
+	nameless := p.Lines == nil && p.Chunk.Name == strippedName
+	w.optionalString(p.Chunk.Name, !w.strip && p.Chunk != outer && !nameless)
+	w.size(p.LineDefined)
+	w.size(p.LastLineDefined)
+	w.out = append(w.out, byte(p.NumParams), flag(p.IsVararg), byte(p.MaxStack))
+	w.size(len(p.Code))
+	for _, i := range p.Code {
+		w.out = binary.LittleEndian.AppendUint32(w.out, uint32(i))
+	}
+	w.size(len(p.Constants))
+	for _, k := range p.Constants {
+		w.constant(k)
+	}
+	w.size(len(p.Upvalues))
+	for _, u := range p.Upvalues {
+		w.out = append(w.out, flag(u.InStack), u.Index, u.Kind)
+	}
+	w.size(len(p.Protos))
+	for _, child := range p.Protos {
+		w.function(child, p.Chunk)
+	}
+
+	if w.strip {
+		p = &Proto{}
+	}
+	w.lines(p)
+	w.size(len(p.Locals))
+	for _, l := range p.Locals {
+		w.string(l.Name)
+		w.size(l.StartPC)
+		w.size(l.EndPC)
+	}
+	w.size(len(p.Upvalues))
+	for _, u := range p.Upvalues {
+		w.optionalString(u.Name, u.Name != "")
+	}
+}
+
+func (w *writer) constant(k Constant) {
+	switch k.Kind {
+	case Nil:
+		w.out = append(w.out, tagNil)
+	case False:
+		w.out = append(w.out, tagFalse)
+	case True:
+		w.out = append(w.out, tagTrue)
+	case Integer:
+		w.out = binary.LittleEndian.AppendUint64(append(w.out, tagInteger), uint64(k.Int))
+	case Float:
+		w.out = binary.LittleEndian.AppendUint64(append(w.out, tagFloat), math.Float64bits(k.Float))
+	case String:
+		if len(k.Str) <= MaxShortString {
+			w.out = append(w.out, tagShortString)
+		} else {
+			w.out = append(w.out, tagLongString)
+		}
+		w.string(k.Str)
+	}
+}
+
+func (w *writer) lines(p *Proto) {
+	var anchors []int
+	asked, previous, run := p.LineAnchors, p.LineDefined, 0
+	w.size(len(p.Lines))
+	for pc, line := range p.Lines {
+		step := int(line) - previous
+		anchor := NeedsAnchor(step) || run == anchorEvery
+		for ; len(asked) > 0 && int(asked[0]) == pc; asked = asked[1:] {
+			anchor = true
+		}
+		if anchor {
+			anchors = append(anchors, pc)
+			step, run = anchorMark, 0
+		}
+		w.out = append(w.out, byte(step))
+		previous = int(line)
+		run++
+	}
+	w.size(len(anchors))
+	for _, pc := range anchors {
+		w.size(pc)
+		w.size(int(p.Lines[pc]))
+	}
+}

@@ -1,0 +1,198 @@
+// This file reads binary chunks. Nothing in one is trusted: what is allocated is in proportion to its length.
+
+package bytecode
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strings"
+)
+
+const (
+	strippedName = "=?"
+	maxNesting   = 200 // source cannot nest functions as deeply as this
+)
+
+// Load reads and verifies a binary chunk. The chunk name is for errors only, since a chunk carries its own.
+func Load(data, chunkName string) (*Proto, error) {
+	r := reader{rest: data}
+	p := r.chunk()
+	if r.problem == "" {
+		err := Verify(p)
+		if err == nil {
+			return p, nil
+		}
+		r.problem = err.Error()
+	}
+	switch {
+	case strings.HasPrefix(chunkName, "@"), strings.HasPrefix(chunkName, "="):
+		chunkName = chunkName[1:]
+	case strings.HasPrefix(chunkName, Signature[:1]):
+		chunkName = "binary string"
+	}
+	return nil, fmt.Errorf("%s: bad binary format (%s)", chunkName, r.problem)
+}
+
+// A reader remembers its first problem, and from then on reads zeros.
+type reader struct {
+	rest    string
+	problem string
+}
+
+const truncated = "truncated chunk"
+
+func (r *reader) fail(problem string) {
+	if r.problem == "" {
+		r.problem = problem
+	}
+	r.rest = ""
+}
+
+func (r *reader) take(n int) string {
+	if n > len(r.rest) {
+		r.fail(truncated)
+		return ""
+	}
+	taken := r.rest[:n]
+	r.rest = r.rest[n:]
+	return taken
+}
+
+// fixed reads an unsigned number of up to eight bytes.
+func (r *reader) fixed(width int) uint64 {
+	var b [8]byte
+	copy(b[:], r.take(width))
+	return binary.LittleEndian.Uint64(b[:])
+}
+
+func (r *reader) byte() uint8 { return uint8(r.fixed(1)) }
+
+func (r *reader) size() int {
+	for n := 0; r.problem == ""; {
+		b := r.byte()
+		if n > math.MaxInt32>>7 {
+			r.fail("integer overflow")
+		} else if n = n<<7 | int(b&0x7f); b >= 0x80 {
+			return n
+		}
+	}
+	return 0
+}
+
+// list reads a count and then that many items, each of which takes at least itemSize bytes.
+func list[T any](r *reader, itemSize int, item func() T) []T {
+	n := r.size()
+	if n > len(r.rest)/itemSize {
+		r.fail(truncated)
+	}
+	if n == 0 || r.problem != "" {
+		return nil
+	}
+	items := make([]T, n)
+	for i := 0; i < n && r.problem == ""; i++ {
+		items[i] = item()
+	}
+	return items
+}
+
+func (r *reader) string() (s string, present bool) {
+	n := r.size()
+	return r.take(max(n-1, 0)), n > 0
+}
+
+func (r *reader) chunk() *Proto {
+	for _, part := range header {
+		if r.take(len(part.bytes)) != part.bytes {
+			r.fail(part.complaint)
+		}
+	}
+	upvalues := int(r.byte())
+	p := r.function(&Chunk{Name: strippedName}, 0)
+	if upvalues != len(p.Upvalues) {
+		r.fail("wrong number of upvalues")
+	}
+	return p
+}
+
+func (r *reader) function(chunk *Chunk, depth int) *Proto {
+	if depth > maxNesting {
+		r.fail("functions nested too deeply")
+	}
+	if name, present := r.string(); present {
+		chunk = &Chunk{Name: name}
+	}
+	p := &Proto{Chunk: chunk}
+	p.LineDefined, p.LastLineDefined = r.size(), r.size()
+	p.NumParams, p.IsVararg, p.MaxStack = int(r.byte()), r.byte() != 0, int(r.byte())
+	p.Code = list(r, 4, func() Instruction { return Instruction(r.fixed(4)) })
+	p.Constants = list(r, 1, r.constant)
+	p.Upvalues = list(r, 3, func() Upvalue { return Upvalue{InStack: r.byte() != 0, Index: r.byte(), Kind: r.byte()} })
+
+	// Grown one by one, as every level of nesting could claim all the remaining bytes.
+	for n := r.size(); n > 0 && r.problem == ""; n-- {
+		p.Protos = append(p.Protos, r.function(chunk, depth+1))
+	}
+
+	r.lines(p)
+	p.Locals = list(r, 3, func() Local {
+		name, _ := r.string()
+		return Local{Name: name, StartPC: r.size(), EndPC: r.size()}
+	})
+	if r.size() > 0 {
+		for i := range p.Upvalues {
+			p.Upvalues[i].Name, _ = r.string()
+		}
+	}
+	return p
+}
+
+func (r *reader) constant() Constant {
+	switch r.byte() {
+	case tagNil:
+		return Constant{Kind: Nil}
+	case tagFalse:
+		return Constant{Kind: False}
+	case tagTrue:
+		return Constant{Kind: True}
+	case tagInteger:
+		return Constant{Kind: Integer, Int: int64(r.fixed(8))}
+	case tagFloat:
+		return Constant{Kind: Float, Float: math.Float64frombits(r.fixed(8))}
+	case tagShortString, tagLongString:
+		if s, present := r.string(); present {
+			return Constant{Kind: String, Str: s}
+		}
+		r.fail("bad format for constant string")
+	default:
+		r.fail("unknown type of constant")
+	}
+	return Constant{}
+}
+
+func (r *reader) lines(p *Proto) {
+	const inconsistent = "bad line information"
+	steps := r.take(r.size())
+	anchors := r.size()
+	if steps != "" {
+		p.Lines = make([]int32, len(steps))
+	}
+	line := p.LineDefined
+	for pc := range len(steps) {
+		if steps[pc] != anchorMark {
+			line += int(int8(steps[pc]))
+		} else if anchors--; anchors >= 0 && r.size() == pc {
+			line = r.size()
+			p.LineAnchors = append(p.LineAnchors, int32(pc))
+		} else {
+			r.fail(inconsistent)
+		}
+		if line < 0 || line > math.MaxInt32 {
+			r.fail(inconsistent)
+		}
+		p.Lines[pc] = int32(line)
+	}
+	if anchors != 0 {
+		r.fail(inconsistent)
+	}
+}

@@ -1,0 +1,78 @@
+// This file relates code to the source that it came from.
+
+package bytecode
+
+import (
+	"slices"
+	"strings"
+)
+
+// ShortSource returns a chunk name as messages show it, in at most 59 bytes.
+func ShortSource(chunkName string) string {
+	const room = 59
+	name, _, _ := strings.Cut(chunkName, "\x00")
+	if label, ok := strings.CutPrefix(name, "="); ok {
+		return label[:min(len(label), room)]
+	}
+	if file, ok := strings.CutPrefix(name, "@"); ok {
+		if len(file) > room {
+			return "..." + file[len(file)-room+len("..."):]
+		}
+		return file
+	}
+	const textRoom = room - len(`[string "..."]`)
+	line, _, more := strings.Cut(name, "\n")
+	if more || len(line) >= textRoom {
+		line = line[:min(len(line), textRoom)] + "..."
+	}
+	return `[string "` + line + `"]`
+}
+
+// Line returns the line of the instruction at pc, or -1 if the function is stripped.
+// Before the first instruction it is the line of the definition.
+func (p *Proto) Line(pc int) int {
+	switch {
+	case pc >= len(p.Lines) || len(p.Lines) == 0:
+		return -1
+	case pc < 0:
+		return p.LineDefined
+	}
+	return int(p.Lines[pc])
+}
+
+// LocalName returns the name of the local that is in a register at pc, or "".
+func (p *Proto) LocalName(register, pc int) string {
+	for _, l := range p.Locals {
+		if l.StartPC > pc {
+			break
+		}
+		if pc < l.EndPC {
+			if register == 0 {
+				return l.Name
+			}
+			register--
+		}
+	}
+	return ""
+}
+
+// Position returns the line and the column in bytes of an offset in Text, both from 1. It is safe for concurrent use.
+func (c *Chunk) Position(offset int32) (line, byteColumn int) {
+	c.indexOnce.Do(c.indexLines)
+	offset = max(offset, 0)
+	line, _ = slices.BinarySearch(c.lineStarts, offset+1)
+	return line, int(offset-c.lineStarts[line-1]) + 1
+}
+
+// indexLines counts each of "\n", "\r", "\r\n" and "\n\r" as one line break.
+func (c *Chunk) indexLines() {
+	c.lineStarts = []int32{0}
+	for i := 0; i < len(c.Text); i++ {
+		if b := c.Text[i]; b == '\n' || b == '\r' {
+			if i+1 < len(c.Text) && c.Text[i+1] == b^'\n'^'\r' {
+				i++
+			}
+			c.lineStarts = append(c.lineStarts, int32(i+1))
+		}
+	}
+}

@@ -1,0 +1,144 @@
+// Package compile turns Lua source into bytecode.
+//
+// The compiler is a syntax.Builder. It keeps a stack of operands, each of which puts off its
+// last instruction until its use is known, and stacks of the blocks, tables and loops that are open.
+//
+// Its output is that of luac 5.4.8, down to registers, lines and the order of constants, because
+// line hooks, variable names in errors and the collector's view of dead registers all depend on them.
+package compile
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/syntax"
+)
+
+// Options adjusts how a chunk is compiled. The zero value compiles as load does.
+type Options struct {
+	// Upvalues are names that resolve as upvalues of the main function. Its Proto lists _ENV
+	// first and then those that are used, for the caller to bind by name.
+	Upvalues []string
+}
+
+// Source compiles a chunk that has no byte order mark or "#" line. An error is a *syntax.Error.
+func Source(text, chunkName string, opt Options) (*bytecode.Proto, error) {
+	c := idle.Get().(*compiler)
+	c.begin(&bytecode.Chunk{Name: chunkName, Text: text}, opt)
+
+	var main *bytecode.Proto
+	err := c.parser.Parse(text, c, func() { main = c.closeFunction() })
+	if len(text) <= maxPooledSource {
+		c.reset()
+		idle.Put(c)
+	}
+	if err != nil {
+		err.Chunk = bytecode.ShortSource(chunkName)
+		return nil, err
+	}
+	return main, nil
+}
+
+// idle holds compilers whose buffers have grown already; most of the cost of a small chunk would be growing them.
+var idle = sync.Pool{New: func() any { return new(compiler) }}
+
+// maxPooledSource keeps the buffers of a huge chunk from outliving it.
+const maxPooledSource = 1 << 20
+
+// The limits of the reference.
+const (
+	maxRegisters   = 254
+	maxLocals      = 200 // in scope at once
+	maxUpvalues    = 255
+	maxListEntries = 1<<15 - 1 // locals in a whole function, visible labels, pending gotos
+)
+
+type compiler struct {
+	parser syntax.Parser
+	chunk  *bytecode.Chunk
+
+	fn        *function   // the innermost open function
+	functions []*function // by depth; those beyond fn are kept for their buffers
+
+	operands  []operand
+	tables    []table
+	controls  []control
+	blocks    []block
+	variables []variable
+	labels    []label
+	gotos     []pendingGoto
+	jumps     []jumpLink
+
+	words   wordTable
+	scalars map[scalarKey]int32 // where a constant other than a string was last put, in any function
+	env     wordID
+
+	outerConsts []bytecode.ConstLocal // the folded locals in scope, unless constsStale
+	constsStale bool
+}
+
+func (c *compiler) begin(chunk *bytecode.Chunk, opt Options) {
+	c.chunk = chunk
+	c.words.reset(len(chunk.Text))
+	c.env = c.words.intern("_ENV")
+	c.declareExternal(c.env)
+	for _, name := range opt.Upvalues {
+		if word := c.words.intern(name); c.words.at(word).variable == noVariable {
+			c.declareExternal(word)
+		}
+	}
+	c.openFunction(0, 0)
+	c.capture(c.fn, 0)
+	c.fn.vararg = true
+	c.fn.add(bytecode.ABC(bytecode.OpVarargPrep, 0, 0, 0), 1, syntax.Span{})
+}
+
+// reset empties the compiler and keeps its buffers.
+func (c *compiler) reset() {
+	clear(c.variables)
+	if len(c.scalars) > 64 {
+		c.scalars = nil // clearing takes as long as the map has ever been large
+	}
+	clear(c.scalars)
+	c.words.release()
+	c.chunk, c.fn, c.outerConsts, c.constsStale = nil, nil, nil, false
+	c.operands, c.tables, c.controls = c.operands[:0], c.tables[:0], c.controls[:0]
+	c.blocks, c.variables = c.blocks[:0], c.variables[:0]
+	c.labels, c.gotos, c.jumps = c.labels[:0], c.gotos[:0], c.jumps[:0]
+}
+
+func (c *compiler) failf(format string, args ...any) { c.parser.Fail(fmt.Sprintf(format, args...)) }
+
+// failLimit reports that f has run out of something.
+func (c *compiler) failLimit(f *function, what string, limit int) {
+	where := "main function"
+	if f.line != 0 {
+		where = fmt.Sprintf("function at line %d", f.line)
+	}
+	c.parser.FailNear(fmt.Sprintf("too many %s (limit is %d) in %s", what, limit, where))
+}
+
+// checkRoom fails if a list that has count entries cannot take another.
+func (c *compiler) checkRoom(count, limit int, what string) {
+	if count >= limit {
+		c.failFull(limit, what)
+	}
+}
+
+func (c *compiler) failFull(limit int, what string) {
+	c.parser.FailExhausted(fmt.Sprintf("too many %s (limit is %d)", what, limit))
+}
+
+// since returns the span from an offset to the end of the last token read.
+func (c *compiler) since(from int32) syntax.Span {
+	return syntax.Span{Start: from, End: c.parser.Last().End}
+}
+
+func last[T any](stack []T) *T { return &stack[len(stack)-1] }
+
+func pop[T any](stack *[]T) T {
+	top := *last(*stack)
+	*stack = (*stack)[:len(*stack)-1]
+	return top
+}

@@ -1,0 +1,128 @@
+// This file compiles declarations, assignments and returns. Each leaves no temporaries behind.
+
+package compile
+
+import (
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+)
+
+func (c *compiler) Local(values int) {
+	f := c.fn
+	list, declared := c.popList(values), c.variables[f.inScope:]
+	for i := range min(values, len(declared)) {
+		c.nameClosure(&list[i], c.nameOf(&declared[i]))
+	}
+	if v := last(declared); v.kind == readOnly && values == len(declared) && last(list).isKnown() {
+		v.kind, v.value = folded, last(list).value
+	} else {
+		c.fitList(list, len(declared))
+	}
+	c.activate(len(declared))
+	for i := range declared {
+		if v := &declared[i]; v.kind == toBeClosed {
+			c.markToBeClosed()
+			c.emit(bytecode.ABC(bytecode.OpTBC, int(v.register), 0, 0), c.parser.Statement())
+		}
+	}
+}
+
+func (e *operand) isKnown() bool { return e.isLiteral() || e.kind == foldedVariable }
+
+func (c *compiler) BeginLocalFunction() { c.activate(1) }
+
+func (c *compiler) EndLocalFunction() {
+	v := last(c.variables)
+	c.nameClosure(c.pop(), c.nameOf(v))
+	c.fn.locals[v.record].start = int32(c.fn.pc()) // a debugger sees it once it has its value
+}
+
+func (c *compiler) checkWritable(e *operand) {
+	if e.isField() {
+		return
+	}
+	if v := &c.variables[e.variable]; v.kind != mutable {
+		c.failf("attempt to assign to const variable '%s'", c.nameOf(v))
+	}
+}
+
+// Target copies a variable that earlier targets index with, as in "t[i], i = 1, 2", since it is assigned before them.
+func (c *compiler) Target(position int) {
+	e := c.top()
+	if c.checkWritable(e); e.isField() {
+		return
+	}
+	spare, used := c.fn.free, false
+	earlier := c.operands[len(c.operands)-1-position:][:position]
+	for i := range earlier {
+		switch t := &earlier[i]; {
+		case t.kind == upvalueField:
+			if e.kind == upvalueRef && t.index == e.index {
+				t.kind, t.index, used = namedField, spare, true
+			}
+		case t.isField() && e.kind == localVariable:
+			if t.index == e.index {
+				t.index, used = spare, true
+			}
+			if t.kind == computedField && int(t.key) == e.index {
+				t.key, used = uint8(spare), true
+			}
+		}
+	}
+	if used {
+		snapshot := *e
+		c.toNext(&snapshot)
+	}
+}
+
+func (c *compiler) nameClosureAfter(e, target *operand) {
+	c.nameClosure(e, c.chunk.Text[target.span.Start:target.span.End])
+}
+
+func (c *compiler) Assign(targets, values int) {
+	list, places := c.popList(values), c.popList(targets)
+	for i := range min(targets, values) {
+		c.nameClosureAfter(&list[i], &places[i])
+	}
+	if targets == values { // the last value can go straight to its place
+		targets--
+		c.store(&places[targets], last(list))
+	} else {
+		c.fitList(list, targets)
+	}
+	for i := targets - 1; i >= 0; i-- {
+		c.store(&places[i], &operand{kind: inRegister, index: c.fn.free - 1, span: places[i].span})
+	}
+	c.fn.free = c.fn.named
+}
+
+func (c *compiler) AssignFunction(line int) {
+	closure, target := c.pop(), c.pop()
+	c.checkWritable(target)
+	c.nameClosureAfter(closure, target)
+	c.store(target, closure)
+	c.fn.moveToLine(line)
+	c.fn.free = c.fn.named
+}
+
+func (c *compiler) CallStatement() {
+	c.expand(c.pop(), 0)
+	c.fn.free = c.fn.named
+}
+
+func (c *compiler) Return(values int) {
+	f, list := c.fn, c.popList(values)
+	i := bytecode.ABC(bytecode.OpReturn, f.named, values+1, 0)
+	switch {
+	case values == 0:
+		i = i.WithOp(bytecode.OpReturn0)
+	case values == 1 && !list[0].isOpen():
+		i = i.WithOp(bytecode.OpReturn1).WithA(c.toAny(&list[0]))
+	case c.closeList(list):
+		i = i.WithB(0)
+		if e := &list[0]; values == 1 && e.kind == callResults && !last(c.blocks).closesValues {
+			*f.at(e.index) = f.code[e.index].WithOp(bytecode.OpTailCall)
+		}
+	}
+	c.emit(i, c.parser.Statement())
+	f.free = f.named
+}

@@ -1,0 +1,95 @@
+// This file is the contract between the Parser and whatever gives the program a meaning.
+
+package syntax
+
+// A Builder receives a chunk in source order. It may stop the parse with the Parser's Fail methods.
+//
+// How far the Parser has read at each call is part of the contract, because Lua gives an
+// instruction the line of the last token read. In the patterns below, a dot marks the call.
+type Builder interface {
+	ExpressionBuilder
+	StatementBuilder
+	ControlBuilder
+}
+
+// An ExpressionBuilder receives expressions in postfix order, as a stack machine would run them.
+type ExpressionBuilder interface {
+	Nil()             // nil •
+	Bool(value bool)  // true •
+	Integer(i int64)  // 1 •
+	Float(f float64)  // 1.0 •
+	String(s string)  // "s" •, and a name that is a key
+	Vararg()          // • ...
+	Name(name string) // name •
+	Group(from int32) // ( e ) •
+	Comma()           // e , • in any list of expressions
+
+	Unary(op Operation, line int, from int32) // op e •
+	Infix(op Operation)                       // e op • e
+	Binary(op Operation, line int)            // e op e •
+
+	BeginIndex() // e • .name    e • [ e ]
+	Key()        // [ e • ], in a constructor too
+	Index()      // e .name •    e [ e ] •
+
+	Callee()                  // e • args
+	Method(name string)       // e :name • args
+	Call(arguments, line int) // args •
+
+	BeginTable() // • {
+	BeginField() // • field
+	Item()       // e •, a field without a key
+	FieldKey()   // key = • e
+	FieldValue() // key = e •
+	EndTable()   // } •
+
+	BeginFunction(line int, from int32) // function • ( names ) block end
+	Parameters(vararg bool)             // ( names • ), each of them announced by Declare
+	EndFunction()                       // end •
+}
+
+// A StatementBuilder receives the simple statements. Counts refer to the expressions received last.
+type StatementBuilder interface {
+	Declare(name string)        // name •, a local that is not yet in scope
+	Attribute(attribute string) // name < attribute > •
+	Local(values int)           // local names = list •
+	BeginLocalFunction()        // local function name •
+	EndLocalFunction()          // local function name body •
+
+	Target(position int)                         // e • = list    e • , the first position being 0
+	Assign(targets, values int)                  // targets = list •
+	AssignFunction(line int)                     // function e body •
+	CallStatement()                              // call •
+	Return(values int)                           // return list •
+	Goto(name string, line int)                  // goto name •
+	Break(line int)                              // break •
+	Label(name string, line int, endsBlock bool) // ::name:: •, after any labels and semicolons that follow
+}
+
+// A ControlBuilder receives the statements that contain blocks.
+type ControlBuilder interface {
+	BeginBlock() // • block, for do, else and the body of a loop that starts with do
+	EndBlock()   // block •
+
+	BeginIf()            // • if
+	Then()               // e then • block
+	ThenBreak(line int)  // e then • break, in place of Then and Break
+	AfterBreak()         // e then break • statements, if there are any
+	EndBranch(skip bool) // then block •; skip says that control goes on past further branches
+	EndIf()              // end •
+
+	BeginWhile()   // while • e
+	WhileTest()    // while e • do
+	EndWhileBody() // do block • end
+	EndWhile()     // end •
+
+	BeginRepeat() // • repeat
+	Until()       // until e •
+
+	BeginFor(generic bool) // for name •, before the names are declared
+	ForBound()             // e •, the start, limit or step
+	ForValues(values int)  // bounds • do    in list • do
+	BeginForBody()         // do • block
+	EndForBody(line int)   // block • end
+	EndFor()               // end •
+}

@@ -1,0 +1,215 @@
+// This file cuts source text into lexemes. Names and plain strings are slices of the text, so they cost no allocation.
+
+package syntax
+
+import (
+	"strings"
+
+	"github.com/luadbg/luadbg/engine/internal/number"
+)
+
+// A lexeme is one occurrence of a symbol.
+type lexeme struct {
+	symbol     symbol
+	start, end int
+	text       string // a name, the value of a string, or what is wrong with a malformed token
+	integer    int64
+	float      float64
+}
+
+func (l *lexeme) span() Span { return Span{int32(l.start), int32(l.end)} }
+
+type scanner struct {
+	lexeme // the one scanned last
+
+	source       string
+	pos          int
+	line         int // the line of pos
+	keepComments bool
+	buffer       []byte // for decoding strings
+}
+
+func isDigit(c byte) bool   { return c-'0' < 10 }
+func isNewline(c byte) bool { return c == '\n' || c == '\r' }
+func isBlank(c byte) bool   { return c == ' ' || c == '\t' || c == '\v' || c == '\f' }
+
+// hexValue returns the value of a hexadecimal digit, or -1.
+func hexValue(c byte) int {
+	if isDigit(c) {
+		return int(c - '0')
+	}
+	if letter := c | 0x20 - 'a'; letter < 6 {
+		return int(letter) + 10
+	}
+	return -1
+}
+
+// peek returns the byte at pos, or 0 at the end.
+func (s *scanner) peek() byte {
+	if s.pos < len(s.source) {
+		return s.source[s.pos]
+	}
+	return 0
+}
+
+func (s *scanner) skip(c byte) bool {
+	if s.peek() != c {
+		return false
+	}
+	s.pos++
+	return true
+}
+
+// skipNewline passes the "\n", "\r", "\r\n" or "\n\r" at pos.
+func (s *scanner) skipNewline() {
+	other := s.source[s.pos] ^ '\n' ^ '\r'
+	s.pos++
+	s.skip(other)
+	s.line++
+}
+
+func (s *scanner) skipSpace() {
+	for source := s.source; ; s.skipNewline() {
+		pos := s.pos
+		for pos < len(source) && isBlank(source[pos]) {
+			pos++
+		}
+		if s.pos = pos; pos == len(source) || !isNewline(source[pos]) {
+			return
+		}
+	}
+}
+
+func (s *scanner) skipLine() {
+	rest := s.source[s.pos:]
+	n := 0
+	for n < len(rest) && !isNewline(rest[n]) {
+		n++
+	}
+	s.pos += n
+}
+
+// scan reads the next lexeme.
+func (s *scanner) scan() {
+	for {
+		s.skipSpace()
+		s.start = s.pos
+		s.symbol = s.scanSymbol()
+		if s.symbol != symComment || s.keepComments {
+			s.end = s.pos
+			return
+		}
+	}
+}
+
+func (s *scanner) scanSymbol() symbol {
+	source, pos := s.source, s.pos
+	if pos >= len(source) {
+		return symEOF
+	}
+	c := source[pos]
+	if nameBytes[c] {
+		if isDigit(c) {
+			return s.scanNumeral()
+		}
+		for pos++; pos < len(source) && nameBytes[source[pos]]; pos++ {
+		}
+		s.pos, s.text = pos, source[s.start:pos]
+		return wordSymbol(s.text)
+	}
+
+	s.pos++
+	switch c {
+	case '"', '\'':
+		return s.scanQuoted(c)
+	case '-':
+		if s.skip('-') {
+			return s.scanComment()
+		}
+	case '[':
+		if level, ok := s.skipLongOpening(); ok {
+			return s.scanLong(level, symString)
+		} else if level > 0 {
+			return s.malformed("invalid long string delimiter", source[s.start:s.pos])
+		}
+	case '.':
+		if s.skip('.') {
+			return s.either('.', symEllipsis, symConcat)
+		} else if isDigit(s.peek()) {
+			return s.scanNumeral()
+		}
+	case '=':
+		return s.either('=', symEqual, symAssign)
+	case '~':
+		return s.either('=', symNotEqual, symTilde)
+	case '/':
+		return s.either('/', symDoubleSlash, symSlash)
+	case ':':
+		return s.either(':', symDoubleColon, symColon)
+	case '<':
+		if s.skip('<') {
+			return symShiftLeft
+		}
+		return s.either('=', symLessEqual, symLess)
+	case '>':
+		if s.skip('>') {
+			return symShiftRight
+		}
+		return s.either('=', symGreaterEqual, symGreater)
+	}
+	return punctuation[c]
+}
+
+func (s *scanner) either(next byte, with, without symbol) symbol {
+	if s.skip(next) {
+		return with
+	}
+	return without
+}
+
+// scanNumeral takes all that could belong to a numeral, so that "1..2" and "3x" are errors.
+func (s *scanner) scanNumeral() symbol {
+	exponentMark := byte('e')
+	if s.skip('0') && (s.skip('x') || s.skip('X')) {
+		exponentMark = 'p'
+	}
+	for c := s.peek(); c == '.' || nameBytes[c]; c = s.peek() {
+		s.pos++
+		if c|0x20 == exponentMark {
+			if sign := s.peek(); sign == '+' || sign == '-' {
+				s.pos++
+			}
+		} else if c != '.' && hexValue(c) < 0 {
+			break
+		}
+	}
+	var kind number.Kind
+	switch s.integer, s.float, kind = number.Parse(s.source[s.start:s.pos]); kind {
+	case number.Integer:
+		return symInteger
+	case number.Float:
+		return symFloat
+	}
+	return s.malformed("malformed number", s.source[s.start:s.pos])
+}
+
+func (s *scanner) scanComment() symbol {
+	if s.skip('[') {
+		if level, ok := s.skipLongOpening(); ok {
+			return s.scanLong(level, symComment)
+		}
+	}
+	s.skipLine()
+	return symComment
+}
+
+func (s *scanner) malformed(problem, culprit string) symbol {
+	s.text = problem + " near " + quote(culprit)
+	return symMalformed
+}
+
+// quote stops at a zero byte, as the reference's messages do.
+func quote(text string) string {
+	text, _, _ = strings.Cut(text, "\x00")
+	return "'" + text + "'"
+}

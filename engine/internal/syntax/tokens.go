@@ -1,0 +1,84 @@
+// This file is the tokenizer for tools, which must cope with text that is still being typed.
+
+package syntax
+
+import (
+	"iter"
+	"strings"
+)
+
+// Kind is the class of a Token.
+type Kind uint8
+
+// The classes of tokens. Operator includes all punctuation.
+const (
+	Name Kind = iota
+	Keyword
+	Number
+	String
+	Comment
+	Operator
+	Invalid
+)
+
+// A Token is the bytes from Start up to End of a text.
+type Token struct {
+	Kind       Kind
+	Start, End int
+}
+
+// Tokens yields the tokens and comments of text in order. What is malformed is Invalid, and scanning
+// goes on after it. A byte order mark is skipped, and a first line that starts with "#!" is a Comment.
+func Tokens(text string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		body := strings.TrimPrefix(text, "\uFEFF")
+		s := scanner{source: text, pos: len(text) - len(body), keepComments: true}
+		if start := s.pos; strings.HasPrefix(body, "#!") {
+			if s.skipLine(); !yield(Token{Comment, start, s.pos}) {
+				return
+			}
+		}
+		for s.scan(); s.symbol != symEOF; s.scan() {
+			kind := s.symbol.kind()
+			if kind == Invalid {
+				s.skipRestOfInvalid()
+			}
+			if !yield(Token{kind, s.start, s.pos}) {
+				return
+			}
+		}
+	}
+}
+
+func (s symbol) kind() Kind {
+	switch {
+	case symAnd <= s && s <= symWhile:
+		return Keyword
+	case s < symEOF:
+		return Operator
+	case s == symName:
+		return Name
+	case s == symInteger || s == symFloat:
+		return Number
+	case s == symString:
+		return String
+	case s == symComment:
+		return Comment
+	}
+	return Invalid
+}
+
+// skipRestOfInvalid keeps a string with a bad escape, or a character of several bytes, in one token.
+func (s *scanner) skipRestOfInvalid() {
+	switch first := s.source[s.start]; {
+	case first >= 0x80:
+		for s.peek() >= 0x80 {
+			s.pos++
+		}
+	case first == '"' || first == '\'':
+		for s.pos < len(s.source) && !isNewline(s.peek()) && !s.skip(first) {
+			s.skip('\\')
+			s.pos = min(s.pos+1, len(s.source))
+		}
+	}
+}
