@@ -1,0 +1,180 @@
+package libm
+
+// This file has the circular functions. An angle is split into a whole number of
+// steps, whose sine is in a table, and a rest small enough for a short series.
+
+import (
+	"math"
+	"math/big"
+	"sync"
+)
+
+const (
+	quarterBits = 5
+	quarterTurn = 1 << quarterBits // steps
+	halfTurn    = 2 * quarterTurn
+	fullTurn    = 4 * quarterTurn
+
+	// One step, in three parts.
+	step1 = 0x1.921fb54442d18p1 / halfTurn
+	step2 = 0x1.1a62633145c07p-53 / halfTurn
+	step3 = math.Pi/halfTurn - step1 - step2
+)
+
+// sines[j] is the sine of j steps.
+var sines = func() (table [fullTurn]wide) {
+	stepSin, stepCos := one, wide{}
+	for range quarterBits {
+		stepCos = one.add(stepCos).scale(0.5).sqrt()
+		stepSin = stepSin.div(stepCos).scale(0.5)
+	}
+	sin, cos := wide{}, one
+	for j := range quarterTurn + 1 {
+		table[j], table[halfTurn-j] = sin, sin
+		sin, cos = sin.mul(stepCos).add(cos.mul(stepSin)), cos.mul(stepCos).sub(sin.mul(stepSin))
+	}
+	table[quarterTurn] = one
+	for j := range halfTurn {
+		table[halfTurn+j] = table[j].scale(-1)
+	}
+	return table
+}()
+
+// reduce splits a finite angle.
+func reduce(x float64) (steps int, rest wide) {
+	if math.Abs(x) > 0x1p40 {
+		return reduceHuge(x)
+	}
+	n := nearest(float64(x * (halfTurn / math.Pi)))
+	second := product(n, step2)
+	rest = sum(math.FMA(-n, step1, x), -second.hi)
+	return int(int64(n)), orderedSum(rest.hi, rest.lo-second.lo-n*step3)
+}
+
+// hugeBits covers the largest exponent, and the bits of the rest.
+const hugeBits = 1280
+
+// exactStep is one step times 2^hugeBits, by Machin's formula.
+var exactStep = sync.OnceValue(func() *big.Int {
+	arccot := func(x, times int64) *big.Int {
+		total, term := new(big.Int), new(big.Int)
+		power := new(big.Int).Lsh(big.NewInt(times*x), hugeBits)
+		for k := int64(1); power.Sign() != 0; k += 2 {
+			total.Sub(total, term.Quo(power.Quo(power, big.NewInt(-x*x)), big.NewInt(k)))
+		}
+		return total
+	}
+	pi := new(big.Int).Sub(arccot(5, 16), arccot(239, 4))
+	return pi.Quo(pi, big.NewInt(halfTurn))
+})
+
+func reduceHuge(x float64) (steps int, rest wide) {
+	step := exactStep()
+	half := new(big.Int).Rsh(step, 1)
+	angle, _ := new(big.Float).SetMantExp(big.NewFloat(x), hugeBits).Int(nil)
+	n, left := angle.DivMod(angle.Add(angle, half), step, new(big.Int))
+	exact := new(big.Float).SetInt(left.Sub(left, half))
+	rest.hi, _ = exact.SetMantExp(exact, -hugeBits).Float64()
+	rest.lo, _ = exact.Sub(exact, big.NewFloat(rest.hi)).Float64()
+	return int(n.Mod(n, big.NewInt(fullTurn)).Int64()), rest
+}
+
+// sine returns the sine of steps plus rest.
+func sine(steps int, rest wide) wide {
+	sin, cos := sines[steps&(fullTurn-1)], sines[(steps+quarterTurn)&(fullTurn-1)]
+	r, r2 := rest.hi, rest.hi*rest.hi
+	sinTail := rest.lo + r*r2*((-1.0/6+r2*(1.0/120))+r2*r2*(-1.0/5040+r2*(1.0/362880)))
+	cosTail := r2*((-1.0/2+r2*(1.0/24))+r2*r2*(-1.0/720+r2*(1.0/40320))) - r*rest.lo
+	linear := product(cos.hi, r)
+	s := orderedSum(sin.hi, linear.hi)
+	return orderedSum(s.hi, s.lo+linear.lo+sin.lo+cos.lo*r+cos.hi*sinTail+sin.hi*cosTail)
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// Sin returns the sine of x.
+func Sin(x float64) float64 {
+	switch {
+	case x == 0:
+		return x
+	case !finite(x):
+		return nanFor(x, minusNaN)
+	}
+	return sine(reduce(x)).hi
+}
+
+// Cos returns the cosine of x.
+func Cos(x float64) float64 {
+	if !finite(x) {
+		return nanFor(x, minusNaN)
+	}
+	steps, rest := reduce(x)
+	return sine(steps+quarterTurn, rest).hi
+}
+
+// Tan returns the tangent of x.
+func Tan(x float64) float64 {
+	switch {
+	case x == 0:
+		return x
+	case !finite(x):
+		return nanFor(x, minusNaN)
+	}
+	steps, rest := reduce(x)
+	return sine(steps, rest).div(sine(steps+quarterTurn, rest)).round()
+}
+
+// angleOf turns the point (x, y) back by a rough angle, and adds the angle that is left.
+func angleOf(y, x wide, rough float64) float64 {
+	steps, rest := reduce(rough)
+	sin, cos := sine(steps, rest), sine(steps+quarterTurn, rest)
+	a, b := y.mul(cos), x.mul(sin)
+	return rough + ((a.hi-b.hi)+(a.lo-b.lo))/(x.hi*cos.hi+y.hi*sin.hi)
+}
+
+// Atan2 returns the angle of the point (x, y).
+func Atan2(y, x float64) float64 {
+	if math.IsNaN(x) || math.IsNaN(y) {
+		return nanFor(x, y)
+	}
+	rough := math.Copysign(math.Atan2(y, x), y)
+	size := max(math.Abs(x), math.Abs(y))
+	if !finite(size) || size == 0 || math.Abs(rough) < tiny*tiny {
+		return rough
+	}
+	if size > 0x1p500 {
+		x, y = x*0x1p-500, y*0x1p-500
+	} else if size < 0x1p-500 {
+		x, y = x*0x1p500, y*0x1p500
+	}
+	return angleOf(wide{y, 0}, wide{x, 0}, rough)
+}
+
+// otherLeg returns sqrt(1 - x^2). It requires |x| <= 1.
+func otherLeg(x float64) wide {
+	if math.Abs(x) == 1 {
+		return wide{}
+	}
+	return one.sub(product(x, x)).sqrt()
+}
+
+// Asin returns the angle whose sine is x.
+func Asin(x float64) float64 {
+	switch {
+	case math.IsNaN(x) || math.Abs(x) < tiny:
+		return x
+	case math.Abs(x) > 1:
+		return plusNaN
+	}
+	leg := otherLeg(x)
+	return angleOf(wide{x, 0}, leg, math.Atan(x/leg.hi))
+}
+
+// Acos returns the angle whose cosine is x.
+func Acos(x float64) float64 {
+	if math.IsNaN(x) || math.Abs(x) > 1 {
+		return nanFor(x, plusNaN)
+	}
+	leg := otherLeg(x)
+	return angleOf(leg, wide{x, 0}, math.Atan2(leg.hi, x))
+}
