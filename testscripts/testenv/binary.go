@@ -1,0 +1,118 @@
+// This file builds the luadbg command for tests that run it.
+
+package testenv
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Tests may change both before they first ask for the binary.
+var (
+	startingFolder, _ = os.Getwd()
+	startingEnv       = os.Environ()
+)
+
+// Binary returns the path of the luadbg command, built once per test process
+// with the test's own build tags and race detector.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := buildOnce()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// A test process has no hook at its end in which to remove a folder. So binaries are
+// kept by content, which lets packages share one, and later runs remove the old ones.
+var buildOnce = sync.OnceValues(func() (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	store := filepath.Join(cache, "luadbg-tests")
+	if err := os.MkdirAll(store, 0o755); err != nil {
+		return "", err
+	}
+	removeUnused(store)
+	scratch, err := os.MkdirTemp(store, "build")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+
+	name := "luadbg"
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	if err := build(filepath.Join(scratch, name)); err != nil {
+		return "", err
+	}
+	content, err := os.ReadFile(filepath.Join(scratch, name))
+	if err != nil {
+		return "", err
+	}
+	folder := filepath.Join(store, fmt.Sprintf("%x", sha256.Sum256(content))[:12])
+	_ = os.Rename(scratch, folder) // fails when another test has built the same
+	return filepath.Join(folder, name), os.Chtimes(folder, time.Time{}, time.Now())
+})
+
+func build(output string) error {
+	args := []string{"build", "-buildvcs=false", "-o", output}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "-tags" || setting.Key == "-race" {
+				args = append(args, setting.Key+"="+setting.Value)
+			}
+		}
+	}
+	root := moduleRoot()
+	command := exec.Command("go", append(args, "./cmd/luadbg")...)
+	command.Dir, command.Env = root, startingEnv
+	if out, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("building luadbg: %w\n%s", err, out)
+	}
+	return dependOnSources(root)
+}
+
+func moduleRoot() string {
+	folder := startingFolder
+	for folder != filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	return folder
+}
+
+// dependOnSources lists the folders of the command's source, so that "go test"
+// drops its cached result when a file in one of them changes.
+func dependOnSources(root string) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path != root && entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+func removeUnused(store string) {
+	entries, _ := os.ReadDir(store)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 30*time.Minute {
+			os.RemoveAll(filepath.Join(store, entry.Name()))
+		}
+	}
+}
