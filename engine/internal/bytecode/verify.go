@@ -40,6 +40,8 @@ type verifier struct {
 	*Proto
 	pc      int
 	problem string // the first one found
+
+	needsClose bool // it can have open upvalues or to-be-closed variables
 }
 
 func (v *verifier) check(ok bool, problem string) {
@@ -58,10 +60,14 @@ func (v *verifier) function() {
 		for _, u := range child.Upvalues {
 			if u.InStack {
 				v.register(int(u.Index))
+				v.needsClose = true
 			} else {
 				v.upvalue(int(u.Index))
 			}
 		}
+	}
+	for _, i := range v.Code {
+		v.needsClose = v.needsClose || i.Op() == OpTBC || i.Op() == OpTForPrep
 	}
 	v.locals()
 }
@@ -197,12 +203,12 @@ func (v *verifier) operands(i Instruction) {
 		width = max(1, b, c-1)
 	case OpTailCall:
 		width = max(1, b)
-		v.frameSize(c)
+		v.leaves(i)
 	case OpReturn:
 		if width = b - 1; b == 0 {
 			width = 1
 		}
-		v.frameSize(c)
+		v.leaves(i)
 	case OpReturn0, OpClose:
 		width = 0
 	case OpForPrep, OpForLoop, OpTForPrep:
@@ -239,9 +245,10 @@ func (v *verifier) itemCount(i Instruction) {
 	v.check(count <= min(ItemsPerBatch*int64(len(v.Code)), math.MaxInt32-MaxArg), tableTooLarge)
 }
 
-// frameSize checks operand C of a return, by which a vararg function finds its original frame.
-func (v *verifier) frameSize(c int) {
-	v.check(v.IsVararg && c == v.NumParams+1 || !v.IsVararg && c == 0, "bad return")
+// leaves checks that a return or tail call closes what may be open, and that C leads back to a vararg function's frame.
+func (v *verifier) leaves(i Instruction) {
+	v.check(i.K() || !v.needsClose, "bad return")
+	v.check(v.IsVararg && i.C() == v.NumParams+1 || !v.IsVararg && i.C() == 0, "bad return")
 }
 
 func hasExtraArg(i Instruction) bool {
@@ -272,7 +279,7 @@ func (v *verifier) sequence(i Instruction) {
 	case op == OpReturn:
 		return
 	case op == OpReturn0 || op == OpReturn1:
-		v.check(!v.IsVararg, "bad return")
+		v.check(!v.IsVararg && !v.needsClose, "bad return")
 		return
 	case op == OpJmp:
 		v.target(v.pc + 1 + i.SJ())
