@@ -1,0 +1,199 @@
+// Package mathlib is Lua's math library, with the functions that stock builds keep from Lua 5.3.
+package mathlib
+
+import (
+	"math"
+
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/lib/libm"
+	"github.com/luadbg/luadbg/engine/internal/number"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+)
+
+// Open returns the library. Its argument is the source of entropy: an external function that returns two integers.
+var Open = vm.Define("luaopen_math", func(n *vm.Native) vm.Result {
+	entropy := n.CheckType(1, heap.TypeFunction)
+	if n.Step() == 0 {
+		return askForSeed(n, entropy)
+	}
+	useSeed(n)
+	library := n.NewLibrary(functions...)
+	n.SetField(library, "atan2", atan.Value())
+	n.SetField(library, "randomseed", n.NewClosure(randomSeed, entropy))
+	n.SetField(library, "pi", heap.Float(math.Pi))
+	n.SetField(library, "huge", heap.Float(math.Inf(1)))
+	n.SetField(library, "mininteger", heap.Int(math.MinInt64))
+	n.SetField(library, "maxinteger", heap.Int(math.MaxInt64))
+	return n.Return(library)
+})
+
+var functions = []vm.Builtin{
+	vm.Define("math.abs", abs),
+	vm.Define("math.ceil", ceil),
+	vm.Define("math.floor", floor),
+	vm.Define("math.fmod", fmod),
+	vm.Define("math.frexp", frexp),
+	vm.Define("math.ldexp", ldexp),
+	vm.Define("math.log", log),
+	vm.Define("math.max", func(n *vm.Native) vm.Result { return extreme(n, true) }),
+	vm.Define("math.min", func(n *vm.Native) vm.Result { return extreme(n, false) }),
+	vm.Define("math.modf", modf),
+	vm.Define("math.pow", pow),
+	vm.Define("math.random", random),
+	vm.Define("math.tointeger", toInteger),
+	vm.Define("math.type", numberType),
+	vm.Define("math.ult", unsignedLess),
+	atan,
+	unary("math.acos", libm.Acos),
+	unary("math.asin", libm.Asin),
+	unary("math.cos", libm.Cos),
+	unary("math.cosh", libm.Cosh),
+	unary("math.deg", func(x float64) float64 { return x * (180 / float64(math.Pi)) }),
+	unary("math.exp", libm.Exp),
+	unary("math.log10", libm.Log10),
+	unary("math.rad", func(x float64) float64 { return x * (float64(math.Pi) / 180) }),
+	unary("math.sin", libm.Sin),
+	unary("math.sinh", libm.Sinh),
+	unary("math.sqrt", libm.Sqrt),
+	unary("math.tan", libm.Tan),
+	unary("math.tanh", libm.Tanh),
+}
+
+func unary(name string, f func(float64) float64) vm.Builtin {
+	return vm.Define(name, func(n *vm.Native) vm.Result { return n.Return(heap.Float(f(n.CheckFloat(1)))) })
+}
+
+var atan = vm.Define("math.atan", func(n *vm.Native) vm.Result {
+	y, x := n.CheckFloat(1), 1.0
+	if !n.Arg(2).IsNil() {
+		x = n.CheckFloat(2)
+	}
+	return n.Return(heap.Float(libm.Atan2(y, x)))
+})
+
+func abs(n *vm.Native) vm.Result {
+	if v := n.Arg(1); v.Tag == heap.TagInt {
+		return n.Return(heap.Int(max(v.Int(), -v.Int())))
+	}
+	return n.Return(heap.Float(math.Abs(n.CheckFloat(1))))
+}
+
+// whole returns a float without a fraction as an integer, if it fits one.
+func whole(f float64) heap.Value { return heap.NormalKey(heap.Float(f)) }
+
+func floor(n *vm.Native) vm.Result {
+	if v := n.Arg(1); v.Tag == heap.TagInt {
+		return n.Return(v)
+	}
+	return n.Return(whole(math.Floor(n.CheckFloat(1))))
+}
+
+func ceil(n *vm.Native) vm.Result {
+	if v := n.Arg(1); v.Tag == heap.TagInt {
+		return n.Return(v)
+	}
+	return n.Return(whole(math.Ceil(n.CheckFloat(1))))
+}
+
+func modf(n *vm.Native) vm.Result {
+	if v := n.Arg(1); v.Tag == heap.TagInt {
+		return n.Return(v, heap.Float(0))
+	}
+	x := n.CheckFloat(1)
+	integral, fraction := math.Trunc(x), 0.0
+	if x != integral {
+		fraction = x - integral
+	}
+	return n.Return(whole(integral), heap.Float(fraction))
+}
+
+func fmod(n *vm.Native) vm.Result {
+	a, b := n.Arg(1), n.Arg(2)
+	if a.Tag != heap.TagInt || b.Tag != heap.TagInt {
+		return n.Return(heap.Float(number.Fmod(twoFloats(n))))
+	}
+	if b.Int() == 0 {
+		n.ArgError(2, "zero")
+	}
+	return n.Return(heap.Int(a.Int() % b.Int()))
+}
+
+func twoFloats(n *vm.Native) (x, y float64) { return n.CheckFloat(1), n.CheckFloat(2) }
+
+func pow(n *vm.Native) vm.Result { return n.Return(heap.Float(number.Pow(twoFloats(n)))) }
+
+func frexp(n *vm.Native) vm.Result {
+	mantissa, exponent := math.Frexp(n.CheckFloat(1))
+	return n.Return(heap.Float(mantissa), heap.Int(int64(exponent)))
+}
+
+func ldexp(n *vm.Native) vm.Result {
+	x, exponent := n.CheckFloat(1), int32(n.CheckInt(2)) // it wraps in the reference too
+	return n.Return(heap.Float(math.Ldexp(x, int(exponent))))
+}
+
+func log(n *vm.Native) vm.Result {
+	x := n.CheckFloat(1)
+	if n.Arg(2).IsNil() {
+		return n.Return(heap.Float(libm.Log(x)))
+	}
+	switch base := n.CheckFloat(2); base {
+	case 2:
+		return n.Return(heap.Float(libm.Log2(x)))
+	case 10:
+		return n.Return(heap.Float(libm.Log10(x)))
+	default:
+		return n.Return(heap.Float(libm.Log(x) / libm.Log(base)))
+	}
+}
+
+func toInteger(n *vm.Native) vm.Result {
+	if i, ok := n.Machine().ToInteger(n.CheckAny(1)); ok {
+		return n.Return(heap.Int(i))
+	}
+	return n.Return(heap.Value{})
+}
+
+func numberType(n *vm.Native) vm.Result {
+	switch n.CheckAny(1).Tag {
+	case heap.TagInt:
+		return n.ReturnString("integer")
+	case heap.TagFloat:
+		return n.ReturnString("float")
+	}
+	return n.Return(heap.Value{})
+}
+
+func unsignedLess(n *vm.Native) vm.Result {
+	return n.Return(heap.Bool(uint64(n.CheckInt(1)) < uint64(n.CheckInt(2))))
+}
+
+// extreme returns the greatest or the least argument, by the < operator.
+// While an __lt runs, the arguments are followed by the best so far and the index of its rival.
+func extreme(n *vm.Native, greatest bool) vm.Result {
+	const compared = 1
+	best, rival := n.CheckAny(1), 1
+	if n.Step() == compared {
+		beaten := n.Pop().Truthy()
+		rival, best = max(int(n.Pop().Int()), 1), n.Pop()
+		if beaten {
+			best = n.Arg(rival)
+		}
+	}
+	for args := n.Slots(); rival < len(args); {
+		x, y := args[rival], best
+		if rival++; greatest {
+			x, y = y, x
+		}
+		beaten, ok := n.Machine().RawLess(x, y, false)
+		if !ok {
+			n.Return(best, heap.Int(int64(rival)))
+			n.Less(x, y, compared) // calls or throws, as the operands have no order of their own
+			return vm.Pending
+		}
+		if beaten {
+			best = args[rival-1]
+		}
+	}
+	return n.Return(best)
+}

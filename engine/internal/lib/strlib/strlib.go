@@ -1,0 +1,158 @@
+// Package strlib is Lua's string library, and the metatable of strings.
+package strlib
+
+import (
+	"math"
+
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+)
+
+// Open returns the library, and makes it the methods of all strings.
+var Open = vm.Define("luaopen_string", func(n *vm.Native) vm.Result {
+	library, meta := n.NewLibrary(functions...), n.NewLibrary(operators...)
+	n.SetField(meta, "__index", library)
+	n.Heap().Root().Metatables[heap.TypeString] = heap.TableRef(meta.Bits)
+	return n.Return(library)
+})
+
+var functions = []vm.Builtin{
+	vm.Define("string.byte", bytesOf),
+	vm.Define("string.char", char),
+	vm.Define("string.dump", dump),
+	vm.Define("string.find", find),
+	vm.Define("string.format", format),
+	vm.Define("string.gmatch", gmatch),
+	vm.Define("string.gsub", gsub),
+	vm.Define("string.len", length),
+	vm.Define("string.lower", lower),
+	vm.Define("string.match", match),
+	vm.Define("string.pack", packValues),
+	vm.Define("string.packsize", packSize),
+	vm.Define("string.rep", rep),
+	vm.Define("string.reverse", reverse),
+	vm.Define("string.sub", sub),
+	vm.Define("string.unpack", unpackValues),
+	vm.Define("string.upper", upper),
+}
+
+// startOffset turns a position, which counts from the end if negative, into the number of bytes
+// before it. That is size+1 for any position that leaves a gap after the string.
+func startOffset(position int64, size int) int {
+	if position < 0 {
+		position += int64(size) + 1
+	}
+	return int(min(max(position, 1)-1, int64(size)+1))
+}
+
+// between returns the bytes of s from one position to another.
+func between(s string, first, last int64) string {
+	if last < 0 {
+		last += int64(len(s)) + 1
+	}
+	start, end := int64(startOffset(first, len(s))), min(last, int64(len(s)))
+	if start >= end {
+		return ""
+	}
+	return s[start:end]
+}
+
+func length(n *vm.Native) vm.Result { return n.Return(heap.Int(int64(len(n.CheckString(1))))) }
+
+func sub(n *vm.Native) vm.Result {
+	s := n.CheckString(1)
+	part := between(s, n.CheckInt(2), n.OptInt(3, -1))
+	if len(part) == len(s) {
+		return n.Return(n.Arg(1))
+	}
+	return n.ReturnString(part)
+}
+
+func bytesOf(n *vm.Native) vm.Result {
+	s, first := n.CheckString(1), n.OptInt(2, 1)
+	part := between(s, first, n.OptInt(3, first))
+	if len(part) == 1 {
+		return n.Return(heap.Int(int64(part[0])))
+	}
+	if !n.HasRoom(len(part)) {
+		return n.Errorf("stack overflow (string slice too long)")
+	}
+	results := n.Extend(len(part))
+	for i := range results {
+		results[i] = heap.Int(int64(part[i]))
+	}
+	return vm.Result(len(part))
+}
+
+func char(n *vm.Native) vm.Result {
+	text := n.Scratch()
+	for i := range n.Args() {
+		code := n.CheckInt(i + 1)
+		if uint64(code) > math.MaxUint8 {
+			n.ArgError(i+1, "value out of range")
+		}
+		text = append(text, byte(code))
+	}
+	return n.Return(n.Keep(text))
+}
+
+func lower(n *vm.Native) vm.Result { return flipCase(n, 'A') }
+func upper(n *vm.Native) vm.Result { return flipCase(n, 'a') }
+
+// flipCase changes the case of the 26 letters from first on.
+func flipCase(n *vm.Native, first byte) vm.Result {
+	s := n.CheckString(1)
+	long, text := reserve(n, len(s))
+	for i := range text {
+		c := s[i]
+		if c-first < 26 {
+			c ^= 'a' - 'A'
+		}
+		text[i] = c
+	}
+	return filled(n, long, text)
+}
+
+func reverse(n *vm.Native) vm.Result {
+	s := n.CheckString(1)
+	long, text := reserve(n, len(s))
+	for i := range text {
+		text[i] = s[len(s)-1-i]
+	}
+	return filled(n, long, text)
+}
+
+func rep(n *vm.Native) vm.Result {
+	s, count, separator := n.CheckString(1), n.CheckInt(2), n.OptString(3, "")
+	period := int64(len(s) + len(separator))
+	if count <= 0 || period == 0 {
+		return n.ReturnString("")
+	}
+	if count > math.MaxInt32 || period*count > math.MaxInt32 {
+		return n.Errorf("resulting string too large")
+	}
+	long, text := reserve(n, int(period*count)-len(separator))
+	done := copy(text, s)
+	done += copy(text[done:], separator)
+	// The piece that is copied doubles until it would no longer stay in the processor's cache.
+	const longestPiece = 1 << 16
+	for piece := done; done < len(text); {
+		done += copy(text[done:], text[:piece])
+		if piece < longestPiece {
+			piece = done
+		} else {
+			n.Poll()
+		}
+	}
+	return filled(n, long, text)
+}
+
+func dump(n *vm.Native) vm.Result {
+	h, fn := n.Heap(), n.CheckType(1, heap.TypeFunction)
+	if fn.Tag != heap.TagClosure {
+		return n.Errorf("unable to dump given function")
+	}
+	source := h.Host(h.Proto(h.Closure(heap.Ref(fn.Bits)).Proto).Host).(*bytecode.Proto)
+	return n.ReturnString(heap.View(bytecode.Dump(source, n.Arg(2).Truthy())))
+}

@@ -1,0 +1,169 @@
+// Package utf8lib is Lua's utf8 library.
+package utf8lib
+
+import (
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+)
+
+// Open returns the library.
+var Open = vm.Define("luaopen_utf8", func(n *vm.Native) vm.Result {
+	library := n.NewLibrary(functions...)
+	n.SetField(library, "charpattern", n.Heap().NewString("[\x00-\x7f\xc2-\xfd][\x80-\xbf]*"))
+	return n.Return(library)
+})
+
+var functions = []vm.Builtin{
+	vm.Define("utf8.char", char),
+	vm.Define("utf8.codepoint", codepoint),
+	vm.Define("utf8.codes", codes),
+	vm.Define("utf8.len", length),
+	vm.Define("utf8.offset", offset),
+}
+
+const invalid = "invalid UTF-8 code"
+
+// position returns an optional argument that counts from the end of s if it is negative.
+func position(n *vm.Native, arg int, s string, otherwise int64) int64 {
+	p := n.OptInt(arg, otherwise)
+	if p < 0 {
+		return max(p+int64(len(s))+1, 0)
+	}
+	return p
+}
+
+func char(n *vm.Native) vm.Result {
+	text := n.Scratch()
+	for i := range n.Args() {
+		code := uint64(n.CheckInt(i + 1))
+		if code > maxCode {
+			n.ArgError(i+1, "value out of range")
+		}
+		text = encode(text, uint32(code))
+	}
+	return n.Return(n.Keep(text))
+}
+
+func codepoint(n *vm.Native) vm.Result {
+	s := n.CheckString(1)
+	first := position(n, 2, s, 1)
+	last, lax := position(n, 3, s, first), n.Arg(4).Truthy()
+	switch {
+	case first < 1:
+		n.ArgError(2, "out of bounds")
+	case last > int64(len(s)):
+		n.ArgError(3, "out of bounds")
+	case first > last:
+		return 0
+	case !n.HasRoom(int(last - first + 1)):
+		return n.Errorf("stack overflow (string slice too long)")
+	}
+	var count vm.Result
+	for at := first - 1; at < last; count++ {
+		code, size := decode(s[at:], lax)
+		if size == 0 {
+			return n.Errorf(invalid)
+		}
+		n.Push(heap.Int(int64(code)))
+		at += size
+	}
+	return count
+}
+
+func length(n *vm.Native) vm.Result {
+	s := n.CheckString(1)
+	first, last, lax := position(n, 2, s, 1), position(n, 3, s, -1), n.Arg(4).Truthy()
+	if first < 1 || first-1 > int64(len(s)) {
+		n.ArgError(2, "initial position out of bounds")
+	}
+	if last > int64(len(s)) {
+		n.ArgError(3, "final position out of bounds")
+	}
+	var count int64
+	for at := first - 1; at < last; count++ {
+		_, size := decode(s[at:], lax)
+		if size == 0 {
+			return n.Return(heap.Value{}, heap.Int(at+1))
+		}
+		at += size
+	}
+	return n.Return(heap.Int(count))
+}
+
+func offset(n *vm.Native) vm.Result {
+	s, count := n.CheckString(1), n.CheckInt(2)
+	end, otherwise := int64(len(s)), int64(1)
+	if count < 0 {
+		otherwise = end + 1
+	}
+	at := position(n, 3, s, otherwise) - 1
+	switch {
+	case at < 0 || at > end:
+		n.ArgError(3, "position out of bounds")
+	case count == 0:
+		at = sequenceStart(s, at)
+	case continues(s, at):
+		return n.Errorf("initial position is a continuation byte")
+	case count < 0:
+		for ; count < 0 && at > 0; count++ {
+			at = sequenceStart(s, at-1)
+		}
+	default:
+		for count--; count > 0 && at < end; count-- {
+			at = nextStart(s, at+1)
+		}
+	}
+	if count != 0 {
+		return n.Return(heap.Value{})
+	}
+	return n.Return(heap.Int(at + 1))
+}
+
+func sequenceStart(s string, at int64) int64 {
+	for at > 0 && continues(s, at) {
+		at--
+	}
+	return at
+}
+
+func nextStart(s string, at int64) int64 {
+	for continues(s, at) {
+		at++
+	}
+	return at
+}
+
+var (
+	strictIterator = vm.Define("codes iterator", func(n *vm.Native) vm.Result { return nextCode(n, false) })
+	laxIterator    = vm.Define("codes iterator", func(n *vm.Native) vm.Result { return nextCode(n, true) })
+)
+
+func codes(n *vm.Native) vm.Result {
+	if continues(n.CheckString(1), 0) {
+		n.ArgError(1, invalid)
+	}
+	iterator := strictIterator
+	if n.Arg(2).Truthy() {
+		iterator = laxIterator
+	}
+	return n.Return(iterator.Value(), n.Arg(1), heap.Int(0))
+}
+
+func nextCode(n *vm.Native, lax bool) vm.Result {
+	s, previous := n.CheckString(1), n.Arg(2)
+	at := previous.Int()
+	if previous.Tag != heap.TagInt {
+		at, _ = n.Machine().ToInteger(previous)
+	}
+	if at < 0 {
+		return 0
+	}
+	if at = nextStart(s, at); at >= int64(len(s)) {
+		return 0
+	}
+	code, size := decode(s[at:], lax)
+	if size == 0 || continues(s, at+size) {
+		return n.Errorf(invalid)
+	}
+	return n.Return(heap.Int(at+1), heap.Int(int64(code)))
+}
