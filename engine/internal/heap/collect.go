@@ -23,6 +23,42 @@ type Collector struct {
 
 var defaultCollector = Collector{Pause: 200, StepMul: 100, StepSize: 13, MinorMul: 20, MajorMul: 100}
 
+// Percentage rounds a setting as the reference does, which keeps a quarter of it in a byte.
+func Percentage(p int) int32 { return 4 * int32(uint8(p/4)) }
+
+// SetIncremental changes the mode, and the parameters that are not 0.
+func (c *Collector) SetIncremental(pause, stepMul, stepSize int) {
+	c.Generational = false
+	if pause != 0 {
+		c.Pause = Percentage(pause)
+	}
+	if stepMul != 0 {
+		c.StepMul = Percentage(stepMul)
+	}
+	if stepSize != 0 {
+		c.StepSize = int32(uint8(stepSize))
+	}
+}
+
+// SetGenerational changes the mode, and the parameters that are not 0.
+func (c *Collector) SetGenerational(minorMul, majorMul int) {
+	c.Generational = true
+	if minorMul != 0 {
+		c.MinorMul = int32(uint8(minorMul))
+	}
+	if majorMul != 0 {
+		c.MajorMul = Percentage(majorMul)
+	}
+}
+
+// StepDebt returns the bytes of allocation that a step of the given kilobytes stands for; 0 is one basic step.
+func (c *Collector) StepDebt(kilobytes int) int64 {
+	if kilobytes == 0 {
+		return 1 << min(c.StepSize, 40)
+	}
+	return int64(max(kilobytes, 0)) << 10
+}
+
 // Due reports whether the program has allocated enough for a collection, and allows one.
 func (r *Root) Due() bool {
 	return r.Used > r.Threshold && !r.Collector.Stopped && !r.Collector.Finalizing

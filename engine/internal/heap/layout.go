@@ -138,7 +138,8 @@ type Userdata struct {
 	Host        HostIndex
 	UserValues  uint16
 	Finalizable bool
-	_           [9]byte
+	ByHost      bool // its bytes are written outside the gate, so no pure native may read them
+	_           [8]byte
 }
 
 // A Frame is a CallInfo record.
@@ -190,8 +191,7 @@ type Thread struct {
 	HookMask            uint8
 	Status              uint8
 	ByHost              bool // the resumer is the host, not a native
-	Closing             bool
-	_                   uint32
+	_                   [5]byte
 }
 
 // An Event names a metamethod or another string that the VM needs at hand.

@@ -8,6 +8,12 @@ type HostIndex uint32
 // Host returns the Go value at an index.
 func (h *Heap) Host(i HostIndex) any { return h.hosts[i] }
 
+// Holds reports whether an index belongs to the object at the given address.
+func (h *Heap) Holds(owner uint64, i HostIndex) bool {
+	owners := h.Elements(&h.Root().owners)
+	return int(i) < len(owners) && owners[i].IsObject() && owners[i].Bits == owner
+}
+
 // addHost keeps value until the collector frees owner.
 func (h *Heap) addHost(owner Value, value any) HostIndex {
 	root := h.Root()

@@ -5,7 +5,11 @@ package heap
 // Every key is reachable by a chain from its main node. A node that holds a key outside its main
 // position gives way to a key that belongs there, so chains stay short even when the table is full.
 
-import "github.com/luadbg/luadbg/engine/internal/number"
+import (
+	"iter"
+
+	"github.com/luadbg/luadbg/engine/internal/number"
+)
 
 // RawEqual compares two values without metamethods.
 func (m Mem) RawEqual(a, b Value) bool {
@@ -235,6 +239,24 @@ func (m Mem) EntryFrom(t *Table, position int) (key, value Value, next int) {
 		}
 	}
 	return Value{}, Value{}, 0
+}
+
+// Entries yields t's keys and values in the order of traversal.
+func (m Mem) Entries(t *Table) iter.Seq2[Value, Value] {
+	return func(yield func(key, value Value) bool) {
+		key, value, next := m.EntryFrom(t, 0)
+		for !key.IsNil() && yield(key, value) {
+			key, value, next = m.EntryFrom(t, next)
+		}
+	}
+}
+
+// KeyIsAt reports whether key has the given position in the order of traversal.
+func (m Mem) KeyIsAt(t *Table, position uint64, key Value) bool {
+	if i := position - uint64(t.Size); i <= uint64(t.Mask) {
+		return m.Node(t, uint32(i)).KeyValue() == key
+	}
+	return position < uint64(t.Size) && key == Value{position + 1, TagInt}
 }
 
 // PositionAfter returns where a traversal goes on after key, or false if t never had that key.

@@ -142,6 +142,15 @@ func (h *Heap) Capture(t *Thread, slot Slot) UpvalueRef {
 	return *link
 }
 
+// OpenUpvalue returns the open upvalue for a slot of t's stack, or 0.
+func (m Mem) OpenUpvalue(t *Thread, slot Slot) UpvalueRef {
+	r := t.Open
+	for r != 0 && m.Upvalue(r).Slot != slot {
+		r = m.Upvalue(r).Next
+	}
+	return r
+}
+
 // CloseUpvalues closes t's upvalues for the slots from level up.
 func (m Mem) CloseUpvalues(t *Thread, level Slot) {
 	for t.Open != 0 {

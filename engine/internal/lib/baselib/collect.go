@@ -1,0 +1,61 @@
+package baselib
+
+// This file is collectgarbage.
+
+import (
+	"math"
+
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+)
+
+func collectGarbage(n *vm.Native) vm.Result {
+	const collected, stepped = 1, 2
+	switch n.Step() {
+	case collected:
+		return n.Return(heap.Int(0))
+	case stepped:
+		return n.Return(heap.Bool(true))
+	}
+	option := n.CheckOption(1, "collect", "collect", "count", "step", "stop", "restart", "isrunning",
+		"setpause", "setstepmul", "incremental", "generational")
+	root := n.Heap().Root()
+	c := &root.Collector
+	if c.Finalizing {
+		return n.Return(heap.Value{})
+	}
+	parameter := func(i int) int { return int(int32(n.OptInt(i, 0))) }
+	var previous int32
+	switch option {
+	case "collect":
+		return n.Collect(collected)
+	case "count":
+		return n.Return(heap.Float(float64(root.Used) / 1024))
+	case "step":
+		root.Threshold -= c.StepDebt(int(min(n.OptInt(2, 0), math.MaxInt32)))
+		if c.Generational || root.Used > root.Threshold {
+			return n.Collect(stepped)
+		}
+		return n.Return(heap.Bool(false))
+	case "stop", "restart":
+		c.Stopped = option == "stop"
+	case "isrunning":
+		return n.Return(heap.Bool(!c.Stopped))
+	case "setpause":
+		previous, c.Pause = c.Pause, heap.Percentage(parameter(2))
+	case "setstepmul":
+		previous, c.StepMul = c.StepMul, heap.Percentage(parameter(2))
+	default:
+		was := "incremental"
+		if c.Generational {
+			was = "generational"
+		}
+		if option == "generational" {
+			c.SetGenerational(parameter(2), parameter(3))
+		} else {
+			c.SetIncremental(parameter(2), parameter(3), parameter(4))
+		}
+		return n.ReturnString(was)
+	}
+	return n.Return(heap.Int(int64(previous)))
+}

@@ -1,0 +1,125 @@
+package vm
+
+// This file numbers the pure natives. A frame or a value refers to one by its number,
+// which is the same in every State of the process.
+
+import "github.com/luadbg/luadbg/engine/internal/heap"
+
+// A Builtin is a pure native function.
+type Builtin uint16
+
+// The builtins that the VM itself knows.
+const (
+	builtinExternal Builtin = iota // the trampoline of every external function
+	// Next and IPairsStep are the iterators of pairs and ipairs. A for loop does their work in place.
+	Next
+	IPairsStep
+
+	builtinBase
+	builtinBoundary
+	builtinHandler
+	builtinCloser
+	builtinFinalizer
+	numCoreBuiltins
+)
+
+type builtin struct {
+	run    func(*Native) Result
+	name   string
+	hidden bool
+	role   Role
+}
+
+// maxBuiltins keeps their addresses inside the root page.
+const maxBuiltins = 500
+
+var (
+	builtins    [maxBuiltins]builtin
+	numBuiltins = numCoreBuiltins
+)
+
+func init() {
+	builtins[builtinExternal] = builtin{run: runExternal}
+	builtins[Next] = builtin{run: next, name: "next"}
+	builtins[IPairsStep] = builtin{run: ipairsStep, name: "ipairs iterator"}
+	builtins[builtinBase] = builtin{run: runBase, hidden: true}
+	builtins[builtinBoundary] = builtin{run: runBoundary, hidden: true, role: RoleHostCall}
+	builtins[builtinHandler] = builtin{run: runHandler, hidden: true, role: RoleHandler}
+	builtins[builtinCloser] = builtin{run: runCloser, hidden: true, role: RoleCloser}
+	builtins[builtinFinalizer] = builtin{run: runFinalizers, hidden: true, role: RoleFinalizer}
+}
+
+func define(b builtin) Builtin {
+	builtins[numBuiltins] = b
+	numBuiltins++
+	return numBuiltins - 1
+}
+
+// Define registers a pure native under the name that debuggers show, such as "string.rep".
+// It must be called while packages are initialized.
+func Define(name string, run func(*Native) Result) Builtin {
+	return define(builtin{run: run, name: name})
+}
+
+// DefineHidden is Define for a helper whose frames are left out of stack levels and traces.
+func DefineHidden(name string, run func(*Native) Result) Builtin {
+	return define(builtin{run: run, name: name, hidden: true})
+}
+
+// A Role tells debuggers what a frame that catches or handles errors is for.
+type Role uint8
+
+// The roles.
+const (
+	RoleNone      Role = iota
+	RoleHostCall       // a host's call of Lua
+	RoleHandler        // runs a message handler
+	RoleCloser         // runs a __close for an error
+	RoleFinalizer      // runs finalizers
+	RolePCall
+	RoleXPCall
+	RoleResume
+	RoleWrap
+	RoleLoad // load with a reader function
+)
+
+// As gives a builtin its role, and returns it.
+func (b Builtin) As(role Role) Builtin {
+	builtins[b].role = role
+	return b
+}
+
+// Value returns the builtin as a Lua function.
+func (b Builtin) Value() heap.Value { return heap.Value{Bits: uint64(b), Tag: heap.TagBuiltin} }
+
+// Name returns the name that the builtin was defined with.
+func (b Builtin) Name() string { return builtins[b].name }
+
+func isHidden(f *heap.Frame) bool { return builtins[f.Builtin].hidden || f.Flags&flagHook != 0 }
+
+func next(n *Native) Result {
+	t := n.CheckTable(1)
+	position, ok := n.heap.PositionAfter(t, n.Arg(2))
+	if !ok {
+		n.machine().fail("invalid key to 'next'")
+	}
+	key, value, _ := n.mem.EntryFrom(t, position)
+	if key.IsNil() {
+		return n.Return(key)
+	}
+	return n.Return(key, value)
+}
+
+func ipairsStep(n *Native) Result {
+	if n.Step() == 0 {
+		index := heap.Int(n.CheckInt(2) + 1)
+		n.Push(index)
+		if !n.Get(n.Arg(1), index, 1) {
+			return Pending
+		}
+	}
+	if n.Peek().IsNil() {
+		return 1
+	}
+	return 2
+}

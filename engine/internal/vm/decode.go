@@ -1,0 +1,175 @@
+package vm
+
+// This file loads compiled functions into the arena, decoding their instructions for the fast loop.
+//
+// An operand that names a register becomes a byte offset from the frame's base, and one that names a
+// constant a byte offset from the function's Proto. A jump becomes a byte offset from the instruction.
+// The slow path does not read any of this: it works from the bytecode itself.
+
+import (
+	"math"
+
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+// Opcodes beyond the bytecode's.
+const (
+	opLoop  = bytecode.OpExtraArg + 1 + iota // a jump backwards, which ticks
+	opSlow                                   // always left to the slow path
+	opCount                                  // counts, then acts as the opcode in the shadow
+	opTrap  = 255                            // a breakpoint; being the last value, it spares the switch a range check
+)
+
+// LoadChunk returns a closure of a main function, with fresh upvalues of which the first is env.
+func (m *Machine) LoadChunk(p *bytecode.Proto, env heap.Value) heap.Value {
+	m.heap.Pin(env)
+	proto := m.loadProto(p)
+	closure := m.heap.NewClosure(proto, len(p.Upvalues))
+	for i := range p.Upvalues {
+		*m.mem.Closure(heap.Ref(closure.Bits)).Upvalue(uint16(i)) = m.heap.NewUpvalue(env)
+		env = heap.Value{}
+	}
+	m.noteLoad(proto)
+	return closure
+}
+
+func (m *Machine) loadProto(p *bytecode.Proto) heap.ProtoRef {
+	r := m.heap.NewProto(len(p.Constants)+len(p.Protos), len(p.Code), p)
+	proto := m.mem.Proto(r)
+	proto.Window, proto.NumParams, proto.IsVararg = uint64(p.MaxStack*heap.ValueSize), uint8(p.NumParams), p.IsVararg
+	constants := m.mem.Constants(r)
+	for i, c := range p.Constants {
+		constants[i] = m.Constant(c)
+	}
+	for i, child := range p.Protos {
+		constants[len(p.Constants)+i] = heap.Value{Bits: uint64(m.loadProto(child)), Tag: heap.TagProto}
+	}
+	code := m.mem.Code(proto)
+	for pc := range code {
+		code[pc] = decode(p, pc)
+	}
+	return r
+}
+
+// Constant returns a literal as a Value.
+func (m *Machine) Constant(c bytecode.Constant) heap.Value {
+	switch c.Kind {
+	case bytecode.False, bytecode.True:
+		return heap.Bool(c.Kind == bytecode.True)
+	case bytecode.Integer:
+		return heap.Int(c.Int)
+	case bytecode.Float:
+		return heap.Float(c.Float)
+	case bytecode.String:
+		return m.heap.NewString(c.Str)
+	}
+	return heap.Value{}
+}
+
+// Bytecode returns what a function was loaded from.
+func (m *Machine) Bytecode(r heap.ProtoRef) *bytecode.Proto {
+	return m.heap.Host(m.mem.Proto(r).Host).(*bytecode.Proto)
+}
+
+// position returns the function of a Lua frame and the index of its current instruction.
+func (m *Machine) position(f *heap.Frame) (*bytecode.Proto, int) {
+	proto := m.mem.Proto(f.Proto)
+	return m.heap.Host(proto.Host).(*bytecode.Proto), int(f.PC-proto.Code) / heap.InstrSize
+}
+
+func register(r int) uint16 { return uint16(r * heap.ValueSize) }
+
+func constant(k int) uint16 { return uint16(heap.ProtoHeader + k*heap.ValueSize) }
+
+func decode(p *bytecode.Proto, pc int) heap.Instr {
+	i := p.Code[pc]
+	op := i.Op()
+	d := heap.Instr{K: i.K(), A: register(i.A()), B: register(i.B()), C: register(i.C())}
+	jump := func(instructions int) { d.SetWide(int32(instructions * heap.InstrSize)) }
+
+	switch op {
+	case bytecode.OpLoadI, bytecode.OpLoadF:
+		d.SetWide(int32(i.SBx()))
+	case bytecode.OpLoadK:
+		d.SetWide(int32(heap.ProtoHeader + i.Bx()*heap.ValueSize))
+	case bytecode.OpGetUpval, bytecode.OpSetUpval:
+		d.B = uint16(i.B())
+	case bytecode.OpGetTabUp:
+		d.B, d.C = uint16(i.B()), constant(i.C())
+	case bytecode.OpGetI:
+		d.C = uint16(i.C())
+	case bytecode.OpSetTabUp:
+		d.A, d.B = uint16(i.A()), constant(i.B())
+	case bytecode.OpSetI:
+		d.B = uint16(i.B())
+	case bytecode.OpSetField:
+		d.B = constant(i.B())
+	case bytecode.OpNewTable:
+		op = decodeNewTable(i, &d)
+	case bytecode.OpSelf:
+		if d.C = constant(i.C()); !i.K() || len(p.Constants[i.C()].Str) > heap.MaxShort {
+			op = opSlow
+		}
+	case bytecode.OpAddI, bytecode.OpShrI, bytecode.OpShlI:
+		d.C = uint16(i.SC())
+	case bytecode.OpGetField, bytecode.OpAddK, bytecode.OpSubK, bytecode.OpMulK, bytecode.OpDivK:
+		d.C = constant(i.C())
+	case bytecode.OpModK, bytecode.OpIDivK, bytecode.OpBAndK, bytecode.OpBOrK, bytecode.OpBXorK:
+		d.C, d.K = constant(i.C()), true
+	case bytecode.OpMod, bytecode.OpIDiv, bytecode.OpBAnd, bytecode.OpBOr, bytecode.OpBXor:
+		d.K = false
+	case bytecode.OpJmp:
+		if jump(1 + i.SJ()); i.SJ() < 0 {
+			op = opLoop
+		}
+	case bytecode.OpEqK:
+		d.B = constant(i.B())
+	case bytecode.OpEqI, bytecode.OpLtI, bytecode.OpLeI, bytecode.OpGtI, bytecode.OpGeI:
+		d.B = uint16(i.SB())
+	case bytecode.OpCall, bytecode.OpVararg:
+		d.C = uint16(i.C() - 1)
+	case bytecode.OpTForCall:
+		d.C = uint16(i.C())
+	case bytecode.OpForLoop, bytecode.OpTForLoop:
+		jump(1 - i.Bx())
+	case bytecode.OpForPrep:
+		jump(2 + i.Bx())
+	case bytecode.OpTForPrep:
+		jump(1 + i.Bx())
+	case bytecode.OpSetList:
+		if i.K() || i.B() == 0 {
+			op = opSlow
+		}
+	}
+
+	switch {
+	case i.K() && op >= bytecode.OpSetTabUp && op <= bytecode.OpSetField:
+		d.C = constant(i.C())
+	case op.IsTest():
+		// A test makes the jump that follows it, unless that one must tick or is too long.
+		d.C = heap.InstrSize
+		if bytes := (2 + p.Code[pc+1].SJ()) * heap.InstrSize; bytes > heap.InstrSize && bytes <= math.MaxUint16 {
+			d.C = uint16(bytes)
+		}
+	}
+	d.Op = uint8(op)
+	return d
+}
+
+// decodeNewTable packs the sizes of the array and the hash part into B, and the size class
+// and the granules of the block into C.
+func decodeNewTable(i bytecode.Instruction, d *heap.Instr) bytecode.Op {
+	const maxInlineLog = 5
+	if i.K() || i.B() > maxInlineLog {
+		return opSlow
+	}
+	nodes := 1 << i.B() >> 1
+	bytes := heap.TableSize + i.C()*heap.ValueSize + nodes*heap.NodeSize
+	if bytes > heap.MaxInline {
+		return opSlow
+	}
+	class, rounded := heap.ClassFor(bytes)
+	d.B, d.C = uint16(i.C()|nodes<<8), uint16(int(class)|rounded/heap.ValueSize<<8)
+	return bytecode.OpNewTable
+}

@@ -1,0 +1,252 @@
+package vm
+
+// This file raises errors and unwinds the stack to whoever catches them.
+//
+// A program's own errors are raised directly. One that is found deep inside an operation is thrown: a Go
+// panic carries it to the driver, which raises it. Either way the error is in Thread.Error meanwhile.
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+// thrown is the panic that carries an error to the driver.
+type thrown struct{}
+
+// A culprit says where a bad operand came from: a register, an upvalue or neither.
+const noCulprit = -1
+
+func inUpvalue(i int) int { return -2 - i }
+
+// throw does not return. Outside any call, it leaves the error on the stack for the panic function.
+func (m *Machine) throw(status Status, err heap.Value) {
+	if t := m.thread; m.atRest() {
+		t.Top = min(t.Top, t.StackEnd).Plus(1) // within the stack's slack
+		*m.mem.Slot(t.Top.Plus(-1)), m.fatal = err, status
+	} else {
+		t.Error, m.thrown = err, status
+	}
+	panic(thrown{})
+}
+
+func (m *Machine) throwNoMemory() { m.throw(ErrMem, m.mem.Name(heap.MessageNoMemory)) }
+
+// fail throws a run-time error, with the place of the innermost frame if that is Lua's.
+func (m *Machine) fail(message string) {
+	if f := m.frame(); f.Proto != 0 {
+		p, pc := m.position(f)
+		message = bytecode.ShortSource(p.Chunk.Name) + ":" + strconv.Itoa(p.Line(pc)) + ": " + message
+	}
+	m.throw(ErrRun, m.heap.NewString(message))
+}
+
+// safeString is NewString where failing is not an option.
+func (m *Machine) safeString(s string) (v heap.Value) {
+	exhausted := m.heap.Exhausted
+	m.heap.Exhausted = func() { panic(thrown{}) }
+	defer func() {
+		if m.heap.Exhausted = exhausted; recover() != nil {
+			v = m.mem.Name(heap.MessageNoMemory)
+		}
+	}()
+	return m.heap.NewString(s)
+}
+
+// TypeName returns the name that messages use for v's type.
+func (m *Machine) TypeName(v heap.Value) string {
+	if v.Tag == heap.TagTable || v.Tag == heap.TagUserdata {
+		if name := m.mem.Metamethod(v, heap.EventName); name.IsString() {
+			return m.mem.Text(name)
+		}
+	}
+	return v.Type().String()
+}
+
+// blame returns the words that name the variable behind a bad operand, if it has a name.
+func (m *Machine) blame(culprit int) string {
+	f := m.frame()
+	if culprit == noCulprit || f.Proto == 0 {
+		return ""
+	}
+	p, pc := m.position(f)
+	if culprit >= 0 {
+		m.culprit = culprit
+		return variable(p.DescribeRegister(pc, culprit))
+	}
+	return variable("upvalue", p.UpvalueName(inUpvalue(culprit)))
+}
+
+func variable(kind, name string) string {
+	if kind == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (%s '%s')", kind, name)
+}
+
+func (m *Machine) typeError(v heap.Value, action string, culprit int) {
+	m.fail("attempt to " + action + " a " + m.TypeName(v) + " value" + m.blame(culprit))
+}
+
+func (m *Machine) callError(v heap.Value) {
+	if f := m.frame(); f.Proto != 0 {
+		p, pc := m.position(f)
+		if i := p.Code[pc]; i.Op() == bytecode.OpCall || i.Op() == bytecode.OpTailCall || i.Op() == bytecode.OpTForCall {
+			m.culprit = i.A()
+		}
+	}
+	m.fail("attempt to call a " + m.TypeName(v) + " value" + variable(m.calledAs(m.thread, m.thread.Frame)))
+}
+
+// catcher returns the innermost frame of t that catches errors, or 0.
+func (m *Machine) catcher(t *heap.Thread) heap.FrameRef {
+	for r := t.Frame; r >= t.Frames; r -= heap.FrameSize {
+		if m.mem.Frame(r).Flags&flagProtects != 0 {
+			return r
+		}
+	}
+	return 0
+}
+
+// raise starts the handling of Thread.Error.
+func (m *Machine) raise(status Status) {
+	t := m.thread
+	if status == ErrRun && t.Error == m.mem.Name(heap.MessageNoMemory) {
+		status = ErrMem // it is being raised again
+	}
+	m.settleTop()
+	m.announceError(status)
+	r := m.catcher(t)
+	if r == 0 || status != ErrRun || m.mem.Frame(r).Flags&flagHandler == 0 {
+		m.unwind(status)
+		return
+	}
+	catcher, nesting := m.mem.Frame(r), m.frame().Nesting|nestNoYield|nestHandler
+	if m.depth(nesting+1) == MaxNesting {
+		nesting++ // or the handler of "C stack overflow" could not be called
+	}
+	m.interrupt(nesting, builtinHandler.Value(), t.Error, *m.mem.Slot(catcher.Base.Plus(int(catcher.Count) - 1)))
+}
+
+// runHandler is a hidden frame with an error and a message handler, on top of the frame that raised it.
+func runHandler(n *Native) Result {
+	if n.Step() == 0 {
+		n.Push(n.Arg(2))
+		n.Push(n.Arg(1))
+		return n.Call(1, 1, 1)
+	}
+	n.thread.Error = n.Pop()
+	(*Machine)(n).unwind(ErrRun)
+	return Pending
+}
+
+// unwind takes Thread.Error to the catcher. If a to-be-closed variable is in the way, it starts the
+// closing of that one, which ends in another call of unwind. With the status OK it closes a coroutine.
+func (m *Machine) unwind(status Status) {
+	t := m.thread
+	r := m.catcher(t)
+	if r == 0 {
+		m.die(status)
+		return
+	}
+	m.announceUnwinding(r, status)
+	r = m.catcher(t) // a watcher can have moved the frames
+	t.Frame = r
+	m.dropEntries(t.Depth())
+	m.root.Tick++
+	f := m.mem.Frame(r)
+	level := f.Base.Plus(int(f.Count))
+	m.mem.CloseUpvalues(t, level)
+	if m.hasClosable(level) {
+		slot := m.popClosable(t)
+		t.Top = slot.Plus(1)
+		m.interrupt(f.Nesting, builtinCloser.Value(), t.Error, heap.Int(int64(status)), *m.mem.Slot(slot))
+		return
+	}
+	*m.mem.Slot(level), t.Error = t.Error, heap.Value{}
+	t.Top = level.Plus(1)
+	f.Flags &^= flagProtects | flagHandler
+	if status != OK {
+		f.Flags |= flagFailed
+		f.Count = uint32(status)
+	}
+	if t.StackSize() > MaxStack {
+		if need := m.mem.StackInUse(t); need <= MaxStack {
+			m.heap.TrimStack(t, min(2*need+overflowRoom, MaxStack))
+		}
+	}
+	if status != OK {
+		m.announceCatch(status, *m.mem.Slot(t.Top.Plus(-1)))
+	}
+}
+
+// runCloser is a hidden frame with an error, its status and a value to close, on top of the catcher.
+func runCloser(n *Native) Result {
+	if n.Step() == 0 {
+		n.Push(n.mem.Metamethod(n.Arg(3), heap.EventClose))
+		n.Push(n.Arg(3))
+		n.Push(n.Arg(1))
+		return n.CallYieldable(2, 0, 1)
+	}
+	status := Status(n.Arg(2).Bits)
+	if status != OK && status != ErrMem && status != ErrErr || Builtin(n.machine().frame().Below().Builtin) != builtinBase && status == OK {
+		status = ErrRun
+	}
+	n.thread.Error = n.Arg(1)
+	(*Machine)(n).unwind(status)
+	return Pending
+}
+
+// markClosable makes a slot of t's innermost frame a to-be-closed variable.
+func (m *Machine) markClosable(t *heap.Thread, slot heap.Slot) {
+	v := *m.mem.Slot(slot)
+	if !v.Truthy() {
+		return
+	}
+	if m.mem.Metamethod(v, heap.EventClose).IsNil() {
+		name := "(C temporary)"
+		if f := m.mem.Frame(t.Frame); f.Proto != 0 {
+			p, pc := m.position(f)
+			m.culprit = slot.Minus(f.Base)
+			name = cmp.Or(p.LocalName(m.culprit, pc), "?")
+		}
+		m.fail("variable '" + name + "' got a non-closable value")
+	}
+	index := slot.Minus(t.Stack)
+	if list := m.mem.Elements(&t.Closables); len(list) > 0 && list[len(list)-1].Int() >= int64(index) {
+		m.fail("to-be-closed variables out of order")
+	}
+	m.heap.Append(&t.Closables, heap.Int(int64(index)))
+}
+
+// hasClosable reports whether the running thread has a to-be-closed variable at or above level.
+func (m *Machine) hasClosable(level heap.Slot) bool {
+	t := m.thread
+	return t.Closables.Len > 0 && t.Stack.Plus(int(m.mem.Elements(&t.Closables)[t.Closables.Len-1].Int())) >= level
+}
+
+func (m *Machine) popClosable(t *heap.Thread) heap.Slot {
+	index := int(m.mem.Elements(&t.Closables)[t.Closables.Len-1].Int())
+	t.Closables.Len--
+	// Forged bytecode can leave a variable behind, and the stack may since have shrunk.
+	return t.Stack.Plus(min(index, t.StackSize()-1))
+}
+
+// closeNext interrupts the innermost frame to close its last variable at or above level, if it has one.
+func (m *Machine) closeNext(level heap.Slot) bool {
+	if !m.hasClosable(level) {
+		return false
+	}
+	f := m.frame()
+	v := *m.mem.Slot(m.popClosable(m.thread))
+	f.Stage |= stageBegun
+	nesting := m.deeper(f.Nesting)
+	if f.Proto == 0 {
+		nesting |= nestNoYield
+	}
+	m.interrupt(nesting, m.mem.Metamethod(v, heap.EventClose), v, heap.Value{})
+	return true
+}

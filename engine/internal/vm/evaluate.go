@@ -1,0 +1,203 @@
+package vm
+
+// This file runs a debugger's code in a stopped program, on a thread of its own.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+// lookBudget bounds what one evaluation without effects may allocate.
+const lookBudget = 256 << 20
+
+// A Binding says what an upvalue of evaluated code stands for. At most one field is set; with none it is nil.
+type Binding struct {
+	Register int // of the frame, counted from 1
+	Upvalue  int // of the frame's function, counted from 1
+	Constant *bytecode.Constant
+	Value    View
+}
+
+// A Job is code to evaluate.
+type Job struct {
+	Code     *bytecode.Proto
+	Bindings []Binding  // one for each upvalue
+	Frame    Activation // gives the bindings their meaning, and its varargs; may be zero
+	Effects  bool       // keep what the code changes, and let it call external functions
+}
+
+// A Failure is an error raised by evaluated code.
+type Failure struct {
+	Status Status
+	Value  View
+}
+
+func (f *Failure) Error() string {
+	m, v := f.Value.Open()
+	if m == nil {
+		return "error"
+	}
+	if !isText(v) {
+		return fmt.Sprintf("(error object is a %s value)", v.Type())
+	}
+	return strings.Clone(m.PlainText(v))
+}
+
+type evaluation struct{ ctx context.Context } //nolint:containedctx // for as long as Evaluate runs
+
+// ErrReadOnly refuses a change to a replica.
+var ErrReadOnly = errors.New("the program cannot be changed here")
+
+// Evaluate runs a job and returns its results. Watchers see nothing of it. It may be called by a watcher,
+// except for OnLoad, or by the State's goroutine while the State is at rest.
+//
+// Without Effects the job leaves no trace. Objects that it made can be looked at until the program goes on.
+func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err error) {
+	if job.Effects && m.replica != nil {
+		return nil, ErrReadOnly
+	}
+	if !m.inCallback {
+		m.acquire()
+		defer m.release()
+	}
+	if job.Effects {
+		m.diverge()
+		m.heap.ReleaseScratch()
+	}
+	defer m.isolate(ctx, job.Effects)()
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case *aborted:
+			results, err = nil, p.err
+		case thrown:
+			results, err = nil, heap.ErrRefused
+		default:
+			panic(p)
+		}
+	}()
+
+	exhausted := m.heap.Exhausted
+	m.heap.Exhausted = func() { panic(thrown{}) }
+	defer func() { m.heap.Exhausted = exhausted }()
+	r, args, copies := m.prepareJob(job)
+	m.heap.Exhausted = exhausted
+
+	t := m.mem.Thread(r)
+	m.beginCall(&Op{Thread: r, A: args, B: AllResults, Protect: true})
+	status := m.runEntry()
+	values := m.mem.Slots(t.Stack, t.Top.Minus(t.Stack))
+	if place, ok := job.Frame.Open(); ok && job.Effects {
+		for _, c := range copies {
+			_, variable, _ := m.Upvalue(values[0], c.upvalue)
+			*m.mem.Slot(place.Frame.Base.Plus(c.register)) = *variable
+		}
+	}
+	if status != OK {
+		return nil, &Failure{status, m.View(values[1])}
+	}
+	for _, v := range values[1:] {
+		results = append(results, m.View(v))
+	}
+	return results, nil
+}
+
+// isolate puts aside the watchers and the Go-side state of the stopped program, and returns the way back.
+func (m *Machine) isolate(ctx context.Context, effects bool) (restore func()) {
+	watching, entries, left, culprit := m.watching, len(m.entries), m.left, m.culprit
+	alarm, exited, exitStatus := m.alarm, m.exited, m.exitStatus
+	m.everyWatcher, m.evaluation = m.watchers, &evaluation{ctx}
+	m.watchers, m.inCallback, m.writes, m.left, m.exited, m.alarm = nil, false, nil, false, false, math.MaxUint64
+	if !effects {
+		m.heap.BeginJournal(lookBudget)
+	}
+	m.refresh()
+	stop := context.AfterFunc(ctx, m.wake)
+	return func() {
+		stop()
+		if !effects {
+			m.heap.Rollback()
+			m.dropHandles(m.heap.IsScratch)
+		}
+		m.watching, m.entries, m.left, m.culprit = watching, m.entries[:entries], left, culprit
+		m.alarm, m.exited, m.exitStatus = alarm, exited, exitStatus
+		m.everyWatcher, m.evaluation, m.thrown, m.fatal = nil, nil, OK, OK
+		m.switchTo(m.root.Running)
+		m.setFloor()
+		m.setDeadline()
+	}
+}
+
+// A local that no closure has captured is copied in, and back if the job has effects. Capturing it
+// would leave an upvalue that the frame's code never closes.
+type copiedLocal struct{ upvalue, register int }
+
+// prepareJob returns a thread with the job's function twice, so that one stays, and then its arguments.
+func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copiedLocal) {
+	place, inFrame := job.Frame.Open()
+	fn := m.LoadChunk(job.Code, heap.Value{})
+	closure := m.mem.Closure(heap.Ref(fn.Bits))
+	for i, b := range job.Bindings {
+		ref := closure.Upvalue(uint16(i))
+		variable := &m.mem.Upvalue(*ref).Closed
+		switch {
+		case b.Register > 0 && inFrame:
+			slot := place.Frame.Base.Plus(b.Register - 1)
+			if open := m.mem.OpenUpvalue(place.Thread, slot); open != 0 {
+				*ref = open
+			} else {
+				*variable = *m.mem.Slot(slot)
+				copies = append(copies, copiedLocal{i + 1, b.Register - 1})
+			}
+		case b.Upvalue > 0 && inFrame:
+			*ref = *m.mem.Closure(place.Frame.Func).Upvalue(uint16(b.Upvalue - 1))
+		case b.Constant != nil:
+			*variable = m.Constant(*b.Constant)
+		default:
+			owner, v := b.Value.Open()
+			if owner != m && b.Value.value.IsObject() {
+				Abort(errors.New("that value has expired, or is not part of the program"))
+			}
+			*variable = v
+		}
+	}
+
+	r = m.heap.NewThread()
+	t := m.mem.Thread(r)
+	m.root.LastThread, t.ID = t.ID-1, 0 // it is not one of the program's
+	*m.mem.Frame(t.Frame) = heap.Frame{Base: t.Stack, Dest: t.Stack, Builtin: uint16(builtinBase), Serial: 1}
+	m.push(t, fn)
+	m.push(t, fn)
+	if inFrame {
+		for _, v := range m.Varargs(place.Frame) {
+			m.push(t, v)
+			args++
+		}
+	}
+	return r, args, copies
+}
+
+// checkEvaluation ends an evaluation whose context is done. One with effects cannot be rolled back,
+// so it gets an error at every turn instead, until it has unwound.
+func (m *Machine) checkEvaluation(interruptible bool) {
+	err := context.Cause(m.evaluation.ctx)
+	switch {
+	case err == nil:
+	case m.heap.Journaling():
+		Abort(err)
+	case interruptible:
+		m.throw(ErrRun, m.heap.NewString(err.Error()))
+	}
+}
+
+func (m *Machine) refuseExternal(fn heap.Value) {
+	name := cmp.Or(m.GlobalName(fn), m.NativeName(fn), "?")
+	Abort(fmt.Errorf("'%s' has effects outside the program, so it cannot be called here", name))
+}

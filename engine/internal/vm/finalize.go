@@ -1,0 +1,103 @@
+package vm
+
+// This file starts collections and runs finalizers.
+//
+// A full collection runs only where the live slots are known from the position alone: after an
+// instruction that allocates, before a native's first turn, and when a host asks.
+
+import "github.com/luadbg/luadbg/engine/internal/heap"
+
+func (m *Machine) collectIfDue(liveTop heap.Slot) {
+	if m.root.Used > m.root.Threshold && m.root.Due() {
+		m.collect(liveTop)
+	}
+}
+
+// collect reports whether it interrupted the innermost frame to run finalizers.
+func (m *Machine) collect(liveTop heap.Slot) bool {
+	m.thread.Top = liveTop
+	m.heap.Collect(liveTop)
+	return m.startFinalizers()
+}
+
+// startFinalizers leaves them to the next collection if they would only overflow a stack.
+func (m *Machine) startFinalizers() bool {
+	const headroom = 20
+	nesting := m.frame().Nesting
+	if !m.heap.HasDoomed() || m.root.Collector.Finalizing ||
+		!hasRoom(m.thread, 50*headroom) || m.depth(nesting)+headroom/4 >= MaxNesting {
+		return false
+	}
+	m.interrupt(nesting|nestNoYield|nestNoHooks, builtinFinalizer.Value())
+	return true
+}
+
+// Collect runs a full collection and then the finalizers. The native goes on at next.
+func (n *Native) Collect(next Step) Result {
+	n.machine().frame().Step = uint8(next)
+	n.machine().collect(n.thread.Top)
+	return Pending
+}
+
+// runFinalizers is a hidden frame that calls each waiting finalizer, and warns of those that fail.
+func runFinalizers(n *Native) Result {
+	const finalized, warned = 1, 2
+	collector := &n.heap.Root().Collector
+	collector.Finalizing = false // while this frame itself can raise
+	if warn := n.root.Warn; n.Step() == finalized && n.Status() != OK && !warn.IsNil() {
+		message := "error object is not a string"
+		if n.Peek().IsString() {
+			message = n.mem.Text(n.Peek())
+		}
+		n.Return(warn, n.heap.NewString("error in __gc ("+message+")"), heap.Bool(false))
+		collector.Finalizing = true
+		return n.ProtectedCall(2, 0, warned, 0)
+	}
+	for n.SetTop(0); n.heap.HasDoomed(); n.heap.Unpin() {
+		object := n.heap.NextDoomed()
+		if finalizer := n.mem.Metamethod(object, heap.EventGC); !finalizer.IsNil() {
+			n.Return(finalizer, object)
+			collector.Finalizing = true
+			return n.ProtectedCall(1, 0, finalized, 0)
+		}
+	}
+	return 0
+}
+
+// Hidden functions through which a host drives the collector.
+var (
+	// CollectNow runs a full collection.
+	CollectNow = DefineHidden("collect", func(n *Native) Result {
+		if n.Step() == 0 && !n.root.Collector.Finalizing {
+			return n.Collect(1)
+		}
+		return 0
+	})
+	// Shutdown closes the main thread's to-be-closed variables, and then runs every finalizer.
+	Shutdown = DefineHidden("shutdown", shutdown)
+)
+
+func shutdown(n *Native) Result {
+	const closed, finalized = 1, 2
+	m := n.machine()
+	switch n.Step() {
+	case 0:
+		n.SetTop(1) // the last error of a __close, which the next one gets
+	case closed:
+		if n.Status() != OK {
+			n.SetArg(1, n.Pop())
+		}
+	case finalized:
+		return 0
+	}
+	if main := m.mem.Thread(m.root.Main); main.Closables.Len > 0 {
+		v := *m.mem.Slot(m.popClosable(main))
+		n.Return(m.mem.Metamethod(v, heap.EventClose), v, n.Arg(1))
+		return n.ProtectedCall(2, 0, closed, 0)
+	}
+	m.heap.DoomAll()
+	m.root.Collector.Finalizing = false
+	m.frame().Step = finalized
+	m.startFinalizers()
+	return Pending
+}

@@ -1,0 +1,267 @@
+package vm
+
+// This file is the gate. Everything that a host or an external function does to a State is an Op.
+// The VM is deterministic otherwise, so a checkpoint and the Ops that followed it repeat a run exactly.
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+// An OpKind says what an Op does. A stack index counts from the start of the thread's stack.
+type OpKind uint8
+
+// The kinds of Op, with the fields that they use. The caller has checked types and ranges.
+const (
+	OpPush        OpKind = iota // X
+	OpPushString                // Text
+	OpNewTable                  // A elements, B other entries
+	OpNewUserdata               // A bytes, B user values, Host
+	OpNewFunction               // Host, an External; pops A upvalues
+	OpNewThread
+	OpLoad   // Host, a *bytecode.Proto
+	OpSetTop // to index A
+	OpStore  // X at index A
+	OpRotate // from index A to the top, B places upwards
+	OpMove   // the top A values, to the thread X
+
+	OpRawSet       // X[Y] = Z, and then pops A values
+	OpSetMetatable // of X to Y
+	OpSetUserValue // number A of X to Y
+	OpSetUpvalue   // number A of X to Y
+	OpJoinUpvalues // number A of X becomes number B of Y
+	OpMarkClosable // the slot at index A
+	OpSetHook      // X, with the mask A and the count B
+	OpSetWarn      // X
+	OpSetCollector // Host, a heap.Collector; adds A bytes of debt
+
+	// These run Lua code.
+
+	OpCall        // A arguments, B results; protected if Protect; X is a message handler; Host continues after a yield
+	OpResume      // A arguments
+	OpCloseThread //
+
+	// These end the running external function.
+
+	OpReturn // A results
+	OpRaise  // the top value or, if A is 1, Text
+	OpYield  // A values; Host continues
+)
+
+// An Op is one change to a State.
+type Op struct {
+	Kind    OpKind
+	Protect bool
+	Thread  heap.ThreadRef
+	A, B    int
+	X, Y, Z heap.Value
+	Text    string // may be a view: a Recorder must copy it
+	Host    any
+}
+
+// A Recorder is told what it takes to repeat a run.
+type Recorder interface {
+	// Log is called before each Op.
+	Log(Op)
+	// Diverged is called when the program is changed by something that is not logged: an edit
+	// at a stop, an interrupt, or the end of its goroutine. Only a new checkpoint leads past that.
+	Diverged()
+}
+
+type gate struct {
+	// lock is held while Lua runs and during each Op, once the State is shared.
+	// So whoever takes it finds the State at rest.
+	lock   sync.Mutex
+	shared bool
+
+	entries    []entry
+	exited     bool // the innermost entry has ended with exitStatus
+	exitStatus Status
+	left       bool // the running external function is over, but its Go frames are not gone yet
+	exiting    bool // its goroutine is ending
+	fatal      Status
+
+	recorder Recorder
+	panicked func(*Handle, Status)
+	cause    *Cause
+}
+
+// Share lets other goroutines visit the State while it is at rest. Only its own goroutine may call it.
+func (m *Machine) Share() {
+	if !m.shared {
+		if m.shared = true; m.inCallback {
+			m.lock.Lock() // the Op in progress will unlock
+		}
+	}
+}
+
+func (m *Machine) acquire() {
+	if m.shared {
+		m.lock.Lock()
+	}
+}
+
+func (m *Machine) release() {
+	if m.shared {
+		m.lock.Unlock()
+	}
+}
+
+// OnPanic sets the function that gets an unprotected error, on top of the stack. It must not return.
+func (m *Machine) OnPanic(f func(*Handle, Status)) { m.panicked = f }
+
+// Panic hands the error on top of the main thread's stack to that function.
+func (m *Machine) Panic(status Status) { m.panicked(m.Handle(m.root.Main), status) }
+
+// Record sets the recorder, which may be nil.
+func (m *Machine) Record(r Recorder) { m.recorder = r }
+
+func (m *Machine) diverge() {
+	if m.recorder != nil {
+		m.recorder.Diverged()
+	}
+}
+
+// atRest reports whether no call is in progress.
+func (m *Machine) atRest() bool { return m.thread.Frame == m.thread.Frames && m.thread.Resumer == 0 }
+
+// InCall reports whether the host is running as an external function.
+func (m *Machine) InCall() bool { return !m.atRest() }
+
+// Leaving reports whether the running external function is over, so that its Ops are ignored.
+func (m *Machine) Leaving() bool { return m.left || m.thrown != OK }
+
+// PushBuiltin pushes a pure native.
+func (h *Handle) PushBuiltin(b Builtin) { h.Do(&Op{Kind: OpPush, X: b.Value()}) }
+
+// Do applies an Op to the thread, and returns the status of any code that it ran. It panics if an error
+// or a yield leaves the calling external function; the VM recovers that where it called the function.
+func (h *Handle) Do(op *Op) Status {
+	m := h.m
+	if m.inCallback {
+		panic("engine: a watcher may look at the State but not change it")
+	}
+	if m.Leaving() {
+		return OK // a deferred call, while the function's Go frames unwind
+	}
+	op.Thread = h.Ref()
+	m.acquire()
+	defer m.endOp()
+	if m.recorder != nil && m.evaluation == nil {
+		m.recorder.Log(*op)
+	}
+	m.apply(op)
+	switch {
+	case op.Kind >= OpReturn:
+		m.left = true
+	case op.Kind >= OpCall:
+		return m.runEntry()
+	case len(m.writes) > 0:
+		m.announceWrites()
+	}
+	return OK
+}
+
+func (m *Machine) endOp() {
+	status := m.fatal
+	m.fatal = OK
+	m.release()
+	if status != OK {
+		_ = recover()
+		m.Panic(status)
+	}
+}
+
+func (m *Machine) apply(op *Op) {
+	h, t := m.heap, m.mem.Thread(op.Thread)
+	h.Unpin()
+	h.Pin(op.Thread.Value())
+	switch op.Kind {
+	case OpPush:
+		m.push(t, op.X)
+	case OpPushString:
+		m.push(t, h.NewString(op.Text))
+	case OpNewTable:
+		m.push(t, h.NewTable(op.A, op.B))
+	case OpNewUserdata:
+		v := h.NewUserdata(op.A, op.B, op.Host)
+		m.mem.Userdata(v).ByHost = true
+		m.push(t, v)
+	case OpNewFunction:
+		v := h.NewNative(uint16(builtinExternal), op.A, op.Host)
+		t.Top = t.Top.Plus(-op.A)
+		copy(m.mem.NativeUpvalues(heap.Ref(v.Bits)), m.mem.Slots(t.Top, op.A))
+		m.push(t, v)
+	case OpNewThread:
+		m.push(t, m.newThread().Value())
+	case OpLoad:
+		m.push(t, m.LoadChunk(op.Host.(*bytecode.Proto), m.Globals()))
+	case OpSetTop:
+		m.setTop(t, t.Stack.Plus(op.A))
+	case OpStore:
+		*m.mem.Slot(t.Stack.Plus(op.A)) = op.X
+	case OpRotate:
+		rotate(m.mem.Slots(t.Stack.Plus(op.A), t.Top.Minus(t.Stack)-op.A), op.B)
+	case OpMove:
+		m.move(t, m.mem.Thread(heap.ThreadRef(h.Pin(op.X).Bits)), op.A)
+
+	case OpRawSet:
+		m.rawSet(m.mem.Table(op.X), op.Y, op.Z)
+		t.Top = t.Top.Plus(-op.A)
+	case OpSetMetatable:
+		h.SetMetatable(op.X, heap.TableRef(op.Y.Address()))
+	case OpSetUserValue:
+		m.mem.UserValues(op.X)[op.A-1] = op.Y
+	case OpSetUpvalue:
+		_, variable, _ := m.Upvalue(op.X, op.A)
+		*variable = op.Y
+	case OpJoinUpvalues:
+		m.JoinUpvalues(op.X, op.A, op.Y, op.B)
+	case OpMarkClosable:
+		m.markClosable(t, t.Stack.Plus(op.A))
+	case OpSetHook:
+		m.SetHook(t, op.X, uint8(op.A), int32(op.B))
+	case OpSetWarn:
+		m.root.Warn = op.X
+	case OpSetCollector:
+		m.root.Collector = op.Host.(heap.Collector)
+		m.root.Threshold -= int64(op.A)
+
+	case OpCall:
+		m.beginCall(op)
+	case OpResume, OpCloseThread:
+		m.beginResume(op)
+
+	case OpReturn:
+		m.returnFromNative(op.A)
+	case OpRaise:
+		err := heap.Value{}
+		if op.A == 1 {
+			err = h.NewString(op.Text)
+		} else if t.Top > m.mem.Frame(t.Frame).Base {
+			t.Top -= heap.ValueSize
+			err = *m.mem.Slot(t.Top)
+		}
+		if m.atRest() {
+			m.throw(ErrRun, err)
+		}
+		m.thread.Error = err
+		m.raise(ErrRun)
+	case OpYield:
+		m.setContinuation(op.Host)
+		m.frame().Step = stepContinue
+		m.yield(op.A)
+	}
+}
+
+func rotate(values []heap.Value, n int) {
+	if n < 0 {
+		n += len(values)
+	}
+	slices.Reverse(values)
+	slices.Reverse(values[:n])
+	slices.Reverse(values[n:])
+}

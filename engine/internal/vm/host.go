@@ -1,0 +1,317 @@
+package vm
+
+// This file crosses between Go's stack and Lua's: external functions, which the driver calls,
+// and a host's calls of Lua, each of which runs a driver of its own.
+//
+// The arena never depends on Go's stack. An error or a yield changes the frames at once, and the Go
+// frames that it has passed are unwound afterwards, by a panic that the VM recovers.
+
+import (
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+// An External is a function from outside the VM, or the continuation of one.
+type External interface {
+	// Run must end with an OpReturn, OpRaise or OpYield.
+	Run(thread *Handle, status Status)
+	Name() string
+}
+
+// The steps of an external function's frame.
+const (
+	stepStart = iota
+	stepInHost
+	stepContinue
+)
+
+// An entry is a call from Go that is waiting for its driver.
+type entry struct {
+	thread heap.ThreadRef // of its boundary frame; 0 for a resume
+	depth  int
+}
+
+// abandoned is the panic that unwinds the Go frames of an external function that is over.
+type abandoned struct{}
+
+// Abandon leaves the running external function, after an Op that has ended it.
+func Abandon() { panic(abandoned{}) }
+
+// IsUnwinding reports whether a recovered panic is the VM's way of leaving an external function.
+func IsUnwinding(p any) bool { return p == abandoned{} || p == thrown{} }
+
+// A Cause is the Go error or panic behind a Lua error.
+type Cause struct {
+	Message string // the Lua error
+	Err     error
+	Stack   []byte // of a panic
+}
+
+// SetCause remembers the cause of the error about to be raised.
+func (m *Machine) SetCause(c *Cause) { m.cause = c }
+
+// CauseOf returns the cause of an error value, or nil. Handlers often add text around a message.
+func (m *Machine) CauseOf(err heap.Value) *Cause {
+	if m.cause != nil && err.IsString() && strings.Contains(m.mem.Text(err), m.cause.Message) {
+		return m.cause
+	}
+	return nil
+}
+
+// ExternalOf returns the Go side of a function, or nil if it has none.
+func (m *Machine) ExternalOf(fn heap.Value) External {
+	if fn.Tag != heap.TagNative {
+		return nil
+	}
+	external, _ := m.heap.Host(m.mem.Native(heap.Ref(fn.Bits)).Host).(External)
+	return external
+}
+
+// NativeName returns the name that a native function was defined or registered with.
+func (m *Machine) NativeName(fn heap.Value) string {
+	switch external := m.ExternalOf(fn); {
+	case external != nil:
+		return external.Name()
+	case fn.Tag == heap.TagNative:
+		return Builtin(m.mem.Native(heap.Ref(fn.Bits)).Builtin).Name()
+	case fn.Tag == heap.TagBuiltin:
+		return Builtin(fn.Bits).Name()
+	}
+	return ""
+}
+
+func runExternal(n *Native) Result {
+	m := n.machine()
+	f := m.frame()
+	fn, status := m.Function(f), OK
+	if f.Step == stepContinue {
+		if f.PC == 0 {
+			return Result(m.thread.Transferred) // the values that it was resumed with
+		}
+		fn.Bits, status = uint64(f.PC), max(n.Status(), Yielded)
+	}
+	if m.heap.Journaling() {
+		m.refuseExternal(m.Function(f))
+	}
+	f.Step = stepInHost
+	if m.replica != nil {
+		return m.awaitHost()
+	}
+
+	external, thread := m.ExternalOf(fn), m.runningHandle()
+	m.release()
+	defer m.regainControl()
+	if cause := m.invoke(external, thread, status); cause != nil {
+		m.cause = cause
+		thread.Do(&Op{Kind: OpRaise, A: 1, Text: cause.Message})
+	}
+	return Pending
+}
+
+func (m *Machine) regainControl() {
+	m.acquire()
+	m.left = false
+}
+
+// invoke returns what a panic in the function said, if it had one.
+func (m *Machine) invoke(external External, thread *Handle, status Status) (cause *Cause) {
+	returned, callbacks := false, m.callbacks
+	defer func() {
+		if returned || m.callbacks != callbacks {
+			return
+		}
+		switch p := recover().(type) {
+		case nil:
+			m.exiting = true
+		case thrown, abandoned:
+		case heap.Corruption:
+			panic(p)
+		default:
+			err, _ := p.(error)
+			cause = &Cause{Message: fmt.Sprintf("%sGo panic: %v", m.Where(m.thread, 1), p), Err: err, Stack: debug.Stack()}
+		}
+	}()
+	external.Run(thread, status)
+	returned = true
+	return nil
+}
+
+// setContinuation requires that an external function is running.
+func (m *Machine) setContinuation(k any) {
+	var holder heap.Value
+	if k != nil {
+		holder = m.heap.NewNative(uint16(builtinExternal), 0, k)
+	}
+	m.frame().PC = heap.PC(holder.Bits)
+}
+
+// beginCall puts a boundary frame around the function and arguments on top of a thread's stack.
+func (m *Machine) beginCall(op *Op) {
+	t, previous := m.mem.Thread(op.Thread), m.root.Running
+	boundary := heap.Frame{
+		Builtin: uint16(builtinBoundary), Then: thenNative, Want: AllResults,
+		Nesting: m.mem.Frame(t.Frame).Nesting | nestNoYield,
+	}
+	if op.Host != nil && t == m.thread && m.Yieldable(t) {
+		m.setContinuation(op.Host)
+		boundary.Nesting = m.frame().Nesting | nestBoundary
+	}
+	boundary.Base = t.Top.Plus(-1 - op.A)
+	boundary.Dest = boundary.Base
+
+	// Nothing may fail from here until the boundary can catch it.
+	how := WithYields
+	if !op.X.IsNil() {
+		how |= WithHandler
+		*m.mem.Slot(t.Top) = op.X // within the stack's slack
+		t.Top += heap.ValueSize
+		rotate(m.mem.Slots(boundary.Base, op.A+2), 1)
+	}
+	if t != m.thread {
+		if Status(t.Status) != active {
+			boundary.Flags, t.Status = flagWasIdle, uint8(active)
+			t.BaseDepth = int32(m.depth(m.frame().Nesting))
+		}
+		boundary.PC = heap.PC(previous)
+		m.switchTo(op.Thread)
+	}
+	m.root.Tick++
+	boundary.Serial, boundary.Count = m.root.Tick, uint32(op.B+1)<<8|uint32(how)
+	if op.Protect {
+		boundary.Step = boundaryProtected
+	}
+	t.Frame += heap.FrameSize // the spare one
+	*m.frame() = boundary
+	m.pushEntry(entry{op.Thread, t.Depth()})
+}
+
+// The steps of a boundary frame. Until the call starts, its Count has the results wanted and the Protection.
+const (
+	boundaryPlain = iota
+	boundaryProtected
+	boundaryDone
+)
+
+func runBoundary(n *Native) Result {
+	m := n.machine()
+	f := m.frame()
+	if f.Step != boundaryDone {
+		want, how := int(f.Count>>8)-1, Protection(f.Count)
+		switch {
+		case f.Step == boundaryPlain:
+			return n.CallYieldable(n.Args()-1, want, boundaryDone)
+		case how&WithHandler != 0:
+			f.Stage = 1 // the handler is not a result
+			return n.ProtectedCall(n.Args()-2, want, boundaryDone, how)
+		}
+		return n.ProtectedCall(n.Args()-1, want, boundaryDone, how)
+	}
+
+	t, status, done := m.thread, n.Status(), *f
+	results := n.Args() - int(f.Stage)
+	m.deliver(f, t.Top.Plus(-results), results)
+	if done.Flags&flagWasIdle != 0 {
+		t.Status = uint8(OK)
+	}
+	if done.PC != 0 {
+		m.switchTo(heap.ThreadRef(done.PC))
+	}
+	if done.Flags&flagOrphan == 0 {
+		m.finishEntry(status)
+		return Pending
+	}
+	caller := m.frame()
+	caller.Step, caller.Count = stepContinue, done.Count
+	caller.Flags = caller.Flags&^flagFailed | done.Flags&flagFailed
+	return Pending
+}
+
+// beginResume resumes or closes a thread. If it cannot be resumed, the reason replaces the arguments.
+func (m *Machine) beginResume(op *Op) {
+	co := m.mem.Thread(op.Thread)
+	if op.Kind == OpCloseThread {
+		m.pushEntry(entry{})
+		m.prepareClose(op.Thread, true)
+		return
+	}
+	if refusal := m.whyNotResume(co, op.A); refusal != "" {
+		co.Top = co.Top.Plus(-op.A)
+		m.push(co, m.heap.NewString(refusal))
+		co.Transferred = 1
+		m.pushEntry(entry{})
+		m.finishEntry(ErrRun)
+		return
+	}
+	m.pushEntry(entry{})
+	m.resume(op.Thread, op.A, true)
+}
+
+// hasGoFrames is false while a replica follows its log.
+func (m *Machine) hasGoFrames() bool { return m.replica == nil || m.evaluation != nil }
+
+func (m *Machine) pushEntry(e entry) {
+	if m.hasGoFrames() {
+		m.entries = append(m.entries, e)
+	}
+}
+
+func (m *Machine) finishEntry(status Status) {
+	if m.hasGoFrames() {
+		m.entries = m.entries[:len(m.entries)-1]
+		m.exited, m.exitStatus = true, status
+	}
+}
+
+// dropEntries gives up the Go frames of the running thread's boundaries beyond a depth.
+func (m *Machine) dropEntries(depth int) {
+	for n := len(m.entries); n > 0 && m.entries[n-1].thread == m.root.Running && m.entries[n-1].depth > depth; n-- {
+		m.entries = m.entries[:n-1]
+	}
+}
+
+// runEntry drives the entry that was just made, and returns its status.
+func (m *Machine) runEntry() Status {
+	if !m.exited {
+		defer m.survive(len(m.entries))
+		m.drive()
+	}
+	if !m.exited {
+		m.left = true
+		Abandon()
+	}
+	m.exited = false
+	return m.exitStatus
+}
+
+// survive ends an entry whose goroutine is exiting, as if by an error that no pcall can catch.
+func (m *Machine) survive(level int) {
+	if !m.exiting {
+		return
+	}
+	m.exiting, m.thrown = false, OK
+	m.diverge()
+	m.root.Collector.Finalizing = false
+	for len(m.entries) >= level {
+		t, e := m.thread, m.entries[level-1]
+		ours := e.thread == m.root.Running
+		for r := t.Frame; r > t.Frames && (!ours || r >= t.Frames.Plus(e.depth-1)); r -= heap.FrameSize {
+			if f := m.mem.Frame(r); !ours || r > t.Frames.Plus(e.depth-1) {
+				f.Flags &^= flagProtects
+			} else {
+				f.Flags = f.Flags&^flagHandler | flagProtects
+			}
+		}
+		t.Error = m.safeString("the goroutine of a host function exited")
+		ours = ours || m.catcher(t) != 0 // a coroutine that is being closed
+		if m.unwind(ErrRun); ours && len(m.entries) >= level {
+			m.drive()
+			if e.thread != 0 {
+				m.mem.Thread(e.thread).Top -= heap.ValueSize
+			}
+		}
+	}
+	m.exited = false
+}

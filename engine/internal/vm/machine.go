@@ -1,0 +1,129 @@
+// Package vm runs Lua code over a heap.
+//
+// Lua's stack is data: a call pushes a heap.Frame, and whatever calls Lua from inside the VM keeps its
+// state in its frame and is entered again when the callee returns. So one loop, the driver, runs all
+// frames of all coroutines, and between two of its turns the arena is the whole state of the program.
+// Only a host's own functions live on Go's stack, behind the gate.
+package vm
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+// A Status is the outcome of a call or the state of a thread, numbered as in Lua's C API.
+type Status uint8
+
+// The statuses.
+const (
+	OK Status = iota
+	Yielded
+	ErrRun
+	ErrSyntax
+	ErrMem
+	ErrErr
+	ErrFile
+
+	active Status = 255 // a thread that runs, or waits for one that it resumed
+)
+
+// The places of the registry that are set from the start.
+const (
+	RegistryMainThread = 1
+	RegistryGlobals    = 2
+)
+
+// A Machine is a Lua State. Its fields are what is not in the arena: caches, the host's Go frames,
+// and those who watch. They belong to whoever holds the gate, unless they are atomic.
+type Machine struct {
+	mem    heap.Mem
+	root   *heap.Root
+	thread *heap.Thread // root.Running
+
+	deadline atomic.Uint64 // the tick at which the driver must attend to something
+	floor    uint64        // frames with a serial up to this run one instruction at a time
+	stepOp   uint8         // the opcode that a single step executes, whatever patch covers it
+	counters heap.Mem      // the shadow that opCount writes
+
+	heap    *heap.Heap
+	thrown  Status // of an error that is on its way to the driver as a Go panic
+	culprit int    // the register whose value caused that error, or noCulprit
+	buffer  []byte // scratch space of the running native
+
+	gate
+	watching
+	requests
+	marks
+
+	handlesMu  sync.Mutex
+	handles    map[heap.ThreadRef]*Handle
+	lastHandle *Handle
+
+	evaluation *evaluation
+	replica    *replica
+}
+
+// New returns a State with a main thread, a registry and an empty table of globals.
+func New(limit int64, policy heap.Policy) (*Machine, error) {
+	h, err := heap.New(limit, policy)
+	if err != nil {
+		return nil, err
+	}
+	m := adopt(h)
+	err = h.Build(func() {
+		m.root.Tick = 1
+		main := m.newThread()
+		t := m.mem.Thread(main)
+		t.Status = uint8(active)
+		m.mem.Frame(t.Frame).Nesting = nestNoYield
+		m.root.Registry = h.NewTable(2, 0)
+		h.SetInt(m.mem.Table(m.root.Registry), RegistryMainThread, main.Value())
+		h.SetInt(m.mem.Table(m.root.Registry), RegistryGlobals, h.NewTable(0, 0))
+		m.root.Main = main
+		m.switchTo(main)
+	})
+	if err != nil {
+		return nil, err
+	}
+	h.Exhausted = m.throwNoMemory
+	return m, nil
+}
+
+func adopt(h *heap.Heap) *Machine {
+	m := &Machine{mem: h.Mem, root: h.Root(), heap: h, culprit: noCulprit, handles: map[heap.ThreadRef]*Handle{}}
+	m.alarm = math.MaxUint64
+	m.deadline.Store(math.MaxUint64)
+	h.Marked = m.forgetDead
+	h.Written = m.noteWrite
+	return m
+}
+
+// Heap returns the State's arena.
+func (m *Machine) Heap() *heap.Heap { return m.heap }
+
+// Release frees the arena without running any Lua code.
+func (m *Machine) Release() {
+	m.acquire()
+	defer m.release()
+	m.forgetAll()
+	m.heap.Close()
+}
+
+// Globals returns the table of globals, or whatever the registry has in its place.
+func (m *Machine) Globals() heap.Value {
+	return m.mem.GetInt(m.mem.Table(m.root.Registry), RegistryGlobals)
+}
+
+func (m *Machine) frame() *heap.Frame { return m.mem.Frame(m.thread.Frame) }
+
+func (m *Machine) switchTo(r heap.ThreadRef) {
+	m.root.Running = r
+	m.thread = m.mem.Thread(r)
+	m.floor = m.unscopedFloor
+	if m.thread.HookMask != 0 || m.scoped {
+		m.setFloor()
+	}
+}

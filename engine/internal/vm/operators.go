@@ -1,0 +1,343 @@
+package vm
+
+// This file gives Lua's operators their meaning. Nothing here calls a metamethod:
+// each function finds it, and leaves the call to an instruction or a native.
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/number"
+)
+
+// maxChain bounds a chain of __index, __newindex or __call, which may be a loop.
+const maxChain = 2000
+
+// index returns object[key], or else a function and the object to call it with.
+func (m *Machine) index(object, key heap.Value, culprit int) (result, handler heap.Value) {
+	for range maxChain {
+		if object.Tag == heap.TagTable {
+			if result = m.heap.Get(m.mem.Table(object), key); !result.IsNil() {
+				return result, heap.Value{}
+			}
+		}
+		switch handler = m.mem.Metamethod(object, heap.EventIndex); {
+		case handler.IsFunction():
+			return object, handler
+		case !handler.IsNil():
+			object, culprit = handler, noCulprit
+		case object.Tag == heap.TagTable:
+			return heap.Value{}, heap.Value{}
+		default:
+			m.typeError(object, "index", culprit)
+		}
+	}
+	m.fail("'__index' chain too long; possible loop")
+	return
+}
+
+// newIndex does object[key] = value, or else returns a function and the object to call it with.
+func (m *Machine) newIndex(object, key, value heap.Value, culprit int) (receiver, handler heap.Value) {
+	for range maxChain {
+		handler = m.mem.Metamethod(object, heap.EventNewIndex)
+		if object.Tag == heap.TagTable && (handler.IsNil() || !m.heap.Get(m.mem.Table(object), key).IsNil()) {
+			m.rawSet(m.mem.Table(object), key, value)
+			return heap.Value{}, heap.Value{}
+		}
+		if handler.IsNil() {
+			m.typeError(object, "index", culprit)
+		}
+		if handler.IsFunction() {
+			return object, handler
+		}
+		object, culprit = handler, noCulprit
+	}
+	m.fail("'__newindex' chain too long; possible loop")
+	return
+}
+
+func (m *Machine) rawSet(t *heap.Table, key, value heap.Value) {
+	if key.IsNil() {
+		m.fail("table index is nil")
+	}
+	if key.Tag == heap.TagFloat && math.IsNaN(key.Float()) {
+		m.fail("table index is NaN")
+	}
+	m.heap.Set(t, key, value)
+}
+
+// length returns v's __len, or nil if its raw length counts.
+func (m *Machine) length(v heap.Value, culprit int) (handler heap.Value) {
+	if v.IsString() {
+		return heap.Value{}
+	}
+	if handler = m.mem.Metamethod(v, heap.EventLen); handler.IsNil() && v.Tag != heap.TagTable {
+		m.typeError(v, "get length of", culprit)
+	}
+	return handler
+}
+
+// rawLength requires a string or a table.
+func (m *Machine) rawLength(v heap.Value) heap.Value {
+	if v.IsString() {
+		return heap.Int(int64(len(m.mem.Text(v))))
+	}
+	return heap.Int(m.heap.Length(m.mem.Table(v)))
+}
+
+// ToNumber converts a number or a numeral.
+func (m *Machine) ToNumber(v heap.Value) (heap.Value, bool) {
+	if !v.IsString() {
+		return v, v.IsNumber()
+	}
+	return ParseNumber(m.mem.Text(v))
+}
+
+// ParseNumber converts a numeral.
+func ParseNumber(text string) (heap.Value, bool) {
+	i, f, kind := number.Parse(text)
+	if kind == number.Float {
+		return heap.Float(f), true
+	}
+	return heap.Int(i), kind == number.Integer
+}
+
+// ToInteger converts a number or a numeral that has an integer's value.
+func (m *Machine) ToInteger(v heap.Value) (int64, bool) {
+	if v, ok := m.ToNumber(v); ok {
+		return exactInt(v)
+	}
+	return 0, false
+}
+
+// ToFloat converts a number or a numeral.
+func (m *Machine) ToFloat(v heap.Value) (float64, bool) {
+	if v, ok := m.ToNumber(v); ok {
+		return toFloat(&v), true
+	}
+	return 0, false
+}
+
+func exactInt(v heap.Value) (int64, bool) {
+	v = heap.NormalKey(v)
+	return v.Int(), v.Tag == heap.TagInt
+}
+
+// AppendNumber appends a number as tostring gives it.
+func AppendNumber(dst []byte, v heap.Value) []byte {
+	if v.Tag == heap.TagInt {
+		return strconv.AppendInt(dst, v.Int(), 10)
+	}
+	return number.AppendFloat(dst, v.Float())
+}
+
+func isBitwise(event heap.Event) bool {
+	return event >= heap.EventBAnd && event <= heap.EventShr || event == heap.EventBNot
+}
+
+// Arith applies an arithmetic or bitwise operator to numbers. A unary one ignores y.
+func (m *Machine) Arith(event heap.Event, x, y heap.Value) (heap.Value, bool) {
+	switch {
+	case !x.IsNumber() || !y.IsNumber():
+		return heap.Value{}, false
+	case isBitwise(event):
+		a, aOK := exactInt(x)
+		b, bOK := exactInt(y)
+		return heap.Int(m.integerArith(event, a, b)), aOK && bOK
+	case bothInts(&x, &y) && event != heap.EventPow && event != heap.EventDiv:
+		return heap.Int(m.integerArith(event, x.Int(), y.Int())), true
+	}
+	return heap.Float(floatArith(event, toFloat(&x), toFloat(&y))), true
+}
+
+func (m *Machine) integerArith(event heap.Event, a, b int64) int64 {
+	switch event {
+	case heap.EventAdd:
+		return a + b
+	case heap.EventSub:
+		return a - b
+	case heap.EventMul:
+		return a * b
+	case heap.EventMod:
+		if b == 0 {
+			m.fail("attempt to perform 'n%0'")
+		}
+		return number.Mod(a, b)
+	case heap.EventIDiv:
+		if b == 0 {
+			m.fail("attempt to divide by zero")
+		}
+		return number.FloorDiv(a, b)
+	case heap.EventBAnd:
+		return a & b
+	case heap.EventBOr:
+		return a | b
+	case heap.EventBXor:
+		return a ^ b
+	case heap.EventShl:
+		return number.ShiftLeft(a, b)
+	case heap.EventShr:
+		return number.ShiftLeft(a, -b)
+	case heap.EventUnm:
+		return -a
+	}
+	return ^a
+}
+
+func floatArith(event heap.Event, a, b float64) float64 {
+	switch event {
+	case heap.EventAdd:
+		return a + b
+	case heap.EventSub:
+		return a - b
+	case heap.EventMul:
+		return a * b
+	case heap.EventMod:
+		return number.FloatMod(a, b)
+	case heap.EventPow:
+		return number.Pow(a, b)
+	case heap.EventDiv:
+		return a / b
+	case heap.EventIDiv:
+		return math.Floor(a / b)
+	}
+	return -a
+}
+
+func (m *Machine) eitherMetamethod(event heap.Event, x, y heap.Value) heap.Value {
+	if handler := m.mem.Metamethod(x, event); !handler.IsNil() {
+		return handler
+	}
+	return m.mem.Metamethod(y, event)
+}
+
+// binaryHandler returns the metamethod for operands that an operator cannot take, or blames one of them.
+func (m *Machine) binaryHandler(event heap.Event, x, y heap.Value, xCulprit, yCulprit int) heap.Value {
+	if handler := m.eitherMetamethod(event, x, y); !handler.IsNil() {
+		return handler
+	}
+	action, xIsFine := "perform arithmetic on", x.IsNumber()
+	switch {
+	case event == heap.EventConcat:
+		action, xIsFine = "concatenate", isText(x)
+	case isBitwise(event) && bothNumbers(&x, &y):
+		if _, exact := exactInt(x); !exact {
+			yCulprit = xCulprit
+		}
+		m.fail("number" + m.blame(yCulprit) + " has no integer representation")
+	case isBitwise(event):
+		action = "perform bitwise operation on"
+	}
+	if xIsFine {
+		x, xCulprit = y, yCulprit
+	}
+	m.typeError(x, action, xCulprit)
+	return heap.Value{}
+}
+
+// A comparison has an outcome, or else a metamethod that decides it.
+type comparison struct {
+	handler  heap.Value
+	outcome  bool
+	reversed bool // x <= y is to be asked as not (y < x), as in Lua 5.3
+}
+
+func (m *Machine) comparison(event heap.Event, x, y heap.Value) comparison {
+	if event == heap.EventEq {
+		if equal := m.mem.RawEqual(x, y); equal || x.Tag != y.Tag || x.Tag != heap.TagTable && x.Tag != heap.TagUserdata {
+			return comparison{outcome: equal}
+		}
+		return comparison{handler: m.eitherMetamethod(event, x, y)}
+	}
+	if outcome, ok := m.RawLess(x, y, event == heap.EventLe); ok {
+		return comparison{outcome: outcome}
+	}
+	if handler := m.eitherMetamethod(event, x, y); !handler.IsNil() {
+		return comparison{handler: handler}
+	}
+	if handler := m.eitherMetamethod(heap.EventLt, y, x); event == heap.EventLe && !handler.IsNil() {
+		return comparison{handler: handler, reversed: true}
+	}
+	if a, b := m.TypeName(x), m.TypeName(y); a != b {
+		m.fail("attempt to compare " + a + " with " + b)
+	}
+	m.fail("attempt to compare two " + m.TypeName(x) + " values")
+	return comparison{}
+}
+
+// RawLess orders two numbers or two strings.
+func (m *Machine) RawLess(x, y heap.Value, orEqual bool) (outcome, ok bool) {
+	switch {
+	case bothInts(&x, &y):
+		return x.Int() < y.Int() || orEqual && x.Int() == y.Int(), true
+	case bothFloats(&x, &y):
+		return x.Float() < y.Float() || orEqual && x.Float() == y.Float(), true
+	case x.IsString() && y.IsString():
+		order := strings.Compare(m.mem.Text(x), m.mem.Text(y))
+		return order < 0 || orEqual && order == 0, true
+	case !bothNumbers(&x, &y):
+		return false, false
+	case x.Tag == heap.TagInt && orEqual:
+		return number.LessEqualIntFloat(x.Int(), y.Float()), true
+	case x.Tag == heap.TagInt:
+		return number.LessIntFloat(x.Int(), y.Float()), true
+	case orEqual:
+		return number.LessEqualFloatInt(x.Float(), y.Int()), true
+	}
+	return number.LessFloatInt(x.Float(), y.Int()), true
+}
+
+func isText(v heap.Value) bool { return v.IsString() || v.IsNumber() }
+
+// joinTail replaces the strings and numbers that end the n values at first with their concatenation.
+// It returns how many values are left.
+func (m *Machine) joinTail(first heap.Slot, n int) int {
+	values := m.mem.Slots(first, n)
+	from := n
+	for from > 0 && isText(values[from-1]) {
+		from--
+	}
+	if n-from < 2 {
+		return n
+	}
+	values[from] = m.join(values[from:])
+	return from + 1
+}
+
+func (m *Machine) join(parts []heap.Value) heap.Value {
+	// Short results are gathered in the buffer. Long ones are copied just once, straight into the arena.
+	const gatherUpTo = 256
+	size := 0
+	for _, v := range parts {
+		if v.IsString() {
+			size += len(m.mem.Text(v))
+		}
+	}
+	if size <= gatherUpTo {
+		m.buffer = m.appendParts(m.buffer[:0], parts)
+		return m.heap.NewString(heap.View(m.buffer))
+	}
+	for _, v := range parts {
+		if v.IsNumber() {
+			m.buffer = AppendNumber(m.buffer[:0], v)
+			size += len(m.buffer)
+		}
+	}
+	result, content := m.heap.NewLongString(size)
+	m.appendParts(content[:0], parts)
+	return result
+}
+
+func (m *Machine) appendParts(dst []byte, parts []heap.Value) []byte {
+	for _, v := range parts {
+		if v.IsString() {
+			dst = append(dst, m.mem.Text(v)...)
+		} else {
+			var digits [32]byte
+			dst = append(dst, AppendNumber(digits[:0], v)...)
+		}
+	}
+	return dst
+}

@@ -1,0 +1,347 @@
+package vm
+
+// This file is the slow path: every instruction that the fast loop can decline, in full generality.
+
+import (
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+// A site is the current instruction of the innermost frame. It is stale once a stack has moved.
+type site struct {
+	*Machine
+	f  *heap.Frame
+	p  *bytecode.Proto
+	pc int
+	i  bytecode.Instruction
+}
+
+func (s *site) slot(r int) heap.Slot { return s.f.Base.Plus(r) }
+
+func (s *site) reg(r int) *heap.Value { return s.mem.Slot(s.slot(r)) }
+
+func (s *site) constant(k int) heap.Value {
+	return *s.mem.Slot(heap.Slot(s.f.Proto + heap.ProtoHeader).Plus(k))
+}
+
+// operandC returns C as a register or, if the instruction has k, as a constant.
+func (s *site) operandC() heap.Value {
+	if s.i.K() {
+		return s.constant(s.i.C())
+	}
+	return *s.reg(s.i.C())
+}
+
+func (s *site) advance(instructions int) { s.f.PC += heap.PC(instructions * heap.InstrSize) }
+
+// finish stores an instruction's result and moves on.
+func (s *site) finish(result heap.Value) {
+	*s.reg(s.i.A()) = result
+	s.advance(1)
+}
+
+// slow executes the current instruction. Stage is what of it was done before an interruption.
+func (m *Machine) slow(stage uint8) {
+	m.heap.Unpin()
+	s := site{Machine: m, f: m.frame()}
+	s.p, s.pc = m.position(s.f)
+	s.i = s.p.Code[s.pc]
+	i, a := s.i, s.i.A()
+
+	switch op := i.Op(); op {
+	case bytecode.OpLoadKX:
+		*s.reg(a) = s.constant(s.p.Code[s.pc+1].Ax())
+		s.advance(2)
+	case bytecode.OpSetUpval:
+		*heap.Touch(m.heap, upvalue(m.mem, s.f, uint16(i.B()))) = *s.reg(a)
+		s.advance(1)
+
+	case bytecode.OpGetTabUp:
+		s.get(*upvalue(m.mem, s.f, uint16(i.B())), s.constant(i.C()), inUpvalue(i.B()))
+	case bytecode.OpGetTable:
+		s.get(*s.reg(i.B()), *s.reg(i.C()), i.B())
+	case bytecode.OpGetI:
+		s.get(*s.reg(i.B()), heap.Int(int64(i.C())), i.B())
+	case bytecode.OpGetField:
+		s.get(*s.reg(i.B()), s.constant(i.C()), i.B())
+	case bytecode.OpSelf:
+		object, key := *s.reg(i.B()), s.operandC()
+		*s.reg(a + 1) = object
+		s.get(object, key, i.B())
+	case bytecode.OpSetTabUp:
+		s.set(*upvalue(m.mem, s.f, uint16(a)), s.constant(i.B()), inUpvalue(a))
+	case bytecode.OpSetTable:
+		s.set(*s.reg(a), *s.reg(i.B()), a)
+	case bytecode.OpSetI:
+		s.set(*s.reg(a), heap.Int(int64(i.B())), a)
+	case bytecode.OpSetField:
+		s.set(*s.reg(a), s.constant(i.B()), a)
+	case bytecode.OpNewTable:
+		*s.reg(a) = m.heap.NewTable(s.extendedC(), 1<<i.B()>>1)
+		s.advance(2)
+		m.collectIfDue(s.slot(a + 1))
+	case bytecode.OpSetList:
+		s.setList()
+
+	case bytecode.OpMMBin:
+		s.arithmeticEvent(*s.reg(i.B()), i.B())
+	case bytecode.OpMMBinI:
+		s.arithmeticEvent(heap.Int(int64(i.SB())), noCulprit)
+	case bytecode.OpMMBinK:
+		s.arithmeticEvent(s.constant(i.B()), noCulprit)
+	case bytecode.OpUnm:
+		s.unary(heap.EventUnm)
+	case bytecode.OpBNot:
+		s.unary(heap.EventBNot)
+	case bytecode.OpLen:
+		if v := *s.reg(i.B()); !s.callFor(a, m.length(v, i.B()), v, v) {
+			s.finish(m.rawLength(v))
+		}
+	case bytecode.OpConcat:
+		s.concatenate(i.B())
+
+	case bytecode.OpEq, bytecode.OpLt, bytecode.OpLe:
+		s.compare(*s.reg(a), *s.reg(i.B()))
+	case bytecode.OpEqK:
+		s.branch(m.mem.RawEqual(*s.reg(a), s.constant(i.B())))
+	case bytecode.OpLtI, bytecode.OpLeI:
+		s.compare(*s.reg(a), s.immediate())
+	case bytecode.OpGtI, bytecode.OpGeI:
+		s.compare(s.immediate(), *s.reg(a))
+
+	case bytecode.OpClose:
+		m.mem.CloseUpvalues(m.thread, s.slot(a))
+		if !m.closeNext(s.slot(a)) {
+			s.advance(1)
+		}
+	case bytecode.OpTBC:
+		m.markClosable(m.thread, s.slot(a))
+		s.advance(1)
+
+	case bytecode.OpCall:
+		m.call(s.slot(a), s.operands()-1, link{dest: s.slot(a), want: i.C() - 1, nesting: s.f.Nesting})
+	case bytecode.OpTailCall:
+		m.tailCall(s.slot(a), s.operands()-1)
+	case bytecode.OpReturn0:
+		m.returnFromLua(s.slot(0), 0, stage)
+	case bytecode.OpReturn1:
+		m.returnFromLua(s.slot(a), 1, stage)
+	case bytecode.OpReturn:
+		n := i.B() - 1
+		if n < 0 {
+			n = m.thread.Top.Minus(s.slot(a))
+		}
+		m.returnFromLua(s.slot(a), n, stage)
+
+	case bytecode.OpForPrep:
+		s.prepareLoop()
+	case bytecode.OpForLoop:
+		s.stepFloatLoop()
+	case bytecode.OpTForPrep:
+		m.markClosable(m.thread, s.slot(a+3))
+		s.advance(1 + i.Bx())
+	case bytecode.OpTForCall:
+		copy(m.mem.Slots(s.slot(a+4), 3), m.mem.Slots(s.slot(a), 3))
+		m.call(s.slot(a+4), 2, link{dest: s.slot(a + 4), want: i.C(), nesting: s.f.Nesting})
+
+	case bytecode.OpClosure:
+		s.finish(s.newClosure())
+		m.collectIfDue(s.slot(a + 1))
+	case bytecode.OpVararg:
+		s.copyVarargs()
+	default:
+		s.arithmetic()
+	}
+}
+
+// operands returns the number of registers from A on that a call takes.
+func (s *site) operands() int {
+	if b := s.i.B(); b != 0 {
+		return b
+	}
+	return s.thread.Top.Minus(s.slot(s.i.A()))
+}
+
+func (s *site) extendedC() int {
+	if s.i.K() {
+		return s.i.C() + s.p.Code[s.pc+1].Ax()<<8
+	}
+	return s.i.C()
+}
+
+func (s *site) immediate() heap.Value {
+	if s.i.C() != 0 {
+		return heap.Float(float64(s.i.SB()))
+	}
+	return heap.Int(int64(s.i.SB()))
+}
+
+// callFor calls a metamethod for the value of register r, unless it is nil, and reports whether it did.
+func (s *site) callFor(r int, handler, x, y heap.Value) bool {
+	if handler.IsNil() {
+		return false
+	}
+	s.callMetamethod(link{dest: s.slot(r), want: 1}, handler, x, y)
+	return true
+}
+
+func (s *site) get(object, key heap.Value, culprit int) {
+	if value, handler := s.index(object, key, culprit); !s.callFor(s.i.A(), handler, value, key) {
+		s.finish(value)
+	}
+}
+
+func (s *site) set(object, key heap.Value, culprit int) {
+	value := s.operandC()
+	if object, handler := s.newIndex(object, key, value, culprit); !handler.IsNil() {
+		s.callMetamethod(link{dest: s.f.Base}, handler, object, key, value)
+		return
+	}
+	s.advance(1)
+}
+
+func (s *site) setList() {
+	a, n, offset := s.i.A(), s.i.B(), s.extendedC()
+	if n == 0 {
+		n = s.thread.Top.Minus(s.slot(a + 1))
+	}
+	if s.reg(a).Tag != heap.TagTable {
+		s.typeError(*s.reg(a), "index", a)
+	}
+	t := s.mem.Table(*s.reg(a))
+	s.heap.GrowArray(t, offset+n)
+	for j := 1; j <= n; j++ {
+		s.heap.SetInt(t, int64(offset+j), *s.reg(a + j))
+	}
+	if s.advance(1); s.i.K() {
+		s.advance(1)
+	}
+}
+
+// branch ends a test. When the jump is taken it is left to be the next instruction.
+func (s *site) branch(outcome bool) {
+	if outcome != s.i.K() {
+		s.advance(1)
+	}
+	s.advance(1)
+}
+
+func (s *site) compare(x, y heap.Value) {
+	event := heap.EventLe
+	switch s.i.Op() {
+	case bytecode.OpEq:
+		event = heap.EventEq
+	case bytecode.OpLt, bytecode.OpLtI, bytecode.OpGtI:
+		event = heap.EventLt
+	}
+	c := s.comparison(event, x, y)
+	if c.handler.IsNil() {
+		s.branch(c.outcome)
+		return
+	}
+	then := uint8(thenFinish)
+	if c.reversed {
+		x, y, then = y, x, thenFinishNegated
+	}
+	s.callMetamethod(link{dest: s.windowEnd(s.f), want: 1, then: then}, c.handler, x, y)
+}
+
+// concatenate joins the n values from R[A] on.
+func (s *site) concatenate(n int) {
+	a := s.i.A()
+	if n = s.joinTail(s.slot(a), n); n == 1 {
+		s.advance(1)
+		s.collectIfDue(s.slot(a + 1))
+		return
+	}
+	x, y := *s.reg(a + n - 2), *s.reg(a + n - 1)
+	handler := s.binaryHandler(heap.EventConcat, x, y, a+n-2, a+n-1)
+	s.callMetamethod(link{dest: s.slot(a + n - 2), want: 1, then: thenFinish}, handler, x, y)
+}
+
+// finishInstruction completes a test or concatenation whose metamethod has returned.
+func (m *Machine) finishInstruction(negated bool) {
+	s := site{Machine: m, f: m.frame()}
+	s.p, s.pc = m.position(s.f)
+	s.i = s.p.Code[s.pc]
+	m.leaveTrail(s.f)
+	if s.i.Op() == bytecode.OpConcat {
+		s.concatenate(m.thread.Top.Minus(s.slot(s.i.A())))
+	} else {
+		s.branch(m.mem.Slot(m.thread.Top.Plus(-1)).Truthy() != negated)
+	}
+}
+
+func (s *site) newClosure() heap.Value {
+	descriptors := s.p.Protos[s.i.Bx()].Upvalues
+	proto := s.constant(len(s.p.Constants) + s.i.Bx())
+	v := s.heap.NewClosure(heap.ProtoRef(proto.Bits), len(descriptors))
+	closure, enclosing := s.mem.Closure(heap.Ref(v.Bits)), s.mem.Closure(s.f.Func)
+	for j := range descriptors {
+		if d := &descriptors[j]; d.InStack {
+			*closure.Upvalue(uint16(j)) = s.heap.Capture(s.thread, s.slot(int(d.Index)))
+		} else {
+			*closure.Upvalue(uint16(j)) = *enclosing.Upvalue(uint16(d.Index))
+		}
+	}
+	return v
+}
+
+func (s *site) copyVarargs() {
+	a, want := s.i.A(), s.i.C()-1
+	if want < 0 {
+		want = int(s.f.Count)
+		s.thread.Top = s.slot(a)
+		s.reserve(s.thread, want)
+		s.thread.Top = s.slot(a + want)
+	}
+	varargs := s.varargs(s.f)
+	for j := range want {
+		if j < len(varargs) {
+			*s.reg(a + j) = varargs[j]
+		} else {
+			*s.reg(a + j) = heap.Value{}
+		}
+	}
+	s.advance(1)
+}
+
+// arithmetic computes a binary operation on numbers, or moves on to the instruction that calls its metamethod.
+func (s *site) arithmetic() {
+	x, y := *s.reg(s.i.B()), heap.Int(int64(s.i.SC()))
+	var event heap.Event
+	switch op := s.i.Op(); {
+	case op == bytecode.OpAddI:
+		event = heap.EventAdd
+	case op == bytecode.OpShrI:
+		event = heap.EventShr
+	case op == bytecode.OpShlI:
+		event, x, y = heap.EventShl, y, x
+	case op < bytecode.OpShrI:
+		event, y = heap.EventAdd+heap.Event(op-bytecode.OpAddK), s.constant(s.i.C())
+	default:
+		event, y = heap.EventAdd+heap.Event(op-bytecode.OpAdd), *s.reg(s.i.C())
+	}
+	if result, ok := s.Arith(event, x, y); ok {
+		s.finish(result)
+	}
+	s.advance(1)
+}
+
+func (s *site) arithmeticEvent(y heap.Value, yRegister int) {
+	x, xRegister := *s.reg(s.i.A()), s.i.A()
+	if s.i.K() && s.i.Op() != bytecode.OpMMBin {
+		x, y, xRegister, yRegister = y, x, yRegister, xRegister
+	}
+	s.callFor(s.p.Code[s.pc-1].A(), s.binaryHandler(heap.Event(s.i.C()), x, y, xRegister, yRegister), x, y)
+}
+
+func (s *site) unary(event heap.Event) {
+	b := s.i.B()
+	x := *s.reg(b)
+	if result, ok := s.Arith(event, x, x); ok {
+		s.finish(result)
+		return
+	}
+	s.callFor(s.i.A(), s.binaryHandler(event, x, x, b, b), x, x)
+}

@@ -1,0 +1,201 @@
+package vm
+
+// This file executes one instruction at a time, for a thread's own hook and for watchers.
+// The hook is part of the program: it lives in the arena and runs as a frame. Watchers are not.
+
+import (
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+// The bits of a thread's hook mask.
+const (
+	HookCall = 1 << iota
+	HookReturn
+	HookLine
+	HookCount
+)
+
+// A HookEvent is the first argument of a hook. The second is the line, for EventLine, and else -1.
+type HookEvent int
+
+// The events of a hook, numbered as in Lua's C API.
+const (
+	EventCall HookEvent = iota
+	EventReturn
+	EventLine
+	EventCount
+	EventTailCall
+)
+
+// SetHook sets a thread's hook, which must be a native.
+func (m *Machine) SetHook(t *heap.Thread, hook heap.Value, mask uint8, count int32) {
+	if count <= 0 {
+		mask &^= HookCount
+	}
+	if mask == 0 || hook.IsNil() {
+		hook, mask = heap.Value{}, 0
+	}
+	heap.Touch(m.heap, t)
+	t.Hook, t.HookMask, t.HookCount, t.HookLeft, t.HookTrail = hook, mask, count, count, heap.Trail{}
+	m.setFloor()
+}
+
+// runHook interrupts f for an event, unless the mask or an enclosing hook prevents it.
+func (m *Machine) runHook(f *heap.Frame, mask uint8, event HookEvent, line int) bool {
+	if m.thread.HookMask&mask == 0 || f.Nesting&nestNoHooks != 0 || isHidden(f) {
+		return false
+	}
+	nesting := f.Nesting | nestNoHooks | nestHook
+	if mask&(HookLine|HookCount) == 0 {
+		nesting |= nestNoYield
+	}
+	m.interrupt(nesting, m.thread.Hook, heap.Int(int64(event)), heap.Int(int64(line)))
+	m.frame().Flags |= flagHook
+	return true
+}
+
+func (m *Machine) hookCall(f *heap.Frame) bool {
+	t, event := m.thread, EventCall
+	if t.HookMask&HookCall == 0 || f.Nesting&nestNoHooks != 0 {
+		return false
+	}
+	t.TransferAt, t.Transferred = 1, uint32(t.Top.Minus(f.Base))
+	if f.Proto != 0 {
+		t.Transferred = uint32(m.mem.Proto(f.Proto).NumParams)
+	}
+	if f.Flags&flagTail != 0 {
+		event = EventTailCall
+	}
+	return m.runHook(f, HookCall, event, -1)
+}
+
+func (m *Machine) hookReturn(f *heap.Frame, first heap.Slot, n int) bool {
+	t := m.thread
+	if t.HookMask&HookReturn == 0 || f.Nesting&nestNoHooks != 0 || isHidden(f) {
+		return false
+	}
+	t.TransferAt, t.Transferred = uint32(first.Minus(f.Base)+1), uint32(n)
+	f.Stage |= stageBegun | stageReturnHooked
+	return m.runHook(f, HookReturn, EventReturn, -1)
+}
+
+// entryPC is the first instruction that a function executes: the call does the work of VARARGPREP.
+func entryPC(p *bytecode.Proto) int {
+	if p.IsVararg {
+		return 1
+	}
+	return 0
+}
+
+// IsContinuation reports whether an instruction only ever completes the one before it.
+// Hooks and watchers do not see those, and a breakpoint on one may never be hit.
+func IsContinuation(p *bytecode.Proto, pc int) bool {
+	switch p.Code[pc].Op() {
+	case bytecode.OpTForLoop, bytecode.OpExtraArg, bytecode.OpVarargPrep:
+		return true
+	case bytecode.OpJmp:
+		return pc > 0 && p.Code[pc-1].Op().IsTest()
+	}
+	return false
+}
+
+// previous returns the instruction that f executed before pc, or -1 if it has just been entered.
+// Without a trail in this frame, it has returned from a call.
+func (m *Machine) previous(trail heap.Trail, f *heap.Frame, p *bytecode.Proto, pc int) int {
+	if trail.Serial == f.Serial {
+		return int(trail.PC-m.mem.Proto(f.Proto).Code) / heap.InstrSize
+	}
+	if pc == entryPC(p) {
+		return -1
+	}
+	return pc - 1
+}
+
+func startsLine(p *bytecode.Proto, previous, pc int) bool {
+	return previous < 0 || pc <= previous || p.Line(pc) != p.Line(previous)
+}
+
+// isSilent reports whether an instruction runs as part of the previous one.
+func isSilent(p *bytecode.Proto, previous, pc int) bool {
+	return IsContinuation(p, pc) ||
+		p.Code[pc].Op() == bytecode.OpTForCall && previous >= 0 && p.Code[previous].Op() == bytecode.OpTForPrep
+}
+
+// leaveTrail notes that f's current instruction is the last one it executed.
+func (m *Machine) leaveTrail(f *heap.Frame) {
+	m.trail = heap.Trail{Serial: f.Serial, PC: f.PC}
+	if m.thread.HookMask != 0 && f.Nesting&nestNoHooks == 0 {
+		m.thread.HookTrail = m.trail
+	}
+}
+
+// hookInstruction runs the next hook that is due before the current instruction, if any.
+func (m *Machine) hookInstruction(f *heap.Frame) bool {
+	t := m.thread
+	p, pc := m.position(f)
+	if f.Serial == m.root.Tick && pc == entryPC(p) && m.hookCall(f) {
+		return true
+	}
+	previous := m.previous(t.HookTrail, f, p, pc)
+	if f.Nesting&nestNoHooks == 0 && f.Stage&stageLined == 0 && p.Code[pc].Op() == bytecode.OpTForCall {
+		if isSilent(p, previous, pc) {
+			return false
+		}
+	} else if IsContinuation(p, pc) {
+		return false
+	}
+	if t.HookMask&HookCount != 0 && f.Stage&stageCounted == 0 {
+		f.Stage |= stageCounted
+		if t.HookLeft--; t.HookLeft <= 0 {
+			if t.HookLeft = t.HookCount; m.runHook(f, HookCount, EventCount, -1) {
+				return true
+			}
+		}
+	}
+	if f.Stage&stageLined == 0 && startsLine(p, previous, pc) {
+		f.Stage |= stageLined
+		return m.runHook(f, HookLine, EventLine, p.Line(pc))
+	}
+	return false
+}
+
+// step executes the current instruction, after what hooks and watchers are due.
+// Trapped says that the fast loop has already met the instruction's patches.
+func (m *Machine) step(trapped bool) {
+	f := m.frame()
+	if f.Stage&stageBegun == 0 {
+		if m.thread.HookMask != 0 && m.hookInstruction(f) {
+			return
+		}
+		if !trapped {
+			m.countInstruction(f.PC)
+		}
+		if len(m.watchers) > 0 {
+			m.announceInstruction(f)
+			f = m.frame()
+		}
+	}
+	stage := f.Stage
+	f.Stage = 0
+	p, pc := m.position(f)
+	if !IsContinuation(p, pc) {
+		m.leaveTrail(f)
+	}
+	if m.stepOp = m.unpatchedOp(f.PC, p, pc); m.mustBeSlow(p.Code[pc].Op()) || fast[once](m) == exitSlow {
+		m.slow(stage)
+	}
+}
+
+// mustBeSlow reports whether a step has more to do for an instruction than the fast loop knows:
+// a return has hooks, and a write to an older object must be journaled.
+func (m *Machine) mustBeSlow(op bytecode.Op) bool {
+	switch op {
+	case bytecode.OpReturn, bytecode.OpReturn0, bytecode.OpReturn1:
+		return true
+	case bytecode.OpSetUpval, bytecode.OpSetTabUp, bytecode.OpSetTable, bytecode.OpSetI, bytecode.OpSetField,
+		bytecode.OpSetList, bytecode.OpLen:
+		return m.heap.Journaling()
+	}
+	return false
+}

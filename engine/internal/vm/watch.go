@@ -1,0 +1,373 @@
+package vm
+
+// This file tells watchers what the program does. A watcher lives outside the arena, so neither the
+// program nor another watcher can see it, and one with an empty mask costs nothing.
+
+import (
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+// A Mask is a set of kinds of event. The public API documents them.
+type Mask uint32
+
+// The kinds of event.
+const (
+	OnCall Mask = 1 << iota
+	OnReturn
+	OnLine
+	OnCount
+	OnInstruction
+	OnError
+	OnUnwind
+	OnCatch
+	OnResume
+	OnYield
+	OnLoad
+	// These come whatever the mask, to the watcher that asked for them.
+	OnBreakpoint
+	OnWrite
+	OnPause
+
+	stepping = OnLine | OnCount | OnInstruction
+)
+
+// A Notice is an event. It is valid during the call of the watcher.
+// The public API's type is defined from it, so its fields are a level down.
+type Notice struct{ details Details }
+
+// Details returns the content of the event.
+func (n *Notice) Details() *Details { return &n.details }
+
+// Details are the content of an event.
+type Details struct {
+	Kind   Mask
+	Frame  Activation // the frame concerned, or the thread's first if it has no other
+	Values []View
+	Status Status
+
+	Culprit int  // OnError: the register with the value that caused it, or -1
+	Code    Code // OnLoad: the main function. OnWrite: the function that wrote.
+	PC      int  // OnWrite: the instruction that wrote
+	Blocked bool // OnPause: Frame is in a copy of a State that cannot be changed or stepped just now
+}
+
+// A Watcher receives events.
+type Watcher struct {
+	m      *Machine
+	notify func(*Notice)
+	mask   Mask
+	pause  atomic.Bool
+
+	every, left int // instructions between two OnCount, and until the next
+
+	scope       heap.ThreadRef // if set, stepping and returns are seen only in this thread,
+	scopeSerial uint64         // and only in frames up to this one
+
+	breakpoints map[heap.PC]heap.ProtoRef
+	tables      map[heap.TableRef]struct{}
+}
+
+type watching struct {
+	watchers      []*Watcher // copied when changed, as a watcher may remove itself
+	mask          Mask       // of all watchers
+	eager         bool       // the driver must see every call and return
+	scoped        bool
+	unscopedFloor uint64
+
+	callbacks  int  // watchers on Go's stack
+	inCallback bool // the innermost Go code is one of them
+	notice     Notice
+
+	announced   uint64 // the tick of the last call announced
+	trail       heap.Trail
+	interrupted heap.Trail // the trail of the frame that a hook or finalizer last interrupted
+	writes      []write
+}
+
+// Watch adds a watcher with an empty mask.
+func (m *Machine) Watch(notify func(*Notice)) *Watcher {
+	w := &Watcher{m: m, notify: notify, breakpoints: map[heap.PC]heap.ProtoRef{}, tables: map[heap.TableRef]struct{}{}}
+	m.watchers = append(slices.Clip(m.watchers), w)
+	return w
+}
+
+// Machine returns the State that is watched.
+func (w *Watcher) Machine() *Machine { return w.m }
+
+// Remove ends the watcher, with its breakpoints and watched tables.
+func (w *Watcher) Remove() {
+	w.mask = 0
+	w.pause.Store(false)
+	if w.m.heap.Closed() {
+		return
+	}
+	w.clearMarks()
+	w.m.watchers = slices.DeleteFunc(slices.Clone(w.m.watchers), func(other *Watcher) bool { return other == w })
+	w.m.refresh()
+}
+
+// Mask returns the events that the watcher gets.
+func (w *Watcher) Mask() Mask { return w.mask }
+
+// SetMask chooses the events, with OnCount after every count instructions, and lifts any scope.
+func (w *Watcher) SetMask(mask Mask, count int) {
+	if count <= 0 {
+		mask &^= OnCount
+	}
+	w.mask, w.every, w.left, w.scope = mask, count, count, 0
+	w.m.refresh()
+}
+
+// SetScope limits line, count and instruction events to a frame and its callers, and return events to those and
+// their direct callees. There are no call events. Everything deeper, and every other thread, runs at full speed.
+func (w *Watcher) SetScope(frame Activation) {
+	w.scope, w.scopeSerial = frame.thread.ref, frame.serial
+	w.m.refresh()
+}
+
+func (w *Watcher) sees(f *heap.Frame) bool {
+	if w.scope == 0 {
+		return f.Nesting&nestHook == 0
+	}
+	return w.scope == w.m.root.Running && f.Serial <= w.scopeSerial
+}
+
+// refresh works out what the driver must do for the watchers.
+func (m *Machine) refresh() {
+	if m.heap.Closed() {
+		return
+	}
+	if m.mask&OnCall == 0 {
+		m.announced = m.root.Tick
+	}
+	if m.floor == 0 && !m.inCallback {
+		m.trail = heap.Trail{} // the fast loop has not kept it
+	}
+	m.mask, m.eager, m.scoped, m.unscopedFloor = 0, false, false, 0
+	if m.heap.Journaling() {
+		m.unscopedFloor = math.MaxUint64
+	}
+	for _, w := range m.watchers {
+		m.mask |= w.mask
+		m.scoped = m.scoped || w.scope != 0
+		m.eager = m.eager || w.scope == 0 && w.mask&(OnCall|OnReturn) != 0
+		if w.scope == 0 && w.mask&stepping != 0 || w.pause.Load() {
+			m.unscopedFloor = math.MaxUint64
+		}
+	}
+	m.setFloor()
+	m.setDeadline()
+}
+
+func (m *Machine) setFloor() {
+	m.floor = m.unscopedFloor
+	if m.thread.HookMask != 0 {
+		m.floor = math.MaxUint64
+	}
+	for _, w := range m.watchers {
+		if w.scope == m.root.Running && w.mask&(stepping|OnReturn) != 0 {
+			m.floor = max(m.floor, w.scopeSerial)
+		}
+	}
+}
+
+// tell calls a watcher about the running thread's frame at an index. The watcher may run a debugger's
+// console, so afterwards every pointer into a stack is stale.
+func (m *Machine) tell(w *Watcher, kind Mask, index int, values ...heap.Value) {
+	n := &m.notice.details
+	n.Kind, n.Frame, n.Values = kind, m.runningHandle().Activation(m.thread.Frames.Plus(index)), n.Values[:0]
+	for _, v := range values {
+		n.Values = append(n.Values, m.View(v))
+	}
+	m.callbacks++
+	m.inCallback = true
+	w.notify(&m.notice)
+	m.inCallback = false
+	m.callbacks--
+	m.heap.ReleaseScratch()
+}
+
+// shownIndex returns the index of the innermost frame that is not hidden, or 0.
+func (m *Machine) shownIndex() int {
+	if r := m.VisibleFrom(m.thread, m.thread.Frame); r != 0 {
+		return int(r-m.thread.Frames) / heap.FrameSize
+	}
+	return 0
+}
+
+func (m *Machine) noteInterruption() {
+	if m.trail.Serial == m.frame().Serial {
+		m.interrupted = m.trail
+	}
+}
+
+func (m *Machine) announceInstruction(f *heap.Frame) {
+	p, pc := m.position(f)
+	trail, at := m.trail, f.PC
+	if trail.Serial != f.Serial {
+		trail = m.interrupted
+	}
+	m.interrupted = heap.Trail{}
+	previous := m.previous(trail, f, p, pc)
+	for _, w := range m.watchers {
+		var kind Mask
+		if _, set := w.breakpoints[at]; set {
+			kind = OnBreakpoint
+		}
+		if w.mask&stepping != 0 && w.sees(m.frame()) && !isSilent(p, previous, pc) {
+			kind |= w.mask & OnInstruction
+			if w.mask&OnLine != 0 && startsLine(p, previous, pc) {
+				kind |= OnLine
+			}
+			if w.left--; w.left == 0 && w.mask&OnCount != 0 {
+				kind, w.left = kind|OnCount, w.every
+			}
+		}
+		if w.pause.Load() && !IsContinuation(p, pc) {
+			kind |= OnPause
+			w.pause.Store(false)
+			m.refresh()
+		}
+		if kind != 0 {
+			m.notice.details.Blocked = false
+			m.tell(w, kind, m.thread.Depth()-1)
+		}
+	}
+}
+
+func (m *Machine) announceCall() {
+	if f := m.frame(); f.Serial != m.root.Tick || m.announced == f.Serial || isHidden(f) {
+		return
+	}
+	m.announced = m.root.Tick
+	for _, w := range m.watchers {
+		f := m.frame()
+		if w.mask&OnCall == 0 || w.scope != 0 || !w.sees(f) {
+			continue
+		}
+		args := m.mem.Slots(f.Base, max(m.thread.Top.Minus(f.Base), 0))
+		if f.Proto != 0 {
+			args = m.mem.Slots(f.Base, int(m.mem.Proto(f.Proto).NumParams))
+			if extra := m.varargs(f); len(extra) > 0 {
+				args = slices.Concat(args, extra)
+			}
+		}
+		m.tell(w, OnCall, m.thread.Depth()-1, args...)
+	}
+}
+
+func (m *Machine) announceReturn(first heap.Slot, n int) {
+	if m.mask&OnReturn == 0 || isHidden(m.frame()) {
+		return
+	}
+	t := m.thread
+	index := first.Minus(t.Stack)
+	for _, w := range m.watchers {
+		if f := m.frame(); w.mask&OnReturn != 0 && (w.sees(f) || w.scope != 0 && w.sees(f.Below())) {
+			m.tell(w, OnReturn, t.Depth()-1, m.mem.Slots(t.Stack.Plus(index), n)...)
+		}
+	}
+}
+
+func (m *Machine) announceError(status Status) {
+	culprit := m.culprit
+	m.culprit = noCulprit
+	for _, w := range m.watchers {
+		if w.mask&OnError != 0 {
+			m.notice.details.Status, m.notice.details.Culprit = status, culprit
+			m.tell(w, OnError, m.shownIndex(), m.thread.Error)
+		}
+	}
+}
+
+// announceUnwinding announces each frame above the catcher, innermost first. All are still in place.
+func (m *Machine) announceUnwinding(catcher heap.FrameRef, status Status) {
+	if m.mask&OnUnwind == 0 {
+		return
+	}
+	t := m.thread
+	for index, last := t.Depth()-1, int(catcher-t.Frames)/heap.FrameSize; index > last; index-- {
+		for _, w := range m.watchers {
+			if f := m.mem.Frame(t.Frames.Plus(index)); w.mask&OnUnwind != 0 && !isHidden(f) && (w.scope != 0 || w.sees(f)) {
+				m.notice.details.Status = status
+				m.tell(w, OnUnwind, index, t.Error)
+			}
+		}
+	}
+}
+
+func (m *Machine) announceCatch(status Status, err heap.Value) {
+	if m.mask&OnCatch == 0 {
+		return
+	}
+	view := m.View(err)
+	for _, w := range m.watchers {
+		if _, err := view.Open(); w.mask&OnCatch != 0 {
+			m.notice.details.Status = status
+			m.tell(w, OnCatch, m.shownIndex(), err)
+		}
+	}
+}
+
+// announceSwitch announces that the running coroutine has been resumed or is about to yield.
+func (m *Machine) announceSwitch(kind Mask) {
+	t := m.thread
+	n := int(t.Transferred)
+	for _, w := range m.watchers {
+		if w.mask&kind != 0 {
+			m.tell(w, kind, m.shownIndex(), m.mem.Slots(t.Top.Plus(-n), n)...)
+		}
+	}
+}
+
+func (m *Machine) noteLoad(main heap.ProtoRef) {
+	for _, w := range m.watchers {
+		if w.mask&OnLoad != 0 {
+			m.notice.details.Code = m.Code(main)
+			m.tell(w, OnLoad, m.shownIndex())
+		}
+	}
+}
+
+// A write to a watched table is announced once the operation that made it is complete.
+type write struct {
+	table           heap.TableRef
+	key, old, value View
+	code            Code
+	pc              int
+}
+
+func (m *Machine) noteWrite(table heap.TableRef, key, old, value heap.Value) {
+	if len(m.watchers) == 0 {
+		return
+	}
+	w := write{table: table, key: m.View(key), old: m.View(old), value: m.View(value)}
+	for r := m.thread.Frame; r > m.thread.Frames && w.code.m == nil; r -= heap.FrameSize {
+		if f := m.mem.Frame(r); f.Proto != 0 {
+			w.code = m.Code(f.Proto)
+			_, w.pc = m.position(f)
+		}
+	}
+	m.writes = append(m.writes, w)
+	m.deadline.Store(0)
+}
+
+func (m *Machine) announceWrites() {
+	writes := m.writes
+	m.writes = nil
+	for _, write := range writes {
+		for _, w := range m.watchers {
+			if _, watched := w.tables[write.table]; watched {
+				_, key := write.key.Open()
+				_, old := write.old.Open()
+				_, value := write.value.Open()
+				m.notice.details.Code, m.notice.details.PC = write.code, write.pc
+				m.tell(w, OnWrite, m.shownIndex(), write.table.Value(), key, old, value)
+			}
+		}
+	}
+}
