@@ -184,6 +184,16 @@ func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copi
 	return r, args, copies
 }
 
+// ViewConstant returns a literal without changing the arena. A string lasts as an evaluation's result does.
+func (m *Machine) ViewConstant(c bytecode.Constant) View {
+	if c.Kind != bytecode.String {
+		return m.View(m.Constant(c))
+	}
+	m.heap.BeginJournal(lookBudget)
+	defer m.heap.Rollback()
+	return m.View(m.safeString(c.Str))
+}
+
 // checkEvaluation ends an evaluation whose context is done. One with effects cannot be rolled back,
 // so it gets an error at every turn instead, until it has unwound.
 func (m *Machine) checkEvaluation(interruptible bool) {

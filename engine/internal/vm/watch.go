@@ -124,8 +124,8 @@ func (w *Watcher) SetMask(mask Mask, count int) {
 
 // SetScope limits line, count and instruction events to a frame and its callers, and return events to those and
 // their direct callees. There are no call events. Everything deeper, and every other thread, runs at full speed.
-func (w *Watcher) SetScope(frame Activation) {
-	w.scope, w.scopeSerial = frame.thread.ref, frame.serial
+func (w *Watcher) SetScope(thread *Handle, serial uint64) {
+	w.scope, w.scopeSerial = thread.Ref(), serial
 	w.m.refresh()
 }
 

@@ -1,0 +1,115 @@
+// Package inspect is what debuggers need beyond package engine: code and breakpoints, evaluation,
+// checkpoints and the gate's log. It makes no promise of compatibility.
+//
+// Unless a function says otherwise, call it where the State stands still: in a watcher, in a function given to
+// State.Post, or on the State's own goroutine.
+package inspect
+
+import (
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+)
+
+func machine(s *engine.State) *vm.Machine { return (*vm.Machine)(s) }
+
+func watcher(w *engine.Watcher) *vm.Watcher { return (*vm.Watcher)(w) }
+
+func details(e *engine.Event) *vm.Details { return (*vm.Notice)(e).Details() }
+
+// Share lets State.Post and Pause be served while the State is at rest: blocked in an external function, or
+// outside any call. They then run on another goroutine, and the gate holds the host's next operation
+// meanwhile. Call it on the State's goroutine, before other goroutines know of the State.
+func Share(s *engine.State) { machine(s).Share() }
+
+// RunPosted runs the functions that State.Post has queued. A watcher that keeps the program stopped may call it.
+func RunPosted(s *engine.State) { machine(s).RunPosted() }
+
+// Pause asks for one OnPause event, before the next instruction. If the program is in a long native or at
+// rest, the event comes at once and is Blocked. Any goroutine may call it.
+func Pause(w *engine.Watcher) { watcher(w).Pause() }
+
+// CancelPause withdraws a pause that has not been told yet.
+func CancelPause(w *engine.Watcher) { watcher(w).CancelPause() }
+
+// Blocked reports whether an OnPause event found the program where it cannot be changed. The event's
+// thread then belongs to a read-only copy of the State, which lasts until the watcher returns.
+// Breakpoints and masks are still set on the original.
+func Blocked(e *engine.Event) bool { return e.Mask()&engine.OnPause != 0 && details(e).Blocked }
+
+// ReadOnly reports whether a State is a copy, in which Execute is refused.
+func ReadOnly(s *engine.State) bool { return machine(s).IsReplica() }
+
+// SetScope limits a watcher's line, count and instruction events to the frames of one thread whose serial is at most
+// the given one: a frame and its callers. Return events are limited to those frames and their direct callees,
+// and there are no call events. Everything else runs at full speed. SetMask lifts the limit.
+func SetScope(w *engine.Watcher, t *engine.Thread, serial uint64) {
+	watcher(w).SetScope((*vm.Handle)(t), serial)
+}
+
+// WatchTable starts or ends OnWrite events for a table, and reports whether v is one of the program's.
+// The event comes just after the write. Its values are the table, the key, the old value and the new one.
+func WatchTable(w *engine.Watcher, v engine.Value, watch bool) bool {
+	return watcher(w).WatchTable(vm.View(v), watch)
+}
+
+// WriteSite returns the Lua instruction that made, or led to, the write of an OnWrite event.
+// The Code is the zero one if a host did it.
+func WriteSite(e *engine.Event) (Code, int) { return Code(details(e).Code), details(e).PC }
+
+// Culprit returns the register of the event's frame whose value caused an OnError, if the VM knows one.
+func Culprit(e *engine.Event) (register int, ok bool) {
+	register = details(e).Culprit
+	return register, e.Mask()&engine.OnError != 0 && register >= 0
+}
+
+// Tick counts a State's calls, returns, catches and backward jumps. No instruction runs twice within one.
+func Tick(s *engine.State) uint64 { return machine(s).Heap().Root().Tick }
+
+// InHook reports whether a frame runs under its thread's own hook.
+func InHook(c engine.CallInfo) bool {
+	p, ok := vm.Activation(c).Open()
+	return ok && vm.InHook(p.Frame)
+}
+
+// A Handling is an error for which a message handler or a __close is running.
+type Handling struct {
+	Error   engine.Value
+	Closing bool   // a __close rather than a message handler
+	Serial  uint64 // frames with a higher serial run for this error
+}
+
+// Handlings returns the errors that a thread is in the middle of handling, innermost first.
+func Handlings(t *engine.Thread) []Handling {
+	m, raw := machine(t.State()), (*vm.Handle)(t).Thread()
+	var handlings []Handling
+	for r := raw.Frame; r > raw.Frames; r -= heap.FrameSize {
+		f := m.Heap().Frame(r)
+		if err, ok := m.HandledError(f); ok {
+			handlings = append(handlings, Handling{engine.Value(m.View(err)), vm.RoleOf(f) == vm.RoleCloser, f.Serial})
+		}
+	}
+	return handlings
+}
+
+// A Weak follows a value across collections without keeping it alive.
+type Weak vm.Weak
+
+// NewWeak returns a weak reference, or nil if v has expired. Drop it when it is no longer needed.
+func NewWeak(v engine.Value) *Weak {
+	m, raw := vm.View(v).Open()
+	if m == nil {
+		return nil
+	}
+	return (*Weak)(m.Weak(raw))
+}
+
+// Value returns the value, or the zero Value if it was collected.
+func (w *Weak) Value() engine.Value { return engine.Value((*vm.Weak)(w).View()) }
+
+// Drop ends the reference.
+func (w *Weak) Drop() { (*vm.Weak)(w).Drop() }
+
+// OnAllocation has f told of the bytes that the State takes for new objects, a few kilobytes at a time, in the
+// middle of the allocation. F may only read the running thread's frames and their functions. Nil ends it.
+func OnAllocation(s *engine.State, f func(bytes int)) { machine(s).Heap().Refilled = f }
