@@ -1,0 +1,69 @@
+// Command luadbg runs, traces and debugs Lua 5.4 programs.
+// This package holds flags and nothing else.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/luadbg/luadbg/hooks/standalone"
+)
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "luadbg",
+		Short: "A Lua 5.4 debugger and step tracer with its own VM",
+		Example: `  luadbg run script.lua one two   run a script, as lua would
+  luadbg help run                 show the options of a verb`,
+		Version:       standalone.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newRunCommand())
+	return root
+}
+
+// exitStatus is the error of a verb that has said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// exitWith turns a script's exit code into the result of a verb.
+func exitWith(code int) error {
+	if code == 0 {
+		return nil
+	}
+	return exitStatus(code)
+}
+
+func main() {
+	if standalone.IsLuaName(os.Args[0]) {
+		os.Exit(runAsLua(os.Args[0], os.Args[1:]))
+	}
+	root := newRootCommand()
+	if os.Getenv(standalone.RelaunchMarker) != "" && !namesVerb(root, os.Args[1:]) {
+		os.Exit(runAsLua(os.Args[0], os.Args[1:]))
+	}
+
+	err := root.Execute()
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "luadbg:", strings.TrimSpace(err.Error()))
+		os.Exit(1)
+	}
+}
+
+func namesVerb(root *cobra.Command, args []string) bool {
+	if len(args) == 0 {
+		return false
+	}
+	root.InitDefaultHelpCmd()
+	verb, _, err := root.Find(args[:1])
+	return err == nil && verb != root || args[0] == "--help" || args[0] == "--version"
+}

@@ -1,0 +1,41 @@
+// This file is the verb "run", and the command when it is called as lua.
+
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/luadbg/luadbg/hooks/standalone"
+)
+
+func newRunCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run [options] [script [args]]",
+		Short: "Run a script as lua does",
+		Long: `Run a script as lua does. Without a script, read one from standard input, or
+start a prompt on a terminal. Called through a link named lua or lua5.4, luadbg
+is this verb.`,
+		Example: `  luadbg run script.lua one two
+  luadbg run -e 'print(2^10)'
+  luadbg run -l json=dkjson -i
+  luadbg run --max-memory 64M script.lua`,
+	}
+	return takeScript(command, func(config standalone.Config) error {
+		return exitWith(standalone.Run(config))
+	})
+}
+
+// runAsLua accepts lua's options and no others.
+func runAsLua(program string, args []string) (exitCode int) {
+	config, _, err := parseScriptLine(args, new(pflag.FlagSet))
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\nusage: %[1]s [options] [script [args]]\nAvailable options are:\n%[3]s\n", program, err, luaOptions)
+		return 1
+	}
+	config.Program, config.Interpreter = program, program
+	return standalone.Run(config)
+}

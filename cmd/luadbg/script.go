@@ -1,0 +1,147 @@
+// This file reads the command line of every verb that runs a script: the verb's
+// own flags and lua's options in any order, then the script and its arguments.
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/luadbg/luadbg/hooks/standalone"
+)
+
+const luaOptions = `  -e stat   execute string 'stat'
+  -i        enter interactive mode after executing 'script'
+  -l mod    require library 'mod' into global 'mod'
+  -l g=mod  require library 'mod' into global 'g'
+  -v        show version information
+  -E        ignore environment variables
+  -W        turn warnings on
+  --        stop handling options
+  -         stop handling options and execute stdin`
+
+// takeScript makes command a verb that runs a script, and returns it. The verb
+// declares its own flags as usual, and they are set by the time run is called.
+func takeScript(command *cobra.Command, run func(standalone.Config) error) *cobra.Command {
+	var maxMemory byteSize
+	command.Flags().Var(&maxMemory, "max-memory", "limit Lua's memory to `SIZE`, such as 64M or 2G")
+	command.Long = strings.TrimSpace(command.Long + "\n\nOptions end at the script's name. As for lua:\n" + luaOptions)
+	command.DisableFlagParsing = true
+	command.DisableFlagsInUseLine = true
+	command.RunE = func(command *cobra.Command, args []string) error {
+		flags := command.Flags()
+		config, own, err := parseScriptLine(args, flags)
+		if err == nil {
+			err = flags.Parse(own)
+		}
+		if err != nil {
+			return fmt.Errorf("%w\nusage: %s\nTry '%s --help' for the options", err, command.UseLine(), command.CommandPath())
+		}
+		if flags.Changed("help") {
+			return command.Help()
+		}
+		config.MaxMemory = int64(maxMemory)
+		return run(config)
+	}
+	return command
+}
+
+// parseScriptLine reads lua's options from args, and sets aside those that are among flags.
+func parseScriptLine(args []string, flags *pflag.FlagSet) (config standalone.Config, own []string, err error) {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") && args[0] != "-" {
+		if args[0] == "--" {
+			config.Options, args = append(config.Options, "--"), args[1:]
+			break
+		}
+		if n := min(flagLength(args[0], flags), len(args)); n > 0 {
+			own, args = append(own, args[:n]...), args[n:]
+			continue
+		}
+		n, err := parseLuaOption(args, &config)
+		if err != nil {
+			return config, nil, err
+		}
+		config.Options, args = append(config.Options, args[:n]...), args[n:]
+	}
+	if len(args) > 0 {
+		if args[0] == "" {
+			return config, nil, errors.New("the script's name is empty")
+		}
+		config.Script, config.Args = args[0], args[1:]
+	}
+	return config, own, nil
+}
+
+// flagLength returns how many arguments the flag that arg starts takes up, or 0 if it is not among flags.
+func flagLength(arg string, flags *pflag.FlagSet) int {
+	flag, hasValue := flags.ShorthandLookup(arg[1:2]), len(arg) > 2
+	if long, ok := strings.CutPrefix(arg, "--"); ok {
+		long, _, hasValue = strings.Cut(long, "=")
+		flag = flags.Lookup(long)
+	}
+	switch {
+	case flag == nil:
+		return 0
+	case hasValue || flag.NoOptDefVal != "":
+		return 1
+	}
+	return 2
+}
+
+// parseLuaOption adds the option that args starts with to config, and returns how many arguments it took up.
+func parseLuaOption(args []string, config *standalone.Config) (int, error) {
+	switch option := args[0]; {
+	case option == "-i":
+		config.Interactive = true
+	case option == "-v":
+		config.ShowVersion = true
+	case option == "-E":
+		config.Stdlib.IgnoreEnv = true
+	case option == "-W":
+		config.Actions = append(config.Actions, standalone.Action{Kind: standalone.WarningsOn})
+	case option[1] == 'e' || option[1] == 'l':
+		action, length := standalone.Action{Kind: standalone.Execute, Text: option[2:]}, 1
+		if option[1] == 'l' {
+			action.Kind = standalone.Require
+		}
+		if action.Text == "" {
+			if len(args) < 2 || strings.HasPrefix(args[1], "-") {
+				return 0, fmt.Errorf("'%s' needs argument", option)
+			}
+			action.Text, length = args[1], 2
+		}
+		config.Actions = append(config.Actions, action)
+		return length, nil
+	default:
+		return 0, fmt.Errorf("unrecognized option '%s'", option)
+	}
+	return 1, nil
+}
+
+// byteSize is a flag such as 4096, 512K, 64MB or 1.5GiB. Units are powers of 1024.
+type byteSize int64
+
+func (s *byteSize) String() string { return strconv.FormatInt(int64(*s), 10) }
+func (s *byteSize) Type() string   { return "size" }
+
+func (s *byteSize) Set(text string) error {
+	digits, unit := strings.TrimSuffix(strings.ToUpper(text), "B"), 1.0
+	for i, prefix := range []string{"K", "M", "G", "T"} {
+		if rest, ok := strings.CutSuffix(strings.TrimSuffix(digits, "I"), prefix); ok {
+			digits, unit = rest, math.Pow(1024, float64(i+1))
+			break
+		}
+	}
+	count, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if size := count * unit; err == nil && size >= 1 && size < math.MaxInt64 {
+		*s = byteSize(size)
+		return nil
+	}
+	return errors.New("want a positive size, such as 512K, 64M or 2G")
+}

@@ -1,0 +1,103 @@
+// This file has the external functions of the base, math and debug libraries.
+
+package stdlib
+
+import (
+	"io"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/lib/baselib"
+	"github.com/luadbg/luadbg/engine/internal/lib/debuglib"
+	"github.com/luadbg/luadbg/engine/internal/lib/mathlib"
+)
+
+var tab, newline = []byte("\t"), []byte("\n")
+
+func (l *Libraries) openBase(t *engine.Thread) (int, error) {
+	callPure(t, baselib.Open, 0)
+	t.SetFunctions(named("print", l.print), named("dofile", l.doFile), named("loadfile", l.loadFile))
+	return 1, nil
+}
+
+// print ignores failures to write, as Lua's does.
+func (l *Libraries) print(t *engine.Thread) (int, error) {
+	for i := range t.Top() {
+		text := t.AppendFormat(l.scratch, i+1)
+		if i > 0 {
+			_, _ = l.stdout.Write(tab)
+		}
+		_, _ = l.stdout.Write(text)
+		l.recycle(text)
+	}
+	_, _ = l.stdout.Write(newline)
+	_ = l.stdout.FlushOutput()
+	return 0, nil
+}
+
+// recycle keeps a buffer for the next call, unless it is so large that keeping it would be a leak.
+func (l *Libraries) recycle(buffer []byte) {
+	if cap(buffer) <= 1<<20 {
+		l.scratch = buffer[:0]
+	}
+}
+
+// WarnFunc returns the standard warning function. It writes to Stderr after the message "@on", until "@off".
+func (l *Libraries) WarnFunc() func(message string, toBeContinued bool) {
+	var on, continuing bool
+	return func(message string, toBeContinued bool) {
+		first := !continuing
+		continuing = toBeContinued
+		if first && !toBeContinued && strings.HasPrefix(message, "@") {
+			on = message == "@on" || on && message != "@off"
+			return
+		}
+		if first {
+			message = "Lua warning: " + message
+		}
+		if !toBeContinued {
+			message += "\n"
+		}
+		if on {
+			l.complain(message)
+		}
+	}
+}
+
+func (l *Libraries) complain(text string) {
+	_, _ = io.WriteString(l.stderr, text)
+	_ = l.stderr.FlushOutput()
+}
+
+func openMath(t *engine.Thread) (int, error) {
+	t.PushFunction("entropy", func(t *engine.Thread) (int, error) {
+		t.PushInteger(rand.Int64())
+		t.PushInteger(rand.Int64())
+		return 2, nil
+	})
+	callPure(t, mathlib.Open, 1)
+	return 1, nil
+}
+
+func (l *Libraries) openDebug(t *engine.Thread) (int, error) {
+	callPure(t, debuglib.Open, 0)
+	t.SetFunctions(named("debug.debug", l.debugPrompt))
+	return 1, nil
+}
+
+func (l *Libraries) debugPrompt(t *engine.Thread) (int, error) {
+	for {
+		l.complain("lua_debug> ")
+		line, err := ReadLine(l.stdin)
+		if err != nil || line == "cont" {
+			return 0, nil
+		}
+		if err := t.Load(line, "=(debug command)", "t"); err != nil {
+			l.complain(err.Error() + "\n")
+		} else if t.PCall(0, 0, 0) != nil {
+			l.complain(t.Format(-1) + "\n")
+		}
+		t.SetTop(0)
+	}
+}

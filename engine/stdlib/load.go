@@ -1,0 +1,83 @@
+// This file loads chunks from files.
+
+package stdlib
+
+import (
+	"math"
+	"os"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/stream"
+	"github.com/luadbg/luadbg/engine/internal/system"
+)
+
+// LoadFile is Thread.Load for a file, which may start with a byte order mark and a "#" line.
+func (l *Libraries) LoadFile(t *engine.Thread, name, mode string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return fileError("open", name, err)
+	}
+	defer file.Close()
+	return loadFrom(t, stream.New(file, nil), "@"+name, mode)
+}
+
+// LoadStdin is LoadFile for the rest of standard input.
+func (l *Libraries) LoadStdin(t *engine.Thread, mode string) error {
+	return loadFrom(t, l.stdin, "=stdin", mode)
+}
+
+func loadFrom(t *engine.Thread, file File, chunkName, mode string) error {
+	content, err := appendBytes(nil, file, math.MaxInt64, memoryLimit(t))
+	if err != nil {
+		return fileError("read", chunkName[1:], err)
+	}
+	chunk := strings.TrimPrefix(string(content), "\xEF\xBB\xBF")
+	if strings.HasPrefix(chunk, "#") {
+		_, chunk, _ = strings.Cut(chunk, "\n")
+		if !strings.HasPrefix(chunk, "\x1B") { // not a binary chunk, so lines count
+			chunk = "\n" + chunk
+		}
+	}
+	return t.Load(chunk, chunkName, mode)
+}
+
+func fileError(verb, name string, err error) error {
+	reason, _ := system.Describe(err)
+	return &engine.Error{Status: engine.StatusFileError, Message: "cannot " + verb + " " + name + ": " + reason, Cause: err}
+}
+
+// loadArgument loads the file that the first argument names, or else standard input.
+func (l *Libraries) loadArgument(t *engine.Thread, mode string) error {
+	if t.IsNoneOrNil(1) {
+		return l.LoadStdin(t, mode)
+	}
+	return l.LoadFile(t, checkCString(t, 1), mode)
+}
+
+func (l *Libraries) loadFile(t *engine.Thread) (int, error) {
+	hasEnv := t.Top() >= 3
+	if err := l.loadArgument(t, t.OptString(2, "bt")); err != nil {
+		t.PushNil()
+		t.PushString(err.Error())
+		return 2, nil
+	}
+	if hasEnv {
+		t.PushCopy(3)
+		if _, ok := t.SetUpvalue(-2, 1); !ok {
+			t.Pop(1)
+		}
+	}
+	return 1, nil
+}
+
+func (l *Libraries) doFile(t *engine.Thread) (int, error) {
+	t.SetTop(1)
+	if err := l.loadArgument(t, "bt"); err != nil {
+		return 0, err
+	}
+	t.CallK(0, engine.AllResults, finishDoFile)
+	return finishDoFile(t, nil)
+}
+
+func finishDoFile(t *engine.Thread, _ error) (int, error) { return t.Top() - 1, nil }

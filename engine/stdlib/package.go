@@ -1,0 +1,187 @@
+// This file is the package library: the searchers that require asks for a module's loader.
+
+package stdlib
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/lib/baselib"
+)
+
+// ErrNoSymbol is matched by an error of Options.LoadC when a library loaded but lacks the function.
+var ErrNoSymbol = errors.New("undefined symbol")
+
+var errNoLoader = errors.New("cannot load C libraries: this program was built without cgo, or its host has not enabled them")
+
+const folderSeparator = string(os.PathSeparator)
+
+func (l *Libraries) openPackage(t *engine.Thread) (int, error) {
+	t.SetTop(0)
+	t.NewTable()
+	t.SetFunctions(named("package.loadlib", l.packageLoadlib), named("package.searchpath", packageSearchpath))
+	setString := func(name, value string) {
+		t.PushString(value)
+		t.SetField(1, name)
+	}
+	setString("path", l.luaPath())
+	setString("cpath", l.cPath())
+	setString("config", folderSeparator+"\n;\n?\n!\n-\n")
+	t.GetSubtable(engine.RegistryIndex, engine.RegistryLoaded)
+	t.SetField(1, "loaded")
+	t.GetSubtable(engine.RegistryIndex, engine.RegistryPreload)
+	t.SetField(1, "preload")
+
+	t.CreateTable(4, 0)
+	for i, searcher := range []engine.NamedFunction{
+		named("preload searcher", searchPreload), named("Lua searcher", l.searchLua),
+		named("C searcher", l.searchC), named("all-in-one searcher", l.searchRootLibrary),
+	} {
+		t.PushCopy(1)
+		t.PushClosure(searcher.Name, searcher.Func, 1)
+		t.RawSetIndex(-2, int64(i+1))
+	}
+	t.SetField(1, "searchers")
+
+	t.PushCopy(1)
+	callPure(t, baselib.NewRequire, 1)
+	t.SetGlobal("require")
+	return 1, nil
+}
+
+// findFile returns the first file of path that can be read, or else a list of those that it tried.
+func findFile(name, path, separator, replacement string) (result string, found bool) {
+	if separator != "" {
+		name = strings.ReplaceAll(name, separator, replacement)
+	}
+	path = strings.ReplaceAll(path, "?", name)
+	for candidate := range strings.SplitSeq(path, ";") {
+		if file, err := os.Open(candidate); err == nil {
+			file.Close()
+			return candidate, true
+		}
+	}
+	return "no file '" + strings.ReplaceAll(path, ";", "'\n\tno file '") + "'", false
+}
+
+func packageSearchpath(t *engine.Thread) (int, error) {
+	result, found := findFile(checkCString(t, 1), checkCString(t, 2), t.OptString(3, "."), t.OptString(4, folderSeparator))
+	if found {
+		t.PushString(result)
+		return 1, nil
+	}
+	t.PushNil()
+	t.PushString(result)
+	return 2, nil
+}
+
+// findModule is findFile on the path in a field of the package table, a searcher's upvalue.
+func findModule(t *engine.Thread, name, field string) (result string, found bool) {
+	t.GetField(engine.UpvalueIndex(1), field)
+	path, ok := t.ToString(-1)
+	if !ok {
+		t.Throwf("'package.%s' must be a string", field)
+	}
+	return findFile(name, cString(path), ".", folderSeparator)
+}
+
+// notFound is the answer of a searcher that has no loader.
+func notFound(t *engine.Thread, why string) (int, error) {
+	t.PushString(why)
+	return 1, nil
+}
+
+// foundIn is the answer of a searcher that has pushed a loader, or failed to with err.
+func foundIn(t *engine.Thread, name, file string, err error) (int, error) {
+	if err != nil {
+		return 0, fmt.Errorf("error loading module '%s' from file '%s':\n\t%w", name, file, err)
+	}
+	t.PushString(file)
+	return 2, nil
+}
+
+func searchPreload(t *engine.Thread) (int, error) {
+	name := checkCString(t, 1)
+	t.GetField(engine.RegistryIndex, engine.RegistryPreload)
+	if t.GetField(-1, name) == engine.TypeNil {
+		return notFound(t, "no field package.preload['"+name+"']")
+	}
+	return foundIn(t, name, ":preload:", nil)
+}
+
+func (l *Libraries) searchLua(t *engine.Thread) (int, error) {
+	name := checkCString(t, 1)
+	result, found := findModule(t, name, "path")
+	if !found {
+		return notFound(t, result)
+	}
+	return foundIn(t, name, result, l.LoadFile(t, result, "bt"))
+}
+
+func (l *Libraries) searchC(t *engine.Thread) (int, error) {
+	name := checkCString(t, 1)
+	result, found := findModule(t, name, "cpath")
+	if !found {
+		return notFound(t, result)
+	}
+	return foundIn(t, name, result, l.loadOpener(t, result, name))
+}
+
+// searchRootLibrary looks for the module a.b.c in the C library a.
+func (l *Libraries) searchRootLibrary(t *engine.Thread) (int, error) {
+	name := checkCString(t, 1)
+	root, _, nested := strings.Cut(name, ".")
+	if !nested {
+		return 0, nil
+	}
+	result, found := findModule(t, root, "cpath")
+	if !found {
+		return notFound(t, result)
+	}
+	err := l.loadOpener(t, result, name)
+	if errors.Is(err, ErrNoSymbol) {
+		return notFound(t, fmt.Sprintf("no module '%s' in file '%s'", name, result))
+	}
+	return foundIn(t, name, result, err)
+}
+
+// loadOpener pushes a module's luaopen function. A version follows a hyphen in the name, or in older modules precedes it.
+func (l *Libraries) loadOpener(t *engine.Thread, file, module string) error {
+	before, after, versioned := strings.Cut(strings.ReplaceAll(module, ".", "_"), "-")
+	err := l.loadC(t, file, "luaopen_"+before)
+	if versioned && errors.Is(err, ErrNoSymbol) {
+		return l.loadC(t, file, "luaopen_"+after)
+	}
+	return err
+}
+
+func (l *Libraries) loadC(t *engine.Thread, file, symbol string) error {
+	if l.options.LoadC == nil {
+		return errNoLoader
+	}
+	return l.options.LoadC(t, file, symbol)
+}
+
+func (l *Libraries) packageLoadlib(t *engine.Thread) (int, error) {
+	file, symbol := checkCString(t, 1), checkCString(t, 2)
+	err := l.loadC(t, file, symbol)
+	if err == nil {
+		if symbol == "*" {
+			t.PushBoolean(true)
+		}
+		return 1, nil
+	}
+	stage := "open"
+	if errors.Is(err, ErrNoSymbol) {
+		stage = "init"
+	} else if errors.Is(err, errNoLoader) {
+		stage = "absent"
+	}
+	t.PushNil()
+	t.PushString(err.Error())
+	t.PushString(stage)
+	return 3, nil
+}

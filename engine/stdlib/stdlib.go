@@ -1,0 +1,176 @@
+// Package stdlib opens Lua's ten standard libraries.
+//
+// The functions that reach the outside (io, os, package, print, warnings and
+// entropy) are written here against the public engine API alone, so that they are
+// recorded and replayed like any host's. The pure ones run inside the VM.
+package stdlib
+
+import (
+	"container/list"
+	"io"
+	"os"
+	"sync/atomic"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/lib/corolib"
+	"github.com/luadbg/luadbg/engine/internal/lib/strlib"
+	"github.com/luadbg/luadbg/engine/internal/lib/tablib"
+	"github.com/luadbg/luadbg/engine/internal/lib/utf8lib"
+	"github.com/luadbg/luadbg/engine/internal/stream"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+)
+
+// Options connect the libraries to their host. The zero value connects them to the process.
+type Options struct {
+	// Stdin, Stdout and Stderr replace the process's own. Child processes
+	// write to them too, but read Stdin only if it is an *os.File.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Unbuffered passes on every write to Stdout at once, whatever the program asks for.
+	Unbuffered bool
+	// IgnoreEnv keeps LUA_PATH and the like out of the search paths, as "lua -E" does.
+	IgnoreEnv bool
+	// Exit replaces Go's os.Exit in Lua's. Files have been flushed. If it returns, Lua gets an error.
+	Exit func(code int)
+	// BrokenPipe is called when the reader of Stdout or Stderr has gone. If it returns, the write fails.
+	BrokenPipe func()
+	// LoadC pushes the function that the C library at path exports as symbol, or returns an
+	// error, which matches ErrNoSymbol if the library did load. For the symbol "*" it pushes nothing,
+	// and makes the library's symbols available to others. With nil, C libraries do not load.
+	LoadC func(t *engine.Thread, path, symbol string) error
+	// ForeignHandle describes a file handle that was not made by PushHandle, or returns nil.
+	ForeignHandle func(t *engine.Thread, index int) *Handle
+}
+
+// Open opens all ten libraries. Closing the State flushes their files.
+func Open(t *engine.Thread, opts Options) error { return New(opts).Open(t) }
+
+// Libraries is the part of one State's libraries that lives outside it.
+// Unless a method says otherwise, it belongs to the State's goroutine.
+type Libraries struct {
+	options               Options
+	stdin, stdout, stderr *stream.Stream
+	files                 list.List // of the other open *stream.Stream, newest first
+	scratch               []byte    // not valid across a call of Lua
+
+	cancelRead chan struct{}
+	inCommand  atomic.Bool
+}
+
+// New prepares libraries for one State.
+func New(opts Options) *Libraries {
+	if opts.Stdin == nil {
+		opts.Stdin = os.Stdin
+	}
+	if opts.Exit == nil {
+		opts.Exit = os.Exit
+	}
+	opts.Stdout, opts.Stderr = sharedOutputs(opts.Stdout, opts.Stderr)
+	l := &Libraries{
+		options:    opts,
+		stdin:      stream.New(opts.Stdin, nil),
+		stdout:     stream.New(nil, opts.Stdout),
+		stderr:     stream.New(nil, opts.Stderr),
+		cancelRead: make(chan struct{}),
+	}
+	l.stdin.Prompt, l.stdin.Cancel = l.stdout, l.cancelRead
+	l.stdout.BrokenPipe, l.stderr.BrokenPipe = opts.BrokenPipe, opts.BrokenPipe
+	_ = l.stderr.SetBuffering(stream.None) // nothing is pending
+	return l
+}
+
+// Names lists the libraries in the order that Open opens them.
+func Names() []string {
+	return []string{"_G", "package", "coroutine", "table", "io", "os", "string", "math", "utf8", "debug"}
+}
+
+// Opener returns a function that creates and returns the named library, as
+// C's luaopen functions do, or nil if the name is not among Names.
+func (l *Libraries) Opener(name string) engine.Function {
+	return map[string]engine.Function{
+		"_G": l.openBase, "package": l.openPackage, "io": l.openIO, "os": l.openOS, "math": openMath, "debug": l.openDebug,
+		"coroutine": pure(corolib.Open), "table": pure(tablib.Open), "string": pure(strlib.Open), "utf8": pure(utf8lib.Open),
+	}[name]
+}
+
+// Open opens the named libraries, or all if none is named, as globals and in
+// package.loaded. It also sets the standard warning function, which starts off.
+func (l *Libraries) Open(t *engine.Thread, names ...string) error {
+	if len(names) == 0 {
+		names = Names()
+	}
+	t.PushFunction("open libraries", func(t *engine.Thread) (int, error) {
+		t.GetSubtable(engine.RegistryIndex, engine.RegistryLoaded)
+		for _, name := range names {
+			open := l.Opener(name)
+			if open == nil {
+				t.Throwf("no standard library is named '%s'", name)
+			}
+			t.PushFunction("open "+name, open)
+			t.Call(0, 1)
+			t.PushCopy(-1)
+			t.SetGlobal(name)
+			t.SetField(-2, name)
+		}
+		t.State().SetWarnFunc(l.WarnFunc())
+		return 0, nil
+	})
+	err := t.PCall(0, 0, 0)
+	if err != nil {
+		t.Pop(1)
+	}
+	return err
+}
+
+// Stdin returns the file behind io.stdin. A host that shares the input reads it through this.
+func (l *Libraries) Stdin() File { return l.stdin }
+
+// Stdout returns the file behind print and io.stdout.
+func (l *Libraries) Stdout() File { return l.stdout }
+
+// Stderr returns the file behind io.stderr.
+func (l *Libraries) Stderr() File { return l.stderr }
+
+// Flush writes the pending output of every file, and gives back what was read ahead of standard input, as C's exit does.
+func (l *Libraries) Flush() {
+	l.flushOutput()
+	_ = l.stdin.Flush()
+}
+
+// flushOutput has nobody to report a failure to.
+func (l *Libraries) flushOutput() {
+	for e := l.files.Front(); e != nil; e = e.Next() {
+		_ = e.Value.(*stream.Stream).FlushOutput()
+	}
+	_ = l.stderr.FlushOutput()
+	_ = l.stdout.FlushOutput()
+}
+
+// CancelRead makes a read that is waiting for input fail, as a signal does in C. Any goroutine may call it.
+func (l *Libraries) CancelRead() {
+	select {
+	case l.cancelRead <- struct{}{}:
+	default:
+	}
+}
+
+// InCommand reports whether os.execute is running, during which C leaves Ctrl-C to the command. Any goroutine may call it.
+func (l *Libraries) InCommand() bool { return l.inCommand.Load() }
+
+// callPure replaces the top args values with the one result of a function inside the VM.
+func callPure(t *engine.Thread, f vm.Builtin, args int) {
+	(*vm.Handle)(t).PushBuiltin(f)
+	t.Insert(-1 - args)
+	t.Call(args, 1)
+}
+
+func pure(open vm.Builtin) engine.Function {
+	return func(t *engine.Thread) (int, error) {
+		callPure(t, open, 0)
+		return 1, nil
+	}
+}
+
+func named(name string, f engine.Function) engine.NamedFunction {
+	return engine.NamedFunction{Name: name, Func: f}
+}

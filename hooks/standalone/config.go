@@ -1,0 +1,59 @@
+// Package standalone does what the lua program does, for every verb that runs a
+// script: the arg table, options, LUA_INIT, the prompt, Ctrl-C and exit codes.
+package standalone
+
+import (
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/stdlib"
+)
+
+// Version is luadbg's version.
+const Version = "0.1.0"
+
+// Tools recognise an interpreter by how this line starts and ends.
+const banner = "Lua 5.4.8  luadbg " + Version + ", implementing the language by Lua.org, PUC-Rio"
+
+// A Config describes one run. With no script, no Execute action and no ShowVersion,
+// the run reads standard input: at a prompt if that is a terminal, and otherwise as a script.
+type Config struct {
+	Script      string   // a file, "-" for standard input unless Options end with "--", or empty
+	Args        []string // for the script
+	Actions     []Action // done in order, before the script
+	Interactive bool     // -i
+	ShowVersion bool     // -v
+
+	Program     string   // starts error messages; "luadbg" if empty
+	Interpreter string   // arg's lowest entry; PlainInterpreter() if empty
+	Options     []string // arg's entries between that and the script
+
+	MaxMemory   int64          // in bytes; 0 for the engine's default
+	Stdlib      stdlib.Options // its IgnoreEnv is -E; Exit and BrokenPipe are the run's own
+	Path, CPath string         // templates to search before those of package.path and package.cpath
+
+	// Attach is called when the libraries are open, before any Lua code runs. Like
+	// BeforeScript, it is called on the goroutine that runs the program.
+	Attach func(*engine.State)
+	// BeforeScript is called with the loaded script on top of the stack, just before it runs.
+	BeforeScript func(*engine.Thread)
+	// Finish is called once on every way out, while the State can still be looked at: after
+	// the finalizers, in os.exit, and before a closed pipe, SIGTERM, SIGHUP or a second Ctrl-C kills
+	// the process. It is called without Attach if the State could not be made. If a signal finds the
+	// program blocked outside Lua, Finish is called on another goroutine.
+	Finish func()
+}
+
+// An Action is an option that takes effect in its turn.
+type Action struct {
+	Kind ActionKind
+	Text string
+}
+
+// An ActionKind says what an Action does.
+type ActionKind uint8
+
+// The kinds of Action.
+const (
+	Execute    ActionKind = iota // -e: Text is code
+	Require                      // -l: Text is "module" or "global=module"
+	WarningsOn                   // -W
+)

@@ -1,0 +1,139 @@
+// This file is the interactive prompt.
+
+package standalone
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/stdlib"
+)
+
+func (r *run) interact(t *engine.Thread) {
+	input := newLineReader(r.libraries.Stdin(), r.libraries.Stdout())
+	for {
+		t.SetTop(0)
+		line, ok := input.read(prompt(t, "_PROMPT", "> "))
+		if !ok {
+			break
+		}
+		err := loadStatement(t, line, input)
+		if err == nil {
+			err = r.call(t, 0, engine.AllResults)
+		}
+		if err == nil {
+			err = printResults(t)
+		}
+		if err != nil {
+			say(r.libraries.Stderr(), err.Error()+"\n")
+		}
+	}
+	say(r.libraries.Stdout(), "\n")
+}
+
+func prompt(t *engine.Thread, global, otherwise string) string {
+	if t.GetGlobal(global) != engine.TypeNil {
+		otherwise = t.Format(-1)
+	}
+	t.Pop(1)
+	return otherwise
+}
+
+// loadStatement loads a line as an expression, or else as a statement, for which it may read more lines.
+func loadStatement(t *engine.Thread, text string, input *lineReader) error {
+	if expression, ok := strings.CutPrefix(text, "="); ok {
+		text = "return " + expression
+	}
+	if t.Load("return "+text+";", "=stdin", "t") == nil {
+		return nil
+	}
+	for {
+		err := t.Load(text, "=stdin", "t")
+		if err == nil || !strings.HasSuffix(err.Error(), "<eof>") {
+			return err
+		}
+		line, ok := input.read(prompt(t, "_PROMPT2", ">> "))
+		if !ok {
+			return err
+		}
+		text += "\n" + line
+	}
+}
+
+func printResults(t *engine.Thread) error {
+	results := t.Top()
+	if results == 0 {
+		return nil
+	}
+	t.GetGlobal("print")
+	t.Insert(1)
+	if err := t.PCall(results, 0, 0); err != nil {
+		return fmt.Errorf("error calling 'print' (%w)", err)
+	}
+	return nil
+}
+
+// A lineReader reads through Lua's own standard files, since statements may use those too.
+type lineReader struct {
+	in, out stdlib.File
+	editor  *term.Terminal // nil unless both are terminals
+}
+
+func newLineReader(in, out stdlib.File) *lineReader {
+	r := &lineReader{in: in, out: out}
+	if isTerminal(in) && isTerminal(out) {
+		r.editor = term.NewTerminal(keyboard{in, out.File()}, "")
+	}
+	return r
+}
+
+func isTerminal(file stdlib.File) bool {
+	return file.File() != nil && term.IsTerminal(int(file.File().Fd()))
+}
+
+// read returns false at the end of the input.
+func (r *lineReader) read(prompt string) (string, bool) {
+	if r.editor != nil {
+		descriptor := int(r.in.File().Fd())
+		if cooked, err := term.MakeRaw(descriptor); err == nil {
+			defer term.Restore(descriptor, cooked) //nolint:errcheck // the terminal is gone
+			return r.edit(prompt)
+		}
+	}
+	say(r.out, prompt)
+	line, err := stdlib.ReadLine(r.in)
+	if err == nil && !isTerminal(r.in) {
+		say(r.out, line+"\n") // as readline does, so that the output reads as a dialogue
+	}
+	return line, err == nil
+}
+
+func (r *lineReader) edit(prompt string) (string, bool) {
+	_ = r.out.Flush()
+	if width, height, err := term.GetSize(int(r.out.File().Fd())); err == nil && width > 0 {
+		_ = r.editor.SetSize(width, height)
+	}
+	r.editor.SetPrompt(prompt)
+	line, err := r.editor.ReadLine()
+	return line, err == nil
+}
+
+// A keyboard hands the editor one byte at a time, so that what follows a line is left for io.read.
+type keyboard struct {
+	keys stdlib.File
+	io.Writer
+}
+
+func (k keyboard) Read(p []byte) (int, error) {
+	unread, err := k.keys.Peek()
+	if err != nil {
+		return 0, err
+	}
+	n := copy(p, unread[:1])
+	k.keys.Discard(n)
+	return n, nil
+}
