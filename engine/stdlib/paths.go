@@ -68,7 +68,7 @@ func (l *Libraries) moduleFolders(subfolder string, alsoLocal ...string) []strin
 	if runtime.GOOS == "windows" {
 		home, userTree = "APPDATA", "/luarocks/"
 	}
-	if home, _ := l.setting(home); home != "" && !strings.ContainsAny(home, ";?") {
+	if home := os.Getenv(home); home != "" && !strings.ContainsAny(home, ";?") {
 		folders = append(folders, home+userTree+subfolder)
 	}
 	if runtime.GOOS == "windows" {

@@ -86,3 +86,14 @@ func TestCancelledReadLosesNoInput(t *testing.T) {
 		t.Errorf("then read %q, %v", got, err)
 	}
 }
+
+func TestWritesThatFillTheBufferExactly(t *testing.T) {
+	var device bytes.Buffer
+	s := New(nil, &device)
+	for written := 1; written <= 3*blockSize; written++ {
+		s.Write([]byte("x"))
+		if want := written - written%blockSize; device.Len() != want {
+			t.Fatalf("after %d bytes the device has %d, want %d", written, device.Len(), want)
+		}
+	}
+}

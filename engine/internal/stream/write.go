@@ -26,7 +26,7 @@ func (s *Stream) Write(p []byte) (int, error) {
 	}
 
 	due := 0 // how much of p must reach the device now
-	if total := len(s.out) + len(p); total > blockSize {
+	if total := len(s.out) + len(p); total >= blockSize {
 		due = len(p) - total%blockSize
 	}
 	switch s.mode {
