@@ -118,7 +118,11 @@ func fmod(n *vm.Native) vm.Result {
 	return n.Return(heap.Int(a.Int() % b.Int()))
 }
 
-func twoFloats(n *vm.Native) (x, y float64) { return n.CheckFloat(1), n.CheckFloat(2) }
+// twoFloats blames the second argument if both are bad, as the reference does.
+func twoFloats(n *vm.Native) (x, y float64) {
+	y = n.CheckFloat(2)
+	return n.CheckFloat(1), y
+}
 
 func pow(n *vm.Native) vm.Result { return n.Return(heap.Float(number.Pow(twoFloats(n)))) }
 

@@ -1,148 +1,132 @@
 package pattern
 
-// This file turns character classes into tables, by the rules of the C locale.
+// This file turns character classes into sets, by the rules of the C locale.
 
 import (
 	"errors"
 	"strings"
 )
 
-type byteSet [256]bool
+// A byteSet has a bit for each byte. Tables of booleans made the patterns
+// that programs build on the fly several times slower to compile.
+type byteSet [4]uint64
 
 var (
-	nothing    byteSet
 	everything = setOf("\x00\xff")
 	magic      = setOf("^^$$**++??..(([[%%--")
-	named      = namedClasses()
-
-	// Every set of one byte is a window on this array.
-	lone = [511]bool{255: true}
+	// escaped[c] is what %c stands for.
+	escaped = escapes()
 )
 
-func only(c byte) *byteSet { return (*byteSet)(lone[255-int(c):]) }
+func only(c byte) (set byteSet) {
+	set.add(c)
+	return set
+}
 
 // setOf returns the bytes of ranges, which gives each by its first and last.
-func setOf(ranges string) *byteSet {
-	set := new(byteSet)
+func setOf(ranges string) (set byteSet) {
 	for i := 0; i < len(ranges); i += 2 {
 		set.addRange(ranges[i], ranges[i+1])
 	}
 	return set
 }
 
-func namedClasses() (classes [256]*byteSet) {
+func escapes() (sets [256]byteSet) {
+	for c := range sets {
+		sets[c].add(byte(c))
+	}
 	for _, class := range []string{
 		"aazAZ", "c\x00\x1f\x7f\x7f", "d09", "g!~", "laz", "p!/:@[`{~", "s\t\r  ", "uAZ", "wazAZ09", "x09afAF", "z\x00\x00",
 	} {
-		letter, ranges := class[0], class[1:]
-		classes[letter] = setOf(ranges)
-		classes[letter-'a'+'A'] = setOf(ranges).invert()
+		lower, upper, set := class[0], class[0]-'a'+'A', setOf(class[1:])
+		sets[lower], sets[upper] = set, set
+		sets[upper].invert()
 	}
-	return classes
+	return sets
 }
+
+func (s *byteSet) has(c byte) bool { return s[c/64]&(1<<(c%64)) != 0 }
+
+func (s *byteSet) add(c byte) { s[c/64] |= 1 << (c % 64) }
 
 func (s *byteSet) addRange(first, last byte) {
 	for c := int(first); c <= int(last); c++ {
-		s[c] = true
+		s.add(byte(c))
 	}
 }
 
 func (s *byteSet) addAll(other *byteSet) {
-	for c, in := range other {
-		s[c] = s[c] || in
+	for i := range s {
+		s[i] |= other[i]
 	}
 }
 
-func (s *byteSet) invert() *byteSet {
-	for c, in := range s {
-		s[c] = !in
+func (s *byteSet) invert() {
+	for i := range s {
+		s[i] = ^s[i]
 	}
-	return s
-}
-
-// union returns a new set, or nil if other is.
-func (s *byteSet) union(other *byteSet) *byteSet {
-	if other == nil || s == everything {
-		return nil
-	}
-	both := *s
-	both.addAll(other)
-	return &both
 }
 
 func (s *byteSet) disjoint(other *byteSet) bool {
-	for c, in := range s {
-		if in && other[c] {
-			return false
-		}
-	}
-	return true
+	return s[0]&other[0]|s[1]&other[1]|s[2]&other[2]|s[3]&other[3] == 0
 }
+
+func (s *byteSet) full() bool { return ^(s[0] & s[1] & s[2] & s[3]) == 0 }
 
 // span returns the end of the run of s's bytes that starts at text[at].
 func (s *byteSet) span(text string, at int) int {
-	if s == everything {
+	if s.full() {
 		return len(text)
 	}
-	for uint(at) < uint(len(text)) && s[text[at]] {
+	for uint(at) < uint(len(text)) && s.has(text[at]) {
 		at++
 	}
 	return at
 }
 
-// escaped returns what %c stands for.
-func escaped(c byte) *byteSet {
-	if set := named[c]; set != nil {
-		return set
-	}
-	return only(c)
-}
-
-// parseClass reads the single-byte class at the start of s.
-func parseClass(s string) (set *byteSet, rest string, err error) {
-	switch s[0] {
+// parse makes an empty set the single-byte class at the start of text, and returns what follows that.
+func (s *byteSet) parse(text string) (string, error) {
+	switch text[0] {
 	case '.':
-		return everything, s[1:], nil
+		*s = everything
 	case '[':
-		return parseBrackets(s[1:])
+		return s.parseBrackets(text[1:])
 	case '%':
-		if len(s) == 1 {
-			return nil, "", errors.New("malformed pattern (ends with '%')")
+		if text = text[1:]; text == "" {
+			return "", errors.New("malformed pattern (ends with '%')")
 		}
-		return escaped(s[1]), s[2:], nil
+		*s = escaped[text[0]]
+	default:
+		s.add(text[0])
 	}
-	return only(s[0]), s[1:], nil
+	return text[1:], nil
 }
 
-func parseBrackets(s string) (set *byteSet, rest string, err error) {
-	s, negated := strings.CutPrefix(s, "^")
+func (s *byteSet) parseBrackets(text string) (string, error) {
+	text, negated := strings.CutPrefix(text, "^")
 	end := 0
-	for ; end < len(s) && (end == 0 || s[end] != ']'); end++ {
-		if s[end] == '%' {
+	for ; end < len(text) && (end == 0 || text[end] != ']'); end++ {
+		if text[end] == '%' {
 			end++
 		}
 	}
-	if end >= len(s) {
-		return nil, "", errors.New("malformed pattern (missing ']')")
+	if end >= len(text) {
+		return "", errors.New("malformed pattern (missing ']')")
 	}
-	set = new(byteSet)
 	for i := 0; i < end; i++ {
 		switch {
-		case s[i] == '%':
-			if i++; named[s[i]] != nil {
-				set.addAll(named[s[i]])
-			} else {
-				set[s[i]] = true
-			}
-		case i+2 < end && s[i+1] == '-':
-			set.addRange(s[i], s[i+2])
+		case text[i] == '%':
+			i++
+			s.addAll(&escaped[text[i]])
+		case i+2 < end && text[i+1] == '-':
+			s.addRange(text[i], text[i+2])
 			i += 2
 		default:
-			set[s[i]] = true
+			s.add(text[i])
 		}
 	}
 	if negated {
-		set.invert()
+		s.invert()
 	}
-	return set, s[end+1:], nil
+	return text[end+1:], nil
 }

@@ -39,9 +39,9 @@ type step struct {
 	once bool
 	// keeps is set on a repetition whose bytes nothing after it could use, so it never gives any back.
 	keeps bool
-	set   *byteSet
-	// follow has, for a repetition, every byte with which the rest can start; nil if that is not known.
-	follow *byteSet
+	set   byteSet
+	// follow has, for a repetition, every byte with which the rest can start.
+	follow byteSet
 	text   string
 }
 
@@ -62,8 +62,8 @@ type Pattern struct {
 	captures []Kind
 	fault    error
 	anchored bool
-	prefix   string   // every match starts with this
-	first    *byteSet // every match starts with one of these; nil if that is not known
+	prefix   string  // every match starts with this
+	first    byteSet // every match starts with one of these, or at the end of the subject
 	// skipsRun is set if the pattern starts with a repetition such that a failure
 	// at one byte of a run means failure in all the rest of that run.
 	skipsRun bool
@@ -78,7 +78,7 @@ func (p *Pattern) Captures() []Kind { return p.captures }
 // IsPlain reports whether source has no magic characters, and so can be searched for as it is.
 func IsPlain(source string) bool {
 	for i := range len(source) {
-		if magic[source[i]] {
+		if magic.has(source[i]) {
 			return false
 		}
 	}
@@ -87,7 +87,7 @@ func IsPlain(source string) bool {
 
 // Compile translates source, which it copies. A leading '^' is an anchor only if mayAnchor is set.
 func Compile(source string, mayAnchor bool) *Pattern {
-	p := &Pattern{source: strings.Clone(source), steps: make([]step, 0, min(len(source)+1, 6))}
+	p := &Pattern{source: strings.Clone(source), steps: make([]step, 0, min(len(source)/2+2, 16))}
 	rest := p.source
 	if mayAnchor {
 		rest, p.anchored = strings.CutPrefix(rest, "^")
@@ -125,9 +125,10 @@ func (p *Pattern) addItem(s string) (string, error) {
 		if !strings.HasPrefix(s, "%f[") {
 			return "", errors.New("missing '[' after '%f' in pattern")
 		}
-		set, rest, err := parseClass(s[2:])
+		frontier := step{op: opFrontier}
+		rest, err := frontier.set.parse(s[2:])
 		if err == nil {
-			p.add(step{op: opFrontier, set: set})
+			p.add(frontier)
 		}
 		return rest, err
 	case len(s) > 1 && s[0] == '%' && s[1]-'0' < 10:
@@ -143,7 +144,7 @@ func (p *Pattern) addItem(s string) (string, error) {
 // literalLength counts the leading bytes of s that stand for themselves, exactly once.
 func literalLength(s string) int {
 	n := 0
-	for n < len(s) && !magic[s[n]] && s[n] != ')' {
+	for n < len(s) && !magic.has(s[n]) && s[n] != ')' {
 		n++
 	}
 	if n > 0 && n < len(s) && strings.IndexByte("?*+-", s[n]) >= 0 {
@@ -153,12 +154,12 @@ func literalLength(s string) int {
 }
 
 func (p *Pattern) addClass(s string) (string, error) {
-	set, rest, err := parseClass(s)
+	item := step{op: opOne}
+	rest, err := item.set.parse(s)
 	if err != nil {
 		return "", err
 	}
-	item := step{op: opOne, set: set}
-	if last := len(s) - len(rest) - 1; set == only(s[last]) {
+	if last := len(s) - len(rest) - 1; item.set == only(s[last]) {
 		item.text = s[last : last+1]
 	}
 	if rest != "" {
@@ -216,7 +217,7 @@ func (p *Pattern) addBackRef(number int) error {
 // analyse works out, from the last step to the first, with which bytes the rest of a match can
 // start. That lets the matcher skip attempts that must fail.
 func (p *Pattern) analyse() {
-	var next *byteSet
+	next := everything
 	var prefix string
 	certain, refers := true, false // the rest cannot fail; it has a back reference
 	for i := len(p.steps) - 2; i >= 0; i-- {
@@ -225,7 +226,7 @@ func (p *Pattern) analyse() {
 			continue
 		}
 		s.follow = next
-		s.keeps = s.op == opGreedy && (certain || next != nil && s.set.disjoint(next))
+		s.keeps = s.op == opGreedy && (certain || s.set.disjoint(&next))
 		refers = refers || s.op == opBackRef
 		p.skipsRun = (s.op == opGreedy || s.op == opLazy) && !refers
 		prefix = ""
@@ -235,13 +236,13 @@ func (p *Pattern) analyse() {
 		case s.op == opBalanced:
 			next, prefix, certain = only(s.text[0]), s.text[:1], false
 		case s.op == opOptional || s.op == opGreedy || s.op == opLazy:
-			next = s.set.union(next)
+			next.addAll(&s.set)
 		case s.op == opEnd:
-			next, certain = &nothing, false
+			next, certain = byteSet{}, false
 		case s.op == opFrontier:
 			next, certain = s.set, false
 		default:
-			next, certain = nil, false
+			next, certain = everything, false
 		}
 	}
 	p.first, p.prefix = next, prefix

@@ -52,7 +52,7 @@ func (m *Matcher) Find(from, notEnding int) bool {
 	for at := from; at <= len(subject); at++ {
 		switch {
 		case p.anchored:
-			if p.first != nil && at < len(subject) && !p.first[subject[at]] {
+			if at < len(subject) && !p.first.has(subject[at]) {
 				return false
 			}
 		case p.prefix != "":
@@ -61,8 +61,8 @@ func (m *Matcher) Find(from, notEnding int) bool {
 				return false
 			}
 			at += skip
-		case p.first != nil:
-			for first := p.first; uint(at) < uint(len(subject)) && !first[subject[at]]; {
+		default:
+			for uint(at) < uint(len(subject)) && !p.first.has(subject[at]) {
 				at++
 			}
 		}
@@ -83,10 +83,10 @@ func (m *Matcher) Find(from, notEnding int) bool {
 
 func (p *Pattern) leadingSet() *byteSet {
 	i := 0
-	for p.steps[i].set == nil {
+	for p.steps[i].op == opOpen || p.steps[i].op == opClose {
 		i++
 	}
-	return p.steps[i].set
+	return &p.steps[i].set
 }
 
 // run matches steps at an offset, and returns where the match ends, failed or fault.
@@ -102,7 +102,7 @@ func (m *Matcher) run(steps []step, at, depth int) int {
 		case opAccept:
 			return at
 		case opOne:
-			if at >= len(subject) || !s.set[subject[at]] {
+			if at >= len(subject) || !s.set.has(subject[at]) {
 				return failed
 			}
 			at++
@@ -112,7 +112,7 @@ func (m *Matcher) run(steps []step, at, depth int) int {
 			}
 			at += len(s.text)
 		case opOptional:
-			if at < len(subject) && s.set[subject[at]] {
+			if at < len(subject) && s.set.has(subject[at]) {
 				if end := m.run(steps[i+1:], at+1, depth+1); end != failed {
 					return end
 				}
@@ -134,7 +134,7 @@ func (m *Matcher) run(steps []step, at, depth int) int {
 				return m.longestFirst(steps[i:], least, most, depth+1)
 			}
 		case opLazy:
-			if at < len(subject) && s.set[subject[at]] {
+			if at < len(subject) && s.set.has(subject[at]) {
 				return m.shortestFirst(steps[i:], at, depth+1)
 			}
 		case opOpen:
@@ -165,9 +165,9 @@ func (m *Matcher) poll() {
 
 // longestFirst tries what follows the repetition steps[0] at each offset from most down to least.
 func (m *Matcher) longestFirst(steps []step, least, most, depth int) int {
-	subject, follow := m.Subject, steps[0].follow
+	subject, follow := m.Subject, &steps[0].follow
 	for at := most; at >= least; at-- {
-		if follow == nil || at == len(subject) || follow[subject[at]] {
+		if at == len(subject) || follow.has(subject[at]) {
 			if end := m.run(steps[1:], at, depth); end != failed {
 				return end
 			}
@@ -178,14 +178,14 @@ func (m *Matcher) longestFirst(steps []step, least, most, depth int) int {
 
 // shortestFirst tries what follows the repetition steps[0] after ever more of its bytes.
 func (m *Matcher) shortestFirst(steps []step, start, depth int) int {
-	subject, set, follow := m.Subject, steps[0].set, steps[0].follow
+	subject, set, follow := m.Subject, &steps[0].set, &steps[0].follow
 	for at := start; ; at++ {
-		if follow == nil || at == len(subject) || follow[subject[at]] {
+		if at == len(subject) || follow.has(subject[at]) {
 			if end := m.run(steps[1:], at, depth); end != failed {
 				return end
 			}
 		}
-		if at == len(subject) || !set[subject[at]] {
+		if at == len(subject) || !set.has(subject[at]) {
 			m.work += at - start
 			return failed
 		}
@@ -203,7 +203,7 @@ func (m *Matcher) rareStep(s *step, at int) int {
 	case opBalanced:
 		return m.balanced(s.text[0], s.text[1], at)
 	case opFrontier:
-		if !s.set[m.byteAt(at-1)] && s.set[m.byteAt(at)] {
+		if !s.set.has(m.byteAt(at-1)) && s.set.has(m.byteAt(at)) {
 			return at
 		}
 	case opFault:

@@ -9,9 +9,9 @@ import (
 // withoutShortcuts compiles a pattern that tries every start and every length of every repetition.
 func withoutShortcuts(source string) *Pattern {
 	p := Compile(source, true)
-	p.prefix, p.first, p.skipsRun = "", nil, false
+	p.prefix, p.first, p.skipsRun = "", everything, false
 	for i := range p.steps {
-		p.steps[i].follow, p.steps[i].keeps = nil, false
+		p.steps[i].follow, p.steps[i].keeps = everything, false
 	}
 	return p
 }

@@ -78,6 +78,7 @@ func (o *output) save() {
 	if len(o.pending) > 0 {
 		o.n.Buffer(o.slot).Append(heap.View(o.pending))
 		o.pending = o.pending[:0]
+		o.n.Recycle(o.pending)
 	}
 }
 

@@ -61,6 +61,7 @@ func join(n *vm.Native, parts []heap.Value, separator string) (heap.Value, bool)
 			return heap.Value{}, false
 		}
 	}
+	n.Recycle(numerals)
 	if size <= heap.MaxShort {
 		var short [heap.MaxShort]byte
 		return h.NewString(heap.View(appendParts(h, short[:0], parts, separator, numerals))), true
