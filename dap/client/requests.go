@@ -1,0 +1,227 @@
+package client
+
+// This file gives each request its types.
+
+import (
+	"context"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/dap"
+)
+
+func call[Body any](ctx context.Context, c *Client, command string, arguments any) (Body, error) {
+	var body Body
+	err := c.Call(ctx, command, arguments, &body)
+	return body, err
+}
+
+// Initialize starts the session. Lines and columns count from 1, and the client promises to page variables.
+func (c *Client) Initialize(ctx context.Context) (godap.Capabilities, error) {
+	return call[godap.Capabilities](ctx, c, "initialize", godap.InitializeRequestArguments{
+		ClientID: "luadbg", AdapterID: "luadbg", PathFormat: "path", LinesStartAt1: true, ColumnsStartAt1: true,
+		SupportsVariableType: true, SupportsVariablePaging: true, SupportsInvalidatedEvent: true,
+	})
+}
+
+// Launch starts the program's process, which waits for ConfigurationDone.
+func (c *Client) Launch(ctx context.Context, arguments dap.LaunchArguments) error {
+	return c.Call(ctx, "launch", arguments, nil)
+}
+
+// ConfigurationDone lets the program run.
+func (c *Client) ConfigurationDone(ctx context.Context) error {
+	return c.Call(ctx, "configurationDone", nil, nil)
+}
+
+// Restart runs the program again, with the same breakpoints except those on data and instructions.
+func (c *Client) Restart(ctx context.Context) error {
+	return c.Call(ctx, "restart", nil, nil)
+}
+
+// Terminate ends the program.
+func (c *Client) Terminate(ctx context.Context) error {
+	return c.Call(ctx, "terminate", nil, nil)
+}
+
+// Disconnect ends the session.
+func (c *Client) Disconnect(ctx context.Context) error {
+	return c.Call(ctx, "disconnect", nil, nil)
+}
+
+// SetBreakpoints replaces the breakpoints of a source.
+func (c *Client) SetBreakpoints(ctx context.Context, source godap.Source, breakpoints []godap.SourceBreakpoint) ([]godap.Breakpoint, error) {
+	body, err := call[godap.SetBreakpointsResponseBody](ctx, c, "setBreakpoints", godap.SetBreakpointsArguments{Source: source, Breakpoints: breakpoints})
+	return body.Breakpoints, err
+}
+
+// SetFunctionBreakpoints replaces the breakpoints on functions.
+func (c *Client) SetFunctionBreakpoints(ctx context.Context, breakpoints []godap.FunctionBreakpoint) ([]godap.Breakpoint, error) {
+	body, err := call[godap.SetBreakpointsResponseBody](ctx, c, "setFunctionBreakpoints", godap.SetFunctionBreakpointsArguments{Breakpoints: breakpoints})
+	return body.Breakpoints, err
+}
+
+// SetInstructionBreakpoints replaces the breakpoints on instructions.
+func (c *Client) SetInstructionBreakpoints(ctx context.Context, breakpoints []godap.InstructionBreakpoint) ([]godap.Breakpoint, error) {
+	body, err := call[godap.SetBreakpointsResponseBody](ctx, c, "setInstructionBreakpoints", godap.SetInstructionBreakpointsArguments{Breakpoints: breakpoints})
+	return body.Breakpoints, err
+}
+
+// DataBreakpointInfo names a variable for SetDataBreakpoints: a child of a reference, or an expression in a frame.
+func (c *Client) DataBreakpointInfo(ctx context.Context, arguments godap.DataBreakpointInfoArguments) (godap.DataBreakpointInfoResponseBody, error) {
+	return call[godap.DataBreakpointInfoResponseBody](ctx, c, "dataBreakpointInfo", arguments)
+}
+
+// SetDataBreakpoints replaces the breakpoints on data.
+func (c *Client) SetDataBreakpoints(ctx context.Context, breakpoints []godap.DataBreakpoint) ([]godap.Breakpoint, error) {
+	body, err := call[godap.SetBreakpointsResponseBody](ctx, c, "setDataBreakpoints", godap.SetDataBreakpointsArguments{Breakpoints: breakpoints})
+	return body.Breakpoints, err
+}
+
+// SetExceptionBreakpoints chooses the errors that stop the program.
+func (c *Client) SetExceptionBreakpoints(ctx context.Context, filters []godap.ExceptionFilterOptions) ([]godap.Breakpoint, error) {
+	body, err := call[godap.SetBreakpointsResponseBody](ctx, c, "setExceptionBreakpoints", godap.SetExceptionBreakpointsArguments{Filters: []string{}, FilterOptions: filters})
+	return body.Breakpoints, err
+}
+
+// BreakpointLocations lists the places in some lines that can take a breakpoint.
+func (c *Client) BreakpointLocations(ctx context.Context, arguments godap.BreakpointLocationsArguments) ([]godap.BreakpointLocation, error) {
+	body, err := call[godap.BreakpointLocationsResponseBody](ctx, c, "breakpointLocations", arguments)
+	return body.Breakpoints, err
+}
+
+// Continue lets the program go on.
+func (c *Client) Continue(ctx context.Context) error {
+	return c.Call(ctx, "continue", godap.ContinueArguments{}, nil)
+}
+
+// Pause stops the program in whichever coroutine runs.
+func (c *Client) Pause(ctx context.Context) error {
+	return c.Call(ctx, "pause", godap.PauseArguments{}, nil)
+}
+
+// Next steps over calls.
+func (c *Client) Next(ctx context.Context, arguments dap.StepArguments) error {
+	return c.Call(ctx, "next", arguments, nil)
+}
+
+// StepIn steps into calls.
+func (c *Client) StepIn(ctx context.Context, arguments dap.StepArguments) error {
+	return c.Call(ctx, "stepIn", arguments, nil)
+}
+
+// StepOut runs until the frame returns.
+func (c *Client) StepOut(ctx context.Context, arguments dap.StepArguments) error {
+	return c.Call(ctx, "stepOut", arguments, nil)
+}
+
+// StepInTargets lists the calls left on a frame's line.
+func (c *Client) StepInTargets(ctx context.Context, frameID int) ([]godap.StepInTarget, error) {
+	body, err := call[godap.StepInTargetsResponseBody](ctx, c, "stepInTargets", godap.StepInTargetsArguments{FrameId: frameID})
+	return body.Targets, err
+}
+
+// RunTo runs until a place is reached.
+func (c *Client) RunTo(ctx context.Context, arguments dap.RunToArguments) error {
+	return c.Call(ctx, dap.RequestRunTo, arguments, nil)
+}
+
+// Input feeds the program's standard input.
+func (c *Client) Input(ctx context.Context, arguments dap.InputArguments) error {
+	return c.Call(ctx, dap.RequestInput, arguments, nil)
+}
+
+// Threads lists the running chain and the first of the other coroutines.
+func (c *Client) Threads(ctx context.Context) ([]godap.Thread, error) {
+	body, err := call[godap.ThreadsResponseBody](ctx, c, "threads", nil)
+	return body.Threads, err
+}
+
+// StackTrace returns a page of a thread's frames.
+func (c *Client) StackTrace(ctx context.Context, arguments godap.StackTraceArguments) (godap.StackTraceResponseBody, error) {
+	return call[godap.StackTraceResponseBody](ctx, c, "stackTrace", arguments)
+}
+
+// Scopes lists a frame's scopes.
+func (c *Client) Scopes(ctx context.Context, frameID int) ([]godap.Scope, error) {
+	body, err := call[godap.ScopesResponseBody](ctx, c, "scopes", godap.ScopesArguments{FrameId: frameID})
+	return body.Scopes, err
+}
+
+// Variables returns a page of the children of a scope or a value.
+func (c *Client) Variables(ctx context.Context, arguments godap.VariablesArguments) ([]godap.Variable, error) {
+	body, err := call[godap.VariablesResponseBody](ctx, c, "variables", arguments)
+	return body.Variables, err
+}
+
+// Evaluate evaluates in a frame. Only the context "repl" may change the program.
+func (c *Client) Evaluate(ctx context.Context, arguments godap.EvaluateArguments) (godap.EvaluateResponseBody, error) {
+	return call[godap.EvaluateResponseBody](ctx, c, "evaluate", arguments)
+}
+
+// SetVariable assigns to a child of a reference.
+func (c *Client) SetVariable(ctx context.Context, arguments godap.SetVariableArguments) (godap.SetVariableResponseBody, error) {
+	return call[godap.SetVariableResponseBody](ctx, c, "setVariable", arguments)
+}
+
+// SetExpression assigns to an expression.
+func (c *Client) SetExpression(ctx context.Context, arguments godap.SetExpressionArguments) (godap.SetExpressionResponseBody, error) {
+	return call[godap.SetExpressionResponseBody](ctx, c, "setExpression", arguments)
+}
+
+// Completions completes a line of the console.
+func (c *Client) Completions(ctx context.Context, arguments godap.CompletionsArguments) ([]godap.CompletionItem, error) {
+	body, err := call[godap.CompletionsResponseBody](ctx, c, "completions", arguments)
+	return body.Targets, err
+}
+
+// ExceptionInfo describes the error that the program stopped at.
+func (c *Client) ExceptionInfo(ctx context.Context, threadID int) (godap.ExceptionInfoResponseBody, error) {
+	return call[godap.ExceptionInfoResponseBody](ctx, c, "exceptionInfo", godap.ExceptionInfoArguments{ThreadId: threadID})
+}
+
+// Source returns the text of a source as it was loaded.
+func (c *Client) Source(ctx context.Context, source godap.Source) (string, error) {
+	body, err := call[godap.SourceResponseBody](ctx, c, "source", godap.SourceArguments{Source: &source, SourceReference: source.SourceReference})
+	return body.Content, err
+}
+
+// LoadedSources lists the sources that the program has loaded.
+func (c *Client) LoadedSources(ctx context.Context) ([]godap.Source, error) {
+	body, err := call[godap.LoadedSourcesResponseBody](ctx, c, "loadedSources", nil)
+	return body.Sources, err
+}
+
+// Disassemble lists the instructions around an address.
+func (c *Client) Disassemble(ctx context.Context, arguments godap.DisassembleArguments) ([]godap.DisassembledInstruction, error) {
+	body, err := call[godap.DisassembleResponseBody](ctx, c, "disassemble", arguments)
+	return body.Instructions, err
+}
+
+// Bytecode returns a frame's function and registers.
+func (c *Client) Bytecode(ctx context.Context, frameID int) (dap.BytecodeBody, error) {
+	return call[dap.BytecodeBody](ctx, c, dap.RequestBytecode, dap.FrameArguments{FrameID: frameID})
+}
+
+// Handlers lists who would catch an error in a thread.
+func (c *Client) Handlers(ctx context.Context, threadID int) ([]dap.Handler, error) {
+	body, err := call[dap.HandlersBody](ctx, c, dap.RequestHandlers, dap.ThreadArguments{ThreadID: threadID})
+	return body.Handlers, err
+}
+
+// Errors returns the chain of errors, newest first.
+func (c *Client) Errors(ctx context.Context) ([]dap.ErrorInfo, error) {
+	body, err := call[dap.ErrorsBody](ctx, c, dap.RequestErrors, nil)
+	return body.Errors, err
+}
+
+// Coroutines groups all threads.
+func (c *Client) Coroutines(ctx context.Context, arguments dap.CoroutinesArguments) (dap.CoroutinesBody, error) {
+	return call[dap.CoroutinesBody](ctx, c, dap.RequestCoroutines, arguments)
+}
+
+// Commands lists the console's commands.
+func (c *Client) Commands(ctx context.Context) ([]dap.Command, error) {
+	body, err := call[dap.CommandsBody](ctx, c, dap.RequestCommands, nil)
+	return body.Commands, err
+}

@@ -1,0 +1,143 @@
+// Package wire sends and receives the protocol's messages, leaving their content as JSON.
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	godap "github.com/google/go-dap"
+)
+
+// MaxContent bounds a body, so that its message stays under the 4 MiB that go-dap reads.
+const MaxContent = 4<<20 - 4096
+
+// The types of message.
+const (
+	Request  = "request"
+	Response = "response"
+	Event    = "event"
+)
+
+// ErrMalformed is a message that could not be understood. The stream is still usable.
+var ErrMalformed = errors.New("malformed message")
+
+// A Message is a request, a response or an event.
+type Message struct {
+	Seq        int             `json:"seq"`
+	Type       string          `json:"type"`
+	Command    string          `json:"command,omitempty"`
+	Event      string          `json:"event,omitempty"`
+	RequestSeq int             `json:"request_seq,omitempty"`
+	Success    *bool           `json:"success,omitempty"`
+	Message    string          `json:"message,omitempty"`
+	Arguments  json.RawMessage `json:"arguments,omitempty"`
+	Body       json.RawMessage `json:"body,omitempty"`
+}
+
+// Err returns the failure that a response reports, or nil.
+func (m *Message) Err() error {
+	if m.Success != nil && *m.Success {
+		return nil
+	}
+	return errors.New(m.Message)
+}
+
+// Decode reads a request's arguments, if it has any.
+func (m *Message) Decode(arguments any) error {
+	if len(m.Arguments) == 0 {
+		return nil
+	}
+	if err := json.Unmarshal(m.Arguments, arguments); err != nil {
+		return fmt.Errorf("bad arguments for %q: %w", m.Command, err)
+	}
+	return nil
+}
+
+// A Conn is one end of a connection. One goroutine may read, and any may send.
+type Conn struct {
+	in *bufio.Reader
+
+	mu  sync.Mutex
+	out *bufio.Writer
+	seq int
+}
+
+// NewConn returns a connection over two streams.
+func NewConn(in io.Reader, out io.Writer) *Conn {
+	return &Conn{in: bufio.NewReader(in), out: bufio.NewWriterSize(out, 64<<10)}
+}
+
+// Read returns the next message. With ErrMalformed, it has whatever could be understood.
+func (c *Conn) Read() (*Message, error) {
+	content, err := godap.ReadBaseMessage(c.in)
+	if err != nil {
+		return nil, err
+	}
+	var m Message
+	if err := json.Unmarshal(content, &m); err != nil {
+		return &m, fmt.Errorf("%w: %w", ErrMalformed, err)
+	}
+	return &m, nil
+}
+
+// Send numbers a message and sends it. Numbered, if not nil, learns the number before the peer can answer.
+func (c *Conn) Send(m Message, numbered func(seq int)) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.seq++
+	if m.Seq = c.seq; numbered != nil {
+		numbered(m.Seq)
+	}
+	if err := godap.WriteBaseMessage(c.out, Encode(m)); err != nil {
+		return err
+	}
+	return c.out.Flush()
+}
+
+// Emit sends an event. A failed write is left for the reader to notice.
+func (c *Conn) Emit(event string, body any) {
+	_ = c.Send(Message{Type: Event, Event: event, Body: Encode(body)}, nil)
+}
+
+// A Shown error is one that the editor should put before the user.
+type Shown struct{ Err error }
+
+func (s Shown) Error() string { return s.Err.Error() }
+
+// Respond answers a request with a body, or with err. A failed write is left for the reader to notice.
+func (c *Conn) Respond(request *Message, body any, err error) {
+	m := Message{Type: Response, Command: request.Command, RequestSeq: request.Seq}
+	if err == nil {
+		if m.Body = Encode(body); len(m.Body) > MaxContent {
+			err = errors.New("the answer is over 4 MiB; ask for a smaller part")
+		}
+	}
+	if err != nil {
+		m.Message = err.Error()
+		// The text goes in a variable, as a format would read its braces as names.
+		m.Body = Encode(godap.ErrorResponseBody{Error: &godap.ErrorMessage{
+			Id: 1, Format: "{reason}", Variables: map[string]string{"reason": m.Message}, ShowUser: errors.As(err, new(Shown)),
+		}})
+	}
+	m.Success = new(err == nil)
+	_ = c.Send(m, nil)
+}
+
+// Encode returns the JSON of one of the protocol's types, or nothing for nil.
+func Encode(v any) json.RawMessage {
+	if v == nil {
+		return nil
+	}
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		panic(err) // those types always encode
+	}
+	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
+}

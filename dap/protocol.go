@@ -1,0 +1,232 @@
+// Package dap translates between the Debug Adapter Protocol and package debugger, and launches programs.
+//
+// A Server runs in the program's process. An editor speaks to an adapter (see Adapt), which starts that
+// process and relays to it. docs/protocol.md describes what they add to the protocol.
+package dap
+
+// This file declares what luadbg adds to the protocol.
+
+import (
+	"encoding/json"
+	"errors"
+
+	godap "github.com/google/go-dap"
+)
+
+// The requests that luadbg adds, with their arguments and the body of their responses.
+const (
+	RequestHandlers   = "luadbg/handlers"   // ThreadArguments → HandlersBody
+	RequestErrors     = "luadbg/errors"     // nothing → ErrorsBody
+	RequestCoroutines = "luadbg/coroutines" // CoroutinesArguments → CoroutinesBody
+	RequestBytecode   = "luadbg/bytecode"   // FrameArguments → BytecodeBody
+	RequestRunTo      = "luadbg/runTo"      // RunToArguments → nothing
+	RequestInput      = "luadbg/input"      // InputArguments → nothing
+	RequestCommands   = "luadbg/commands"   // nothing → CommandsBody
+)
+
+// The exception filters.
+const (
+	FilterUncaught  = "uncaught"
+	FilterCaught    = "caught"
+	FilterCoroutine = "coroutine"
+)
+
+// The values of LaunchArguments.Console.
+const (
+	InternalConsole    = "internalConsole"
+	IntegratedTerminal = "integratedTerminal"
+	ExternalTerminal   = "externalTerminal"
+)
+
+// LaunchArguments are the attributes of a launch configuration.
+type LaunchArguments struct {
+	Program     Program            `json:"program"`
+	Args        []string           `json:"args,omitempty"`
+	Arg         []string           `json:"arg,omitempty"` // lua-debug's name for Args
+	Cwd         string             `json:"cwd,omitempty"`
+	Env         map[string]*string `json:"env,omitempty"` // null removes a variable
+	Path        SearchPath         `json:"path,omitempty"`
+	CPath       SearchPath         `json:"cpath,omitempty"`
+	StopOnEntry bool               `json:"stopOnEntry,omitempty"`
+	NoDebug     bool               `json:"noDebug,omitempty"`
+	SkipFiles   []string           `json:"skipFiles,omitempty"`
+	Console     string             `json:"console,omitempty"`
+	Stdin       string             `json:"stdin,omitempty"` // a file to read instead of what RequestInput sends
+}
+
+// A Program is the path of a script. It is also read from local-lua-debugger's {"file": path}.
+type Program string
+
+// UnmarshalJSON reads either form.
+func (p *Program) UnmarshalJSON(data []byte) error {
+	var object struct{ File string }
+	if json.Unmarshal(data, &object.File) != nil && json.Unmarshal(data, &object) != nil {
+		return errors.New(`"program" must be a path, or an object with "file"`)
+	}
+	*p = Program(object.File)
+	return nil
+}
+
+// A SearchPath is templates for package.path or package.cpath. It is also read from one string.
+type SearchPath []string
+
+// UnmarshalJSON reads either form.
+func (p *SearchPath) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*[]string)(p)) == nil {
+		return nil
+	}
+	*p = SearchPath{""}
+	if json.Unmarshal(data, &(*p)[0]) != nil {
+		return errors.New(`"path" and "cpath" must be strings or lists of strings`)
+	}
+	return nil
+}
+
+// A Location is a place in a source, counted as the client asked in "initialize". The end is excluded.
+type Location struct {
+	Source    godap.Source `json:"source"`
+	Line      int          `json:"line"`
+	Column    int          `json:"column,omitempty"`
+	EndLine   int          `json:"endLine,omitempty"`
+	EndColumn int          `json:"endColumn,omitempty"`
+}
+
+// StepArguments are those of "next", "stepIn" and "stepOut".
+type StepArguments struct {
+	ThreadID    int    `json:"threadId"`
+	Granularity string `json:"granularity,omitempty"` // "instruction", or else by line
+	TargetID    int    `json:"targetId,omitempty"`    // from "stepInTargets"
+	FrameID     int    `json:"frameId,omitempty"`     // the frame to step in or out of, if not the thread's innermost
+}
+
+// StoppedBody is the body of a "stopped" event.
+type StoppedBody struct {
+	godap.StoppedEventBody
+	// Error is set at a stop for an error. Its Location is the sub-expression that failed.
+	Error *ErrorInfo `json:"error,omitempty"`
+	// ReadOnly says that the program is inside a native function, where nothing can be changed.
+	ReadOnly bool `json:"readOnly,omitempty"`
+}
+
+// ThreadArguments name a thread. 0 is the one that stopped.
+type ThreadArguments struct {
+	ThreadID int `json:"threadId,omitempty"`
+}
+
+// FrameArguments name a frame. 0 is the one that stopped.
+type FrameArguments struct {
+	FrameID int `json:"frameId,omitempty"`
+}
+
+// HandlersBody lists who would catch an error, innermost first, through a coroutine's resumers.
+type HandlersBody struct {
+	Handlers []Handler `json:"handlers"`
+}
+
+// A Handler is one boundary in an error's way.
+type Handler struct {
+	// Kind is "pcall", "xpcall", "resume", "wrap", "close", "finalizer", "load", "host call" or "host resume".
+	Kind string `json:"kind"`
+	// Label is a line to show, such as "xpcall with handler report, at main.lua:12".
+	Label          string     `json:"label"`
+	Catches        bool       `json:"catches"`            // false if the error goes on, or ends the program
+	MessageHandler string     `json:"handler,omitempty"`  // the name of the message handler
+	Function       string     `json:"function,omitempty"` // the function with the call site
+	Location       *Location  `json:"location,omitempty"` // the call site
+	ThreadID       int        `json:"threadId,omitempty"` // of the call site
+	FrameID        int        `json:"frameId,omitempty"`  // of the call site
+	Closes         []Closable `json:"closes"`             // what is closed on the way here, innermost first
+}
+
+// A Closable is a <close> variable.
+type Closable struct {
+	Name               string    `json:"name"`
+	Value              string    `json:"value"`
+	VariablesReference int       `json:"variablesReference"`
+	Location           *Location `json:"location,omitempty"` // its declaration
+}
+
+// ErrorsBody is the chain of errors at a stop, newest first. It is empty if none is in flight.
+type ErrorsBody struct {
+	Errors []ErrorInfo `json:"errors"`
+}
+
+// ErrorInfo describes one error.
+type ErrorInfo struct {
+	State              string    `json:"state"` // "active", "superseded" or "caught"
+	Message            string    `json:"message"`
+	Type               string    `json:"type"`
+	VariablesReference int       `json:"variablesReference"`
+	ThreadID           int       `json:"threadId,omitempty"`
+	Location           *Location `json:"location,omitempty"`   // the sub-expression that failed
+	Expression         string    `json:"expression,omitempty"` // its text
+	CaughtBy           string    `json:"caughtBy,omitempty"`   // a Handler's Label; empty if nothing catches it
+	Traceback          string    `json:"traceback,omitempty"`
+}
+
+// CoroutinesArguments choose coroutines.
+type CoroutinesArguments struct {
+	// Filter has words that must all occur in a group's status, function, place or creation site.
+	Filter string `json:"filter,omitempty"`
+	// Limit is the most threads to list for each group: 20 unless given.
+	Limit int `json:"limit,omitempty"`
+}
+
+// CoroutinesBody groups the threads: the running chain first, then the largest groups.
+type CoroutinesBody struct {
+	Total   int              `json:"total"`
+	Matched int              `json:"matched"`
+	Groups  []CoroutineGroup `json:"groups"`
+}
+
+// A CoroutineGroup is the threads with one status, place and creation site.
+type CoroutineGroup struct {
+	Label    string         `json:"label"`  // a line to show, without the count
+	Status   string         `json:"status"` // "running", "normal", "suspended" or "dead"
+	Function string         `json:"function,omitempty"`
+	Location *Location      `json:"location,omitempty"`
+	Created  *Location      `json:"created,omitempty"`
+	Count    int            `json:"count"`
+	Threads  []godap.Thread `json:"threads"` // any id works in "stackTrace", also if "threads" left it out
+}
+
+// BytecodeBody is the whole function of a frame. A native has no instructions.
+type BytecodeBody struct {
+	Function     string           `json:"function"`
+	PC           int              `json:"pc"` // the index of the current instruction, or -1
+	Instructions []Instruction    `json:"instructions"`
+	Registers    []godap.Variable `json:"registers"`
+}
+
+// An Instruction is one line of a listing.
+type Instruction struct {
+	PC      int    `json:"pc"`
+	Address string `json:"address"` // for "setInstructionBreakpoints"
+	Line    int    `json:"line"`
+	Text    string `json:"text"`
+}
+
+// RunToArguments name the place at which to stop once, with the reason "goto". Any other stop cancels it.
+type RunToArguments struct {
+	Source godap.Source `json:"source"`
+	Line   int          `json:"line"`
+	Column int          `json:"column,omitempty"`
+}
+
+// InputArguments feed the program's standard input.
+type InputArguments struct {
+	Text  string `json:"text,omitempty"`  // as it is: add the newline
+	Close bool   `json:"close,omitempty"` // end the input after Text
+}
+
+// CommandsBody lists the console's commands.
+type CommandsBody struct {
+	Commands []Command `json:"commands"`
+}
+
+// A Command is run by an "evaluate" of ":name arguments" in the context "repl".
+type Command struct {
+	Name  string `json:"name"`
+	Usage string `json:"usage,omitempty"`
+	Help  string `json:"help"`
+}
