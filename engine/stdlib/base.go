@@ -3,6 +3,7 @@
 package stdlib
 
 import (
+	"errors"
 	"io"
 	"math/rand/v2"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/lib/baselib"
 	"github.com/luadbg/luadbg/engine/internal/lib/debuglib"
 	"github.com/luadbg/luadbg/engine/internal/lib/mathlib"
+	"github.com/luadbg/luadbg/engine/internal/stream"
 )
 
 var tab, newline = []byte("\t"), []byte("\n")
@@ -90,6 +92,9 @@ func (l *Libraries) debugPrompt(t *engine.Thread) (int, error) {
 	for {
 		l.complain("lua_debug> ")
 		line, err := ReadLine(l.stdin)
+		if errors.Is(err, stream.ErrInterrupted) {
+			return 0, err
+		}
 		if err != nil || line == "cont" {
 			return 0, nil
 		}

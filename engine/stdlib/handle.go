@@ -224,7 +224,7 @@ func outcome(t *engine.Thread, err error) (int, error) {
 
 // failure returns nil, a message and errno to Lua.
 func failure(t *engine.Thread, prefix string, err error) (int, error) {
-	if errors.Is(err, errTooLarge) {
+	if errors.Is(err, errTooLarge) || errors.Is(err, stream.ErrInterrupted) {
 		return 0, err
 	}
 	reason, errno := system.Describe(err)

@@ -14,7 +14,7 @@ import (
 
 // LoadFile is Thread.Load for a file, which may start with a byte order mark and a "#" line.
 func (l *Libraries) LoadFile(t *engine.Thread, name, mode string) error {
-	file, err := os.Open(name)
+	file, err := system.OpenFile(name, os.O_RDONLY)
 	if err != nil {
 		return fileError("open", name, err)
 	}

@@ -106,11 +106,24 @@ func appendBytes(text []byte, file File, count, limit int64) ([]byte, error) {
 		}
 		unread = unread[:min(int64(len(unread)), count-int64(len(text)))]
 		file.Discard(len(unread))
+		if len(text) > 0 && len(unread) > cap(text)-len(text) {
+			text = slices.Grow(text, len(unread)+int(min(remainingSize(file), count, limit)))
+		}
 		if text = appendDoubling(text, unread); int64(len(text)) > limit {
 			return nil, errTooLarge
 		}
 	}
 	return text, nil
+}
+
+// remainingSize guesses how many bytes a file has left.
+func remainingSize(file File) int64 {
+	info, err := file.File().Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return 0
+	}
+	position, _ := file.Seek(0, io.SeekCurrent)
+	return max(info.Size()-position, 0)
 }
 
 // appendDoubling copies a large file twice, where append's gentler growth copies it five times.

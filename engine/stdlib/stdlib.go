@@ -146,11 +146,14 @@ func (l *Libraries) flushOutput() {
 	_ = l.stdout.FlushOutput()
 }
 
-// CancelRead makes a read that is waiting for input fail, as a signal does in C. Any goroutine may call it.
-func (l *Libraries) CancelRead() {
+// InterruptRead raises "interrupted!" in a read that is waiting for input, which
+// State.Interrupt cannot reach. It reports whether there was one. Any goroutine may call it.
+func (l *Libraries) InterruptRead() bool {
 	select {
 	case l.cancelRead <- struct{}{}:
+		return true
 	default:
+		return false
 	}
 }
 

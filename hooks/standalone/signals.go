@@ -32,8 +32,9 @@ func (r *run) handle(s os.Signal) {
 	case s == syscall.SIGPIPE, s == os.Interrupt && r.libraries.InCommand():
 		return
 	case s == os.Interrupt && r.interruptible.Swap(false):
-		state.Interrupt("interrupted!")
-		r.libraries.CancelRead()
+		if !r.libraries.InterruptRead() {
+			state.Interrupt("interrupted!")
+		}
 		return
 	}
 

@@ -3,9 +3,13 @@
 package stream
 
 import (
+	"errors"
 	"io"
 	"syscall"
 )
+
+// ErrInterrupted is the error of a cancelled read, in the words of lua.
+var ErrInterrupted = errors.New("interrupted!") //nolint:staticcheck // programs match this text
 
 // An arrival is the outcome of one read from the device.
 type arrival struct {
@@ -98,7 +102,7 @@ func (s *Stream) await(buffer []byte) arrival {
 		s.waiting = nil
 		return got
 	case <-s.Cancel:
-		return arrival{err: syscall.EINTR}
+		return arrival{err: ErrInterrupted}
 	}
 }
 

@@ -31,7 +31,7 @@ const (
 type Stream struct {
 	// Prompt, if line-buffered, is flushed before a read that may wait.
 	Prompt *Stream
-	// Cancel ends a read that is waiting, with EINTR. No input is lost.
+	// Cancel ends a read that is waiting, with ErrInterrupted. No input is lost.
 	Cancel <-chan struct{}
 	// BrokenPipe, if set, is called when a write finds that the reader has gone.
 	BrokenPipe func()

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 )
 
@@ -77,8 +76,8 @@ func TestCancelledReadLosesNoInput(t *testing.T) {
 	s := New(r, nil)
 	s.Cancel = cancel
 	cancel <- struct{}{}
-	if _, err := s.Peek(); !errors.Is(err, syscall.EINTR) {
-		t.Fatalf("cancelled read gave %v, want EINTR", err)
+	if _, err := s.Peek(); !errors.Is(err, ErrInterrupted) {
+		t.Fatalf("cancelled read gave %v, want ErrInterrupted", err)
 	}
 	io.WriteString(w, "late")
 	w.Close()

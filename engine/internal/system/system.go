@@ -26,8 +26,5 @@ func Ending(state *os.ProcessState) (how string, code int) {
 	return "exit", state.ExitCode()
 }
 
-// OpenFile opens a file as C's fopen does.
-func OpenFile(name string, flag int) (*os.File, error) { return os.OpenFile(name, flag, 0o666) }
-
 // OutOfFiles reports whether err says that the process has too many files open.
 func OutOfFiles(err error) bool { return errors.Is(err, syscall.EMFILE) }

@@ -3,6 +3,7 @@
 package system
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"time"
@@ -29,4 +30,18 @@ func AnonymousFile() (*os.File, error) {
 		_ = os.Remove(file.Name()) // the file is usable either way
 	}
 	return file, err
+}
+
+// OpenFile opens a file as C's fopen does. os.OpenFile would offer it to Go's
+// poller, which doubles the cost and makes a device or named pipe non-blocking.
+func OpenFile(name string, flag int) (*os.File, error) {
+	for {
+		descriptor, err := unix.Open(name, flag|unix.O_CLOEXEC, 0o666)
+		if err == nil {
+			return os.NewFile(uintptr(descriptor), name), nil
+		}
+		if !errors.Is(err, unix.EINTR) {
+			return nil, err
+		}
+	}
 }

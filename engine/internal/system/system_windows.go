@@ -35,3 +35,6 @@ func AnonymousFile() (*os.File, error) {
 	name := filepath.Join(os.TempDir(), "lua_"+rand.Text())
 	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
 }
+
+// OpenFile opens a file as C's fopen does.
+func OpenFile(name string, flag int) (*os.File, error) { return os.OpenFile(name, flag, 0o666) }
