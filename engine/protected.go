@@ -81,7 +81,8 @@ func (w *chainWalk) appendBoundaries(chain []Boundary) ([]Boundary, *Thread) {
 			closes = append(closes, t.closable(at, int(w.closables[n-1].Int())))
 			w.closables = w.closables[:n-1]
 		}
-		if handler, catches := t.vm().Protects(f); catches && at > raw.Frames {
+		if vm.Catches(f) && at > raw.Frames {
+			handler := t.vm().HandlerOf(raw, at)
 			frame, _ := t.callInfo(t.vm().VisibleFrom(raw, at))
 			chain, closes = append(chain, Boundary{boundaryOf(f), frame, nil, t.State().view(handler), closes}), nil
 			if caller := vm.CalledFrom(f); caller != 0 {

@@ -85,8 +85,8 @@ func (h *Heap) Collect(liveTop Slot) {
 	h.doom(h.Survives)
 	h.markAll(h.Elements(&root.doomed))
 	h.propagate()
-	h.clearWeakKeys()
 	h.clearWeakValues(h.weakValues[cleared:])
+	h.clearWeakKeys()
 
 	before := root.Used
 	h.sweep()

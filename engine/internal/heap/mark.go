@@ -198,8 +198,10 @@ func (h *Heap) deferWeak(t *Table, mode string) bool {
 		if n := &nodes[i]; n.Tag == uint8(TagNil) {
 			h.dropKey(n)
 		} else {
-			markIf(!keys, n.KeyValue())
 			markIf(false, n.Value())
+			if !keys {
+				h.mark(n.KeyValue())
+			}
 		}
 	}
 	return true
@@ -212,7 +214,7 @@ func (h *Heap) scanEphemeron(t *Table) {
 	for i := range nodes {
 		switch n := &nodes[i]; {
 		case h.Survives(n.Value()):
-		case h.Survives(n.KeyValue()):
+		case h.Survives(n.KeyValue()) || n.KeyValue().IsString():
 			h.mark(n.Value())
 		default:
 			if h.waiting == nil {
@@ -247,7 +249,9 @@ func (h *Heap) scanThread(r ThreadRef) {
 	}
 
 	stack := h.wholeStack(t)
-	if !h.cautious {
+	if h.census != nil {
+		stack = stack[:h.LiveTop(t).Minus(t.Stack)]
+	} else if !h.cautious {
 		// Clearing the dead slots means that no slot ever refers to a freed object.
 		top := h.LiveTop(t)
 		if r == h.Root().Running {
@@ -280,7 +284,11 @@ func (h *Heap) clearWeakKeys() {
 	for _, t := range h.weakKeys {
 		nodes := h.nodes(t)
 		for i := range nodes {
-			if n := &nodes[i]; n.Tag != uint8(TagNil) && !h.Survives(n.KeyValue()) {
+			switch n := &nodes[i]; {
+			case n.Tag == uint8(TagNil):
+			case n.KeyValue().IsString():
+				h.mark(n.KeyValue()) // only now, so that it goes with a value that was cleared
+			case !h.Survives(n.KeyValue()):
 				n.SetValue(Value{})
 				h.dropKey(n)
 			}

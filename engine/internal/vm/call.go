@@ -169,7 +169,8 @@ func (m *Machine) call(fn heap.Slot, args int, l link) {
 
 	t.Frame += heap.FrameSize
 	f := m.frame()
-	*f = heap.Frame{Dest: fn - gap, Nesting: l.nesting, Want: int16(l.want), Then: l.then}
+	*f = heap.Frame{}
+	f.Dest, f.Nesting, f.Want, f.Then = fn-gap, l.nesting, int16(l.want), l.then
 	m.activate(f, callee, fn, args)
 }
 

@@ -13,13 +13,8 @@ func IsHidden(f *heap.Frame) bool { return isHidden(f) }
 // InHook reports whether a frame runs under its thread's hook.
 func InHook(f *heap.Frame) bool { return f.Nesting&nestHook != 0 }
 
-// Protects reports whether a frame would catch an error from above it, and with which message handler.
-func (m *Machine) Protects(f *heap.Frame) (handler heap.Value, catches bool) {
-	if f.Flags&flagHandler != 0 {
-		handler = *m.mem.Slot(f.Base.Plus(int(f.Count) - 1))
-	}
-	return handler, f.Flags&flagProtects != 0
-}
+// Catches reports whether a frame would catch an error from above it.
+func Catches(f *heap.Frame) bool { return f.Flags&flagProtects != 0 }
 
 // HandledError returns the error for which a frame with RoleHandler or RoleCloser runs, and whether there is one.
 func (m *Machine) HandledError(f *heap.Frame) (heap.Value, bool) {

@@ -24,7 +24,7 @@ const (
 // LoadChunk returns a closure of a main function, with fresh upvalues of which the first is env.
 func (m *Machine) LoadChunk(p *bytecode.Proto, env heap.Value) heap.Value {
 	m.heap.Pin(env)
-	proto := m.loadProto(p)
+	proto := m.loadProto(p, map[string]heap.Value{})
 	closure := m.heap.NewClosure(proto, len(p.Upvalues))
 	for i := range p.Upvalues {
 		*m.mem.Closure(heap.Ref(closure.Bits)).Upvalue(uint16(i)) = m.heap.NewUpvalue(env)
@@ -34,16 +34,22 @@ func (m *Machine) LoadChunk(p *bytecode.Proto, env heap.Value) heap.Value {
 	return closure
 }
 
-func (m *Machine) loadProto(p *bytecode.Proto) heap.ProtoRef {
+// loadProto creates each long string of a chunk once, as they are not interned.
+func (m *Machine) loadProto(p *bytecode.Proto, long map[string]heap.Value) heap.ProtoRef {
 	r := m.heap.NewProto(len(p.Constants)+len(p.Protos), len(p.Code), p)
 	proto := m.mem.Proto(r)
 	proto.Window, proto.NumParams, proto.IsVararg = uint64(p.MaxStack*heap.ValueSize), uint8(p.NumParams), p.IsVararg
 	constants := m.mem.Constants(r)
 	for i, c := range p.Constants {
-		constants[i] = m.Constant(c)
+		if len(c.Str) <= heap.MaxShort {
+			constants[i] = m.Constant(c)
+		} else if constants[i] = long[c.Str]; constants[i].IsNil() {
+			constants[i] = m.Constant(c)
+			long[c.Str] = constants[i]
+		}
 	}
 	for i, child := range p.Protos {
-		constants[len(p.Constants)+i] = heap.Value{Bits: uint64(m.loadProto(child)), Tag: heap.TagProto}
+		constants[len(p.Constants)+i] = heap.Value{Bits: uint64(m.loadProto(child, long)), Tag: heap.TagProto}
 	}
 	code := m.mem.Code(proto)
 	for pc := range code {

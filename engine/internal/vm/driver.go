@@ -32,10 +32,7 @@ func (m *Machine) driveUntilThrow(level int) (done bool) {
 			m.recovered(recover())
 		}
 	}()
-	if status := m.thrown; status != OK {
-		m.thrown = OK
-		m.raise(status)
-	}
+	m.raiseThrown()
 	for len(m.entries) >= level {
 		if m.root.Tick >= m.deadline.Load() {
 			m.attend()
@@ -56,6 +53,13 @@ func (m *Machine) driveUntilThrow(level int) (done bool) {
 		}
 	}
 	return true
+}
+
+func (m *Machine) raiseThrown() {
+	if status := m.thrown; status != OK {
+		m.thrown = OK
+		m.raise(status)
+	}
 }
 
 // recovered turns a panic inside the VM into an error that the driver raises on its next turn.

@@ -101,14 +101,26 @@ func (m *Machine) callError(v heap.Value) {
 	m.fail("attempt to call a " + m.TypeName(v) + " value" + variable(m.calledAs(m.thread, m.thread.Frame)))
 }
 
-// catcher returns the innermost frame of t that catches errors, or 0.
-func (m *Machine) catcher(t *heap.Thread) heap.FrameRef {
-	for r := t.Frame; r >= t.Frames; r -= heap.FrameSize {
-		if m.mem.Frame(r).Flags&flagProtects != 0 {
+// catcher returns the first frame of t at or below r that catches errors, or 0.
+func (m *Machine) catcher(t *heap.Thread, r heap.FrameRef) heap.FrameRef {
+	for ; r >= t.Frames; r -= heap.FrameSize {
+		if Catches(m.mem.Frame(r)) {
 			return r
 		}
 	}
 	return 0
+}
+
+// HandlerOf returns the message handler of a catcher, which may be 0, or nil. Load keeps the one in force around it.
+func (m *Machine) HandlerOf(t *heap.Thread, r heap.FrameRef) heap.Value {
+	for r != 0 && RoleOf(m.mem.Frame(r)) == RoleLoad {
+		r = m.catcher(t, r.Plus(-1))
+	}
+	if r == 0 || m.mem.Frame(r).Flags&flagHandler == 0 {
+		return heap.Value{}
+	}
+	f := m.mem.Frame(r)
+	return *m.mem.Slot(f.Base.Plus(int(f.Count) - 1))
 }
 
 // raise starts the handling of Thread.Error.
@@ -119,16 +131,16 @@ func (m *Machine) raise(status Status) {
 	}
 	m.settleTop()
 	m.announceError(status)
-	r := m.catcher(t)
-	if r == 0 || status != ErrRun || m.mem.Frame(r).Flags&flagHandler == 0 {
+	handler := m.HandlerOf(t, m.catcher(t, t.Frame))
+	if handler.IsNil() || status != ErrRun {
 		m.unwind(status)
 		return
 	}
-	catcher, nesting := m.mem.Frame(r), m.frame().Nesting|nestNoYield|nestHandler
+	nesting := m.frame().Nesting | nestNoYield | nestHandler
 	if m.depth(nesting+1) == MaxNesting {
 		nesting++ // or the handler of "C stack overflow" could not be called
 	}
-	m.interrupt(nesting, builtinHandler.Value(), t.Error, *m.mem.Slot(catcher.Base.Plus(int(catcher.Count) - 1)))
+	m.interrupt(nesting, builtinHandler.Value(), t.Error, handler)
 }
 
 // runHandler is a hidden frame with an error and a message handler, on top of the frame that raised it.
@@ -147,13 +159,13 @@ func runHandler(n *Native) Result {
 // closing of that one, which ends in another call of unwind. With the status OK it closes a coroutine.
 func (m *Machine) unwind(status Status) {
 	t := m.thread
-	r := m.catcher(t)
+	r := m.catcher(t, t.Frame)
 	if r == 0 {
 		m.die(status)
 		return
 	}
 	m.announceUnwinding(r, status)
-	r = m.catcher(t) // a watcher can have moved the frames
+	r = m.catcher(t, t.Frame) // a watcher can have moved the frames
 	t.Frame = r
 	m.dropEntries(t.Depth())
 	m.root.Tick++

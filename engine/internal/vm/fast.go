@@ -612,10 +612,9 @@ call: // call x with the arguments up to top, for count results
 		}
 		if x.Tag == heap.TagBuiltin {
 			mem.Root().Tick++
-			*callee = heap.Frame{
-				Base: dest.Plus(1), Dest: dest, Serial: mem.Root().Tick, Nesting: f.Nesting,
-				Want: int16(count), Builtin: uint16(x.Bits),
-			}
+			*callee = heap.Frame{} // a literal with fields is built aside and copied, which stalls the processor
+			callee.Base, callee.Dest, callee.Serial, callee.Nesting = dest.Plus(1), dest, mem.Root().Tick, f.Nesting
+			callee.Want, callee.Builtin = int16(count), uint16(x.Bits)
 			f.PC, m.thread.Frame, m.thread.Top = pc.ref(mem), refOfFrame(mem, callee), top
 			return exitDone
 		}

@@ -101,14 +101,20 @@ func runExternal(n *Native) Result {
 		return m.awaitHost()
 	}
 
-	external, thread := m.ExternalOf(fn), m.runningHandle()
+	m.callOut(m.ExternalOf(fn), status)
+	m.raiseThrown()
+	return Pending
+}
+
+// callOut runs an external function with the gate open.
+func (m *Machine) callOut(external External, status Status) {
+	thread := m.runningHandle()
 	m.release()
 	defer m.regainControl()
 	if cause := m.invoke(external, thread, status); cause != nil {
 		m.cause = cause
 		thread.Do(&Op{Kind: OpRaise, A: 1, Text: cause.Message})
 	}
-	return Pending
 }
 
 func (m *Machine) regainControl() {
@@ -305,7 +311,7 @@ func (m *Machine) survive(level int) {
 			}
 		}
 		t.Error = m.safeString("the goroutine of a host function exited")
-		ours = ours || m.catcher(t) != 0 // a coroutine that is being closed
+		ours = ours || m.catcher(t, t.Frame) != 0 // a coroutine that is being closed
 		if m.unwind(ErrRun); ours && len(m.entries) >= level {
 			m.drive()
 			if e.thread != 0 {

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/lib/pattern"
 )
 
 // A Status is the outcome of a call or the state of a thread, numbered as in Lua's C API.
@@ -52,6 +53,8 @@ type Machine struct {
 	thrown  Status // of an error that is on its way to the driver as a Go panic
 	culprit int    // the register whose value caused that error, or noCulprit
 	buffer  []byte // scratch space of the running native
+
+	patterns *pattern.Cache // nil until the first match
 
 	gate
 	watching

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/lib/pattern"
 )
 
 // A Native is the Machine as the running native sees it.
@@ -186,6 +187,14 @@ func (n *Native) Recycle(buffer []byte) {
 func (n *Native) Keep(buffer []byte) heap.Value {
 	n.Recycle(buffer)
 	return n.heap.NewString(heap.View(buffer))
+}
+
+// Patterns returns the State's compiled patterns.
+func (n *Native) Patterns() *pattern.Cache {
+	if n.patterns == nil {
+		n.patterns = new(pattern.Cache)
+	}
+	return n.patterns
 }
 
 // NewState pushes a userdata that holds a zero T, which must be free of pointers and references.
