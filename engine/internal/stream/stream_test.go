@@ -28,7 +28,7 @@ func TestMixedOperationsAgreeWithAnUnbufferedFile(t *testing.T) {
 		switch random.IntN(7) {
 		case 0, 1:
 			data := bytes.Repeat([]byte{byte(step), '\n', 'x'}, size/3)
-			plain.Write(data)
+			_, _ = plain.Write(data)
 			if _, err := buffered.Write(data); err != nil {
 				t.Fatal(err)
 			}
@@ -46,7 +46,7 @@ func TestMixedOperationsAgreeWithAnUnbufferedFile(t *testing.T) {
 				t.Fatalf("step %d: Seek(%d, %d) = %d, %v; want %d, %v", step, offset, whence, got, err, want, wantErr)
 			}
 		case 6:
-			buffered.SetBuffering([]Buffering{Full, Full, Line}[random.IntN(3)])
+			_ = buffered.SetBuffering([]Buffering{Full, Full, Line}[random.IntN(3)])
 		}
 	}
 	if err := buffered.Close(); err != nil {
@@ -62,8 +62,8 @@ func TestBufferingDecidesWhatReachesTheDevice(t *testing.T) {
 	for mode, want := range map[Buffering]string{Full: "", Line: "a\n", None: "a\nb"} {
 		var device strings.Builder
 		s := New(nil, &device)
-		s.SetBuffering(mode)
-		s.Write([]byte("a\nb"))
+		_ = s.SetBuffering(mode)
+		_, _ = s.Write([]byte("a\nb"))
 		if device.String() != want {
 			t.Errorf("mode %d passed on %q, want %q", mode, device.String(), want)
 		}
@@ -79,7 +79,7 @@ func TestCancelledReadLosesNoInput(t *testing.T) {
 	if _, err := s.Peek(); !errors.Is(err, ErrInterrupted) {
 		t.Fatalf("cancelled read gave %v, want ErrInterrupted", err)
 	}
-	io.WriteString(w, "late")
+	_, _ = io.WriteString(w, "late")
 	w.Close()
 	if got, err := io.ReadAll(s); string(got) != "late" || err != nil {
 		t.Errorf("then read %q, %v", got, err)
@@ -90,7 +90,7 @@ func TestWritesThatFillTheBufferExactly(t *testing.T) {
 	var device bytes.Buffer
 	s := New(nil, &device)
 	for written := 1; written <= 3*blockSize; written++ {
-		s.Write([]byte("x"))
+		_, _ = s.Write([]byte("x"))
 		if want := written - written%blockSize; device.Len() != want {
 			t.Fatalf("after %d bytes the device has %d, want %d", written, device.Len(), want)
 		}
