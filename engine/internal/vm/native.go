@@ -118,9 +118,11 @@ func (n *Native) Return(values ...heap.Value) Result {
 		}
 		n.machine().growStack(t, len(values))
 	}
-	for _, v := range values {
-		*n.mem.Slot(n.thread.Top) = v
-		n.thread.Top += heap.ValueSize
+	mem, top := n.mem, n.thread.Top
+	n.thread.Top = top.Plus(len(values))
+	for i := range values {
+		slot := mem.Slot(top.Plus(i)) // by halves, as the caller wrote them: one wide load would stall
+		slot.Bits, slot.Tag = values[i].Bits, values[i].Tag
 	}
 	return Result(len(values))
 }

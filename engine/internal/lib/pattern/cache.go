@@ -1,27 +1,27 @@
 package pattern
 
-// This file remembers compiled patterns for the whole process. A Pattern depends on its source
-// alone, so what the cache holds affects nothing but speed.
+// This file remembers compiled patterns. A Pattern depends on its source alone,
+// so what a cache holds affects nothing but speed.
 
 import (
 	"hash/maphash"
 	"strings"
-	"sync/atomic"
 )
 
 const (
-	cacheBuckets = 1024 // of two entries, so that two hot patterns cannot keep evicting each other
-	maxCached    = 1024 // bytes of source; this bounds the cache's memory
+	cacheBuckets = 256  // of two entries, so that two hot patterns cannot keep evicting each other
+	maxCached    = 1024 // bytes of source; this bounds a cache's memory
 )
 
-var (
-	cache     [cacheBuckets][2]atomic.Pointer[Pattern]
-	cacheSeed = maphash.MakeSeed()
-)
+var cacheSeed = maphash.MakeSeed()
 
-// Cached is Compile, but reuses an earlier result when it can.
+// A Cache holds recent patterns. The zero Cache is empty. It is not safe for concurrent use.
+type Cache struct{ buckets [cacheBuckets][2]*Pattern }
+
+// Get is Compile, but the result is valid only until the next Get: a new pattern takes over the memory of
+// the one that it evicts, so patterns built on the fly leave little garbage.
 // Hash is a hash of source that the caller has at hand, or 0.
-func Cached(source string, hash uint32, mayAnchor bool) *Pattern {
+func (c *Cache) Get(source string, hash uint32, mayAnchor bool) *Pattern {
 	if len(source) > maxCached {
 		return Compile(source, mayAnchor)
 	}
@@ -29,13 +29,17 @@ func Cached(source string, hash uint32, mayAnchor bool) *Pattern {
 		hash = uint32(maphash.String(cacheSeed, source))
 	}
 	anchored := mayAnchor && strings.HasPrefix(source, "^")
-	bucket := &cache[hash%cacheBuckets]
-	for i := range bucket {
-		if p := bucket[i].Load(); p != nil && p.anchored == anchored && p.source == source {
+	bucket := &c.buckets[hash%cacheBuckets]
+	for _, p := range bucket {
+		if p != nil && p.anchored == anchored && p.source == source {
 			return p
 		}
 	}
-	p := Compile(source, mayAnchor)
-	bucket[1].Store(bucket[0].Swap(p))
+	p := bucket[1]
+	if p == nil {
+		p = new(Pattern)
+	}
+	p.compile(source, mayAnchor)
+	bucket[0], bucket[1] = p, bucket[0]
 	return p
 }

@@ -55,7 +55,7 @@ const (
 	Unfinished // its parenthesis is never closed
 )
 
-// A Pattern is compiled and immutable, so that States may share it.
+// A Pattern is a compiled pattern. Matching does not change it.
 type Pattern struct {
 	source   string
 	steps    []step
@@ -87,7 +87,13 @@ func IsPlain(source string) bool {
 
 // Compile translates source, which it copies. A leading '^' is an anchor only if mayAnchor is set.
 func Compile(source string, mayAnchor bool) *Pattern {
-	p := &Pattern{source: strings.Clone(source), steps: make([]step, 0, min(len(source)/2+2, 16))}
+	p := new(Pattern)
+	p.compile(source, mayAnchor)
+	return p
+}
+
+func (p *Pattern) compile(source string, mayAnchor bool) {
+	*p = Pattern{source: strings.Clone(source), steps: p.steps[:0], captures: p.captures[:0]}
 	rest := p.source
 	if mayAnchor {
 		rest, p.anchored = strings.CutPrefix(rest, "^")
@@ -100,7 +106,6 @@ func Compile(source string, mayAnchor bool) *Pattern {
 	}
 	p.add(step{op: opAccept})
 	p.analyse()
-	return p
 }
 
 func (p *Pattern) add(s step) { p.steps = append(p.steps, s) }

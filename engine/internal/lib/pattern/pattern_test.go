@@ -68,8 +68,9 @@ var examples = []struct{ pattern, subject, want string }{
 }
 
 func TestExamples(t *testing.T) {
-	for _, e := range examples {
-		if got, _ := allMatches(Cached(e.pattern, 0, true), e.subject); got != e.want {
+	var cache Cache
+	for _, e := range examples { // all in one bucket, so that they reuse each other's memory
+		if got, _ := allMatches(cache.Get(e.pattern, 1, true), e.subject); got != e.want {
 			t.Errorf("%q in %q: got %q, want %q", e.pattern, e.subject, got, e.want)
 		}
 	}
@@ -85,8 +86,9 @@ func TestLongMatchesPoll(t *testing.T) {
 }
 
 func TestCacheKeepsAnchoredAndLiteralCaretApart(t *testing.T) {
+	var cache Cache
 	for range 2 {
-		if !Cached("^a", 1, true).Anchored() || Cached("^a", 1, false).Anchored() {
+		if !cache.Get("^a", 1, true).Anchored() || cache.Get("^a", 1, false).Anchored() {
 			t.Fatal("got the other reading of ^a")
 		}
 	}

@@ -60,9 +60,25 @@ func between(s string, first, last int64) string {
 
 func length(n *vm.Native) vm.Result { return n.Return(heap.Int(int64(len(n.CheckString(1))))) }
 
+// ordinaryRange reads the arguments (s, first [, last]) if they need no conversion. Without a last, that is first.
+func ordinaryRange(n *vm.Native) (s string, first, last int64, ok bool) {
+	args := n.Slots()
+	if len(args) < 2 || len(args) > 3 {
+		return "", 0, 0, false
+	}
+	end := args[len(args)-1]
+	if !args[0].IsString() || args[1].Tag != heap.TagInt || end.Tag != heap.TagInt {
+		return "", 0, 0, false
+	}
+	return n.Heap().Text(args[0]), args[1].Int(), end.Int(), true
+}
+
 func sub(n *vm.Native) vm.Result {
-	s := n.CheckString(1)
-	part := between(s, n.CheckInt(2), n.OptInt(3, -1))
+	s, first, last, ok := ordinaryRange(n)
+	if !ok || n.Args() == 2 {
+		s, first, last = n.CheckString(1), n.CheckInt(2), n.OptInt(3, -1)
+	}
+	part := between(s, first, last)
 	if len(part) == len(s) {
 		return n.Return(n.Arg(1))
 	}
@@ -70,8 +86,12 @@ func sub(n *vm.Native) vm.Result {
 }
 
 func bytesOf(n *vm.Native) vm.Result {
-	s, first := n.CheckString(1), n.OptInt(2, 1)
-	part := between(s, first, n.OptInt(3, first))
+	s, first, last, ok := ordinaryRange(n)
+	if !ok {
+		s, first = n.CheckString(1), n.OptInt(2, 1)
+		last = n.OptInt(3, first)
+	}
+	part := between(s, first, last)
 	if len(part) == 1 {
 		return n.Return(heap.Int(int64(part[0])))
 	}
