@@ -110,7 +110,8 @@ func modf(n *vm.Native) vm.Result {
 func fmod(n *vm.Native) vm.Result {
 	a, b := n.Arg(1), n.Arg(2)
 	if a.Tag != heap.TagInt || b.Tag != heap.TagInt {
-		return n.Return(heap.Float(number.Fmod(twoFloats(n))))
+		divisor := n.CheckFloat(2) // the reference blames this one if both are bad
+		return n.Return(heap.Float(number.Fmod(n.CheckFloat(1), divisor)))
 	}
 	if b.Int() == 0 {
 		n.ArgError(2, "zero")
@@ -118,13 +119,9 @@ func fmod(n *vm.Native) vm.Result {
 	return n.Return(heap.Int(a.Int() % b.Int()))
 }
 
-// twoFloats blames the second argument if both are bad, as the reference does.
-func twoFloats(n *vm.Native) (x, y float64) {
-	y = n.CheckFloat(2)
-	return n.CheckFloat(1), y
+func pow(n *vm.Native) vm.Result {
+	return n.Return(heap.Float(number.Pow(n.CheckFloat(1), n.CheckFloat(2))))
 }
-
-func pow(n *vm.Native) vm.Result { return n.Return(heap.Float(number.Pow(twoFloats(n)))) }
 
 func frexp(n *vm.Native) vm.Result {
 	mantissa, exponent := math.Frexp(n.CheckFloat(1))
