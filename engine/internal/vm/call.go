@@ -267,6 +267,9 @@ func (m *Machine) tailCall(fn heap.Slot, args int) {
 	}
 	t.Top = start.Plus(1 + args)
 	f.Flags |= flagTail
+	if m.mask&OnCall != 0 {
+		m.noteTailCall(f)
+	}
 	m.activate(f, callee, start, args)
 }
 
@@ -328,6 +331,9 @@ func (m *Machine) returnFromLua(first heap.Slot, n int, stage uint8) {
 
 // deliver pops the innermost frame, and gives its caller the n results at first.
 func (m *Machine) deliver(f *heap.Frame, first heap.Slot, n int) {
+	if m.sampler.Load() != nil {
+		m.takeSample()
+	}
 	t, want := m.thread, int(f.Want)
 	if want < 0 {
 		want = n

@@ -36,6 +36,9 @@ func (s *site) prepareLoop() {
 		}
 		skip = loop[2].Float() > 0 && loop[1].Float() < loop[0].Float() || !(loop[2].Float() > 0) && loop[0].Float() < loop[1].Float()
 	}
+	if !skip && s.shadow != nil {
+		s.countEntry()
+	}
 	if s.advance(1); skip {
 		s.advance(1 + s.i.Bx())
 	} else {

@@ -40,7 +40,10 @@ func (m *Machine) patch(r heap.ProtoRef, at heap.PC, bare bool) {
 	}
 	if c := m.counted[r]; c != nil && !bare {
 		if p.Code[pc].Op().IsTest() && c.wanted[pc+1] {
-			instr.C = heap.InstrSize // go through the jump, so that it is counted
+			instr.C = 0 // go through the jump, so that it is counted
+		}
+		if _, counted := c.entered[pc]; counted {
+			instr.Op = uint8(opSlow)
 		}
 		if c.wanted[pc] {
 			word := m.counters.Word(heap.Ref(at))
@@ -141,6 +144,8 @@ type Counters struct {
 	code   Code
 	wanted []bool
 	final  []uint64 // once the function is gone
+
+	entered map[int]*uint64 // by the pc of a FORPREP
 }
 
 // Count starts counting the instructions of c that wanted marks. A function has at most one Counters.

@@ -17,6 +17,7 @@ const restDelay = 25 * time.Millisecond
 
 type requests struct {
 	requested atomic.Bool
+	sampler   atomic.Pointer[func()] // set while a sample is due
 
 	mu           sync.Mutex // guards the next three
 	posted       []func()

@@ -182,7 +182,7 @@ func (m *Machine) step(trapped bool) {
 	if !IsContinuation(p, pc) {
 		m.leaveTrail(f)
 	}
-	if m.stepOp = m.unpatchedOp(f.PC, p, pc); m.mustBeSlow(p.Code[pc].Op()) || fast[once](m) == exitSlow {
+	if m.mustBeSlow(p.Code[pc].Op()) || m.runOnce(f, bytecode.Op(m.unpatchedOp(f.PC, p, pc))) == exitSlow {
 		m.slow(stage)
 	}
 }
@@ -196,6 +196,8 @@ func (m *Machine) mustBeSlow(op bytecode.Op) bool {
 	case bytecode.OpSetUpval, bytecode.OpSetTabUp, bytecode.OpSetTable, bytecode.OpSetI, bytecode.OpSetField,
 		bytecode.OpSetList, bytecode.OpLen:
 		return m.heap.Journaling()
+	case bytecode.OpForPrep:
+		return m.shadow != nil // its entries may be counted
 	}
 	return false
 }

@@ -86,6 +86,7 @@ type watching struct {
 	trail       heap.Trail
 	interrupted heap.Trail // the trail of the frame that a hook or finalizer last interrupted
 	writes      []write
+	lastTail    tailSite
 }
 
 // Watch adds a watcher with an empty mask.
