@@ -23,7 +23,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRunCommand())
+	root.AddCommand(newRunCommand(), newTraceCommand())
 	return root
 }
 

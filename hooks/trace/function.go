@@ -1,0 +1,116 @@
+package trace
+
+// This file names functions, once each.
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+const (
+	mainChunk    = "main chunk"
+	nativeSource = "[C]"
+	maxName      = 200 // bytes of a name or a line of source
+	maxPath      = 4096
+	// maxFunctions bounds the cache, which would keep every chunk of a program that loads them without end.
+	maxFunctions = 1 << 14
+)
+
+// An identity is what users know a function by. Its texts are printable.
+type identity struct {
+	name   string
+	source string
+	line   int // of the definition; 0 for a main chunk or a native
+}
+
+// place returns "file:line" as far as that is known.
+func (id identity) place() string {
+	if id.line == 0 {
+		return id.source
+	}
+	return fmt.Sprint(id.source, ":", id.line)
+}
+
+// describe returns the name, with the place of a Lua function.
+func (id identity) describe() string {
+	if id.source == nativeSource || strings.HasSuffix(id.name, id.place()+">") {
+		return id.name
+	}
+	return id.name + " <" + id.place() + ">"
+}
+
+func (id identity) compare(other identity) int {
+	return cmp.Or(cmp.Compare(id.name, other.name), cmp.Compare(id.source, other.source), cmp.Compare(id.line, other.line))
+}
+
+type function struct {
+	identity
+	proto  *inspect.Proto // nil for a native
+	title  string         // the name, and for a main chunk its file
+	params []string
+
+	included, excluded, opens bool // what the filter says
+	total                     *total
+	scopes                    *scopes // made for the first line event
+}
+
+type functions struct {
+	lua     map[*inspect.Proto]*function
+	natives map[string]*function
+	onNew   func(*function)
+}
+
+func (fs *functions) of(g *inspect.Glance) *function {
+	if g.Proto != nil {
+		return fs.ofProto(g.Proto)
+	}
+	if f := fs.natives[g.Native]; f != nil {
+		return f
+	}
+	if len(fs.natives)%maxFunctions == 0 {
+		fs.natives = map[string]*function{}
+	}
+	name := printable(cmp.Or(g.Native, "?"), maxName)
+	fs.natives[g.Native] = fs.announce(&function{identity: identity{name, nativeSource, 0}, title: name})
+	return fs.natives[g.Native]
+}
+
+func (fs *functions) ofProto(p *inspect.Proto) *function {
+	if f := fs.lua[p]; f != nil {
+		return f
+	}
+	if len(fs.lua)%maxFunctions == 0 {
+		fs.lua = map[*inspect.Proto]*function{}
+	}
+	source, isFile := strings.CutPrefix(p.Chunk.Name, "@")
+	if !isFile {
+		source = inspect.ShortSource(p.Chunk.Name)
+	}
+	f := &function{identity: identity{printable(p.Name, maxName), printable(source, maxPath), p.LineDefined}, proto: p}
+	switch {
+	case p.LineDefined == 0:
+		f.name, f.title = mainChunk, mainChunk+" <"+f.source+">"
+	case p.Name == "":
+		f.name = "function <" + f.place() + ">"
+	}
+	f.title = cmp.Or(f.title, f.name)
+	for _, local := range p.Locals[:min(p.NumParams, len(p.Locals))] {
+		f.params = append(f.params, printable(local.Name, maxName))
+	}
+	fs.lua[p] = fs.announce(f)
+	return f
+}
+
+func (fs *functions) announce(f *function) *function {
+	if fs.onNew != nil {
+		fs.onNew(f)
+	}
+	return f
+}
+
+func printable(text string, width int) string {
+	return string(inspect.AppendEscaped(nil, text, width))
+}
