@@ -23,7 +23,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRunCommand(), newTraceCommand())
+	root.AddCommand(newRunCommand(), newTraceCommand(), newProfileCommand(), newCoverCommand())
 	return root
 }
 

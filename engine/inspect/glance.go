@@ -29,7 +29,7 @@ type Glance struct {
 	External bool
 	Reraises bool // a function from coroutine.wrap
 	Tail     bool // entered by a tail call
-	Fresh    bool // just called: it has not run yet, or only straight-line code
+	Fresh    bool // just called: it has called nothing, and is at its first instruction if it has any
 	Duty     Duty
 
 	// Caller and CallerPC are the nearest Lua instruction that led to the call, or nil.
@@ -49,6 +49,8 @@ func (g *Glance) Read(c engine.CallInfo) bool {
 		fn := p.Function(f)
 		g.Native, g.External = p.NativeName(fn), p.ExternalOf(fn) != nil
 		g.Reraises = vm.RoleOf(f) == vm.RoleWrap
+	} else if g.PC > 1 || g.PC == 1 && !g.Proto.IsVararg {
+		g.Fresh = false
 	}
 	if g.Tail {
 		g.Caller, g.CallerPC = p.TailSite(f)
@@ -99,8 +101,8 @@ func Catcher(t *engine.Thread) (frame engine.CallInfo, finalizer bool) {
 
 // Sample has f called once, soon, where it may read the frames of all threads and nothing else. Unlike
 // State.Post it also catches a function that is about to return. It does nothing while an earlier
-// sample is due. Any goroutine may call it.
-func Sample(s *engine.State, f func()) { machine(s).Sample(f) }
+// sample is due. If between is set, a Fresh frame has not begun to run. Any goroutine may call it.
+func Sample(s *engine.State, f func(between bool)) { machine(s).Sample(f) }
 
 // ShortSource returns a chunk's name as error messages show it.
 func ShortSource(chunkName string) string { return bytecode.ShortSource(chunkName) }

@@ -332,7 +332,7 @@ func (m *Machine) returnFromLua(first heap.Slot, n int, stage uint8) {
 // deliver pops the innermost frame, and gives its caller the n results at first.
 func (m *Machine) deliver(f *heap.Frame, first heap.Slot, n int) {
 	if m.sampler.Load() != nil {
-		m.takeSample()
+		m.takeSample(false)
 	}
 	t, want := m.thread, int(f.Want)
 	if want < 0 {

@@ -17,7 +17,7 @@ const restDelay = 25 * time.Millisecond
 
 type requests struct {
 	requested atomic.Bool
-	sampler   atomic.Pointer[func()] // set while a sample is due
+	sampler   atomic.Pointer[func(bool)] // set while a sample is due
 
 	mu           sync.Mutex // guards the next three
 	posted       []func()
@@ -101,6 +101,7 @@ func (m *Machine) attend() {
 		m.announceWrites()
 	}
 	if m.requested.Load() {
+		m.takeSample(true)
 		m.serve(m.frame().Proto != 0)
 	}
 	m.setDeadline()

@@ -48,6 +48,49 @@ func Trace(config standalone.Config, path string, options trace.Options, summary
 	})
 }
 
+// Profile runs a script, writes its profile to the named file as pprof or as a flame graph, and prints the top functions.
+func Profile(config standalone.Config, path string, options trace.ProfileOptions, flameGraph bool, top int) (exitCode int, err error) {
+	profiler, err := trace.NewProfiler(options)
+	if err != nil {
+		return 0, err
+	}
+	return run(config, path, func(out *output) (attach func(*engine.State), finish func(), err error) {
+		return func(s *engine.State) { profiler.Attach(s, "") }, func() {
+			if profiler.Close(); flameGraph {
+				out.check(profiler.WriteFlameGraph(out.file))
+			} else {
+				out.check(profiler.WritePprof(out.file))
+			}
+			if top > 0 {
+				out.check(profiler.WriteTop(os.Stderr, top))
+			}
+		}, nil
+	})
+}
+
+// Cover runs a script, writes its coverage to the named file and prints a table.
+// The Lua files among or under sources count even if they are never loaded.
+func Cover(config standalone.Config, path string, options trace.CoverageOptions, sources []string) (exitCode int, err error) {
+	coverage := trace.NewCoverage(options)
+	for _, source := range sources {
+		skipped, err := coverage.AddSource(source)
+		if err != nil {
+			return 0, fmt.Errorf("cannot read the source: %w", err)
+		}
+		for _, err := range skipped {
+			fmt.Fprintln(os.Stderr, "luadbg: left out of the coverage:", err)
+		}
+	}
+	return run(config, path, func(out *output) (attach func(*engine.State), finish func(), err error) {
+		return func(s *engine.State) { coverage.Attach(s) }, func() {
+			report, err := coverage.Report()
+			out.check(report.WriteLcov(out.file))
+			out.check(report.WriteTable(os.Stderr))
+			out.check(err)
+		}, nil
+	})
+}
+
 // run opens the output before the script starts, so that a bad name costs no run.
 func run(config standalone.Config, path string, start func(*output) (attach func(*engine.State), finish func(), err error)) (int, error) {
 	script, err := os.Stat(config.Script)

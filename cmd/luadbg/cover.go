@@ -1,0 +1,38 @@
+// This file is the verb "cover".
+
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/luadbg/luadbg/hooks/standalone"
+	"github.com/luadbg/luadbg/hooks/trace"
+	"github.com/luadbg/luadbg/hooks/trace/command"
+)
+
+func newCoverCommand() *cobra.Command {
+	verb := &cobra.Command{
+		Use:   "cover [options] script [args]",
+		Short: "Run a script and count the lines, functions and branches that it runs",
+		Long: `Run a script and count the lines, functions and branches that it runs, in lcov's format.
+
+A PATTERN matches a file's path or some of its parts (dkjson.lua, vendor,
+'spec/*_spec.lua'). --source, --include and --exclude can be repeated.`,
+		Example: `  luadbg cover tests.lua && genhtml --branch-coverage -o html lcov.info
+  luadbg cover --source src --include src tests.lua`,
+	}
+	var (
+		o       trace.CoverageOptions
+		output  string
+		sources []string
+		flags   = verb.Flags()
+	)
+	flags.SortFlags = false
+	flags.StringVarP(&output, "output", "o", "lcov.info", "write to `FILE`")
+	flags.StringArrayVar(&sources, "source", nil, "also list the Lua files under `FOLDER` that are never loaded")
+	flags.StringArrayVar(&o.Include, "include", nil, "list only files that match `PATTERN`")
+	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out files that match `PATTERN`")
+	return takeScript(verb, func(config standalone.Config) error {
+		return exitOrFail(command.Cover(config, output, o, sources))
+	})
+}

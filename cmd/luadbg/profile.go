@@ -1,0 +1,46 @@
+// This file is the verb "profile".
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/luadbg/luadbg/hooks/standalone"
+	"github.com/luadbg/luadbg/hooks/trace"
+	"github.com/luadbg/luadbg/hooks/trace/command"
+)
+
+func newProfileCommand() *cobra.Command {
+	verb := &cobra.Command{
+		Use:   "profile [options] script [args]",
+		Short: "Run a script and show where its time or memory goes",
+		Example: `  luadbg profile script.lua && go tool pprof -lines -top luadbg.pprof
+  luadbg profile --alloc script.lua
+  luadbg profile --format svg -o flame.svg script.lua`,
+	}
+	var (
+		o              trace.ProfileOptions
+		output, format string
+		top            int
+		flags          = verb.Flags()
+	)
+	flags.SortFlags = false
+	flags.StringVarP(&output, "output", "o", "", "write to `FILE` (default luadbg.pprof, or luadbg.svg)")
+	flags.StringVar(&format, "format", "", "`FORMAT` is pprof, or svg for a flame graph (default pprof, unless FILE ends in .svg)")
+	flags.BoolVar(&o.Allocation, "alloc", false, "sample allocation instead of time")
+	flags.DurationVar(&o.Interval, "interval", trace.DefaultInterval, "the `TIME` between samples")
+	flags.IntVar(&top, "top", 15, "print the top `N` functions")
+	return takeScript(verb, func(config standalone.Config) error {
+		if format == "" && strings.HasSuffix(output, ".svg") {
+			format = "svg"
+		}
+		if format = cmp.Or(format, "pprof"); format != "pprof" && format != "svg" {
+			return fmt.Errorf("unknown format %q: want pprof or svg", format)
+		}
+		return exitOrFail(command.Profile(config, cmp.Or(output, "luadbg."+format), o, format == "svg", top))
+	})
+}

@@ -1,0 +1,234 @@
+package trace
+
+// This file samples stacks into a tree of lines.
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// Limits of ProfileOptions.Interval.
+const (
+	DefaultInterval = 2 * time.Millisecond
+	MinInterval     = 100 * time.Microsecond
+)
+
+// maxSampleDepth bounds the cost of a sample. The outermost frames of a deeper stack are lost.
+const maxSampleDepth = 512
+
+var outerFrames = identity{name: "(outer frames)", source: nativeSource}
+
+// ProfileOptions configure a Profiler. The zero value samples time.
+type ProfileOptions struct {
+	// Allocation samples the bytes that are allocated, every few kilobytes, instead of time.
+	Allocation bool
+	// Interval is the time between samples; DefaultInterval if 0.
+	Interval time.Duration
+}
+
+// Validate reports what is wrong with the options, if anything.
+func (o ProfileOptions) Validate() error {
+	if o.Interval != 0 && o.Interval < MinInterval {
+		return errors.New("the interval must be at least " + MinInterval.String())
+	}
+	return nil
+}
+
+// A Profiler samples the stacks of the States that it is attached to. A coroutine's stack continues in its
+// resumer's. Time is the clock's, so a wait in a native such as io.read counts, as that native's.
+type Profiler struct {
+	options ProfileOptions
+	start   time.Time
+	closed  chan struct{}
+
+	mu        sync.Mutex // guards the rest
+	duration  time.Duration
+	root      node
+	functions functions
+	stack     []location // scratch, innermost first
+}
+
+type location struct {
+	function identity
+	line     int
+}
+
+// A node is a line, reached through the lines of its ancestors.
+type node struct {
+	children       map[location]*node
+	samples, value int64 // of the stacks that end here
+}
+
+// NewProfiler returns a Profiler without samples.
+func NewProfiler(options ProfileOptions) (*Profiler, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	options.Interval = cmp.Or(options.Interval, DefaultInterval)
+	return &Profiler{options: options, start: time.Now(), closed: make(chan struct{})}, nil
+}
+
+// Attach starts to sample a State, and returns the function that detaches from it. A name, if
+// given, becomes the outermost frame of its stacks. A State has one allocation profiler at a time.
+func (p *Profiler) Attach(s *engine.State, name string) (detach func()) {
+	if p.options.Allocation {
+		inspect.OnAllocation(s, func(bytes int) { p.sample(s, name, int64(bytes), false) })
+		return func() { inspect.OnAllocation(s, nil) }
+	}
+	inspect.Share(s) // so that the time which a host spends outside Lua is sampled, and dropped
+	last, attached, detached := time.Now(), true, make(chan struct{})
+	sample := func(between bool) {
+		if attached {
+			p.sample(s, name, int64(time.Since(last)), between)
+			last = time.Now()
+		}
+	}
+	go func() {
+		ticker := time.NewTicker(p.options.Interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				inspect.Sample(s, sample)
+			case <-detached:
+				return
+			case <-p.closed:
+				return
+			}
+		}
+	}()
+	return sync.OnceFunc(func() {
+		attached = false
+		close(detached)
+	})
+}
+
+func (p *Profiler) sample(s *engine.State, name string, value int64, skipFresh bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.duration != 0 {
+		return
+	}
+	p.readStack(s.Running(), skipFresh)
+	if len(p.stack) == 0 {
+		return
+	}
+	if name != "" {
+		p.stack = append(p.stack, location{function: identity{name: printable(name, maxName), source: nativeSource}})
+	}
+	n := &p.root
+	for _, at := range slices.Backward(p.stack) {
+		if n.children == nil {
+			n.children = map[location]*node{}
+		}
+		if n.children[at] == nil {
+			n.children[at] = new(node)
+		}
+		n = n.children[at]
+	}
+	n.samples++
+	n.value += value
+}
+
+func (p *Profiler) readStack(t *engine.Thread, skipFresh bool) {
+	p.stack = p.stack[:0]
+	var g inspect.Glance
+	for ; t != nil; t = t.Resumer() {
+		for c := range t.CallStack() {
+			switch {
+			case !g.Read(c) || g.Duty == inspect.Host:
+			case len(p.stack) == maxSampleDepth:
+				p.stack = append(p.stack, location{function: outerFrames})
+				return
+			case skipFresh && g.Fresh && !g.Tail:
+				// The sample waited for a call, so the time before it was the caller's.
+			case g.Proto != nil:
+				p.stack = append(p.stack, location{p.functions.of(&g).identity, max(g.Proto.Line(g.PC), 0)})
+			default:
+				p.stack = append(p.stack, location{function: p.functions.of(&g).identity})
+			}
+		}
+	}
+}
+
+// Close stops the sampling. It does not touch the States.
+func (p *Profiler) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.duration == 0 {
+		p.duration = max(time.Since(p.start), 1)
+		close(p.closed)
+	}
+}
+
+// walk visits the stacks that have samples, outermost frame first, in a fixed order.
+func (n *node) walk(stack []location, visit func(stack []location, n *node)) {
+	if n.samples > 0 {
+		visit(stack, n)
+	}
+	for _, at := range slices.SortedFunc(maps.Keys(n.children), func(a, b location) int {
+		return cmp.Or(a.function.compare(b.function), cmp.Compare(a.line, b.line))
+	}) {
+		n.children[at].walk(append(stack, at), visit)
+	}
+}
+
+func (p *Profiler) amount(value int64) string {
+	if !p.options.Allocation {
+		return string(appendDuration(nil, time.Duration(value)))
+	}
+	size, units := float64(value), []string{"B", "KiB", "MiB", "GiB", "TiB"}
+	for size >= 1024 && len(units) > 1 {
+		size, units = size/1024, units[1:]
+	}
+	return fmt.Sprintf("%.1f%s", size, units[0])
+}
+
+// WriteTop writes a table of the n functions that took the most themselves.
+func (p *Profiler) WriteTop(w io.Writer, n int) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var sum, samples int64
+	self, total := map[identity]int64{}, map[identity]int64{}
+	p.root.walk(nil, func(stack []location, n *node) {
+		sum, samples = sum+n.value, samples+n.samples
+		self[stack[len(stack)-1].function] += n.value
+		seen := map[identity]bool{}
+		for _, at := range stack {
+			if !seen[at.function] {
+				seen[at.function] = true
+				total[at.function] += n.value
+			}
+		}
+	})
+	top := slices.SortedFunc(maps.Keys(total), func(a, b identity) int {
+		return cmp.Or(cmp.Compare(self[b], self[a]), cmp.Compare(total[b], total[a]), a.compare(b))
+	})
+
+	var table strings.Builder
+	if samples == 0 {
+		table.WriteString("no samples: the program did too little\n")
+	} else {
+		fmt.Fprintf(&table, "%s in %d samples\n%10s %6s %10s %6s  function\n", p.amount(sum), samples, "self", "", "total", "")
+	}
+	for _, f := range top[:max(min(n, len(top)), 0)] {
+		fmt.Fprintf(&table, "%10s %5.1f%% %10s %5.1f%%  %s\n",
+			p.amount(self[f]), percent(self[f], sum), p.amount(total[f]), percent(total[f], sum), f.describe())
+	}
+	_, err := io.WriteString(w, table.String())
+	return err
+}
+
+func percent[N int | int64](part, whole N) float64 {
+	return 100 * float64(part) / float64(max(whole, 1))
+}
