@@ -100,7 +100,7 @@ func TestCallInfoDescribesAFrame(t *testing.T) {
 		kind, name := self.CalledAs()
 		expect(t, fmt.Sprint(len(frames), self.Kind(), self.PC(), self.ExpectedResults(), " ", kind, " ", name), "3 external -1 2 global probe")
 		expect(t, fmt.Sprint(c.Kind(), c.IsTailCall(), c.ExpectedResults(), c.Function().Function().Name), "Lua true -1M.f")
-		expect(t, c.Position(), engine.Position{Source: "=test", Line: 3, StartLine: 3, StartColumn: 17, EndLine: 3, EndColumn: 26})
+		expect(t, c.Position(), engine.Position{Source: "=test", Line: 3, StartLine: 3, StartColumn: 17, EndLine: 3, EndColumn: 27})
 		expect(t, fmt.Sprint(c.Locals(), c.Varargs(), c.Upvalues()[1].Name, c.Upvalues()[1].Value), "[{a 1 0}] [2 3]outer5")
 		base, top := c.Window()
 		expect(t, top-base, len(c.Registers()))

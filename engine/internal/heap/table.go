@@ -251,14 +251,6 @@ func (m Mem) Entries(t *Table) iter.Seq2[Value, Value] {
 	}
 }
 
-// KeyIsAt reports whether key has the given position in the order of traversal.
-func (m Mem) KeyIsAt(t *Table, position uint64, key Value) bool {
-	if i := position - uint64(t.Size); i <= uint64(t.Mask) {
-		return m.Node(t, uint32(i)).KeyValue() == key
-	}
-	return position < uint64(t.Size) && key == Value{position + 1, TagInt}
-}
-
 // PositionAfter returns where a traversal goes on after key, or false if t never had that key.
 func (h *Heap) PositionAfter(t *Table, key Value) (int, bool) {
 	key = NormalKey(key)

@@ -46,7 +46,7 @@ func (pc cursor) jump() cursor {
 // branch ends a test with the given outcome.
 func (pc cursor) branch(outcome bool) cursor {
 	if outcome != pc.K {
-		return pc.skip(2)
+		return pc.skip(1)
 	}
 	return cursor{(*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))}
 }

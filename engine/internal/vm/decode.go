@@ -3,7 +3,7 @@ package vm
 // This file loads compiled functions into the arena, decoding their instructions for the fast loop.
 //
 // An operand that names a register becomes a byte offset from the frame's base, and one that names a
-// constant a byte offset from the function's Proto. A jump becomes a byte offset from the instruction.
+// constant a byte offset from the function's Proto. A jump becomes a byte offset from the next instruction.
 // The slow path does not read any of this: it works from the bytecode itself.
 
 import (
@@ -125,8 +125,10 @@ func decode(p *bytecode.Proto, pc int) heap.Instr {
 		d.C, d.K = constant(i.C()), true
 	case bytecode.OpMod, bytecode.OpIDiv, bytecode.OpBAnd, bytecode.OpBOr, bytecode.OpBXor:
 		d.K = false
+	case bytecode.OpShl, bytecode.OpShr:
+		d.K = op == bytecode.OpShr
 	case bytecode.OpJmp:
-		if jump(1 + i.SJ()); i.SJ() < 0 {
+		if jump(i.SJ()); i.SJ() < 0 {
 			op = opLoop
 		}
 	case bytecode.OpEqK:
@@ -138,11 +140,11 @@ func decode(p *bytecode.Proto, pc int) heap.Instr {
 	case bytecode.OpTForCall:
 		d.C = uint16(i.C())
 	case bytecode.OpForLoop, bytecode.OpTForLoop:
-		jump(1 - i.Bx())
+		jump(-i.Bx())
 	case bytecode.OpForPrep:
-		jump(2 + i.Bx())
-	case bytecode.OpTForPrep:
 		jump(1 + i.Bx())
+	case bytecode.OpTForPrep:
+		jump(i.Bx())
 	case bytecode.OpSetList:
 		if i.K() || i.B() == 0 {
 			op = opSlow
@@ -154,8 +156,8 @@ func decode(p *bytecode.Proto, pc int) heap.Instr {
 		d.C = constant(i.C())
 	case op.IsTest():
 		// A test makes the jump that follows it, unless that one must tick or is too long.
-		d.C = heap.InstrSize
-		if bytes := (2 + p.Code[pc+1].SJ()) * heap.InstrSize; bytes > heap.InstrSize && bytes <= math.MaxUint16 {
+		d.C = 0
+		if bytes := (1 + p.Code[pc+1].SJ()) * heap.InstrSize; bytes > 0 && bytes <= math.MaxUint16 {
 			d.C = uint16(bytes)
 		}
 	}

@@ -44,7 +44,7 @@ func (m *Machine) driveUntilThrow(level int) (done bool) {
 		case f.Serial <= m.floor || f.Stage != 0:
 			m.step(false)
 		default:
-			switch fast[freely](m) {
+			switch m.runFreely(f) {
 			case exitSlow:
 				m.slow(0)
 			case exitTrap:

@@ -22,16 +22,22 @@ type (
 // maxInherit is the number of __index tables that the loop follows.
 const maxInherit = 16
 
-//nolint:staticcheck // one switch by design
-func fast[P pace](m *Machine) exit {
+// runFreely runs the innermost Lua frame, and those that it calls and returns to.
+func (m *Machine) runFreely(f *heap.Frame) exit {
+	pc := cursor{m.mem.Instr(f.PC)}
+	return fast[freely](m, bytecode.Op(pc.Op), m.mem, f, pc, windowAt(m.mem.Slot(f.Base)), constantsOf(m.mem.Proto(f.Proto)))
+}
+
+// runOnce executes the current instruction as op, whatever patch covers it.
+func (m *Machine) runOnce(f *heap.Frame, op bytecode.Op) exit {
+	return fast[once](m, op, m.mem, f, cursor{m.mem.Instr(f.PC)}, windowAt(m.mem.Slot(f.Base)), constantsOf(m.mem.Proto(f.Proto)))
+}
+
+// fast takes its state as arguments, which puts it in registers that neither a division nor a shift needs.
+// Every instruction ends by moving pc on by one, so a jump lands one short: that keeps the dispatch one block.
+func fast[P pace](m *Machine, op bytecode.Op, mem heap.Mem, f *heap.Frame, pc cursor, base, k window) exit {
 	var (
 		single P
-		mem    = m.mem
-		f      = mem.Frame(m.thread.Frame)
-		pc     = cursor{mem.Instr(f.PC)}
-		base   = windowAt(mem.Slot(f.Base))
-		k      = constantsOf(mem.Proto(f.Proto))
-		op     = bytecode.Op(pc.Op)
 
 		// These carry operands to the shared endings below the switch.
 		x, y  *heap.Value
@@ -43,9 +49,6 @@ func fast[P pace](m *Machine) exit {
 		count int
 		why   exit
 	)
-	if len(single) != 0 {
-		op = bytecode.Op(m.stepOp)
-	}
 
 dispatch:
 	if heap.Checking {
@@ -64,7 +67,7 @@ dispatch:
 		*base.at(pc.A) = heap.Bool(false)
 	case bytecode.OpLFalseSkip:
 		*base.at(pc.A) = heap.Bool(false)
-		goto skip
+		pc = pc.skip(1)
 	case bytecode.OpLoadTrue:
 		*base.at(pc.A) = heap.Bool(true)
 	case bytecode.OpLoadNil:
@@ -134,7 +137,7 @@ dispatch:
 		}
 		mem.TableAt(heap.TableRef(r)).InitTable(r, uint32(pc.B&255), uint32(pc.B>>8))
 		*base.at(pc.A) = heap.Value{Bits: uint64(r), Tag: heap.TagTable}
-		goto skip
+		pc = pc.skip(1)
 	case bytecode.OpSetList:
 		x = base.at(pc.A)
 		if x.Tag != heap.TagTable {
@@ -151,10 +154,12 @@ dispatch:
 	case bytecode.OpAddI:
 		if x = base.at(pc.B); x.Tag == heap.TagInt {
 			*base.at(pc.A) = heap.Int(x.Int() + int64(int16(pc.C)))
-			goto skip
+			pc = pc.skip(1)
+			goto next
 		} else if x.Tag == heap.TagFloat {
 			*base.at(pc.A) = heap.Float(x.Float() + float64(int16(pc.C)))
-			goto skip
+			pc = pc.skip(1)
+			goto next
 		}
 	case bytecode.OpAddK:
 		y = k.at(pc.C)
@@ -185,31 +190,31 @@ dispatch:
 			goto slow
 		}
 		*base.at(pc.A) = heap.Int(int64(x.Bits % y.Bits))
-		goto skip
+		pc = pc.skip(1)
 	case bytecode.OpIDiv, bytecode.OpIDivK:
 		if x, y = base.at(pc.B), pc.operand(base, k); !bothInts(x, y) || x.Int() < 0 || y.Int() <= 0 {
 			goto slow
 		}
 		*base.at(pc.A) = heap.Int(int64(x.Bits / y.Bits))
-		goto skip
+		pc = pc.skip(1)
 	case bytecode.OpBAnd, bytecode.OpBAndK:
 		if x, y = base.at(pc.B), pc.operand(base, k); !bothInts(x, y) {
 			goto slow
 		}
 		*base.at(pc.A) = heap.Int(x.Int() & y.Int())
-		goto skip
+		pc = pc.skip(1)
 	case bytecode.OpBOr, bytecode.OpBOrK:
 		if x, y = base.at(pc.B), pc.operand(base, k); !bothInts(x, y) {
 			goto slow
 		}
 		*base.at(pc.A) = heap.Int(x.Int() | y.Int())
-		goto skip
+		pc = pc.skip(1)
 	case bytecode.OpBXor, bytecode.OpBXorK:
 		if x, y = base.at(pc.B), pc.operand(base, k); !bothInts(x, y) {
 			goto slow
 		}
 		*base.at(pc.A) = heap.Int(x.Int() ^ y.Int())
-		goto skip
+		pc = pc.skip(1)
 	case bytecode.OpShrI:
 		x, count = base.at(pc.B), -int(int16(pc.C))
 		goto shift
@@ -217,7 +222,7 @@ dispatch:
 		if x, y = base.at(pc.B), base.at(pc.C); y.Tag != heap.TagInt {
 			goto slow
 		}
-		if count = int(y.Int()); op == bytecode.OpShr {
+		if count = int(y.Int()); pc.K {
 			count = -count
 		}
 		goto shift
@@ -260,7 +265,6 @@ dispatch:
 
 	case bytecode.OpJmp:
 		pc = pc.jump()
-		goto fetch
 	case opLoop:
 		pc = pc.jump()
 		goto tick
@@ -282,7 +286,6 @@ dispatch:
 		} else {
 			pc = pc.branch(x.Tag == heap.TagInt && x.Int() == pc.immediate())
 		}
-		goto fetch
 	case bytecode.OpLt:
 		if x, y = base.at(pc.A), base.at(pc.B); bothInts(x, y) {
 			pc = pc.branch(x.Int() < y.Int())
@@ -291,7 +294,6 @@ dispatch:
 		} else {
 			goto slow
 		}
-		goto fetch
 	case bytecode.OpLe:
 		if x, y = base.at(pc.A), base.at(pc.B); bothInts(x, y) {
 			pc = pc.branch(x.Int() <= y.Int())
@@ -300,42 +302,36 @@ dispatch:
 		} else {
 			goto slow
 		}
-		goto fetch
 	// Rounding an integer to a float cannot carry it past a small immediate.
 	case bytecode.OpLtI:
 		if x = base.at(pc.A); !x.IsNumber() {
 			goto slow
 		}
 		pc = pc.branch(toFloat(x) < float64(pc.immediate()))
-		goto fetch
 	case bytecode.OpLeI:
 		if x = base.at(pc.A); !x.IsNumber() {
 			goto slow
 		}
 		pc = pc.branch(toFloat(x) <= float64(pc.immediate()))
-		goto fetch
 	case bytecode.OpGtI:
 		if x = base.at(pc.A); !x.IsNumber() {
 			goto slow
 		}
 		pc = pc.branch(toFloat(x) > float64(pc.immediate()))
-		goto fetch
 	case bytecode.OpGeI:
 		if x = base.at(pc.A); !x.IsNumber() {
 			goto slow
 		}
 		pc = pc.branch(toFloat(x) >= float64(pc.immediate()))
-		goto fetch
 	case bytecode.OpTest:
 		pc = pc.branch(base.at(pc.A).Truthy())
-		goto fetch
 	case bytecode.OpTestSet:
 		if x = base.at(pc.B); x.Truthy() != pc.K {
-			goto skip
+			pc = pc.skip(1)
+			goto next
 		}
 		*base.at(pc.A) = *x
 		pc = pc.branch(pc.K)
-		goto fetch
 
 	case bytecode.OpCall:
 		x, count = base.at(pc.A), int(int16(pc.C))
@@ -365,7 +361,7 @@ dispatch:
 		}
 		if x.Int() > after(x, 1).Int() {
 			pc = pc.jump()
-			goto fetch
+			goto next
 		}
 		after(x, 1).Bits -= x.Bits
 		*after(x, 3) = *x
@@ -385,7 +381,6 @@ dispatch:
 			goto slow
 		}
 		pc = pc.jump()
-		goto fetch
 	case bytecode.OpTForCall:
 		x = base.at(pc.A)
 		if x.Tag != heap.TagBuiltin || after(x, 1).Tag != heap.TagTable || pc.C > 2 ||
@@ -400,21 +395,30 @@ dispatch:
 		if x.Bits != uint64(Next) || !after(x, 3).IsNil() {
 			goto iterate
 		}
-		// The payload of the loop's nil closing value remembers the position after the last key.
-		if key = after(x, 3).Bits; y.IsNil() {
+		// The payload of the loop's nil closing value remembers the node of the last key.
+		if y.IsNil() {
 			key = 0
-		} else if !mem.KeyIsAt(t, key-1, *y) {
-			goto iterate
+		} else if key = y.Bits; y.Tag != heap.TagInt || key-1 >= uint64(t.Size) {
+			if key = after(x, 3).Bits; key > uint64(t.Mask) {
+				goto iterate
+			}
+			if n = mem.Node(t, uint32(key)); n.Key != y.Bits || heap.Tag(n.KeyTag) != y.Tag {
+				goto iterate
+			}
+			key += uint64(t.Size) + 1
 		}
 		for ; key < uint64(t.Size); key++ {
 			if y = mem.Element(t, key); !y.IsNil() {
-				after(x, 3).Bits, *after(x, 4), *after(x, 5) = key+1, heap.Int(int64(key+1)), *y
+				*after(x, 4) = heap.Int(int64(key + 1))
+				*after(x, 5) = *y
 				goto next
 			}
 		}
-		for ; key-uint64(t.Size) <= uint64(t.Mask); key++ {
-			if n = mem.Node(t, uint32(key)-t.Size); present(n) {
-				after(x, 3).Bits, *after(x, 4), *after(x, 5) = key+1, n.KeyValue(), n.Value()
+		for key -= uint64(t.Size); key <= uint64(t.Mask); key++ {
+			if n = mem.Node(t, uint32(key)); present(n) {
+				after(x, 3).Bits = key
+				*after(x, 4) = n.KeyValue()
+				*after(x, 5) = n.Value()
 				goto next
 			}
 		}
@@ -439,20 +443,16 @@ dispatch:
 	}
 
 next:
-	pc = pc.skip(1)
-fetch:
-	if len(single) != 0 {
+	if pc = pc.skip(1); len(single) != 0 {
 		goto stop
 	}
 	op = bytecode.Op(pc.Op)
 	goto dispatch
-skip:
-	pc = pc.skip(2)
-	goto fetch
 tick:
 	if mem.Root().Tick++; mem.Root().Tick < m.deadline.Load() {
-		goto fetch
+		goto next
 	}
+	pc = pc.skip(1)
 	goto stop
 slow:
 	why = exitSlow
@@ -468,7 +468,8 @@ add: // R[A] = R[B] + y, and so on
 	} else {
 		goto next
 	}
-	goto skip
+	pc = pc.skip(1)
+	goto next
 subtract:
 	if x = base.at(pc.B); bothInts(x, y) {
 		*base.at(pc.A) = heap.Int(x.Int() - y.Int())
@@ -477,7 +478,8 @@ subtract:
 	} else {
 		goto next
 	}
-	goto skip
+	pc = pc.skip(1)
+	goto next
 multiply:
 	if x = base.at(pc.B); bothInts(x, y) {
 		*base.at(pc.A) = heap.Int(x.Int() * y.Int())
@@ -486,19 +488,22 @@ multiply:
 	} else {
 		goto next
 	}
-	goto skip
+	pc = pc.skip(1)
+	goto next
 divide:
 	if x = base.at(pc.B); !bothNumbers(x, y) {
 		goto next
 	}
 	*base.at(pc.A) = heap.Float(toFloat(x) / toFloat(y))
-	goto skip
+	pc = pc.skip(1)
+	goto next
 shift: // R[A] = x << count
 	if x.Tag != heap.TagInt {
 		goto slow
 	}
 	*base.at(pc.A) = heap.Int(int64(x.Bits<<uint(count) | x.Bits>>uint(-count)))
-	goto skip
+	pc = pc.skip(1)
+	goto next
 
 equal: // branch on x == y, unless that takes more than comparing bits
 	if x.Tag != y.Tag {
@@ -511,7 +516,7 @@ equal: // branch on x == y, unless that takes more than comparing bits
 	} else {
 		pc = pc.branch(x.Bits == y.Bits || x.IsNil())
 	}
-	goto fetch
+	goto next
 
 getField: // R[A] = x[key], for an interned string
 	if x.Tag == heap.TagTable {
@@ -566,16 +571,15 @@ setField: // x[key] = C, for an interned string
 		goto slow
 	}
 	t = mem.Table(*x)
-	y = pc.operand(base, k)
 	if n = fieldNode(mem, t, key).Find(key, heap.TagShort); present(n) {
-		n.SetValue(*y)
+		n.SetValue(*pc.operand(base, k))
 		goto next
 	}
 	if name := uint64(mem.Root().Names[heap.EventNewIndex]); t.Meta != 0 &&
 		fieldNode(mem, mem.TableAt(t.Meta), name).Find(name, heap.TagShort) != nil {
 		goto slow
 	}
-	if n == nil {
+	if y = pc.operand(base, k); n == nil {
 		if y.IsNil() {
 			goto next
 		}
@@ -601,7 +605,9 @@ setInt: // x[key] = C
 	goto next
 
 iterate: // call the iterator of the generic loop at x
-	*after(x, 4), *after(x, 5), *after(x, 6) = *x, *after(x, 1), *after(x, 2)
+	*after(x, 4) = *x
+	*after(x, 5) = *after(x, 1)
+	*after(x, 6) = *after(x, 2)
 	x, count = after(x, 4), int(pc.C)
 	top = slotOf(mem, x).Plus(3)
 call: // call x with the arguments up to top, for count results
@@ -633,41 +639,43 @@ call: // call x with the arguments up to top, for count results
 		callee.Func, callee.Proto, callee.Base, callee.Dest = heap.Ref(x.Bits), ref, dest.Plus(1), dest
 		callee.Serial, callee.Nesting = mem.Root().Tick+1, f.Nesting
 		callee.Want, callee.Then, callee.Flags, callee.Builtin, callee.Step, callee.Stage = int16(count), thenNext, 0, 0, 0, 0
-		f, base, k, pc = callee, windowAt(after(x, 1)), constantsOf(proto), cursor{mem.Instr(proto.Code)}
+		f, base, k, pc = callee, windowAt(after(x, 1)), constantsOf(proto), cursor{mem.Instr(proto.Code)}.skip(-1)
 		goto tick
 	}
 
 leave: // return count values from R[A] on
 	{
-		caller := f.Below()
-		if f.Then > thenNative || caller.Serial <= m.floor || mem.Root().Tick+1 >= m.deadline.Load() {
+		if f.Then > thenNative || f.Below().Serial <= m.floor || mem.Root().Tick+1 >= m.deadline.Load() {
 			goto slow
 		}
 		mem.Root().Tick++
 		f.PC = pc.ref(mem)
 		x, y = base.at(pc.A), mem.Slot(f.Dest)
-		if want := int(f.Want); want == 1 && count > 0 {
+		switch {
+		case f.Want == 1 && count > 0:
 			*y = *x
-			count = 1
-		} else {
-			if want < 0 {
-				want = count
-				m.thread.Top = f.Dest.Plus(want)
+		case f.Want == 0:
+		default:
+			if f.Want < 0 {
+				m.thread.Top = f.Dest.Plus(count)
+			} else {
+				count = min(count, int(f.Want))
 			}
-			for i := range want {
-				if i < count {
-					*after(y, i) = *after(x, i)
-				} else {
-					*after(y, i) = heap.Value{}
-				}
+			for top = f.Dest; count > 0; count, top, x = count-1, top.Plus(1), after(x, 1) {
+				*mem.Slot(top) = *x
 			}
-			count = want
+			for ; f.Want > 0 && top < f.Dest.Plus(int(f.Want)); top = top.Plus(1) {
+				*mem.Slot(top) = heap.Value{}
+			}
 		}
 		if f.Then == thenNative {
-			m.thread.Frame, m.thread.Top = refOfFrame(mem, caller), f.Dest.Plus(count)
+			if f.Want >= 0 {
+				m.thread.Top = f.Dest.Plus(int(f.Want))
+			}
+			m.thread.Frame = refOfFrame(mem, f.Below())
 			return exitDone
 		}
-		f = caller
+		f = f.Below()
 		base, k, pc = windowAt(mem.Slot(f.Base)), constantsOf(mem.Proto(f.Proto)), cursor{mem.Instr(f.PC)}
 		goto next
 	}

@@ -46,7 +46,6 @@ type Machine struct {
 
 	deadline atomic.Uint64 // the tick at which the driver must attend to something
 	floor    uint64        // frames with a serial up to this run one instruction at a time
-	stepOp   uint8         // the opcode that a single step executes, whatever patch covers it
 	counters heap.Mem      // the shadow that opCount writes
 
 	heap    *heap.Heap
