@@ -78,7 +78,7 @@ func (p *Profiler) WriteFlameGraph(w io.Writer) error {
 			offset += b.children[child].value
 		}
 	}
-	draw(root, identity{name: "all", source: nativeSource}, 0, 0)
+	draw(root, identity{name: "all"}, 0, 0)
 	fmt.Fprintf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flameScript)
 	return out.Flush()
 }
@@ -87,9 +87,13 @@ func (p *Profiler) WriteFlameGraph(w io.Writer) error {
 func colorOf(id identity) string {
 	hash := fnv.New32a()
 	hash.Write([]byte(id.describe()))
-	hue, n := 8, int(hash.Sum32()>>8)
-	if id.source == nativeSource {
-		hue = 185
+	n := int(hash.Sum32() >> 8)
+	hue := 8 + n%42
+	switch id.source {
+	case "":
+		return "#ddd"
+	case nativeSource:
+		hue = 190 + n%20
 	}
-	return fmt.Sprintf("hsl(%d,85%%,%d%%)", hue+n%42, 68+n/42%12)
+	return fmt.Sprintf("hsl(%d,85%%,%d%%)", hue, 68+n/42%12)
 }

@@ -36,7 +36,7 @@ func (id identity) place() string {
 
 // describe returns the name, with the place of a Lua function.
 func (id identity) describe() string {
-	if id.source == nativeSource || strings.HasSuffix(id.name, id.place()+">") {
+	if id.source == "" || id.source == nativeSource || strings.HasSuffix(id.name, id.place()+">") {
 		return id.name
 	}
 	return id.name + " <" + id.place() + ">"

@@ -26,7 +26,7 @@ const (
 // maxSampleDepth bounds the cost of a sample. The outermost frames of a deeper stack are lost.
 const maxSampleDepth = 512
 
-var outerFrames = identity{name: "(outer frames)", source: nativeSource}
+var outerFrames = identity{name: "(outer frames)"}
 
 // ProfileOptions configure a Profiler. The zero value samples time.
 type ProfileOptions struct {
@@ -124,7 +124,7 @@ func (p *Profiler) sample(s *engine.State, name string, value int64, skipFresh b
 		return
 	}
 	if name != "" {
-		p.stack = append(p.stack, location{function: identity{name: printable(name, maxName), source: nativeSource}})
+		p.stack = append(p.stack, location{function: identity{name: printable(name, maxName)}})
 	}
 	n := &p.root
 	for _, at := range slices.Backward(p.stack) {
