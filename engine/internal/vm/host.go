@@ -281,12 +281,13 @@ func (m *Machine) dropEntries(depth int) {
 // runEntry drives the entry that was just made, and returns its status.
 func (m *Machine) runEntry() Status {
 	if !m.exited {
-		defer m.survive(len(m.entries))
-		m.drive()
-	}
-	if !m.exited {
-		m.left = true
-		Abandon()
+		level := len(m.entries)
+		defer m.survive(level)
+		// A coroutine that leaves drops its own entries and ends its resumer's in one step.
+		if m.drive(); !m.exited || len(m.entries) != level-1 {
+			m.left = true
+			Abandon()
+		}
 	}
 	m.exited = false
 	return m.exitStatus
