@@ -28,13 +28,13 @@ func (l *Libraries) print(t *engine.Thread) (int, error) {
 	for i := range t.Top() {
 		text := t.AppendFormat(l.scratch, i+1)
 		if i > 0 {
-			_, _ = l.stdout.Write(tab)
+			_, _ = l.Stdout().Write(tab)
 		}
-		_, _ = l.stdout.Write(text)
+		_, _ = l.Stdout().Write(text)
 		l.recycle(text)
 	}
-	_, _ = l.stdout.Write(newline)
-	_ = l.stdout.FlushOutput()
+	_, _ = l.Stdout().Write(newline)
+	_ = l.Stdout().Flush()
 	return 0, nil
 }
 

@@ -18,6 +18,7 @@ import (
 const signalDelay = 50 * time.Millisecond
 
 func (l *Libraries) command(line string) *exec.Cmd {
+	l.refreshEnv()
 	command := system.Shell(line)
 	command.Stdout, command.Stderr = l.options.Stdout, l.options.Stderr
 	if file := l.stdin.File(); file != nil {

@@ -50,7 +50,11 @@ type Handle struct {
 	// Close is called with the handle as its first argument, and returns the
 	// results of file:close. It is nil from just before that call: the file is closed.
 	Close engine.Function
+	// Closed, if set, reports whether other code that shares the file has closed it.
+	Closed func() bool
 }
+
+func (h *Handle) closed() bool { return h.Close == nil || h.Closed != nil && h.Closed() }
 
 // PushHandle pushes a file handle. The io library must be open.
 func PushHandle(t *engine.Thread, h *Handle) {
@@ -70,7 +74,7 @@ func (l *Libraries) pushFile(t *engine.Thread, file *os.File, flag int, finish f
 	default:
 		s = stream.New(file, nil)
 	}
-	s.Prompt, s.Cancel = l.stdout, l.cancelRead
+	s.Prompt, s.Cancel = prompter{l}, l.cancelRead
 
 	h := &Handle{File: s}
 	PushHandle(t, h) // if memory runs out, Go's collector closes the file
@@ -104,7 +108,7 @@ func (l *Libraries) checkHandle(t *engine.Thread) *Handle {
 
 func (l *Libraries) checkOpen(t *engine.Thread) *Handle {
 	h := l.checkHandle(t)
-	if h.Close == nil {
+	if h.closed() {
 		t.Throwf("attempt to use a closed file")
 	}
 	return h
@@ -134,7 +138,7 @@ func (l *Libraries) defineHandleType(t *engine.Thread) {
 }
 
 func (l *Libraries) fileRelease(t *engine.Thread) (int, error) {
-	if h := l.checkHandle(t); h.Close != nil {
+	if h := l.checkHandle(t); !h.closed() {
 		if _, err := h.close(t); err != nil {
 			return 0, err
 		}
@@ -143,7 +147,7 @@ func (l *Libraries) fileRelease(t *engine.Thread) (int, error) {
 }
 
 func (l *Libraries) fileToString(t *engine.Thread) (int, error) {
-	if l.checkHandle(t).Close == nil {
+	if l.checkHandle(t).closed() {
 		t.PushString("file (closed)")
 	} else {
 		t.PushString(fmt.Sprintf("file (0x%08x)", t.Value(1).Address()))
@@ -207,7 +211,7 @@ func (l *Libraries) write(t *engine.Thread, file File, first, last int) (err err
 		}
 		l.recycle(text)
 	}
-	if err == nil && l.options.Unbuffered && file == File(l.stdout) {
+	if err == nil && l.options.Unbuffered && file == l.Stdout() {
 		return file.Flush()
 	}
 	return err

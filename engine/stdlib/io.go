@@ -34,15 +34,14 @@ func (l *Libraries) openIO(t *engine.Thread) (int, error) {
 		named("io.type", l.ioType),
 		named("io.write", l.ioWrite),
 	)
-	addStandardFile(t, l.stdin, "stdin", inputKey)
-	addStandardFile(t, l.stdout, "stdout", outputKey)
-	addStandardFile(t, l.stderr, "stderr", "")
+	addStandardFile(t, l.StandardHandle(0), "stdin", inputKey)
+	addStandardFile(t, l.StandardHandle(1), "stdout", outputKey)
+	addStandardFile(t, l.StandardHandle(2), "stderr", "")
 	l.flushWhenClosed(t)
 	return 1, nil
 }
 
-func addStandardFile(t *engine.Thread, file File, name, key string) {
-	h := &Handle{File: file}
+func addStandardFile(t *engine.Thread, h *Handle, name, key string) {
 	var refuse engine.Function
 	refuse = func(t *engine.Thread) (int, error) {
 		h.Close = refuse
@@ -142,7 +141,7 @@ func (l *Libraries) ioType(t *engine.Thread) (int, error) {
 	switch h := l.toHandle(t, 1); {
 	case h == nil:
 		t.PushNil()
-	case h.Close == nil:
+	case h.closed():
 		t.PushString("closed file")
 	default:
 		t.PushString("file")
@@ -172,7 +171,7 @@ func (l *Libraries) pushDefault(t *engine.Thread, key string) File {
 	if h == nil {
 		h = l.toHandle(t, -1)
 	}
-	if h == nil || h.Close == nil {
+	if h == nil || h.closed() {
 		t.Throwf("default %s file is closed", strings.TrimPrefix(key, keyPrefix))
 	}
 	return h.File

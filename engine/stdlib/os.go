@@ -20,7 +20,7 @@ func (l *Libraries) openOS(t *engine.Thread) (int, error) {
 		named("os.difftime", osDifftime),
 		named("os.execute", l.osExecute),
 		named("os.exit", l.osExit),
-		named("os.getenv", osGetenv),
+		named("os.getenv", l.osGetenv),
 		named("os.remove", osRemove),
 		named("os.rename", osRename),
 		named("os.setlocale", osSetlocale),
@@ -50,7 +50,8 @@ func (l *Libraries) osExit(t *engine.Thread) (int, error) {
 	return 0, fmt.Errorf("exit with status %d", code)
 }
 
-func osGetenv(t *engine.Thread) (int, error) {
+func (l *Libraries) osGetenv(t *engine.Thread) (int, error) {
+	l.refreshEnv()
 	if value, ok := os.LookupEnv(checkCString(t, 1)); ok {
 		t.PushString(value)
 	} else {

@@ -45,6 +45,7 @@ func (l *Libraries) setting(name string) (string, bool) {
 	if l.options.IgnoreEnv {
 		return "", false
 	}
+	l.refreshEnv()
 	return os.LookupEnv(name)
 }
 

@@ -251,7 +251,7 @@ func (l *Libraries) pushLineIterator(t *engine.Thread, h *Handle, closeAtEnd boo
 	t.PushCopy(1)
 	t.Insert(2)
 	t.PushClosure("lines iterator", func(t *engine.Thread) (int, error) {
-		if h.Close == nil {
+		if h.closed() {
 			return 0, errors.New("file is already closed")
 		}
 		if formats > 0 {
@@ -270,7 +270,7 @@ func (l *Libraries) pushLineIterator(t *engine.Thread, h *Handle, closeAtEnd boo
 		case results > 0:
 			t.PushNil()
 			return results + 1, nil
-		case closeAtEnd && h.Close != nil:
+		case closeAtEnd && !h.closed():
 			t.SetTop(0)
 			t.PushCopy(engine.UpvalueIndex(1))
 			_, err = h.close(t)

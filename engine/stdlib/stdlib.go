@@ -40,6 +40,10 @@ type Options struct {
 	LoadC func(t *engine.Thread, path, symbol string) error
 	// ForeignHandle describes a file handle that was not made by PushHandle, or returns nil.
 	ForeignHandle func(t *engine.Thread, index int) *Handle
+	// FlushForeign flushes the files that the libraries do not buffer themselves, whenever they flush all theirs.
+	FlushForeign func()
+	// RefreshEnv is called before the environment is read, which C code can change unknown to Go.
+	RefreshEnv func()
 }
 
 // Open opens all ten libraries. Closing the State flushes their files.
@@ -50,6 +54,7 @@ func Open(t *engine.Thread, opts Options) error { return New(opts).Open(t) }
 type Libraries struct {
 	options               Options
 	stdin, stdout, stderr *stream.Stream
+	standard              [3]Handle
 	files                 list.List // of the other open *stream.Stream, newest first
 	scratch               []byte    // not valid across a call of Lua
 
@@ -73,7 +78,8 @@ func New(opts Options) *Libraries {
 		stderr:     stream.New(nil, opts.Stderr),
 		cancelRead: make(chan struct{}),
 	}
-	l.stdin.Prompt, l.stdin.Cancel = l.stdout, l.cancelRead
+	l.standard = [3]Handle{{File: l.stdin}, {File: l.stdout}, {File: l.stderr}}
+	l.stdin.Prompt, l.stdin.Cancel = prompter{l}, l.cancelRead
 	l.stdout.BrokenPipe, l.stderr.BrokenPipe = opts.BrokenPipe, opts.BrokenPipe
 	_ = l.stderr.SetBuffering(stream.None) // nothing is pending
 	return l
@@ -126,10 +132,28 @@ func (l *Libraries) Open(t *engine.Thread, names ...string) error {
 func (l *Libraries) Stdin() File { return l.stdin }
 
 // Stdout returns the file behind print and io.stdout.
-func (l *Libraries) Stdout() File { return l.stdout }
+func (l *Libraries) Stdout() File { return l.standard[1].File }
 
 // Stderr returns the file behind io.stderr.
 func (l *Libraries) Stderr() File { return l.stderr }
+
+// StandardHandle returns the handle of io.stdin, io.stdout or io.stderr, by the descriptor 0, 1 or 2. Its File may be replaced.
+func (l *Libraries) StandardHandle(descriptor int) *Handle { return &l.standard[descriptor] }
+
+// A prompter follows whichever file is standard output.
+type prompter struct{ *Libraries }
+
+func (p prompter) FlushPrompt() {
+	if output, ok := p.Stdout().(stream.Prompter); ok {
+		output.FlushPrompt()
+	}
+}
+
+func (l *Libraries) refreshEnv() {
+	if l.options.RefreshEnv != nil {
+		l.options.RefreshEnv()
+	}
+}
 
 // Flush writes the pending output of every file, and gives back what was read ahead of standard input, as C's exit does.
 func (l *Libraries) Flush() {
@@ -144,6 +168,9 @@ func (l *Libraries) flushOutput() {
 	}
 	_ = l.stderr.FlushOutput()
 	_ = l.stdout.FlushOutput()
+	if l.options.FlushForeign != nil {
+		l.options.FlushForeign()
+	}
 }
 
 // InterruptRead raises "interrupted!" in a read that is waiting for input, which

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/capi"
 	"github.com/luadbg/luadbg/engine/stdlib"
 )
 
@@ -33,7 +34,7 @@ func Run(config Config) (exitCode int) {
 		r.Interpreter = PlainInterpreter()
 	}
 	r.Stdlib.Exit, r.Stdlib.BrokenPipe = r.exit, r.brokenPipe
-	r.libraries = stdlib.New(r.Stdlib)
+	r.libraries = capi.NewLibraries(r.Stdlib)
 
 	signals := make(chan os.Signal, 2)
 	defer r.catchSignals(signals)()

@@ -86,8 +86,8 @@ func (s *Stream) isRegularFile() bool {
 // Why a goroutine? Go restarts a system call that a signal interrupts, and an
 // arbitrary io.Reader has no way to be cancelled.
 func (s *Stream) await(buffer []byte) arrival {
-	if s.Prompt != nil && s.Prompt.mode == Line {
-		_ = s.Prompt.FlushOutput() // a failure is not this Stream's
+	if s.Prompt != nil {
+		s.Prompt.FlushPrompt()
 	}
 	if s.Cancel == nil {
 		return receive(s.reader, buffer)

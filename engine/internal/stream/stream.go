@@ -29,8 +29,8 @@ const (
 // A Stream is a buffered reader and writer. On a device that can seek, it holds
 // either read-ahead or pending output, never both. It is not safe for concurrent use.
 type Stream struct {
-	// Prompt, if line-buffered, is flushed before a read that may wait.
-	Prompt *Stream
+	// Prompt is told before a read that may wait.
+	Prompt Prompter
 	// Cancel ends a read that is waiting, with ErrInterrupted. No input is lost.
 	Cancel <-chan struct{}
 	// BrokenPipe, if set, is called when a write finds that the reader has gone.
@@ -48,6 +48,19 @@ type Stream struct {
 	waiting  chan arrival // a cancelled read that is still under way
 
 	out []byte
+}
+
+// A Prompter is an output that may hold a prompt for the user.
+type Prompter interface {
+	// FlushPrompt writes pending output if it is line-buffered.
+	FlushPrompt()
+}
+
+// FlushPrompt implements Prompter. A failure is not the reader's.
+func (s *Stream) FlushPrompt() {
+	if s.mode == Line {
+		_ = s.FlushOutput()
+	}
 }
 
 // New returns a Stream over one device. Either of r and w may be nil.
@@ -82,6 +95,14 @@ func (s *Stream) SetBuffering(mode Buffering) error {
 func (s *Stream) Flush() error {
 	s.giveBack()
 	return s.FlushOutput()
+}
+
+// Surrender is for handing the device to another buffer, after Flush. It returns the mode,
+// which is 0 if none is chosen yet, and drops and returns the read-ahead that could not be given back.
+func (s *Stream) Surrender() (Buffering, []byte) {
+	unread := s.in[s.next:]
+	s.dropReadAhead()
+	return s.mode, unread
 }
 
 // Seek moves the position that the next read or write uses.

@@ -44,9 +44,10 @@ type Machine struct {
 	root   *heap.Root
 	thread *heap.Thread // root.Running
 
-	deadline atomic.Uint64 // the tick at which the driver must attend to something
-	floor    uint64        // frames with a serial up to this run one instruction at a time
-	counters heap.Mem      // the shadow that opCount writes
+	deadline    atomic.Uint64 // the tick at which the driver must attend to something
+	floor       uint64        // frames with a serial up to this run one instruction at a time
+	returnFloor uint64        // and returns to those with one up to this take the slow path
+	counters    heap.Mem      // the shadow that opCount writes
 
 	heap    *heap.Heap
 	thrown  Status // of an error that is on its way to the driver as a Go panic
@@ -66,6 +67,7 @@ type Machine struct {
 
 	evaluation *evaluation
 	replica    *replica
+	released   []func()
 }
 
 // New returns a State with a main thread, a registry and an empty table of globals.
@@ -112,7 +114,14 @@ func (m *Machine) Release() {
 	defer m.release()
 	m.forgetAll()
 	m.heap.Close()
+	for _, f := range m.released {
+		f()
+	}
+	m.released = nil
 }
+
+// OnRelease has f called once the arena is freed.
+func (m *Machine) OnRelease(f func()) { m.released = append(m.released, f) }
 
 // Globals returns the table of globals, or whatever the registry has in its place.
 func (m *Machine) Globals() heap.Value {
@@ -124,7 +133,7 @@ func (m *Machine) frame() *heap.Frame { return m.mem.Frame(m.thread.Frame) }
 func (m *Machine) switchTo(r heap.ThreadRef) {
 	m.root.Running = r
 	m.thread = m.mem.Thread(r)
-	m.floor = m.unscopedFloor
+	m.floor, m.returnFloor = m.unscopedFloor, m.unscopedFloor
 	if m.thread.HookMask != 0 || m.scoped {
 		m.setFloor()
 	}

@@ -41,6 +41,12 @@ func (m *Machine) SetHook(t *heap.Thread, hook heap.Value, mask uint8, count int
 	m.setFloor()
 }
 
+// ImposeHook is SetHook for a function that was posted, and so is outside the gate's log.
+func (m *Machine) ImposeHook(t *heap.Thread, hook heap.Value, mask uint8, count int32) {
+	m.SetHook(t, hook, mask, count)
+	m.diverge()
+}
+
 // runHook interrupts f for an event, unless the mask or an enclosing hook prevents it.
 func (m *Machine) runHook(f *heap.Frame, mask uint8, event HookEvent, line int) bool {
 	if m.thread.HookMask&mask == 0 || f.Nesting&nestNoHooks != 0 || isHidden(f) {
@@ -108,6 +114,9 @@ func (m *Machine) previous(trail heap.Trail, f *heap.Frame, p *bytecode.Proto, p
 	}
 	if pc == entryPC(p) {
 		return -1
+	}
+	if op := p.Code[pc-1].Op(); op == bytecode.OpForPrep || op == bytecode.OpTForPrep {
+		return pc // nothing returns to the start of a loop's body, so it has jumped back
 	}
 	return pc - 1
 }

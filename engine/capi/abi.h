@@ -1,0 +1,114 @@
+// This file declares Lua 5.4's C ABI as the manual describes it, for a 64-bit build with the default
+// configuration. A test compares its sizes and constants with the reference's headers.
+
+#ifndef LUADBG_ABI_H
+#define LUADBG_ABI_H
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct lua_State lua_State;
+typedef struct lua_Debug lua_Debug;
+typedef double lua_Number;
+typedef long long lua_Integer;
+typedef unsigned long long lua_Unsigned;
+typedef intptr_t lua_KContext;
+
+typedef int (*lua_CFunction)(lua_State *);
+typedef int (*lua_KFunction)(lua_State *, int status, lua_KContext);
+typedef void (*lua_Hook)(lua_State *, lua_Debug *);
+typedef void (*lua_WarnFunction)(void *data, const char *message, int continues);
+typedef void *(*lua_Alloc)(void *data, void *block, size_t old_size, size_t new_size);
+typedef const char *(*lua_Reader)(lua_State *, void *data, size_t *size);
+typedef int (*lua_Writer)(lua_State *, const void *bytes, size_t size, void *data);
+
+enum { LUA_OK, LUA_YIELD, LUA_ERRRUN, LUA_ERRSYNTAX, LUA_ERRMEM, LUA_ERRERR, LUA_ERRFILE };
+
+enum {
+	LUA_TNONE = -1, LUA_TNIL, LUA_TBOOLEAN, LUA_TLIGHTUSERDATA, LUA_TNUMBER,
+	LUA_TSTRING, LUA_TTABLE, LUA_TFUNCTION, LUA_TUSERDATA, LUA_TTHREAD,
+};
+
+enum {
+	LUA_GCSTOP, LUA_GCRESTART, LUA_GCCOLLECT, LUA_GCCOUNT, LUA_GCCOUNTB, LUA_GCSTEP, LUA_GCSETPAUSE, LUA_GCSETSTEPMUL,
+	LUA_GCISRUNNING = 9, LUA_GCGEN, LUA_GCINC,
+};
+
+enum { LUA_HOOKCALL, LUA_HOOKRET, LUA_HOOKLINE, LUA_HOOKCOUNT, LUA_HOOKTAILCALL };
+
+enum {
+	LUA_VERSION_NUM = 504,
+	LUA_MULTRET = -1,
+	LUAI_MAXSTACK = 1000000,
+	LUA_REGISTRYINDEX = -LUAI_MAXSTACK - 1000,
+	LUA_EXTRASPACE = sizeof(void *),
+	LUA_IDSIZE = 60,
+	LUAL_BUFFERSIZE = 1024,
+	LUAL_NUMSIZES = 16 * sizeof(lua_Integer) + sizeof(lua_Number),
+};
+
+struct lua_Debug {
+	int event;
+	const char *name, *namewhat, *what, *source;
+	size_t srclen;
+	int currentline, linedefined, lastlinedefined;
+	unsigned char nups, nparams;
+	char isvararg, istailcall;
+	unsigned short ftransfer, ntransfer;
+	char short_src[LUA_IDSIZE];
+	intptr_t height; // private: the frame's place in its thread
+};
+
+typedef struct luaL_Buffer {
+	char *bytes;
+	size_t capacity, length;
+	lua_State *L;
+	union {
+		lua_Number alignment;
+		char bytes[LUAL_BUFFERSIZE];
+	} first;
+} luaL_Buffer;
+
+typedef struct luaL_Reg {
+	const char *name;
+	lua_CFunction func;
+} luaL_Reg;
+
+typedef struct luaL_Stream {
+	FILE *f;
+	lua_CFunction closef; // NULL once the file is closed
+} luaL_Stream;
+
+// The functions that one file of this package needs from another.
+
+int lua_gettop(lua_State *), lua_error(lua_State *);
+int lua_absindex(lua_State *, int), lua_type(lua_State *, int), lua_toboolean(lua_State *, int);
+int lua_checkstack(lua_State *, int), lua_isnumber(lua_State *, int), lua_setmetatable(lua_State *, int);
+int lua_getmetatable(lua_State *, int), lua_rawget(lua_State *, int);
+void lua_settop(lua_State *, int), lua_pushvalue(lua_State *, int), lua_len(lua_State *, int), lua_concat(lua_State *, int);
+void lua_rotate(lua_State *, int, int), lua_copy(lua_State *, int, int), lua_createtable(lua_State *, int, int);
+const char *lua_typename(lua_State *, int);
+
+lua_Number lua_tonumberx(lua_State *, int, int *);
+lua_Integer lua_tointegerx(lua_State *, int, int *);
+const char *lua_tolstring(lua_State *, int, size_t *);
+void *lua_touserdata(lua_State *, int);
+lua_State *lua_tothread(lua_State *, int);
+
+void lua_pushnil(lua_State *), lua_pushboolean(lua_State *, int), lua_pushlightuserdata(lua_State *, void *);
+void lua_pushinteger(lua_State *, lua_Integer), lua_pushnumber(lua_State *, lua_Number);
+void lua_pushcclosure(lua_State *, lua_CFunction, int);
+const char *lua_pushstring(lua_State *, const char *), *lua_pushlstring(lua_State *, const char *, size_t);
+const char *lua_pushfstring(lua_State *, const char *, ...), *lua_pushvfstring(lua_State *, const char *, va_list);
+void *lua_newuserdatauv(lua_State *, size_t, int);
+
+int lua_getfield(lua_State *, int, const char *);
+void lua_setfield(lua_State *, int, const char *), lua_setglobal(lua_State *, const char *), lua_rawset(lua_State *, int);
+void lua_callk(lua_State *, int, int, lua_KContext, lua_KFunction);
+
+int luaL_error(lua_State *, const char *, ...), luaL_fileresult(lua_State *, int, const char *);
+void luaL_requiref(lua_State *, const char *, lua_CFunction, int);
+
+#endif

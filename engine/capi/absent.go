@@ -1,0 +1,16 @@
+//go:build !cgo || !(linux || darwin)
+
+// This file stands in for the package where C code cannot be called.
+
+package capi
+
+import "github.com/luadbg/luadbg/engine/stdlib"
+
+// Available reports whether this build can load C modules.
+const Available = false
+
+// NewLibraries is stdlib.New: in this build, requiring a C module says why it cannot load.
+func NewLibraries(opts stdlib.Options) *stdlib.Libraries { return stdlib.New(opts) }
+
+// ReportCrashes has nothing to do in this build.
+func ReportCrashes() {}

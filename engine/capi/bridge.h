@@ -1,0 +1,154 @@
+// This file is what the C and Go halves of the package share.
+//
+// C reads the arena directly but never changes it: every change is a request to Go, which passes it through
+// the gate. No longjmp crosses a Go frame, and no panic a C frame.
+
+#ifndef LUADBG_BRIDGE_H
+#define LUADBG_BRIDGE_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "abi.h"
+
+#pragma GCC visibility push(hidden)
+
+// The leading fields of package heap's objects. A test pins them to the Go structs.
+
+enum {
+	TAG_NIL, TAG_FALSE, TAG_TRUE, TAG_INT, TAG_FLOAT, TAG_LIGHT, TAG_BUILTIN,
+	TAG_SHORT, TAG_LONG, TAG_TABLE, TAG_CLOSURE, TAG_NATIVE, TAG_USERDATA, TAG_THREAD,
+};
+
+typedef struct { uint64_t bits, tag; } value;
+typedef struct { uint32_t hash, len; } arena_string;
+typedef struct { uint64_t array, nodes, meta; uint32_t size; } arena_table;
+typedef struct { uint16_t builtin, upvalues; uint32_t host; uint64_t unused; } arena_native;
+typedef struct { uint64_t meta, size; uint32_t host; uint16_t user_values; uint64_t unused; } arena_userdata;
+typedef struct { uint64_t function, proto, base; } arena_frame;
+typedef struct { uint64_t stack, stack_end, top, frames, frames_end, frame, open, closables; uint32_t num_closables; } arena_thread;
+
+enum { MAX_DEFERRED = 16 };
+
+// A world is the C side of a State.
+typedef struct world {
+	// Pops and pushes that cannot fail wait here until Go next runs, so that most C functions never
+	// call it. The pops come first. A pushed object stays reachable from wherever it was copied.
+	lua_State *deferred_on;
+	int pops, pushes;
+	value pushed[MAX_DEFERRED];
+
+	value registry;
+	lua_State *hook_queue; // threads whose hook the VM has yet to hear of; atomic
+	uint64_t id;
+
+	lua_CFunction panic;
+	lua_WarnFunction warn;
+	lua_Alloc alloc;
+	void *warn_data, *alloc_data;
+} world;
+
+// A lua_State is the C side of a thread. Its extra space precedes it.
+struct lua_State {
+	char *arena;
+	const arena_thread *thread;
+	world *world;
+	void *peer; // a pinned Go value
+
+	// The arguments of lua_sethook, while the thread is in hook_queue.
+	lua_State *next_queued;
+	lua_Hook hook;
+	int hook_mask, hook_count;
+	int queued;
+};
+
+enum operation {
+	OP_SETTOP, OP_ROTATE, OP_COPY, OP_XMOVE, OP_TOCLOSE, OP_CLOSESLOT,
+	OP_PUSH, OP_PUSHSTRING, OP_PUSHNUMERAL, OP_PUSHCLOSURE, OP_PUSHTHREAD, OP_NEWTHREAD, OP_CREATETABLE, OP_NEWUSERDATA,
+	OP_TOINTEGER, OP_TONUMBER, OP_STRINGIFY, OP_TOTHREAD, OP_TOCFUNCTION, OP_PUSHFOREIGN, OP_RAWLEN, OP_RAWEQUAL,
+	OP_ARITH, OP_COMPARE, OP_CONCAT, OP_LEN, OP_FORMAT,
+
+	OP_GETTABLE, OP_GETFIELD, OP_GETI, OP_GETGLOBAL, OP_SETTABLE, OP_SETFIELD, OP_SETI, OP_SETGLOBAL,
+	OP_RAWGET, OP_RAWGETI, OP_RAWSET, OP_RAWSETI, OP_NEXT, OP_GETMETATABLE, OP_SETMETATABLE, OP_HASMETATABLE,
+	OP_GETMETAFIELD, OP_GETUSERVALUE, OP_SETUSERVALUE, OP_REF, OP_UNREF,
+
+	OP_CALL, OP_PCALL, OP_ERROR, OP_YIELD, OP_RESUME, OP_RESET, OP_STATUS, OP_ISYIELDABLE, OP_LOAD, OP_LOADFILE, OP_DUMP,
+
+	OP_GETSTACK, OP_GETINFO, OP_GETLOCAL, OP_SETLOCAL, OP_PARAMETER, OP_GETUPVALUE, OP_SETUPVALUE, OP_UPVALUEID,
+	OP_UPVALUEJOIN, OP_GETHOOK, OP_WHERE, OP_TRACEBACK, OP_ARGMESSAGE, OP_TYPEPROBLEM,
+
+	OP_GC, OP_SETWARN, OP_WARN, OP_SETALLOC, OP_OPENLIB, OP_SHAREFILE, OP_CLOSEFILE, OP_CLOSE,
+};
+
+enum outcome {
+	DONE,
+	LEFT,        // an error or a yield has ended the running C function
+	UNPROTECTED, // an error outside any call, whose value is on the main thread
+};
+
+// A request is an operation with its operands. Go returns one integer, and any other result in the operands.
+typedef struct request {
+	int op, a, b, c, d;
+	int outcome;
+	lua_Integer i;
+	void *p, *q;
+	size_t size;
+} request;
+
+// A guard marks a call of foreign code, to which an error or a yield jumps back.
+typedef struct guard {
+	jmp_buf target;
+	struct guard *outer;
+	world *world;
+	bool catches;         // errors end here without the VM hearing of them, as those of a lua_Reader do
+	bool in_hook, yields; // a hook's yield waits until it returns
+} guard;
+
+// Why a guard was jumped to.
+enum { JUMP_LEFT = 1, JUMP_CAUGHT, JUMP_CRASHED };
+
+// luadbg_guard guards the foreign code that this thread is running. It is NULL while Go or a host's own code runs.
+extern __thread guard *luadbg_guard __attribute__((tls_model("initial-exec")));
+extern int luadbg_crash_signal, luadbg_wake_fd;
+
+// luadbg_ask has Go serve a request. It does not return if that raises an error or yields.
+lua_Integer luadbg_ask(lua_State *, request *);
+#define ASK(L, ...) luadbg_ask(L, &(request){__VA_ARGS__})
+#define ASK_POINTER(L, ...) ((void *)(intptr_t)ASK(L, __VA_ARGS__))
+
+// An ending is how foreign code gave control back: by a jump, or else with results.
+typedef struct { int jump, results; } ending;
+
+ending luadbg_call(lua_State *, lua_CFunction);
+ending luadbg_continue(lua_State *, lua_KFunction, int status, lua_KContext);
+ending luadbg_hook(lua_State *, lua_Hook, int event, int line, intptr_t height); // one result asks for a yield
+int luadbg_protect(lua_State *, bool catches, void (*body)(lua_State *, void *), void *data);
+void luadbg_jump(lua_State *, int why) __attribute__((noreturn));
+
+void luadbg_catch_crashes(void), luadbg_die(int signal_number);
+
+void luadbg_pop(lua_State *, int n);
+
+enum { NUM_STAND_INS = 256 };
+lua_CFunction luadbg_stand_in(int number);
+void luadbg_foreign_hook(lua_State *, lua_Debug *);
+
+void *luadbg_default_alloc(void *, void *, size_t, size_t);
+void *luadbg_reallocate(world *, void *block, size_t old_size, size_t new_size);
+void luadbg_flush_at_exit(void);
+
+int luadbg_close_shared(lua_State *), luadbg_close_standard(lua_State *);
+FILE *luadbg_standard_file(int descriptor);
+char **luadbg_environment(void);
+typedef struct { const char *bytes; size_t size; } unread;
+unread luadbg_peek(FILE *);
+void luadbg_discard(FILE *, size_t);
+
+typedef struct { void *handle; char *problem; } opened; // the caller frees problem
+opened luadbg_dlopen(const char *path, bool global), luadbg_dlsym(void *library, const char *name);
+
+#pragma GCC visibility pop
+
+#endif

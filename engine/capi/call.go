@@ -1,0 +1,98 @@
+//go:build cgo && (linux || darwin)
+
+// This file serves the requests that run or load Lua code.
+
+package capi
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"errors"
+	"strings"
+	"unsafe"
+
+	"github.com/luadbg/luadbg/engine"
+)
+
+func statusOf(err error) int64 {
+	if err == nil {
+		return C.LUA_OK
+	}
+	if failed, ok := errors.AsType[*engine.Error](err); ok {
+		return int64(failed.Status)
+	}
+	return C.LUA_ERRRUN
+}
+
+func (t *thread) serveCall(r *request) int64 {
+	a, b := int(r.a), int(r.b)
+	k := func() engine.Continuation { return t.world.continuation(C.lua_KFunction(r.p), C.lua_KContext(r.i)) }
+	switch r.op {
+	case C.OP_CALL:
+		t.CallK(a, b, k())
+	case C.OP_PCALL:
+		return statusOf(t.PCallK(a, b, int(r.c), k()))
+	case C.OP_ERROR:
+		_, _ = t.Raise() // the outcome says that the function is over
+	case C.OP_YIELD:
+		_, _ = t.Yield(a, k())
+	case C.OP_RESUME:
+		return t.resume(a, (*C.int)(r.p))
+	case C.OP_RESET:
+		if t.IsMain() && !t.world.machine.InCall() {
+			t.SetTop(0)
+			return C.LUA_OK
+		}
+		return statusOf(t.Reset())
+	case C.OP_STATUS:
+		return int64(t.Status())
+	case C.OP_ISYIELDABLE:
+		return flag(t.IsYieldable())
+
+	case C.OP_LOAD:
+		return t.load(func(on *engine.Thread) error { return on.Load(strings.Clone(text(r)), label(r), modeOf(r)) })
+	case C.OP_LOADFILE:
+		return t.load(func(on *engine.Thread) error {
+			if r.q == nil {
+				return t.world.link.libraries.LoadStdin(on, modeOf(r))
+			}
+			return t.world.link.libraries.LoadFile(on, label(r), modeOf(r))
+		})
+	case C.OP_DUMP:
+		chunk, ok := t.Dump(-1, a != 0)
+		if ok {
+			r.p, r.size = C.CBytes(chunk), C.size_t(len(chunk))
+		}
+		return flag(ok)
+	}
+	return 0
+}
+
+func modeOf(r *request) string { return C.GoString(*(**C.char)(unsafe.Pointer(&r.i))) }
+
+func (t *thread) resume(args int, results *C.int) int64 {
+	count, err := t.Resume(args)
+	if err != nil {
+		*results = C.int(t.Top())
+		return statusOf(err)
+	}
+	*results = C.int(count)
+	return int64(t.Status())
+}
+
+// load pushes what push does, or else the reason why it failed, and returns the status.
+func (t *thread) load(push func(*engine.Thread) error) int64 {
+	if t.world.allocator != nil {
+		return t.world.allocator.protect(t, push)
+	}
+	return pushOrExplain(t.Thread, push)
+}
+
+func pushOrExplain(t *engine.Thread, push func(*engine.Thread) error) int64 {
+	err := push(t)
+	if err != nil {
+		t.PushString(err.Error())
+	}
+	return statusOf(err)
+}

@@ -1,0 +1,33 @@
+//go:build cgo && (linux || darwin)
+
+// This file reports a crash in C code.
+
+package capi
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"sync"
+)
+
+var catchCrashes sync.Once
+
+// ReportCrashes has a fatal signal in a C function that Lua called print the signal's name and the Lua stack
+// on standard error. The process then dies of that signal.
+func ReportCrashes() { catchCrashes.Do(func() { C.luadbg_catch_crashes() }) }
+
+// dieOfCrash completes the report that the signal handler has begun.
+func (t *thread) dieOfCrash() {
+	if frame, ok := t.CallInfo(0); ok && frame.Function().Function().Name != "" {
+		fmt.Fprintf(os.Stderr, "in C function '%s'\n", frame.Function().Function().Name)
+	}
+	fmt.Fprintln(os.Stderr, t.Traceback(0))
+	for resumer := t.Resumer(); resumer != nil; resumer = resumer.Resumer() {
+		fmt.Fprintln(os.Stderr, "resumed from", resumer.Traceback(0))
+	}
+	t.world.link.libraries.Flush()
+	C.luadbg_die(C.luadbg_crash_signal)
+}

@@ -1,0 +1,74 @@
+//go:build cgo && (linux || darwin)
+
+// This file is the debug interface.
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "bridge.h"
+
+int lua_getstack(lua_State *L, int level, lua_Debug *record) { return (int)ASK(L, OP_GETSTACK, .a = level, .p = record); }
+
+int lua_getinfo(lua_State *L, const char *what, lua_Debug *record) {
+	return (int)ASK(L, OP_GETINFO, .p = (void *)what, .size = strlen(what), .q = record);
+}
+
+const char *lua_getlocal(lua_State *L, const lua_Debug *record, int n) {
+	if (record == NULL) return ASK_POINTER(L, OP_PARAMETER, .a = n);
+	return ASK_POINTER(L, OP_GETLOCAL, .a = n, .i = record->height);
+}
+
+const char *lua_setlocal(lua_State *L, const lua_Debug *record, int n) { return ASK_POINTER(L, OP_SETLOCAL, .a = n, .i = record->height); }
+
+const char *lua_getupvalue(lua_State *L, int index, int n) { return ASK_POINTER(L, OP_GETUPVALUE, .a = index, .b = n); }
+const char *lua_setupvalue(lua_State *L, int index, int n) { return ASK_POINTER(L, OP_SETUPVALUE, .a = index, .b = n); }
+
+void *lua_upvalueid(lua_State *L, int index, int n) {
+	lua_Integer offset = ASK(L, OP_UPVALUEID, .a = index, .b = n);
+	return offset != 0 ? L->arena + offset : NULL;
+}
+
+void lua_upvaluejoin(lua_State *L, int index1, int n1, int index2, int n2) {
+	ASK(L, OP_UPVALUEJOIN, .a = index1, .b = n1, .c = index2, .d = n2);
+}
+
+void luaL_where(lua_State *L, int level) { ASK(L, OP_WHERE, .a = level); }
+
+void luaL_traceback(lua_State *L, lua_State *subject, const char *message, int level) {
+	ASK(L, OP_TRACEBACK, .a = level, .p = subject, .q = (void *)message);
+}
+
+int luadbg_wake_fd = -1;
+
+// lua_sethook may be called by a signal handler or another thread, so it neither calls Go nor takes a lock.
+// The VM hears of the hook with the next request, or through the pipe if it is running Lua.
+void lua_sethook(lua_State *L, lua_Hook hook, int mask, int count) {
+	world *w = L->world;
+	__atomic_store_n(&L->hook, hook, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&L->hook_mask, mask, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&L->hook_count, count, __ATOMIC_SEQ_CST);
+	if (__atomic_exchange_n(&L->queued, 1, __ATOMIC_SEQ_CST)) return;
+
+	lua_State *first = __atomic_load_n(&w->hook_queue, __ATOMIC_SEQ_CST);
+	do L->next_queued = first;
+	while (!__atomic_compare_exchange_n(&w->hook_queue, &first, L, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
+
+	if (first == NULL && (luadbg_guard == NULL || luadbg_guard->world != w)) {
+		int saved = errno;
+		while (write(luadbg_wake_fd, &w->id, sizeof w->id) < 0 && errno == EINTR) {}
+		errno = saved;
+	}
+}
+
+// luadbg_foreign_hook is what lua_gethook shows for a hook of debug.sethook. Setting it puts that one back.
+void luadbg_foreign_hook(lua_State *L, lua_Debug *record) {}
+
+static request current_hook(lua_State *L) {
+	request r = {OP_GETHOOK};
+	luadbg_ask(L, &r);
+	return r;
+}
+
+lua_Hook lua_gethook(lua_State *L) { return (lua_Hook)current_hook(L).p; }
+int lua_gethookmask(lua_State *L) { return current_hook(L).a; }
+int lua_gethookcount(lua_State *L) { return current_hook(L).b; }

@@ -1,0 +1,149 @@
+//go:build cgo && (linux || darwin)
+
+// This file serves the debug interface, apart from hooks.
+
+package capi
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"strings"
+	"unsafe"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+)
+
+func (t *thread) serveDebug(r *request) int64 {
+	w, a, b := t.world, int(r.a), int(r.b)
+	switch r.op {
+	case C.OP_GETSTACK:
+		frame, ok := t.CallInfo(a)
+		if ok {
+			(*C.lua_Debug)(r.p).height = C.intptr_t(frame.Height())
+		}
+		return flag(ok)
+	case C.OP_GETINFO:
+		return flag(t.describe(text(r), (*C.lua_Debug)(r.q)))
+
+	case C.OP_GETLOCAL:
+		name := t.GetLocal(t.frameAt(int(r.i)), a)
+		return w.nameIf(name, name != "")
+	case C.OP_SETLOCAL:
+		name := t.SetLocal(t.frameAt(int(r.i)), a)
+		return w.nameIf(name, name != "")
+	case C.OP_PARAMETER:
+		if p := w.machine.BytecodeOf(t.at(-1)); p != nil && a >= 1 && a <= p.NumParams {
+			name := p.LocalName(a-1, 0)
+			return w.nameIf(name, name != "")
+		}
+	case C.OP_GETUPVALUE:
+		return w.nameIf(t.GetUpvalue(a, b))
+	case C.OP_SETUPVALUE:
+		return w.nameIf(t.SetUpvalue(a, b))
+	case C.OP_UPVALUEID:
+		_, _, id := w.machine.Upvalue(t.at(a), b)
+		return int64(id)
+	case C.OP_UPVALUEJOIN:
+		t.JoinUpvalues(a, b, int(r.c), int(r.d))
+	case C.OP_GETHOOK:
+		r.p, r.a, r.b = unsafe.Pointer(t.currentHook()), C.int(t.raw().HookMask), C.int(t.raw().HookCount)
+
+	case C.OP_WHERE:
+		t.PushString(t.Where(a))
+	case C.OP_TRACEBACK:
+		traceback := peerOf((*C.lua_State)(r.p)).Traceback(a)
+		if r.q != nil {
+			traceback = label(r) + "\n" + traceback
+		}
+		t.PushString(traceback)
+	case C.OP_ARGMESSAGE:
+		t.PushString(t.Where(1) + w.machine.ArgMessage(t.raw(), a, label(r)))
+	case C.OP_TYPEPROBLEM:
+		t.PushString(w.machine.TypeProblem(label(r), t.at(a), t.Type(a) != engine.TypeNone))
+	}
+	return 0
+}
+
+func (w *world) nameIf(name string, exists bool) int64 {
+	if !exists {
+		return 0
+	}
+	return address(w.cName(name))
+}
+
+// frameAt returns the frame that a lua_Debug refers to.
+func (t *thread) frameAt(height int) engine.CallInfo {
+	if height < 1 || height >= t.raw().Depth() {
+		t.Throwf("a lua_Debug refers to a function that is not running in this thread")
+	}
+	return engine.CallInfo(t.handle().Activation(t.raw().Frames.Plus(height)))
+}
+
+// describe is lua_getinfo.
+func (t *thread) describe(options string, record *C.lua_Debug) bool {
+	var frame engine.CallInfo // for a function that is not running, the zero CallInfo has no line and no name
+	options, fromStack := strings.CutPrefix(options, ">")
+	if !fromStack {
+		frame = t.frameAt(int(record.height))
+		t.PushValue(frame.Function())
+	}
+	for _, option := range options {
+		t.fill(record, option, frame)
+	}
+
+	proto := t.world.machine.BytecodeOf(t.at(-1))
+	if !strings.Contains(options, "f") {
+		t.Pop(1)
+	}
+	if strings.Contains(options, "L") {
+		t.pushActiveLines(proto)
+	}
+	return strings.Trim(options, "SlunrtLf") == ""
+}
+
+// fill sets the fields of one option, for the function on top of the stack.
+func (t *thread) fill(record *C.lua_Debug, option rune, frame engine.CallInfo) {
+	w, fn := t.world, t.Value(-1)
+	switch option {
+	case 'S':
+		info := fn.Function()
+		record.source, record.what = w.cName("=[C]"), w.cName("C")
+		if p := w.machine.BytecodeOf(t.at(-1)); p != nil {
+			record.source, record.what = w.cSource(p.Chunk), w.cName(info.Kind.String())
+		}
+		record.srclen = C.size_t(len(info.Source))
+		record.linedefined, record.lastlinedefined = C.int(info.LineDefined), C.int(info.LastLineDefined)
+		short := unsafe.Slice((*byte)(unsafe.Pointer(&record.short_src)), C.LUA_IDSIZE)
+		short[copy(short[:C.LUA_IDSIZE-1], info.ShortSource())] = 0
+	case 'l':
+		record.currentline = C.int(frame.Line())
+	case 'u':
+		info := fn.Function()
+		record.nups, record.nparams, record.isvararg = C.uchar(len(fn.Upvalues())), C.uchar(info.NumParams), C.char(flag(info.IsVararg))
+	case 'n':
+		kind, name := frame.CalledAs()
+		if record.namewhat, record.name = w.cName(kind), nil; kind != "" {
+			record.name = w.cName(name)
+		}
+	case 'r':
+		first, count := frame.Transfer()
+		record.ftransfer, record.ntransfer = C.ushort(first), C.ushort(count)
+	case 't':
+		record.istailcall = C.char(flag(frame.IsTailCall()))
+	}
+}
+
+func (t *thread) pushActiveLines(p *bytecode.Proto) {
+	if p == nil {
+		t.PushNil()
+		return
+	}
+	t.NewTable()
+	for _, line := range vm.ActiveLines(p) {
+		t.PushBoolean(true)
+		t.RawSetIndex(-2, int64(line))
+	}
+}

@@ -1,0 +1,184 @@
+//go:build cgo && (linux || darwin)
+
+// This file connects the standard libraries to C: it loads libraries, and explains why one does not load.
+
+package capi
+
+/*
+#include <dlfcn.h>
+#include "bridge.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/stdlib"
+)
+
+// A link joins one State's standard libraries to its C side.
+type link struct {
+	libraries *stdlib.Libraries
+	options   stdlib.Options
+	hosted    bool   // by a C program
+	world     *world // nil until the State meets C code
+}
+
+// NewLibraries is stdlib.New for a State that may load C modules. A program that never does pays nothing.
+//
+// The first C library that it loads locks the calling goroutine to its thread, since C code may keep state
+// there, and calls ReportCrashes. From then on Lua's standard output goes through C's, if both are the process's.
+func NewLibraries(opts stdlib.Options) *stdlib.Libraries { return newLink(opts, false).libraries }
+
+func newLink(opts stdlib.Options, hosted bool) *link {
+	l := &link{options: opts, hosted: hosted}
+	opts.LoadC, opts.ForeignHandle = l.load, l.foreignHandle
+	opts.FlushForeign = func() {
+		if l.world != nil {
+			C.fflush(nil)
+		}
+	}
+	opts.RefreshEnv = func() {
+		if l.world != nil {
+			refreshEnv()
+		}
+	}
+	l.libraries = stdlib.New(opts)
+	return l
+}
+
+// prepare gets a new world ready for C code.
+func (w *world) prepare(t *thread) {
+	w.link.shareStandard(1)
+	if w.link.hosted {
+		w.link.shareStandard(0)
+		w.link.shareStandard(2)
+	}
+	w.prepareHooks(t)
+}
+
+func (l *link) load(on *engine.Thread, path, symbol string) error {
+	if l.world == nil {
+		runtime.LockOSThread()
+		ReportCrashes()
+		newWorld(on.State(), l)
+	}
+	w, t := l.world, l.world.threadOf(on)
+	if w.imposedValue.IsNil() {
+		w.prepare(t)
+	}
+
+	cPath, cSymbol := C.CString(path), C.CString(symbol)
+	defer C.free(unsafe.Pointer(cPath))
+	defer C.free(unsafe.Pointer(cSymbol))
+	library, problem := outcomeOf(C.luadbg_dlopen(cPath, symbol == "*"))
+	if library == nil {
+		return errors.New(problem + explain(problem))
+	}
+	if slices.Contains(w.libraries, library) {
+		C.dlclose(library)
+	} else {
+		w.libraries = append(w.libraries, library)
+	}
+	if symbol == "*" {
+		return nil
+	}
+	code, problem := outcomeOf(C.luadbg_dlsym(library, cSymbol))
+	if code == nil {
+		return missingFunction(problem)
+	}
+	t.pushClosure(C.lua_CFunction(code), 0)
+	t.nameFunction(symbol)
+	return nil
+}
+
+func outcomeOf(o C.opened) (handle unsafe.Pointer, problem string) {
+	defer C.free(unsafe.Pointer(o.problem))
+	return o.handle, C.GoString(o.problem)
+}
+
+// A missingFunction is the system's words for a library that lacks the function asked for.
+type missingFunction string
+
+func (m missingFunction) Error() string { return string(m) }
+
+func (missingFunction) Unwrap() error { return stdlib.ErrNoSymbol }
+
+func (w *world) unloadLibraries() {
+	for _, library := range slices.Backward(w.libraries) {
+		C.dlclose(library)
+	}
+}
+
+// otherVersions lists, by the versions that have them, the functions that modules commonly need and Lua 5.4 lacks.
+var otherVersions = map[string]string{
+	"5.1 or LuaJIT": "lua_call lua_pcall lua_cpcall lua_yield lua_objlen lua_equal lua_lessthan lua_getfenv lua_setfenv " +
+		"lua_tonumber lua_tointeger luaL_register luaL_typerror luaL_prepbuffer luaL_loadbuffer luaL_loadfile luaL_findtable",
+	"5.2":            "lua_getctx lua_pushunsigned lua_tounsignedx luaL_checkunsigned luaL_optunsigned",
+	"5.2 or earlier": "lua_insert lua_remove lua_replace luaL_openlib luaL_pushmodule",
+	"5.3 or earlier": "lua_newuserdata lua_getuservalue lua_setuservalue",
+	"5.5":            "lua_pushexternalstring lua_numbertocstring luaL_openselectedlibs luaL_makeseed luaL_alloc",
+}
+
+var missingSymbol = regexp.MustCompile(`(?:undefined symbol: |[sS]ymbol not found[^_]*_)(\w+)`)
+
+// explain returns what to add to the system's reason for not loading a library.
+func explain(problem string) string {
+	match := missingSymbol.FindStringSubmatch(problem)
+	if match == nil {
+		return ""
+	}
+	for version, functions := range otherVersions {
+		if slices.Contains(strings.Fields(functions), match[1]) {
+			return fmt.Sprintf("\n\tthe module was built for Lua %s; rebuild it for Lua 5.4", version)
+		}
+	}
+	if strings.HasPrefix(match[1], "lua_") || strings.HasPrefix(match[1], "luaL_") {
+		return "\n\tthat function is not part of Lua 5.4: the module was built for another version, or for a modified Lua"
+	}
+	return "\n\tthe module needs that symbol from a library or a host program that is not loaded"
+}
+
+var environment struct {
+	sync.Mutex
+	seen []*C.char
+}
+
+// refreshEnv copies what C has changed in the environment to Go's copy of it.
+func refreshEnv() {
+	environment.Lock()
+	defer environment.Unlock()
+	var entries []*C.char
+	for p := C.luadbg_environment(); p != nil && *p != nil; p = (**C.char)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(p))) {
+		entries = append(entries, *p)
+	}
+	if slices.Equal(entries, environment.seen) {
+		return
+	}
+	environment.seen = entries
+	values := map[string]string{}
+	for _, entry := range slices.Backward(entries) { // the first of two duplicates counts
+		name, value, _ := strings.Cut(C.GoString(entry), "=")
+		values[name] = value
+	}
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if _, kept := values[name]; !kept {
+			_ = os.Unsetenv(name)
+		}
+	}
+	for name, value := range values {
+		if old, ok := os.LookupEnv(name); !ok || old != value {
+			_ = os.Setenv(name, value) // fails only for a malformed name
+		}
+	}
+}

@@ -1,0 +1,121 @@
+//go:build cgo && (linux || darwin)
+
+// This file creates, configures and closes States, and opens the standard libraries.
+
+#include "bridge.h"
+#include "_cgo_export.h"
+
+const char lua_ident[] = "$LuaVersion: Lua 5.4.8, implemented by luadbg $";
+
+lua_Number lua_version(lua_State *L) { return LUA_VERSION_NUM; }
+
+int lua_setcstacklimit(lua_State *L, unsigned int limit) { return 200; } // deprecated, and fixed in Lua 5.4 too
+
+void *luadbg_default_alloc(void *data, void *block, size_t old_size, size_t new_size) {
+	if (new_size > 0) return realloc(block, new_size);
+	free(block);
+	return NULL;
+}
+
+void *luadbg_reallocate(world *w, void *block, size_t old_size, size_t new_size) {
+	return w->alloc(w->alloc_data, block, old_size, new_size);
+}
+
+static lua_State *new_state(lua_Alloc alloc, void *data) {
+	guard *g = luadbg_guard;
+	luadbg_guard = NULL;
+	lua_State *L = luadbgNewState(alloc, data);
+	luadbg_guard = g;
+	return L;
+}
+
+lua_State *lua_newstate(lua_Alloc alloc, void *data) { return new_state(alloc, data); }
+
+static int report_panic(lua_State *L) {
+	const char *message = lua_type(L, -1) == LUA_TSTRING ? lua_tolstring(L, -1, NULL) : "error object is not a string";
+	fprintf(stderr, "PANIC: unprotected error in call to Lua API (%s)\n", message);
+	fflush(stderr);
+	return 0;
+}
+
+lua_State *luaL_newstate(void) {
+	lua_State *L = new_state(NULL, NULL);
+	if (L != NULL) L->world->panic = report_panic;
+	return L;
+}
+
+void lua_close(lua_State *L) { ASK(L, OP_CLOSE); }
+
+static void flush_at_exit(void) {
+	guard *g = luadbg_guard;
+	luadbg_guard = NULL;
+	luadbgExiting(g != NULL ? g->world : NULL);
+}
+
+void luadbg_flush_at_exit(void) { atexit(flush_at_exit); }
+
+lua_CFunction lua_atpanic(lua_State *L, lua_CFunction panic) {
+	lua_CFunction old = L->world->panic;
+	L->world->panic = panic;
+	return old;
+}
+
+lua_Alloc lua_getallocf(lua_State *L, void **data) {
+	if (data != NULL) *data = L->world->alloc_data;
+	return L->world->alloc;
+}
+
+void lua_setallocf(lua_State *L, lua_Alloc alloc, void *data) {
+	L->world->alloc = alloc;
+	L->world->alloc_data = data;
+	ASK(L, OP_SETALLOC);
+}
+
+static int pass_warning(lua_State *L) {
+	L->world->warn(L->world->warn_data, lua_tolstring(L, 1, NULL), lua_toboolean(L, 2));
+	return 0;
+}
+
+void lua_setwarnf(lua_State *L, lua_WarnFunction warn, void *data) {
+	L->world->warn = warn;
+	L->world->warn_data = data;
+	if (warn != NULL) lua_pushcclosure(L, pass_warning, 0);
+	else lua_pushnil(L);
+	ASK(L, OP_SETWARN);
+}
+
+void lua_warning(lua_State *L, const char *message, int continues) { ASK(L, OP_WARN, .a = continues, .q = (void *)message); }
+
+int lua_gc(lua_State *L, int what, ...) {
+	int given[3] = {0}, count = what == LUA_GCINC ? 3 : what == LUA_GCGEN ? 2 : what >= LUA_GCSTEP && what <= LUA_GCSETSTEPMUL;
+	va_list args;
+	va_start(args, what);
+	for (int i = 0; i < count; i++) given[i] = va_arg(args, int);
+	va_end(args);
+	return (int)ASK(L, OP_GC, .a = what, .b = given[0], .c = given[1], .d = given[2]);
+}
+
+static int open_library(lua_State *L, const char *name) { return (int)ASK(L, OP_OPENLIB, .q = (void *)name); }
+
+int luaopen_base(lua_State *L) { return open_library(L, "_G"); }
+int luaopen_package(lua_State *L) { return open_library(L, "package"); }
+int luaopen_coroutine(lua_State *L) { return open_library(L, "coroutine"); }
+int luaopen_table(lua_State *L) { return open_library(L, "table"); }
+int luaopen_io(lua_State *L) { return open_library(L, "io"); }
+int luaopen_os(lua_State *L) { return open_library(L, "os"); }
+int luaopen_string(lua_State *L) { return open_library(L, "string"); }
+int luaopen_math(lua_State *L) { return open_library(L, "math"); }
+int luaopen_utf8(lua_State *L) { return open_library(L, "utf8"); }
+int luaopen_debug(lua_State *L) { return open_library(L, "debug"); }
+
+void luaL_openlibs(lua_State *L) {
+	static const luaL_Reg libraries[] = {
+		{"_G", luaopen_base}, {"package", luaopen_package}, {"coroutine", luaopen_coroutine}, {"table", luaopen_table},
+		{"io", luaopen_io}, {"os", luaopen_os}, {"string", luaopen_string}, {"math", luaopen_math},
+		{"utf8", luaopen_utf8}, {"debug", luaopen_debug},
+	};
+	for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
+		luaL_requiref(L, libraries[i].name, libraries[i].func, true);
+		luadbg_pop(L, 1);
+	}
+}

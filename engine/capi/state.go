@@ -1,0 +1,162 @@
+//go:build cgo && (linux || darwin)
+
+// This file serves the requests about a whole State, and creates the States of C hosts.
+
+package capi
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"cmp"
+	"unsafe"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+	"github.com/luadbg/luadbg/engine/stdlib"
+)
+
+func (t *thread) serveState(r *request) int64 {
+	w := t.world
+	switch r.op {
+	case C.OP_GC:
+		return w.controlCollector(int(r.a), int(r.b), int(r.c), int(r.d))
+	case C.OP_SETWARN:
+		t.handle().Do(&vm.Op{Kind: vm.OpSetWarn, X: t.at(-1)})
+		t.Pop(1)
+	case C.OP_WARN:
+		w.state.Warn(label(r), r.a != 0)
+	case C.OP_SETALLOC:
+		if w.state.Allocator() == nil {
+			w.adoptAllocator(&allocator{})
+			w.state.SetAllocator(w.allocator)
+		}
+	case C.OP_OPENLIB:
+		t.PushFunction("open "+label(r), w.link.libraries.Opener(label(r)))
+		t.Call(0, 1)
+		return 1
+	case C.OP_SHAREFILE:
+		t.shareFile(int(r.a))
+	case C.OP_CLOSEFILE:
+		return int64(t.closeSharedFile())
+	case C.OP_CLOSE:
+		w.close()
+	}
+	return 0
+}
+
+// controlCollector is lua_gc.
+func (w *world) controlCollector(what, a, b, c int) int64 {
+	if w.heap().Root().Collector.Finalizing {
+		return -1
+	}
+	settings := w.state.Collector()
+	var previous int
+	switch what {
+	case C.LUA_GCCOLLECT:
+		w.state.Collect()
+		return 0
+	case C.LUA_GCCOUNT:
+		return w.state.MemoryInUse() >> 10
+	case C.LUA_GCCOUNTB:
+		return w.state.MemoryInUse() & 1023
+	case C.LUA_GCSTEP:
+		return flag(w.state.CollectStep(a))
+	case C.LUA_GCISRUNNING:
+		return flag(!settings.Stopped)
+
+	case C.LUA_GCSTOP, C.LUA_GCRESTART:
+		settings.Stopped = what == C.LUA_GCSTOP
+	case C.LUA_GCSETPAUSE:
+		previous, settings.Pause = settings.Pause, a
+	case C.LUA_GCSETSTEPMUL:
+		previous, settings.StepMul = settings.StepMul, a
+	case C.LUA_GCGEN:
+		previous, settings.Generational = collectorMode(settings), true
+		settings.MinorMul, settings.MajorMul = cmp.Or(a, settings.MinorMul), cmp.Or(b, settings.MajorMul)
+	case C.LUA_GCINC:
+		previous, settings.Generational = collectorMode(settings), false
+		settings.Pause, settings.StepMul, settings.StepSize = cmp.Or(a, settings.Pause), cmp.Or(b, settings.StepMul), cmp.Or(c, settings.StepSize)
+	default:
+		return -1
+	}
+	w.state.SetCollector(settings)
+	return int64(previous)
+}
+
+func collectorMode(settings engine.CollectorSettings) int {
+	if settings.Generational {
+		return C.LUA_GCGEN
+	}
+	return C.LUA_GCINC
+}
+
+// luadbgNewState is lua_newstate or, without an allocator, luaL_newstate.
+//
+//export luadbgNewState
+func luadbgNewState(alloc C.lua_Alloc, data unsafe.Pointer) *C.lua_State {
+	var options engine.Options
+	policy := &allocator{c: &C.world{alloc: alloc, alloc_data: data}}
+	if alloc != nil {
+		options.Allocator = policy
+	}
+	state, err := engine.New(options)
+	if err != nil {
+		return nil
+	}
+	link := newLink(stdlib.Options{Exit: func(code int) { C.exit(C.int(code)) }}, true)
+	w := newWorld(state, link)
+	w.machine.OnPanic(func(*vm.Handle, vm.Status) { panic(unprotected{}) })
+	w.observer = cmp.Or(observer.Load(), &Observer{})
+
+	if !succeeds(func() {
+		if alloc != nil {
+			w.c.alloc, w.c.alloc_data = alloc, data
+			w.adoptAllocator(policy)
+		} else {
+			state.SetWarnFunc(link.libraries.WarnFunc())
+		}
+		w.prepare(w.main)
+	}) {
+		w.machine.Release()
+		return nil
+	}
+	if w.observer.Created != nil {
+		w.observer.Created(state)
+	}
+	return w.main.L
+}
+
+// succeeds reports whether f returns without an error outside any call.
+func succeeds(f func()) (returned bool) {
+	defer func() {
+		if p := recover(); p != nil && p != (unprotected{}) {
+			panic(p)
+		}
+	}()
+	f()
+	return true
+}
+
+// close is lua_close. Inside a call it runs the finalizers, but cannot free the State.
+func (w *world) close() {
+	if w.observer != nil && w.observer.Closing != nil && !w.machine.InCall() {
+		w.main.handle().PushBuiltin(vm.Shutdown)
+		_ = w.main.PCall(0, 0, 0) // an error in closing has nowhere to go
+		w.observer.Closing(w.state)
+	}
+	w.state.Close()
+}
+
+// luadbgExiting flushes Lua's files when C code calls exit, in each State that no other thread is running.
+//
+//export luadbgExiting
+func luadbgExiting(running *C.world) {
+	worlds.Lock()
+	defer worlds.Unlock()
+	for _, w := range worlds.byID {
+		if w.c == running || w.observer != nil && !w.state.Closed() && !w.machine.InCall() {
+			w.link.libraries.Flush()
+		}
+	}
+}

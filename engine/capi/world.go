@@ -1,0 +1,243 @@
+//go:build cgo && (linux || darwin)
+
+// This file ties a State and its threads to their C sides.
+
+package capi
+
+/*
+#cgo CFLAGS: -O2 -std=gnu11
+#cgo LDFLAGS: -rdynamic -ldl
+#include "bridge.h"
+*/
+import "C"
+
+import (
+	"runtime"
+	"sync"
+	"unsafe"
+	"weak"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+)
+
+// Available reports whether this build can load C modules.
+const Available = true
+
+// A world is what the ABI keeps for one State. It belongs to whoever is running that State.
+type world struct {
+	c       *C.world
+	state   *engine.State
+	machine *vm.Machine
+	link    *link
+
+	main, latest *thread
+	threads      map[*engine.Thread]*thread
+	pruneAt      int
+
+	functions map[C.lua_CFunction]knownFunction // those without upvalues, which are equal if their code is
+	foreign   []heap.Value                      // by the number of their stand-in
+	hooks
+
+	names          map[string]*C.char
+	sources        map[weak.Pointer[bytecode.Chunk]]*C.char
+	pruneSourcesAt int
+
+	libraries []unsafe.Pointer // from dlopen
+	allocator *allocator
+	observer  *Observer // nil unless C created the State
+	panicked  any       // a Go panic on its way across C frames
+}
+
+// A thread is the peer of a lua_State.
+type thread struct {
+	*engine.Thread
+	L      *C.lua_State
+	world  *world
+	pinner runtime.Pinner
+}
+
+// worlds lists those that are open.
+var worlds struct {
+	sync.Mutex
+	byID   map[C.uint64_t]*world
+	lastID C.uint64_t
+}
+
+// leastPruning keeps a State with few coroutines or chunks from looking for dead ones all the time.
+const leastPruning = 64
+
+func newWorld(state *engine.State, link *link) *world {
+	setUpProcess()
+	w := &world{
+		c: (*C.world)(C.calloc(1, C.sizeof_world)), state: state, machine: (*vm.Machine)(state), link: link,
+		threads: map[*engine.Thread]*thread{}, functions: map[C.lua_CFunction]knownFunction{},
+		names: map[string]*C.char{}, sources: map[weak.Pointer[bytecode.Chunk]]*C.char{},
+	}
+	link.world = w
+	registry := w.heap().Root().Registry
+	w.c.registry = C.value{C.uint64_t(registry.Bits), C.uint64_t(registry.Tag)}
+	w.c.alloc = C.lua_Alloc(C.luadbg_default_alloc)
+	w.main = w.threadOf(state.Main())
+	w.machine.OnRelease(w.release)
+
+	worlds.Lock()
+	defer worlds.Unlock()
+	worlds.lastID++
+	w.c.id = worlds.lastID
+	worlds.byID[w.c.id] = w
+	return w
+}
+
+var setUpOnce sync.Once
+
+func setUpProcess() {
+	setUpOnce.Do(func() {
+		worlds.byID = map[C.uint64_t]*world{}
+		listenForHooks()
+		C.luadbg_flush_at_exit()
+	})
+}
+
+func (w *world) heap() *heap.Heap { return w.machine.Heap() }
+
+// release frees the C side, once the State is gone.
+func (w *world) release() {
+	worlds.Lock()
+	delete(worlds.byID, w.c.id)
+	worlds.Unlock()
+	for _, t := range w.threads {
+		t.release()
+	}
+	for _, name := range w.names {
+		C.free(unsafe.Pointer(name))
+	}
+	for _, source := range w.sources {
+		C.free(unsafe.Pointer(source))
+	}
+	w.unloadLibraries()
+	C.free(unsafe.Pointer(w.c))
+	w.c = nil
+}
+
+// threadOf returns the peer of a thread, which it makes when C first meets that thread.
+func (w *world) threadOf(of *engine.Thread) *thread {
+	if w.latest == nil || w.latest.Thread != of {
+		if w.latest = w.threads[of]; w.latest == nil {
+			w.latest = w.newThread(of)
+		}
+	}
+	return w.latest
+}
+
+func (w *world) newThread(of *engine.Thread) *thread {
+	if len(w.threads) >= w.pruneAt {
+		w.pruneThreads()
+	}
+	extraSpace := C.calloc(1, C.LUA_EXTRASPACE+C.sizeof_lua_State)
+	t := &thread{Thread: of, L: (*C.lua_State)(unsafe.Add(extraSpace, C.LUA_EXTRASPACE)), world: w}
+	if w.main != nil {
+		C.memcpy(extraSpace, w.main.extraSpace(), C.LUA_EXTRASPACE)
+	}
+	t.pinner.Pin(t)
+	t.L.peer, t.L.world = unsafe.Pointer(t), w.c
+	t.L.arena = (*C.char)(unsafe.Pointer(w.heap().Root()))
+	t.L.thread = (*C.arena_thread)(unsafe.Pointer(t.raw()))
+	w.threads[of] = t
+	return t
+}
+
+// pruneThreads frees the lua_States of coroutines that were collected.
+func (w *world) pruneThreads() {
+	w.hookQueue.Lock()
+	defer w.hookQueue.Unlock()
+	for of, t := range w.threads {
+		if !of.Alive() && t.queued().Load() == 0 {
+			t.release()
+			delete(w.threads, of)
+		}
+	}
+	w.pruneAt = 2*len(w.threads) + leastPruning
+}
+
+func peerOf(L *C.lua_State) *thread { return (*thread)(L.peer) }
+
+func (t *thread) extraSpace() unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(t.L), -C.LUA_EXTRASPACE)
+}
+
+func (t *thread) release() {
+	C.free(t.extraSpace())
+	t.pinner.Unpin()
+}
+
+func (t *thread) handle() *vm.Handle { return (*vm.Handle)(t.Thread) }
+
+func (t *thread) raw() *heap.Thread { return t.handle().Thread() }
+
+// at returns the value at an index, or nil if there is none.
+func (t *thread) at(index int) heap.Value {
+	_, v := vm.View(t.Value(index)).Open()
+	return v
+}
+
+func (t *thread) push(v heap.Value) { t.handle().Do(&vm.Op{Kind: vm.OpPush, X: v}) }
+
+// anchorsKey is the registry's name for a table of the functions that must outlive any reference in Lua.
+const anchorsKey = "_CFUNCTIONS"
+
+// anchor pops a value, keeps it for as long as the State lives, and returns it.
+func (t *thread) anchor() heap.Value {
+	v := t.at(-1)
+	t.GetSubtable(engine.RegistryIndex, anchorsKey)
+	t.Insert(-2)
+	t.RawSetIndex(-2, t.RawLen(-2)+1)
+	t.Pop(1)
+	return v
+}
+
+// settle passes the changes that C has deferred through the gate. It precedes everything else that Go does for C.
+func (w *world) settle() {
+	if c := w.c; c.deferred_on != nil {
+		t, pops, pushed := peerOf(c.deferred_on), int(c.pops), c.pushed[:c.pushes]
+		c.deferred_on, c.pops, c.pushes = nil, 0, 0
+		if raw := t.raw(); pops > 0 {
+			t.handle().Do(&vm.Op{Kind: vm.OpSetTop, A: raw.Top.Minus(raw.Stack) - pops})
+		}
+		for _, v := range pushed {
+			t.push(heap.Value{Bits: uint64(v.bits), Tag: heap.Tag(v.tag)})
+		}
+	}
+	if w.hooksQueued() {
+		w.applyHooks()
+	}
+}
+
+// cName returns a C copy of an identifier, which lasts as long as the State.
+func (w *world) cName(name string) *C.char {
+	if w.names[name] == nil {
+		w.names[name] = C.CString(name)
+	}
+	return w.names[name]
+}
+
+// cSource returns a C copy of a chunk's name, which can be its whole text, and lasts as long as the chunk.
+func (w *world) cSource(chunk *bytecode.Chunk) *C.char {
+	key := weak.Make(chunk)
+	if w.sources[key] != nil {
+		return w.sources[key]
+	}
+	if len(w.sources) >= w.pruneSourcesAt {
+		for old, source := range w.sources {
+			if old.Value() == nil {
+				C.free(unsafe.Pointer(source))
+				delete(w.sources, old)
+			}
+		}
+		w.pruneSourcesAt = 2*len(w.sources) + leastPruning
+	}
+	w.sources[key] = C.CString(chunk.Name)
+	return w.sources[key]
+}
