@@ -72,6 +72,20 @@ func TestCountsAreThoseOfHooksInLanguageTests(t *testing.T) {
 	}
 }
 
+func TestTailCallOfNativeDoesNotReturnThroughItsLastLine(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "t.lua")
+	must(t, os.WriteFile(path, nil, 0o600))
+	coverage, s := trace.NewCoverage(trace.CoverageOptions{}), newState(t)
+	coverage.Attach(s)
+	must(t, runAs(t, s, path, "local function f(g) return g(\n1\n) end\nf(type) f(function() end)"))
+	report, err := coverage.Report()
+	must(t, err)
+	// As Lua 5.4.8's line hook counts them.
+	if diff := cmp.Diff([]trace.LineCount{{1, 4}, {3, 3}, {4, 2}}, report[0].Lines); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestLcov(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, errors.Join(

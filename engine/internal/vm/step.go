@@ -102,6 +102,8 @@ func IsContinuation(p *bytecode.Proto, pc int) bool {
 		return true
 	case bytecode.OpJmp:
 		return pc > 0 && p.Code[pc-1].Op().IsTest()
+	case bytecode.OpReturn:
+		return pc > 0 && p.Code[pc-1].Op() == bytecode.OpTailCall // it passes on a native's results
 	}
 	return false
 }
