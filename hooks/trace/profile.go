@@ -86,9 +86,11 @@ func (p *Profiler) Attach(s *engine.State, name string) (detach func()) {
 		return func() { inspect.OnAllocation(s, nil) }
 	}
 	inspect.Share(s) // so that the time which a host spends outside Lua is sampled, and dropped
-	last, attached, detached := time.Now(), true, make(chan struct{})
+	last, detached := time.Now(), make(chan struct{})
 	sample := func(between bool) {
-		if attached {
+		select {
+		case <-detached:
+		default:
 			p.sample(s, name, int64(time.Since(last)), between)
 			last = time.Now()
 		}
@@ -107,10 +109,7 @@ func (p *Profiler) Attach(s *engine.State, name string) (detach func()) {
 			}
 		}
 	}()
-	return sync.OnceFunc(func() {
-		attached = false
-		close(detached)
-	})
+	return sync.OnceFunc(func() { close(detached) })
 }
 
 func (p *Profiler) sample(s *engine.State, name string, value int64, skipFresh bool) {

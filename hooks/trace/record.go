@@ -272,9 +272,9 @@ func (a *Attachment) onError(th *thread, from *engine.Event) {
 }
 
 func (a *Attachment) onCatch(th *thread, from *engine.Event) {
-	c, raised := from.CallInfo(), a.raised
+	c, raised, hidden := from.CallInfo(), a.raised, a.errorHeld
 	closing := !c.Valid() && th.resumer != nil
-	if a.raised = false; a.errorHeld || closing && !raised {
+	if a.raised, a.errorHeld = false, false; hidden || closing && !raised {
 		return // a coroutine that is closed catches the error that it died of once more
 	}
 	if closing {

@@ -26,7 +26,7 @@ const (
 const (
 	DefaultWidth = 48
 	MaxWidth     = 1 << 16
-	MaxLast      = 10_000_000
+	MaxLast      = 1_000_000
 )
 
 // Options configure a Tracer. The zero value gives a text trace of every call.

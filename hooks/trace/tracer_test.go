@@ -297,7 +297,7 @@ func TestHostResumesAndCalls(t *testing.T) {
 }
 
 func TestDeepRecursionStaysLinear(t *testing.T) {
-	text := traceOf(t, "local function f() return 1 + f() end pcall(f)", trace.Options{NoTime: true})
+	text := traceOf(t, "local function f(n) return 1 + (n < 6e4 and f(n + 1)) end pcall(f, 1)", trace.Options{NoTime: true})
 	if lines := strings.Count(text, "\n"); lines < 100_000 || len(text) > 150*lines {
 		t.Errorf("%d lines take %d bytes", lines, len(text))
 	}
