@@ -17,13 +17,14 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "luadbg",
 		Short: "A Lua 5.4 debugger and step tracer with its own VM",
-		Example: `  luadbg run script.lua one two   run a script, as lua would
+		Example: `  luadbg script.lua one two       debug a script in the terminal
+  luadbg run script.lua one two   run a script, as lua would
   luadbg help run                 show the options of a verb`,
 		Version:       standalone.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRunCommand(), newTraceCommand(), newProfileCommand(), newCoverCommand())
+	root.AddCommand(newDebugCommand(), newRunCommand(), newTraceCommand(), newProfileCommand(), newCoverCommand())
 	return root
 }
 
@@ -48,6 +49,7 @@ func main() {
 	if os.Getenv(standalone.RelaunchMarker) != "" && !namesVerb(root, os.Args[1:]) {
 		os.Exit(runAsLua(os.Args[0], os.Args[1:]))
 	}
+	root.SetArgs(withDefaultVerb(root, os.Args[1:]))
 
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {

@@ -73,6 +73,9 @@ func (c *Client) Close() error {
 // Events returns the adapter's events, in order. The channel is closed when the adapter has gone.
 func (c *Client) Events() <-chan Event { return c.events.out }
 
+// Post puts an event of the caller's own behind those that have arrived, so that it can tell when they have been read.
+func (c *Client) Post(e Event) { c.events.add(e) }
+
 // OnRequest sets the function that answers the adapter's own requests, such as "runInTerminal".
 func (c *Client) OnRequest(answer func(command string, arguments json.RawMessage) (body any, err error)) {
 	c.mu.Lock()

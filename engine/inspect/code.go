@@ -24,6 +24,15 @@ type (
 	Token = syntax.Token
 )
 
+// The kinds of Token that a highlighter tells apart.
+const (
+	NameToken    = syntax.Name
+	KeywordToken = syntax.Keyword
+	NumberToken  = syntax.Number
+	StringToken  = syntax.String
+	CommentToken = syntax.Comment
+)
+
 // Tokens splits source, comments included. It goes on after errors.
 func Tokens(text string) iter.Seq[Token] { return syntax.Tokens(text) }
 

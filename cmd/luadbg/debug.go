@@ -1,0 +1,60 @@
+// This file is the verb "debug", which a command line without a verb also means.
+
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/hooks/standalone"
+	"github.com/luadbg/luadbg/tui"
+)
+
+func newDebugCommand() *cobra.Command {
+	var options tui.Options
+	var launch dap.LaunchArguments
+	command := &cobra.Command{
+		Use:   "debug [options] script [args]",
+		Short: "Debug a script in the terminal",
+		Long: `Debug a script in the terminal. It stops on the first line, or with -b at the
+first breakpoint. Press ? for the keys. When standard input or output is not a
+terminal, commands are read line by line. The word "debug" may be left out.`,
+		Example: `  luadbg script.lua one two
+  luadbg debug -b parser.lua:120 -b 'parse if depth > 3' main.lua
+  printf 'continue\nbacktrace\nlocals\n' | luadbg debug crash.lua`,
+	}
+	flags := command.Flags()
+	flags.StringArrayVarP(&options.Breaks, "break", "b", nil, "stop at `PLACE`: FILE:LINE, LINE or a function's name (repeatable)")
+	flags.BoolVar(&options.Plain, "plain", false, "use a line prompt instead of the full screen")
+	flags.BoolVar(&options.Fresh, "fresh", false, "neither restore nor save breakpoints and watches")
+	flags.StringVar(&launch.Stdin, "stdin", "", "give the program `FILE` as its standard input")
+	flags.StringArrayVar(&launch.SkipFiles, "skip", nil, "do not step into files that match `GLOB` (repeatable)")
+	return takeScript(command, func(config standalone.Config) error {
+		if config.Script == "" || config.Script == "-" || config.Interactive {
+			return errors.New("debug needs a script file, and has no -i\nusage: " + command.UseLine())
+		}
+		launch.Program, launch.Args = dap.Program(config.Script), config.Args
+		code, err := tui.Debug(launch, options)
+		if err != nil {
+			return err
+		}
+		return exitWith(code)
+	})
+}
+
+// withDefaultVerb puts "debug" before a script or an option. Any other word is left to be reported as a mistyped verb.
+func withDefaultVerb(root *cobra.Command, args []string) []string {
+	if len(args) == 0 || namesVerb(root, args) || args[0] == "-h" || args[0] == "-v" {
+		return args
+	}
+	if _, err := os.Stat(args[0]); err == nil || strings.HasPrefix(args[0], "-") || filepath.Ext(args[0]) != "" {
+		return slices.Concat([]string{"debug"}, args)
+	}
+	return args
+}

@@ -1,0 +1,113 @@
+// Package prompt is the debugger for scripts and screen readers: commands are read line by line, and answered in plain text.
+package prompt
+
+// This file reads commands from a stream, and prints.
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/luadbg/luadbg/tui/session"
+	"github.com/luadbg/luadbg/tui/text"
+)
+
+const (
+	label      = "(luadbg) "
+	maxCommand = 1 << 20
+)
+
+// A printer is the session's front end.
+type printer struct {
+	mu      sync.Mutex
+	out     io.Writer
+	midLine bool // whether the program's last line has not ended
+}
+
+func (p *printer) write(safe string, onNewLine bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if onNewLine && p.midLine {
+		safe = "\n" + safe
+	}
+	if safe != "" {
+		_, _ = io.WriteString(p.out, safe) // a closed pipe ends the process
+		p.midLine = !strings.HasSuffix(safe, "\n")
+	}
+}
+
+func (p *printer) Output(_ text.Role, piece string) { p.write(text.Safe(piece), false) }
+
+func (p *printer) Print(lines ...text.Line) {
+	var all strings.Builder
+	for _, line := range lines {
+		all.WriteString(text.Safe(line.String()) + "\n")
+	}
+	if len(lines) > 0 {
+		p.write(all.String(), true)
+	}
+}
+
+func (p *printer) Fail(err error) { p.Print(text.Lines(text.Error, "error: "+err.Error())...) }
+
+func (p *printer) Changed() {}
+
+// Script starts a session and runs the commands in a stream, each once the program is at rest.
+// They are echoed, so that the output reads like a session at a terminal. Their end is "quit".
+func Script(s *session.Session, commands io.Reader, out io.Writer) error {
+	p := &printer{out: out}
+	if err := s.Start(p, true); err != nil {
+		return err
+	}
+	scanner := bufio.NewScanner(commands)
+	scanner.Buffer(nil, maxCommand)
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for scanner.Scan() {
+			select {
+			case lines <- strings.TrimSpace(strings.TrimPrefix(scanner.Text(), "\uFEFF")):
+			case <-s.Done():
+				return
+			}
+		}
+	}()
+	for settled := s.Submit(nil); ; {
+		receive(s, settled)
+		line, ok := receive(s, lines)
+		switch {
+		case over(s):
+			return nil
+		case !ok:
+			s.Quit()
+			<-s.Done()
+			if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+				return errors.New("a command is over 1 MiB")
+			}
+			return scanner.Err()
+		case line != "" && !strings.HasPrefix(line, "#"):
+			p.Print(text.Of(text.Plain, label+line))
+			settled = s.Run(line)
+		}
+	}
+}
+
+// receive waits for a channel, or for the session's end.
+func receive[T any](s *session.Session, from <-chan T) (value T, ok bool) {
+	select {
+	case value, ok = <-from:
+	case <-s.Done():
+	}
+	return value, ok
+}
+
+func over(s *session.Session) bool {
+	select {
+	case <-s.Done():
+		return true
+	default:
+		return false
+	}
+}

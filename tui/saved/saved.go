@@ -1,0 +1,136 @@
+// Package saved keeps a script's breakpoints and watches between runs. docs/terminal.md describes the format.
+package saved
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"unicode/utf8"
+)
+
+const (
+	version = 1
+	maxSize = 16 << 20
+)
+
+// A State is what is kept for one script.
+type State struct {
+	Version     int          `json:"version"`
+	Script      string       `json:"script,omitempty"` // for people who look at the folder
+	Breakpoints []Breakpoint `json:"breakpoints"`
+	Watches     []string     `json:"watches"`
+}
+
+// A Breakpoint has one of File, Function and Catch.
+type Breakpoint struct {
+	File      string `json:"file,omitempty"`
+	Line      int    `json:"line,omitempty"`
+	Column    int    `json:"column,omitempty"`
+	Text      string `json:"text,omitempty"` // of the line, to find it again after an edit
+	Function  string `json:"function,omitempty"`
+	Catch     string `json:"catch,omitempty"` // an exception filter
+	Condition string `json:"condition,omitempty"`
+	Hits      string `json:"hits,omitempty"`
+	Log       string `json:"log,omitempty"`
+	Disabled  bool   `json:"disabled,omitempty"`
+}
+
+// Path returns the file for a script, which is the same however the script's path is spelled.
+func Path(script string) (string, error) {
+	folder := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(folder) && runtime.GOOS == "windows" {
+		folder = os.Getenv("LocalAppData")
+	}
+	if !filepath.IsAbs(folder) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		folder = filepath.Join(home, ".local", "state")
+	}
+	script, err := filepath.Abs(script)
+	if err == nil {
+		script, err = filepath.EvalSymlinks(script)
+	}
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256([]byte(script))
+	return filepath.Join(folder, "luadbg", fmt.Sprintf("%.40s-%x.json", filepath.Base(script), sum[:8])), nil
+}
+
+// Load reads a file. One that does not exist is an empty State.
+func Load(path string) (State, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return State{}, nil
+	}
+	if err != nil {
+		return State{}, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if err != nil {
+		return State{}, err
+	}
+	state, err := parse(bytes.TrimPrefix(content, []byte("\uFEFF")))
+	if err != nil {
+		return State{}, fmt.Errorf("%s %w", path, err)
+	}
+	return state, nil
+}
+
+func parse(content []byte) (state State, err error) {
+	var header struct{ Version int }
+	switch err := json.Unmarshal(content, &header); {
+	case len(content) > maxSize:
+		return state, errors.New("is over 16 MiB")
+	case !utf8.Valid(content):
+		return state, errors.New("is not UTF-8")
+	case err != nil:
+		return state, fmt.Errorf("is damaged: %w", err)
+	case header.Version != version:
+		return state, fmt.Errorf("has version %d, and this luadbg reads version %d", header.Version, version)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.DisallowUnknownFields() // the next Save would lose them
+	if err := decoder.Decode(&state); err != nil {
+		return state, fmt.Errorf("is damaged: %w", err)
+	}
+	for i, b := range state.Breakpoints {
+		name := cmp.Or(b.File, b.Function, b.Catch)
+		if name == "" || name != b.File+b.Function+b.Catch || b.File != "" && b.Line < 1 || b.Column < 0 {
+			return state, fmt.Errorf(`is damaged: breakpoint %d needs one of "file" with "line", "function" and "catch"`, i+1)
+		}
+	}
+	return state, nil
+}
+
+// Save replaces a file, so that a reader finds either the old content or the new.
+func Save(path string, state State) error {
+	state.Version = version
+	state.Breakpoints, state.Watches = append([]Breakpoint{}, state.Breakpoints...), append([]string{}, state.Watches...)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".saving-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	encoder := json.NewEncoder(file)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := errors.Join(encoder.Encode(state), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}

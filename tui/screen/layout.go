@@ -1,0 +1,254 @@
+package screen
+
+// This file arranges the panes, and paints what surrounds them: headings, the status line and the footer.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gdamore/tcell/v2"
+
+	"github.com/luadbg/luadbg/tui/session"
+	"github.com/luadbg/luadbg/tui/text"
+)
+
+// From this size on, the lists stand beside the source. Below it they stand under it, and take turns.
+const (
+	wideWidth  = 110
+	tallHeight = 28
+)
+
+// Draw is part of tview.Primitive.
+func (u *ui) Draw(screen tcell.Screen) {
+	u.catchUp()
+	u.console.catchUp()
+	width, height := screen.Size()
+	body := rect{0, 0, width, height}
+	c := canvas{screen, body, u.theme}
+	footer, status := body.cutBottom(1), body.cutTop(1)
+
+	u.visible = u.visible[:0]
+	tabbed := u.arrange(c, body)
+	for _, p := range u.visible {
+		focused := p == u.active()
+		search := u.search
+		if !focused {
+			search = nil
+		}
+		p.paint(c.within(p.port().area), focused && u.line.prompt == nil, search)
+		if tabbed && p == u.tab {
+			u.paintTabs(c.within(p.port().heading))
+		} else {
+			paintHeading(c.within(p.port().heading), p, focused)
+		}
+	}
+	u.paintStatus(c.within(status))
+	if u.line.prompt != nil {
+		u.line.paint(c.within(footer), c.within(body))
+	} else {
+		u.paintFooter(c.within(footer))
+	}
+}
+
+func (u *ui) place(p pane, area rect) {
+	p.port().heading, p.port().area = area.cutTop(1), area
+	u.visible = append(u.visible, p)
+}
+
+// consoleHeight lets the console grow for a long answer, and when its output is all there is to see.
+func (u *ui) consoleHeight(usual int, body rect) int {
+	if u.view.State == session.Ended {
+		usual = max(usual, min(u.console.length+1, body.height/2))
+	}
+	return max(usual, 1+u.console.replyHeight(body.width-1, body.height*2/3))
+}
+
+// arrange places the visible panes, and reports whether the lesser ones take turns.
+func (u *ui) arrange(c canvas, body rect) (tabbed bool) {
+	for _, p := range u.allPanes() {
+		p.port().heading = rect{}
+	}
+	divide := func(area *rect, width int) rect {
+		right := area.cutRight(width)
+		rule := c.within(area.cutRight(1))
+		for y := range rule.height {
+			rule.fill(0, y, "│", c.plain[text.Dim])
+		}
+		return right
+	}
+	if u.help != nil || u.zoomed || body.width < 40 || body.height < 10 {
+		if u.active() != pane(u.console) && u.console.replyHeight(body.width, 2) > 1 {
+			u.place(u.console, body.cutBottom(u.consoleHeight(0, body)))
+		}
+		u.place(u.active(), body)
+		return false
+	}
+
+	var lists rect
+	wide := body.width >= wideWidth
+	if wide {
+		lists = divide(&body, min(body.width*3/8, 80))
+		u.place(u.console, body.cutBottom(u.consoleHeight(max(body.height/5, 4), body)))
+	} else {
+		usual := max(body.height/6, 4)
+		u.place(u.console, body.cutBottom(u.consoleHeight(usual, body)))
+		if body.height >= 12 || u.focus != pane(u.source) && u.focus != pane(u.console) {
+			lists = body.cutBottom(body.height * 2 / 5)
+		}
+	}
+	u.place(u.source, body)
+
+	first, second := u.named("Variables"), u.tab
+	if u.bytecode {
+		first, second = u.machine[0], u.machine[1]
+	}
+	switch {
+	case !wide:
+		u.place(second, divide(&lists, lists.width/2))
+	case u.bytecode || lists.height < tallHeight-2:
+		u.place(second, lists.cutBottom(lists.height/2))
+	default:
+		u.stack(lists)
+		return false
+	}
+	u.place(first, lists)
+	return !u.bytecode
+}
+
+// stack shares a column. Each lesser pane gets what it needs while rows last, and the variables get the rest.
+func (u *ui) stack(column rect) {
+	variables, lesser := u.named("Variables"), u.lesser()
+	// A pane keeps some rows that it does not need, so that the layout holds still from step to step.
+	least := map[string]int{"Stack": 4, "Handlers": 2, "Coroutines": 2}
+	heights := make([]int, len(lesser))
+	spare := column.height - min(max(variables.port().length+1, column.height/4), column.height*2/5)
+	for i, p := range lesser {
+		heights[i] = 1 + max(least[p.port().name], 1)
+		spare -= heights[i]
+	}
+	for grown := true; grown; {
+		grown = false
+		for i, p := range lesser {
+			if spare > 0 && heights[i] <= p.port().length {
+				heights[i], spare, grown = heights[i]+1, spare-1, true
+			}
+		}
+	}
+	for i, p := range slices.Backward(lesser) {
+		u.place(p, column.cutBottom(heights[i]))
+	}
+	u.place(variables, column)
+}
+
+func paintHeading(c canvas, p pane, focused bool) {
+	rule, rules, name := "─", text.Dim, text.Plain
+	if focused {
+		rule, rules, name = "━", text.Accent, text.Accent
+	}
+	line := text.Of(rules, rule+" ")
+	if key := p.port().key; key != "" {
+		line = line.Add(text.Dim, key+" ")
+	}
+	line = line.Add(name, p.port().name+" ")
+	if title := p.title(); title != "" {
+		role := text.Dim
+		if _, isSource := p.(*sourcePane); isSource {
+			role = text.Strong
+		}
+		// The end of a path says the most.
+		room := c.width - line.Width() - 2
+		end := c.write(0, 0, line, 0, &c.plain)
+		named := text.Of(role, title+" ")
+		c.fill(c.write(end, 0, named, max(named.Width()-room, 0), &c.plain), 0, rule, c.plain[rules])
+		return
+	}
+	c.fill(c.write(0, 0, line, 0, &c.plain), 0, rule, c.plain[rules])
+}
+
+// paintTabs is the heading of panes that take turns. Each one's part of it can be clicked.
+func (u *ui) paintTabs(c canvas) {
+	rule, rules := "─", text.Dim
+	if u.tab == u.active() {
+		rule, rules = "━", text.Accent
+	}
+	lesser := u.lesser()
+	letters := (c.width-len(u.tab.port().name)-5)/(len(lesser)-1) - 3
+	x := c.write(0, 0, text.Of(rules, rule), 0, &c.plain)
+	for _, p := range lesser {
+		name, role := p.port().name, text.Strong
+		if p != u.tab {
+			name, role = name[:max(min(letters, len(name)), 0)], text.Dim
+		} else if p == u.active() {
+			role = text.Accent
+		}
+		end := c.write(x, 0, text.Of(text.Dim, " "+p.port().key+" ").Add(role, name), 0, &c.plain)
+		p.port().heading, x = rect{c.x + x, c.y, end - x, c.height}, end
+	}
+	c.fill(x+1, 0, rule, c.plain[rules])
+}
+
+func (u *ui) paintStatus(c canvas) {
+	view, styles := u.view, &c.cursor
+	badge, style, reason := "STOPPED", c.stopped, view.Reason
+	switch {
+	case view.State == session.Running:
+		badge, style, reason = "RUNNING", c.running, view.Name
+	case view.State == session.Ended:
+		badge, style = "ENDED", c.ended
+	case view.Stop.Error != nil:
+		badge, style = "ERROR", c.broken
+	}
+	c.band(0, styles)
+	x := c.write(0, 0, text.Of(text.Plain, " "+badge+" "), 0, &palette{text.Plain: style})
+	reason, _, _ = strings.Cut(reason, "\n")
+	x = c.write(x+1, 0, text.Of(text.Strong, reason), 0, styles)
+
+	var where text.Line
+	if frame := view.Selected(); frame.Name != "" {
+		where = text.Of(text.Dim, "in ").Add(text.Function, frame.Name)
+		if !view.AtStop() {
+			where = text.Of(text.Dim, fmt.Sprintf("frame #%d, ", view.Frame)).Join(where)
+		}
+		if both := where.Add(text.Dim, ", "+view.ThreadName); view.ThreadName != "" && x+both.Width()+3 <= c.width {
+			where = both
+		}
+	}
+	if start := c.width - where.Width() - 1; start >= x+2 {
+		c.write(start, 0, where, 0, styles)
+	}
+}
+
+// footerHints names the commands worth offering in each state, the most useful first.
+var footerHints = map[session.State][]string{
+	session.Stopped: {"next", "step", "finish", "continue", "break", "command", "print", "until", "next-pane", "search", "open", "zoom", "bytecode"},
+	session.Running: {"pause", "input", "break", "command", "restart", "next-pane", "search", "open", "zoom"},
+	session.Ended:   {"restart", "break", "command", "next-pane", "search", "open", "zoom"},
+}
+
+func (u *ui) paintFooter(c canvas) {
+	if notice := u.notice.Load(); notice != nil {
+		c.write(1, 0, *notice, 0, &c.plain)
+		return
+	}
+	hint := func(name string) text.Line {
+		command := commandNamed[name]
+		return text.Of(text.Accent, " "+command.Keys[0]).Add(text.Plain, " "+command.Hint+" ")
+	}
+	last := hint("help").Join(hint("quit"))
+	names := slices.Concat(u.active().port().hints, footerHints[u.view.State])
+	if u.bytecode {
+		names = slices.Concat(u.machine[0].port().hints, names)
+	}
+	if u.help != nil {
+		names, last = u.help.port().hints, nil
+	}
+	var line text.Line
+	for i, name := range names {
+		if longer := line.Join(hint(name)); !slices.Contains(names[:i], name) && longer.Width()+last.Width() <= c.width {
+			line = longer
+		}
+	}
+	c.write(0, 0, line, 0, &c.plain)
+	c.write(c.width-last.Width(), 0, last, 0, &c.plain)
+}

@@ -1,0 +1,159 @@
+package screen
+
+// This file is the source pane. Row n is line n+1.
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/luadbg/luadbg/tui/session"
+	"github.com/luadbg/luadbg/tui/text"
+)
+
+// maxErrorRows bounds the message under a failing line.
+const maxErrorRows = 4
+
+type sourcePane struct {
+	viewport
+	view   *session.View
+	visit  int
+	centre bool // whether the next paint is the first since a jump
+}
+
+func (p *sourcePane) update(view *session.View) {
+	shown := view.Shown
+	if p.length = 0; shown.File != nil {
+		p.length = shown.File.Len()
+	}
+	if shown.Visit != p.visit {
+		line := shown.Line - 1
+		p.centre = p.centre || p.view == nil || !shown.SameSource(p.view.Shown.Place) || line < p.top || line > p.top+p.area.height
+		p.visit, p.left = shown.Visit, 0
+		p.moveTo(line)
+	}
+	p.view = view
+}
+
+func (p *sourcePane) title() string { return p.view.Shown.Title }
+
+func (p *sourcePane) text(index int) string { return p.view.Shown.File.Text(index + 1) }
+
+func (p *sourcePane) row(index int) session.Row {
+	if index >= p.length {
+		return session.Row{}
+	}
+	row := session.Row{Place: session.Place{Source: p.view.Shown.Source, Line: index + 1}}
+	if failure := p.view.Stop.Error; p.failsAt(index+1) && !strings.ContainsAny(failure.Expression, "(\n") {
+		row.Expression = failure.Expression
+	}
+	return row
+}
+
+func (p *sourcePane) failsAt(line int) bool {
+	failure := p.view.Stop.Error
+	return failure != nil && failure.Location != nil && failure.Location.Line == line && session.PlaceOf(failure.Location).SameSource(p.view.Shown.Place)
+}
+
+// failingBytes returns the part of a line that the failing sub-expression covers.
+func (p *sourcePane) failingBytes(line int) (from, to int) {
+	failure, file := p.view.Stop.Error, p.view.Shown.File
+	if failure == nil || failure.Location == nil || !p.failsAt(failure.Location.Line) || line < failure.Location.Line || line > failure.Location.EndLine {
+		return 0, 0
+	}
+	to = len(file.Text(line))
+	from = to - len(strings.TrimLeft(file.Text(line), " \t"))
+	if line == failure.Location.Line {
+		from = file.Offset(line, failure.Location.Column)
+	}
+	if line == failure.Location.EndLine {
+		to = file.Offset(line, failure.Location.EndColumn)
+	}
+	return from, to
+}
+
+func (p *sourcePane) paint(c canvas, focused bool, search *regexp.Regexp) {
+	p.painted = p.painted[:0]
+	shown, here := p.view.Shown, p.view.Selected().Place
+	if shown.File == nil {
+		c.write(2, 0, text.Of(text.Dim, shown.Problem), 0, &c.plain)
+		return
+	}
+	if !here.SameSource(shown.Place) {
+		here.Line = 0
+	}
+	digits := max(len(fmt.Sprint(p.length)), 3)
+	gutter := digits + 4
+	var explanation []text.Line
+	if failure := p.view.Stop.Error; failure != nil && failure.Location != nil && p.failsAt(failure.Location.Line) {
+		explanation = p.explain(failure.Location.Line, c.width-gutter)
+	}
+	if p.centre {
+		p.top, p.centre = p.cursor-c.height/2, false
+	}
+	p.top = min(p.top, p.length+len(explanation)-c.height)
+	p.reveal(min(c.height/4, 3), len(explanation)+min(c.height/4, 3, p.length-1-p.cursor))
+
+	for line := p.top + 1; line <= p.length && len(p.painted) < c.height; line++ {
+		y, styles, arrow, number := len(p.painted), &c.plain, " ", text.Dim
+		switch {
+		case line == here.Line && p.failsAt(line):
+			styles, arrow = &c.failed, "▶"
+		case line == here.Line && p.view.AtStop():
+			styles, arrow = &c.here, "▶"
+		case line == here.Line:
+			styles, arrow = &c.here, "▷"
+		case line == p.cursor+1 && focused:
+			styles = &c.cursor
+		}
+		if line == p.cursor+1 {
+			number = text.Strong
+		}
+		c.band(y, styles)
+		mark := markAt(p.view.Marks, func(m session.Mark) bool { return m.Line == line && m.SameSource(shown.Place) })
+		c.write(0, y, mark.Add(number, fmt.Sprintf("%*d ", digits, line)).Add(text.Strong, arrow), 0, styles)
+
+		const bytesPerColumn = 8 // enough for any script but heaps of combining marks
+		from, to := p.failingBytes(line)
+		code := shown.File.Highlight(line, (p.left+c.width)*bytesPerColumn).Mark(from, to, text.Failing)
+		end := c.write(gutter, y, marked(code, search), p.left, styles)
+		if values := p.view.Inline[line]; here.Line > 0 && c.width-end > 8 {
+			c.write(end+1, y, values, 0, styles)
+		}
+		p.painted = append(p.painted, line-1)
+		if p.failsAt(line) {
+			for _, row := range explanation {
+				c.write(gutter, len(p.painted), row, 0, &c.plain)
+				p.painted = append(p.painted, line-1)
+			}
+		}
+	}
+}
+
+// explain returns the rows under a failing line: marks under the sub-expression, and the message.
+func (p *sourcePane) explain(line, width int) []text.Line {
+	file := p.view.Shown.File
+	from, to := p.failingBytes(line)
+	indent := file.Highlight(line, from).Width() - p.left
+	marks := file.Highlight(line, to).Width() - p.left - indent
+	indent = max(indent, 0)
+
+	message, _, _ := strings.Cut(p.view.Stop.Error.Message, "\n")
+	if _, rest, placed := strings.Cut(message, fmt.Sprintf(":%d: ", line)); placed {
+		message = rest
+	}
+	words := text.Of(text.Error, message)
+	if indent >= width {
+		indent, marks = 0, 0
+	}
+	first := text.Of(text.Error, strings.Repeat(" ", indent)+strings.Repeat("^", max(min(marks, width-indent), 0)))
+	if first.Width()+1+words.Width() <= width {
+		return []text.Line{first.Add(text.Plain, " ").Join(words)}
+	}
+	rows := []text.Line{first}
+	indent = max(min(indent, width-words.Width()), 0)
+	for _, part := range words.Fit(maxErrorRows * width).Wrap(width) {
+		rows = append(rows, text.Of(text.Plain, strings.Repeat(" ", indent)).Join(part))
+	}
+	return rows[:min(len(rows), maxErrorRows)]
+}

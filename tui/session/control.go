@@ -1,0 +1,135 @@
+package session
+
+// This file has the commands that make the program go, stop and end.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/luadbg/luadbg/dap"
+)
+
+// resume sends a request after which the program runs. The user cannot
+// cancel it, as then nobody would know whether the program had gone on.
+func (s *Session) resume(request string, arguments any) error {
+	if err := s.client.Call(s.life, request, arguments, nil); err != nil {
+		return err
+	}
+	s.resumed()
+	return nil
+}
+
+func (s *Session) stepArguments(granularity string) dap.StepArguments {
+	arguments := dap.StepArguments{ThreadID: s.view.Thread, Granularity: granularity}
+	if s.view.Frame != s.view.firstFrame {
+		arguments.FrameID = s.view.Selected().ID
+	}
+	return arguments
+}
+
+// stepping returns the command that sends a request from the selected frame, as many times as its argument says.
+func stepping(request, granularity string) handler {
+	return func(s *Session, ctx context.Context, argument string) error {
+		count, err := number(argument, 1)
+		for ; err == nil && count > 0; count-- {
+			if err = s.resume(request, s.stepArguments(granularity)); err != nil || count == 1 {
+				break
+			}
+			for s.view.State == Running && ctx.Err() == nil {
+				s.inbox.await(ctx, "stopped")
+				s.handleEvents()
+			}
+			if s.publish(); s.view.Stop.Reason != "step" || ctx.Err() != nil {
+				break
+			}
+		}
+		return err
+	}
+}
+
+func (s *Session) stepIn(ctx context.Context, name string) error {
+	if _, err := number(name, 1); err == nil {
+		return stepping("stepIn", "")(s, ctx, name)
+	}
+	targets, err := s.client.StepInTargets(ctx, s.view.Selected().ID)
+	if err != nil {
+		return err
+	}
+	var labels []string
+	for _, target := range targets {
+		labels = append(labels, target.Label)
+	}
+	chosen := slices.Index(labels, name)
+	if chosen < 0 {
+		chosen = slices.IndexFunc(labels, func(label string) bool { return strings.Contains(label, name) })
+	}
+	switch {
+	case len(labels) == 0:
+		return errors.New("no call is left on this line")
+	case chosen < 0:
+		return fmt.Errorf("the calls left on this line are %s", strings.Join(labels, ", "))
+	}
+	arguments := s.stepArguments("")
+	arguments.TargetID = targets[chosen].Id
+	return s.resume("stepIn", arguments)
+}
+
+func (s *Session) proceed(context.Context, string) error {
+	return s.resume("continue", s.stepArguments(""))
+}
+
+func (s *Session) until(ctx context.Context, argument string) error {
+	place, err := s.parsePlace(ctx, argument)
+	if err != nil {
+		return err
+	}
+	return s.runTo(ctx, place)
+}
+
+func (s *Session) runTo(_ context.Context, place Place) error {
+	return s.resume(dap.RequestRunTo, dap.RunToArguments{Source: place.Source, Line: place.Line, Column: place.Column})
+}
+
+func (s *Session) pause(ctx context.Context, _ string) error {
+	if s.view.State != Running {
+		return nil
+	}
+	return s.client.Pause(ctx)
+}
+
+func (s *Session) restart(ctx context.Context, _ string) error {
+	clear(s.files)
+	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b Breakpoint) bool { return b.data != "" || b.place.Address != "" })
+	s.followEdits(ctx)
+	s.inbox.take() // they are about the run that is being given up
+	if err := s.resume("restart", nil); err != nil {
+		return err
+	}
+	s.view.ExitCode, s.exited = 0, false
+	s.tree.forget()
+	return nil
+}
+
+func (s *Session) kill(context.Context, string) error {
+	if s.view.State == Ended {
+		return errEnded
+	}
+	return s.resume("terminate", nil)
+}
+
+func (s *Session) input(ctx context.Context, line string) error {
+	return s.client.Input(ctx, dap.InputArguments{Text: line + "\n"})
+}
+
+func (s *Session) endInput(ctx context.Context, _ string) error {
+	return s.client.Input(ctx, dap.InputArguments{Close: true})
+}
+
+func (s *Session) quit(context.Context, string) error {
+	s.published.Store(new(s.view))
+	s.end(nil)
+	return nil
+}

@@ -1,0 +1,234 @@
+package session
+
+// This file names, reads and lists sources.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/tui/source"
+	"github.com/luadbg/luadbg/tui/text"
+)
+
+const (
+	maxSourceSize = 256 << 20
+	maxOpenFiles  = 64
+	listLength    = 11
+)
+
+func fileSource(path string) godap.Source { return godap.Source{Name: filepath.Base(path), Path: path} }
+
+func (s *Session) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(s.folder, path)
+}
+
+// title names a source as the user would type it.
+func (s *Session) title(of godap.Source) string {
+	if of.Path == "" {
+		return of.Name
+	}
+	if relative, err := filepath.Rel(s.folder, of.Path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return of.Path
+}
+
+func (s *Session) spell(place Place) string {
+	return fmt.Sprintf("%s:%d", s.title(place.Source), place.Line)
+}
+
+func readFile(path string) (*source.File, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular() || info.Size() > maxSourceSize:
+		return nil, fmt.Errorf("%s is not a regular file of at most 256 MiB", path)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return source.New(string(content)), nil
+}
+
+// file returns a source as the program loaded it, or else as it is on disk.
+func (s *Session) file(ctx context.Context, place Place) (*source.File, error) {
+	if file := s.files[place.key()]; file != nil {
+		return file, nil
+	}
+	var file *source.File
+	content, err := s.client.Source(ctx, place.Source)
+	if err == nil {
+		file = source.New(content)
+	} else if place.Source.Path != "" {
+		file, err = readFile(place.Source.Path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(s.files) >= maxOpenFiles {
+		clear(s.files)
+	}
+	s.files[place.key()] = file
+	return file, nil
+}
+
+func (s *Session) show(ctx context.Context, place Place) {
+	file, err := s.file(ctx, place)
+	place.Address, place.Column = "", 0
+	s.view.Shown, s.listed = Shown{Place: place, Title: s.title(place.Source), File: file, Visit: s.view.Shown.Visit + 1}, 0
+	if err != nil {
+		s.view.Shown.Problem = err.Error()
+	}
+}
+
+// loaded lists the program's sources, if the adapter answers promptly.
+func (s *Session) loaded() []godap.Source {
+	ctx, cancel := context.WithTimeout(s.life, 2*time.Second)
+	defer cancel()
+	sources, _ := s.client.LoadedSources(ctx)
+	return sources
+}
+
+// Files names the sources that the program has loaded, then the Lua files under the working folder.
+// Any goroutine may call it.
+func (s *Session) Files() []string {
+	sources := s.loaded()
+	for _, path := range s.nearby() {
+		sources = append(sources, fileSource(path))
+	}
+	var names []string
+	seen := map[string]bool{}
+	for _, each := range sources {
+		if name := s.title(each); !seen[name] {
+			names, seen[name] = append(names, name), true
+		}
+	}
+	return names
+}
+
+// findSource takes a path, or the end of one that fits a single file.
+func (s *Session) findSource(name string) (godap.Source, error) {
+	known := s.loaded()
+	if shown := s.view.Shown.Source; shown.Path != "" && !slices.ContainsFunc(known, func(each godap.Source) bool { return each.Path == shown.Path }) {
+		known = append(known, shown)
+	}
+	if info, err := os.Stat(s.absolute(name)); err == nil && !info.IsDir() {
+		// A file keeps one spelling, so that its breakpoints are sent together.
+		for _, each := range known {
+			if other, err := os.Stat(each.Path); err == nil && os.SameFile(info, other) {
+				return each, nil
+			}
+		}
+		return fileSource(s.absolute(name)), nil
+	}
+	ending := string(filepath.Separator) + filepath.Clean(name)
+	misses := func(each godap.Source) bool {
+		return s.title(each) != name && !strings.HasSuffix(each.Path, ending) && !strings.HasSuffix(each.Path, ending+".lua")
+	}
+	if known = slices.DeleteFunc(known, misses); len(known) == 0 {
+		for _, path := range s.nearby() {
+			known = append(known, fileSource(path))
+		}
+		known = slices.DeleteFunc(known, misses)
+	}
+	switch {
+	case len(known) == 0:
+		return godap.Source{}, fmt.Errorf("there is no file %s", name)
+	case len(known) > 1 && s.title(known[0]) != s.title(known[1]):
+		return godap.Source{}, fmt.Errorf("%s could be %s or %s", name, s.title(known[0]), s.title(known[1]))
+	}
+	return known[len(known)-1], nil
+}
+
+var placePattern = regexp.MustCompile(`^(?:(\d+)|(.+?):(\d+))(?::(\d+))?$`)
+
+// parsePlace reads LINE or FILE:LINE, either with :COLUMN.
+func (s *Session) parsePlace(_ context.Context, argument string) (place Place, err error) {
+	parts := placePattern.FindStringSubmatch(argument)
+	if parts == nil {
+		return place, fmt.Errorf("%q is not LINE or FILE:LINE", argument)
+	}
+	line, err := strconv.ParseInt(parts[1]+parts[3], 10, 32)
+	if err != nil || line < 1 {
+		return place, fmt.Errorf("there is no line %s", parts[1]+parts[3])
+	}
+	place.Line, place.Source = int(line), s.view.Shown.Source
+	place.Column, _ = strconv.Atoi(parts[4])
+	if parts[2] != "" {
+		place.Source, err = s.findSource(parts[2])
+	} else if place.key() == (sourceKey{}) {
+		err = errors.New("no file is open; say FILE:LINE")
+	}
+	return place, err
+}
+
+func (s *Session) open(ctx context.Context, argument string) (err error) {
+	place := Place{Line: 1}
+	if placePattern.MatchString(argument) {
+		place, err = s.parsePlace(ctx, argument)
+	} else if place.Source, err = s.findSource(argument); err != nil {
+		if names := source.Fuzzy(s.Files(), argument); len(names) > 0 {
+			place.Source, err = s.findSource(names[0])
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if s.show(ctx, place); s.narrate {
+		s.say(text.Plain, "%s", s.view.Shown.Title)
+		return s.list(ctx, "")
+	}
+	return nil
+}
+
+func (s *Session) list(ctx context.Context, argument string) error {
+	if argument != "" {
+		if err := s.open(ctx, argument); err != nil || s.narrate {
+			return err
+		}
+	}
+	shown := s.view.Shown
+	if shown.File == nil {
+		return errors.New(cmp.Or(shown.Problem, "no file is open"))
+	}
+	from := s.listed + 1
+	if s.listed == 0 {
+		from = max(shown.Line-listLength/2, 1)
+	}
+	if from > shown.File.Len() {
+		return fmt.Errorf("%s ends at line %d", shown.Title, shown.File.Len())
+	}
+	s.listed = min(from+listLength-1, shown.File.Len())
+	s.printSource(from, s.listed)
+	return nil
+}
+
+// printSource prints lines of the shown source.
+func (s *Session) printSource(from, to int) {
+	shown, here, marks := s.view.Shown, s.view.Selected().Place, s.breakpointMarks()
+	for line := from; line <= to && shown.File != nil; line++ {
+		margin := []byte("  ")
+		if slices.ContainsFunc(marks, func(m Mark) bool { return m.SameSource(shown.Place) && m.Line == line }) {
+			margin[0] = '*'
+		}
+		if here.SameSource(shown.Place) && here.Line == line {
+			margin[1] = '>'
+		}
+		s.front.Print(text.Of(text.Accent, string(margin)).Add(text.Dim, fmt.Sprintf("%4d  ", line)).Join(shown.File.Highlight(line, 1000)))
+	}
+}

@@ -1,0 +1,176 @@
+package session
+
+// This file is the one table of commands and keys. Help, the footer, completion and docs/terminal.md come from it.
+
+import "context"
+
+// A handler carries out a command, given the rest of its line.
+type handler func(s *Session, ctx context.Context, argument string) error
+
+// A Command is something that the user can type, press, or both.
+type Command struct {
+	Name    string
+	Aliases []string
+	// Usage shows the argument. One that does not start with a bracket is required.
+	Usage string
+	// Keys are spelled as tcell names them. The first is the main one.
+	Keys []string
+	// Hint is the word for it in the footer.
+	Hint string
+	Help string
+	// Subject is what its key acts on.
+	Subject Subject
+	// Repeats says that an empty line at the prompt does it again.
+	Repeats bool
+
+	stopped  bool    // whether it needs a stopped program
+	run      handler // nil if it belongs to the full screen, which then has an action of that name
+	atPlace  func(*Session, context.Context, Place) error
+	complete completer
+}
+
+// A Subject is what a key takes from the cursor.
+type Subject uint8
+
+// The subjects.
+const (
+	NoSubject    Subject = iota
+	AtPlace              // the command acts on the cursor's line at once
+	OfExpression         // the command line opens, with the cursor's expression filled in
+)
+
+// A Topic is a heading of the help.
+type Topic struct {
+	Title    string
+	Commands []Command
+}
+
+// Topics is the table. It is filled in init, as "help" is in it and reads it.
+var Topics []Topic
+
+func list(words ...string) []string { return words }
+
+func init() {
+	Topics = []Topic{{"Running", []Command{
+		{Name: "next", Aliases: list("n"), Usage: "[COUNT]", Keys: list("n", "F10"), Hint: "next", Repeats: true, stopped: true, run: stepping("next", ""),
+			Help: "Run to the next line, over calls."},
+		{Name: "step", Aliases: list("s"), Usage: "[COUNT|NAME]", Keys: list("s", "F11"), Hint: "step", Repeats: true, stopped: true, run: (*Session).stepIn, complete: completeCalls,
+			Help: "Run to the next line, into calls, or into the call of NAME."},
+		{Name: "finish", Aliases: list("fin", "stepout", "so"), Keys: list("f", "Shift-F11"), Hint: "finish", Repeats: true, stopped: true, run: stepping("stepOut", ""),
+			Help: "Run until the selected frame returns, and show its results."},
+		{Name: "continue", Aliases: list("c", "cont"), Keys: list("c", "F5"), Hint: "continue", Repeats: true, stopped: true, run: (*Session).proceed,
+			Help: "Run until something stops the program."},
+		{Name: "until", Aliases: list("u", "advance"), Usage: "PLACE", Keys: list("t"), Hint: "to cursor", Subject: AtPlace, stopped: true, run: (*Session).until, atPlace: (*Session).runTo, complete: completeFiles,
+			Help: "Run to a line. The key runs to the cursor."},
+		{Name: "nexti", Aliases: list("ni"), Usage: "[COUNT]", Keys: list("."), Hint: "nexti", Repeats: true, stopped: true, run: stepping("next", "instruction"),
+			Help: "Run one instruction, over calls."},
+		{Name: "stepi", Aliases: list("si"), Usage: "[COUNT]", Keys: list(">"), Hint: "stepi", Repeats: true, stopped: true, run: stepping("stepIn", "instruction"),
+			Help: "Run one instruction, into calls."},
+		{Name: "pause", Keys: list("Ctrl-C", "F6"), Hint: "pause", run: (*Session).pause,
+			Help: "Stop the program where it is, or cancel a command."},
+		{Name: "input", Usage: "[TEXT]", Keys: list("i"), Hint: "input", run: (*Session).input,
+			Help: "Give the program a line of standard input."},
+		{Name: "eof", run: (*Session).endInput,
+			Help: "End the program's standard input."},
+		{Name: "restart", Aliases: list("r", "run"), Keys: list("R"), Hint: "restart", run: (*Session).restart,
+			Help: "Run the program again from its files, with the same breakpoints."},
+		{Name: "kill", Keys: list("Shift-F5"), run: (*Session).kill,
+			Help: "End the program, and stay in the debugger."},
+		{Name: "quit", Aliases: list("q", "exit"), Keys: list("q"), Hint: "quit", run: (*Session).quit,
+			Help: "Leave, with the program's exit code."},
+	}}, {"Breakpoints", []Command{
+		{Name: "break", Aliases: list("b"), Usage: "[PLACE|NAME|*N] [hit COUNT] [if COND]", Keys: list("b", "F9"), Hint: "break", Subject: AtPlace, run: (*Session).addBreak, atPlace: (*Session).toggleBreak, complete: completeFiles,
+			Help: "Stop at a line, function or instruction. The key sets or clears one at the cursor."},
+		{Name: "break-if", Keys: list("B"),
+			Help: "Type a condition for a breakpoint at the cursor."},
+		{Name: "log", Usage: "PLACE MESSAGE", run: (*Session).addLog, complete: completeFiles,
+			Help: "Print MESSAGE at a line without stopping. {EXPR} in it is evaluated."},
+		{Name: "watch", Usage: "EXPR [hit COUNT] [if COND]", Keys: list("W"), Subject: OfExpression, stopped: true, run: (*Session).addWatch, complete: completeLua,
+			Help: "Stop after each write to a variable or field."},
+		{Name: "catch", Usage: "[uncaught|caught|coroutine|off] [if COND]", run: (*Session).addCatch, complete: completeWords(append(filters, "off")...),
+			Help: "Stop at errors of a kind, by default caught. COND sees the error as err."},
+		{Name: "breakpoints", Aliases: list("bp"), run: (*Session).listBreakpoints,
+			Help: "List the breakpoints."},
+		{Name: "condition", Aliases: list("cond"), Usage: "N [COND]", run: (*Session).condition, complete: completeLua,
+			Help: "Change or remove a breakpoint's condition."},
+		{Name: "delete", Aliases: list("d"), Usage: "N...|all", run: (*Session).deleteBreaks,
+			Help: "Remove breakpoints by number."},
+		{Name: "clear", Usage: "PLACE|NAME", run: (*Session).clearBreak, complete: completeFiles,
+			Help: "Remove the breakpoints at a line or function."},
+		{Name: "disable", Usage: "N...|all", run: enabling(false),
+			Help: "Turn breakpoints off."},
+		{Name: "enable", Usage: "N...|all", run: enabling(true),
+			Help: "Turn breakpoints on."},
+	}}, {"Values", []Command{
+		{Name: "print", Aliases: list("p"), Usage: "EXPR", Keys: list("p"), Hint: "print", Subject: OfExpression, stopped: true, run: (*Session).print, complete: completeLua,
+			Help: "Show a value. This never changes the program."},
+		{Name: "display", Aliases: list("disp"), Usage: "[EXPR]", Keys: list("a"), Hint: "add watch", Subject: OfExpression, run: (*Session).display, complete: completeLua,
+			Help: "Add a watch, which is shown at every stop."},
+		{Name: "undisplay", Usage: "N|EXPR|all", run: (*Session).undisplay,
+			Help: "Remove a watch."},
+		{Name: "set", Usage: "NAME = EXPR", Keys: list("="), Hint: "set", Subject: OfExpression, stopped: true, run: (*Session).set, complete: completeLua,
+			Help: "Assign to a variable or field."},
+		{Name: "eval", Aliases: list("e", "call"), Usage: "CODE", Keys: list("e"), Hint: "eval", stopped: true, run: (*Session).evaluate, complete: completeLua,
+			Help: "Run Lua in the selected frame. This may change the program."},
+		{Name: "copy", Usage: "EXPR", Keys: list("y"), Subject: OfExpression, complete: completeLua,
+			Help: "Put a whole value on the terminal's clipboard."},
+		{Name: "locals", Aliases: list("args"), stopped: true, run: listScopes("Locals"),
+			Help: "List the local variables."},
+		{Name: "upvalues", stopped: true, run: listScopes("Upvalues"),
+			Help: "List the upvalues."},
+		{Name: "globals", stopped: true, run: listScopes("Globals"),
+			Help: "List the global variables."},
+	}}, {"Stacks and errors", []Command{
+		{Name: "backtrace", Aliases: list("bt", "where", "stack"), Usage: "[COUNT]", stopped: true, run: (*Session).backtrace,
+			Help: "List the calls, through the coroutine's resumers."},
+		{Name: "frame", Aliases: list("f"), Usage: "[N]", Keys: list("0"), stopped: true, run: (*Session).chooseFrame,
+			Help: "Select a frame, or go back to the selected one's line."},
+		{Name: "up", Usage: "[COUNT]", Keys: list("u"), Hint: "up", Repeats: true, stopped: true, run: moveFrame(1),
+			Help: "Select the caller."},
+		{Name: "down", Usage: "[COUNT]", Keys: list("d"), Hint: "down", Repeats: true, stopped: true, run: moveFrame(-1),
+			Help: "Select the callee."},
+		{Name: "handlers", stopped: true, run: (*Session).listHandlers,
+			Help: "List who would catch an error here, innermost first."},
+		{Name: "errors", stopped: true, run: (*Session).listErrors,
+			Help: "List the errors in flight, newest first."},
+		{Name: "coroutines", Aliases: list("cos", "threads"), Usage: "[WORDS]", stopped: true, run: (*Session).listCoroutines,
+			Help: "List the coroutines, or those whose status or place has WORDS."},
+		{Name: "coroutine", Aliases: list("co", "thread"), Usage: "[N]", stopped: true, run: (*Session).chooseCoroutine,
+			Help: "Select a coroutine, by default the one that stopped."},
+	}}, {"Code", []Command{
+		{Name: "list", Aliases: list("l", "ls"), Usage: "[PLACE|FILE]", Repeats: true, run: (*Session).list, complete: completeFiles,
+			Help: "Print the source around a line, or go on printing."},
+		{Name: "open", Aliases: list("o"), Usage: "PLACE|FILE", Keys: list("o", "Ctrl-P"), Hint: "open", run: (*Session).open, complete: completeFiles,
+			Help: "Go to a file, named by any of its letters in order."},
+		{Name: "disassemble", Aliases: list("disas", "disass"), stopped: true, run: (*Session).disassemble,
+			Help: "List the selected frame's bytecode."},
+		{Name: "registers", Aliases: list("regs", "callinfo"), stopped: true, run: (*Session).listRegisters,
+			Help: "List the selected frame's registers and raw CallInfo."},
+		{Name: "help", Aliases: list("h", "?"), Usage: "[COMMAND]", Keys: list("?", "F1"), Hint: "help", run: (*Session).help, complete: completeCommands,
+			Help: "Describe the commands and keys."},
+	}}, {"The screen", []Command{
+		{Name: "command", Keys: list(":"), Hint: "command",
+			Help: "Type a command. Tab completes it, and Up recalls earlier ones."},
+		{Name: "search", Keys: list("/"), Hint: "search",
+			Help: "Find text in the pane. Enter alone finds the next."},
+		{Name: "next-match", Keys: list("]", "F3"), Help: "Go to the next match."},
+		{Name: "previous-match", Keys: list("["), Help: "Go to the previous match."},
+		{Name: "pane", Usage: "N", Keys: list("1", "2", "3", "4", "5", "6", "7", "8"), Help: "Go to the pane of that number."},
+		{Name: "next-pane", Keys: list("Tab"), Hint: "pane", Help: "Go to the next pane."},
+		{Name: "previous-pane", Keys: list("Backtab"), Help: "Go to the previous pane."},
+		{Name: "zoom", Keys: list("z"), Hint: "zoom", Help: "Fill the screen with the pane, or stop doing so."},
+		{Name: "bytecode", Keys: list("x"), Hint: "bytecode", Help: "Show or hide the bytecode, registers and CallInfo."},
+		{Name: "choose", Keys: list("Enter", "Space"), Hint: "choose", Help: "Unfold a value, or go to a frame, handler, coroutine or breakpoint."},
+		{Name: "remove", Keys: list("Delete", "-"), Hint: "remove", Help: "Remove the watch or breakpoint at the cursor."},
+		{Name: "cursor-down", Keys: list("j", "Down"), Help: "Move down."},
+		{Name: "cursor-up", Keys: list("k", "Up"), Help: "Move up."},
+		{Name: "cursor-left", Keys: list("h", "Left"), Help: "Fold a value, or scroll left."},
+		{Name: "cursor-right", Keys: list("l", "Right"), Help: "Unfold a value, or scroll right."},
+		{Name: "page-down", Keys: list("PgDn", "Ctrl-F", "Ctrl-D"), Hint: "more", Help: "Move a page down."},
+		{Name: "page-up", Keys: list("PgUp", "Ctrl-B", "Ctrl-U"), Help: "Move a page up."},
+		{Name: "top", Keys: list("g", "Home"), Help: "Move to the first line."},
+		{Name: "bottom", Keys: list("G", "End"), Help: "Move to the last line."},
+		{Name: "back", Keys: list("Esc"), Hint: "back", Help: "Leave the help, a zoom or a search, or else go back to the source."},
+		{Name: "redraw", Keys: list("Ctrl-L"), Help: "Paint the screen again."},
+	}}}
+}

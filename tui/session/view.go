@@ -1,0 +1,187 @@
+package session
+
+// This file declares what a front end shows.
+
+import (
+	"fmt"
+	"strings"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/tui/source"
+	"github.com/luadbg/luadbg/tui/text"
+)
+
+// A State is what the program is doing.
+type State uint8
+
+// The states.
+const (
+	Running State = iota
+	Stopped
+	Ended
+)
+
+// A View is everything that is known at one moment. The worker replaces its slices and maps, and never changes them.
+type View struct {
+	Name     string
+	State    State
+	ExitCode int
+	Moment
+
+	// Shown is the source that the user was last taken to.
+	Shown Shown
+	// Marks are the line and instruction breakpoints, for gutters.
+	Marks       []Mark
+	Breakpoints []Row
+	Watches     []Row
+
+	AdapterCommands []dap.Command
+}
+
+// A Moment is the part of a View that ends when the program goes on.
+type Moment struct {
+	Stop dap.StoppedBody
+	// Reason says in a line why the program stopped.
+	Reason string
+	// Thread is the selected coroutine, and Frame the selected one of its Frames.
+	Thread     int
+	ThreadName string
+	Frames     []Frame
+	Frame      int
+	// Inline has the values to show beside lines of the selected frame.
+	Inline map[int]text.Line
+
+	Variables, Stack, Handlers, Coroutines, Bytecode, Registers []Row
+
+	firstFrame int // the one that was selected for the user
+	allFrames  int // how deep the stack is, as far as the adapter says
+	scopes     []godap.Scope
+}
+
+// A Frame is a call that has not returned.
+type Frame struct {
+	ID    int
+	Name  string
+	Place Place  // zero for a native
+	label string // what stands between it and the frame before, such as a resume
+}
+
+// Selected returns the selected frame, which is zero if there is none.
+func (m *Moment) Selected() Frame {
+	if m.Frame < len(m.Frames) {
+		return m.Frames[m.Frame]
+	}
+	return Frame{}
+}
+
+// AtStop reports whether the selected frame is where the program stopped.
+func (m *Moment) AtStop() bool { return m.Thread == m.Stop.ThreadId && m.Frame == m.firstFrame }
+
+// A Place is a line of a source, or an instruction.
+type Place struct {
+	Source       godap.Source
+	Line, Column int
+	Address      string
+}
+
+type sourceKey struct {
+	path      string
+	reference int
+}
+
+func (p Place) key() sourceKey {
+	if p.Source.Path != "" {
+		return sourceKey{path: p.Source.Path}
+	}
+	return sourceKey{reference: p.Source.SourceReference}
+}
+
+// SameSource reports whether two places lie in one file or chunk.
+func (p Place) SameSource(other Place) bool { return p.key() == other.key() && p.key() != sourceKey{} }
+
+// String is the short form, without folders.
+func (p Place) String() string {
+	if p.Line == 0 {
+		return ""
+	}
+	name := p.Source.Name
+	if path := p.Source.Path; path != "" {
+		name = path[strings.LastIndexAny(path, `/\`)+1:]
+	}
+	return fmt.Sprintf("%s:%d", name, p.Line)
+}
+
+// PlaceOf returns the start of a location, which may be nil.
+func PlaceOf(location *dap.Location) Place {
+	if location == nil {
+		return Place{}
+	}
+	return Place{Source: location.Source, Line: location.Line}
+}
+
+// Shown is a source and a line in it. Visit grows whenever the user is taken there.
+type Shown struct {
+	Place
+	Title   string
+	File    *source.File // nil if it cannot be read
+	Problem string       // why not
+	Visit   int
+}
+
+// A Mark is a breakpoint as a gutter shows it.
+type Mark struct {
+	Place
+	Active      bool
+	Conditional bool
+}
+
+// A Row is a line of a pane, which the line prompt prints as it is.
+type Row struct {
+	Line    text.Line
+	Depth   int
+	Current bool
+	Fold    Fold
+	// Place is shown beside the row.
+	Place Place
+	// Expression names the row's value, and Value is how it reads.
+	Expression, Value string
+	// Open, Remove and Break are what Enter, Delete and the breakpoint key do. Any may be nil.
+	Open, Remove, Break Job
+}
+
+// A Fold says whether a row has children, and whether they are shown.
+type Fold uint8
+
+// The folds.
+const (
+	Leaf Fold = iota
+	Folded
+	Unfolded
+)
+
+func (s *Session) printRows(rows []Row, otherwise string) error {
+	if len(rows) == 0 {
+		s.say(text.Dim, "%s", otherwise)
+	}
+	margin := ""
+	for _, row := range rows {
+		if row.Current {
+			margin = "  "
+		}
+	}
+	lines := make([]text.Line, len(rows))
+	for i, row := range rows {
+		lines[i] = text.Of(text.Accent, margin)
+		if row.Current {
+			lines[i] = text.Of(text.Accent, "> ")
+		}
+		lines[i] = lines[i].Add(text.Plain, strings.Repeat("  ", row.Depth)).Join(row.Line)
+		if row.Place.Line > 0 && row.Place.Address == "" {
+			lines[i] = lines[i].Add(text.Dim, " at "+s.spell(row.Place))
+		}
+	}
+	s.front.Print(lines...)
+	return nil
+}

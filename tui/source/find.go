@@ -1,0 +1,64 @@
+package source
+
+// This file finds files: on disk, and by a few letters of their names.
+
+import (
+	"cmp"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxVisits bounds the search of a folder, which may be the user's whole home.
+const maxVisits = 50_000
+
+// Under lists the Lua files under a folder, outside hidden folders.
+func Under(folder string) []string {
+	var paths []string
+	visits := 0
+	// The separator makes a walk enter a folder that is a link.
+	root := folder + string(filepath.Separator)
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch visits++; {
+		case visits > maxVisits:
+			return fs.SkipAll
+		case err != nil: // an unreadable folder offers no files
+		case entry.IsDir() && path != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case !entry.IsDir() && filepath.Ext(path) == ".lua":
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+// Fuzzy returns the names that have the letters of query in order, best first.
+func Fuzzy(names []string, query string) []string {
+	if query = strings.ToLower(strings.ReplaceAll(query, " ", "")); query == "" {
+		return names
+	}
+	ranks := map[string]int{}
+	var found []string
+	for _, name := range names {
+		whole := strings.ToLower(name)
+		base := filepath.Base(whole)
+		tests := []bool{strings.HasPrefix(base, query), strings.Contains(base, query), strings.Contains(whole, query), inOrder(base, query), inOrder(whole, query)}
+		if rank := slices.Index(tests, true); rank >= 0 {
+			ranks[name], found = rank, append(found, name)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b string) int { return cmp.Or(ranks[a]-ranks[b], len(a)-len(b)) })
+	return found
+}
+
+func inOrder(name, letters string) bool {
+	for _, letter := range letters {
+		var found bool
+		if _, name, found = strings.Cut(name, string(letter)); !found {
+			return false
+		}
+	}
+	return true
+}

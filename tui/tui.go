@@ -1,0 +1,113 @@
+// Package tui is the terminal debugger. It is a client of the protocol, like an editor, and knows nothing of the VM.
+//
+// Package session has the commands and what they show; screen and prompt are its two front ends.
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+	"golang.org/x/term"
+
+	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/tui/prompt"
+	"github.com/luadbg/luadbg/tui/saved"
+	"github.com/luadbg/luadbg/tui/screen"
+	"github.com/luadbg/luadbg/tui/session"
+)
+
+// Options are the user's choices for a session.
+type Options struct {
+	Breaks []string // places to stop at, instead of the first line
+	Plain  bool     // use the line prompt even at a terminal
+	Fresh  bool     // neither restore nor save breakpoints and watches
+}
+
+// Debug launches a script under this executable's adapter, and returns its exit code.
+func Debug(launch dap.LaunchArguments, options Options) (exitCode int, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return 1, err
+	}
+	adapter := exec.Command(self, "dap")
+	adapter.SysProcAttr, adapter.WaitDelay = detached(), time.Second
+	connection, err := client.Start(adapter)
+	if err != nil {
+		return 1, err
+	}
+	defer connection.Close()
+
+	script := string(launch.Program)
+	launch.StopOnEntry = len(options.Breaks) == 0
+	if launch.Stdin == "" && !isTerminal(os.Stdin) { // that is the commands, and nobody is there to type
+		launch.Stdin = os.DevNull
+	}
+	settings := session.Options{
+		Name: script, Script: script, Breaks: options.Breaks,
+		Begin: func(ctx context.Context, c *client.Client) error { return c.Launch(ctx, launch) },
+	}
+	if !options.Fresh {
+		// A missing script is for the launch to report.
+		if settings.SavedPath, err = saved.Path(script); err != nil && !errors.Is(err, os.ErrNotExist) {
+			fmt.Fprintln(os.Stderr, "luadbg: breakpoints and watches cannot be saved:", err)
+		}
+	}
+	return Run(session.New(connection, settings), options.Plain)
+}
+
+// Run shows a session over any connection, on the front end that suits the standard streams.
+func Run(s *session.Session, plain bool) (exitCode int, err error) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer signal.Stop(signals)
+	fatal := make(chan syscall.Signal, 1)
+	go func() {
+		for {
+			select {
+			case received := <-signals:
+				if received == os.Interrupt {
+					s.Interrupt()
+					continue
+				}
+				fatal <- received.(syscall.Signal)
+				s.Quit()
+				return
+			case <-s.Done():
+				return
+			}
+		}
+	}()
+
+	err = show(s, plain)
+	switch {
+	case len(fatal) > 0:
+		return 128 + int(<-fatal), nil
+	case err != nil:
+		return 1, err
+	}
+	return s.Result()
+}
+
+func show(s *session.Session, plain bool) error {
+	switch {
+	case !isTerminal(os.Stdin) || !isTerminal(os.Stdout):
+		return prompt.Script(s, os.Stdin, os.Stdout)
+	case plain || os.Getenv("TERM") == "dumb":
+		return prompt.Interact(s, os.Stdin, os.Stdout)
+	}
+	terminal, err := tcell.NewScreen()
+	if err != nil {
+		return fmt.Errorf("%w; --plain needs nothing of the terminal", err)
+	}
+	return screen.Run(s, terminal)
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
