@@ -134,14 +134,7 @@ func (p Position) String() string {
 	return bytecode.ShortSource(p.Source) + ":" + strconv.Itoa(p.Line)
 }
 
-func positionOf(p *bytecode.Proto, pc int) Position {
-	position := Position{Source: p.Chunk.Name, Line: p.Line(pc)}
-	if p.Spans != nil {
-		position.StartLine, position.StartColumn = p.Chunk.Position(p.Spans[pc].Start)
-		position.EndLine, position.EndColumn = p.Chunk.Position(p.Spans[pc].End)
-	}
-	return position
-}
+func positionOf(p *bytecode.Proto, pc int) Position { return Position(vm.PositionOf(p, pc)) }
 
 // Position returns the place of the frame's current instruction.
 func (c CallInfo) Position() Position {

@@ -30,6 +30,8 @@ type Heap struct {
 	Refilled func(bytes int)
 	// Written is told of each write to a watched table.
 	Written func(t TableRef, key, old, value Value)
+	// Born, if set, is told of each new table.
+	Born func(TableRef)
 	// Marked, if set, is called in each collection when Survives can be asked.
 	Marked func()
 

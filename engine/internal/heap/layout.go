@@ -247,6 +247,7 @@ type Root struct {
 	noNodes Node
 
 	Tick      uint64
+	Ops       uint64          // that have passed the gate
 	Used      int64           // bytes in blocks
 	Threshold int64           // a collection is due when Used passes it
 	Free      [numClasses]Ref // blocks ready for use

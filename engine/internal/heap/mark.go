@@ -21,7 +21,7 @@ type marker struct {
 	unconverged          []*Table           // ephemerons not looked into yet
 	waiting              map[uint64][]Value // values that live if their key does
 
-	census *Census
+	visit func(Value) // set while objects are only counted
 }
 
 func (h *Heap) beginMarking() {
@@ -112,8 +112,8 @@ func (h *Heap) propagate() {
 }
 
 func (h *Heap) scan(v Value) {
-	if h.census != nil {
-		h.census.count(h.Mem, v)
+	if h.visit != nil {
+		h.visit(v)
 	}
 	switch v.Tag {
 	case TagTable:
@@ -249,7 +249,7 @@ func (h *Heap) scanThread(r ThreadRef) {
 	}
 
 	stack := h.wholeStack(t)
-	if h.census != nil {
+	if h.visit != nil {
 		stack = stack[:h.LiveTop(t).Minus(t.Stack)]
 	} else if !h.cautious {
 		// Clearing the dead slots means that no slot ever refers to a freed object.

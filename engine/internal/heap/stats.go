@@ -18,15 +18,26 @@ type ClassTally struct {
 	Tally
 }
 
+// visitReachable calls visit for each object that the program may still use, weakly held ones included.
+func (h *Heap) visitReachable(visit func(Value)) {
+	h.beginMarking()
+	h.cautious, h.visit, h.grayFrom = true, visit, TagShort
+	h.markRoots()
+	h.markAll(h.Elements(&h.Root().finalizable))
+	h.propagate()
+	h.visit = nil
+}
+
+// Reaches reports whether the program may still use an object, which need not exist.
+func (h *Heap) Reaches(object Value) (found bool) {
+	h.visitReachable(func(v Value) { found = found || v == object })
+	return found
+}
+
 // TakeCensus counts what is reachable.
 func (h *Heap) TakeCensus() *Census {
 	root, c := h.Root(), &Census{ByClass: make([]ClassTally, numClasses)}
-	h.beginMarking()
-	h.cautious, h.census, h.grayFrom = true, c, TagShort
-	h.markRoots()
-	h.markAll(h.Elements(&root.finalizable))
-	h.propagate()
-	h.census = nil
+	h.visitReachable(func(v Value) { c.count(h.Mem, v) })
 
 	for r := Ref(PageSize); r < root.end; r += h.span(r).size() {
 		s := h.span(r)

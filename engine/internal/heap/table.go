@@ -7,6 +7,7 @@ package heap
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/luadbg/luadbg/engine/internal/number"
 )
@@ -216,12 +217,22 @@ func (h *Heap) spareNode(t *Table) *Node {
 // Array returns the values of the keys 1..t.Size, for reading. It is valid until t is next resized.
 func (m Mem) Array(t *Table) []Value { return m.Slots(t.Array, int(t.Size)) }
 
-// WritableArray is Array for writing. It returns nil for a watched table, which must be written with Set.
-func (h *Heap) WritableArray(t *Table) []Value {
-	if t.Watched {
-		return nil
+// Rearrange lets the caller reorder the first n elements of t's array in place, until it calls done.
+// A watched table then reports what has changed. A native must do the same work whether a table is
+// watched or not, or a replay would differ from the run.
+func (h *Heap) Rearrange(t *Table, n int) (done func()) {
+	elements := TouchAll(h, h.Array(t)[:n])
+	if !t.Watched || h.journal != nil {
+		return func() {}
 	}
-	return TouchAll(h, h.Array(t))
+	before := slices.Clone(elements)
+	return func() {
+		for i, v := range elements {
+			if v != before[i] {
+				h.Written(h.TableRef(t), Int(int64(i+1)), before[i], v)
+			}
+		}
+	}
 }
 
 // EntryFrom returns the first entry at or after a position in the order of traversal,

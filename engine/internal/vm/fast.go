@@ -127,7 +127,7 @@ dispatch:
 	case bytecode.OpNewTable:
 		root, bytes := mem.Root(), heap.Ref(pc.C>>8)*heap.ValueSize
 		r := root.Free[pc.C&63]
-		if r == 0 || root.Used+int64(bytes) > root.Threshold || heap.Checking {
+		if r == 0 || root.Used+int64(bytes) > root.Threshold || m.heap.Born != nil || heap.Checking {
 			goto slow
 		}
 		root.Free[pc.C&63] = heap.Ref(*mem.Word(r))
@@ -645,7 +645,7 @@ call: // call x with the arguments up to top, for count results
 
 leave: // return count values from R[A] on
 	{
-		if f.Then > thenNative || f.Below().Serial <= m.floor || mem.Root().Tick+1 >= m.deadline.Load() {
+		if f.Then > thenNative || f.Below().Serial <= m.returnFloor || mem.Root().Tick+1 >= m.deadline.Load() {
 			goto slow
 		}
 		mem.Root().Tick++

@@ -66,6 +66,8 @@ type Op struct {
 type Recorder interface {
 	// Log is called before each Op.
 	Log(Op)
+	// Collected is called in each collection, after which a checkpoint is at its smallest.
+	Collected()
 	// Diverged is called when the program is changed by something that is not logged: an edit
 	// at a stop, an interrupt, or the end of its goroutine. Only a new checkpoint leads past that.
 	Diverged()
@@ -177,6 +179,7 @@ func (m *Machine) endOp() {
 
 func (m *Machine) apply(op *Op) {
 	h, t := m.heap, m.mem.Thread(op.Thread)
+	m.root.Ops++
 	h.Unpin()
 	h.Pin(op.Thread.Value())
 	switch op.Kind {

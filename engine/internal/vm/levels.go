@@ -277,3 +277,19 @@ func (m *Machine) Traceback(t *heap.Thread, level int) string {
 
 // ActiveLines returns the line of each instruction of p that can be current.
 func ActiveLines(p *bytecode.Proto) []int32 { return p.Lines[min(entryPC(p), len(p.Lines)):] }
+
+// A SourcePosition is the public API's Position.
+type SourcePosition struct {
+	Source                                           string
+	Line, StartLine, StartColumn, EndLine, EndColumn int
+}
+
+// PositionOf returns the place of an instruction in its source.
+func PositionOf(p *bytecode.Proto, pc int) SourcePosition {
+	position := SourcePosition{Source: p.Chunk.Name, Line: p.Line(pc)}
+	if p.Spans != nil {
+		position.StartLine, position.StartColumn = p.Chunk.Position(p.Spans[pc].Start)
+		position.EndLine, position.EndColumn = p.Chunk.Position(p.Spans[pc].End)
+	}
+	return position
+}

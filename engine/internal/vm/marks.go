@@ -5,7 +5,6 @@ package vm
 
 import (
 	"errors"
-	"maps"
 
 	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
@@ -213,7 +212,12 @@ func (m *Machine) countInstruction(at heap.PC) {
 }
 
 // forgetDead is called by the collector between marking and sweeping.
-func (m *Machine) forgetDead() { m.forget(func(v heap.Value) bool { return !m.heap.Survives(v) }) }
+func (m *Machine) forgetDead() {
+	m.forget(func(v heap.Value) bool { return !m.heap.Survives(v) })
+	if m.recorder != nil && m.evaluation == nil {
+		m.recorder.Collected()
+	}
+}
 
 // forgetAll drops every reference into an arena that is about to be freed or replaced.
 func (m *Machine) forgetAll() {
@@ -228,15 +232,26 @@ func (m *Machine) forget(gone func(heap.Value) bool) {
 	m.dropHandles(gone)
 	proto := func(r heap.ProtoRef) heap.Value { return heap.Value{Bits: uint64(r), Tag: heap.TagProto} }
 	for _, w := range m.allWatchers() {
-		maps.DeleteFunc(w.breakpoints, func(_ heap.PC, r heap.ProtoRef) bool { return gone(proto(r)) })
-		maps.DeleteFunc(w.tables, func(r heap.TableRef, _ struct{}) bool { return gone(r.Value()) })
+		// Even garbage is left as it would be if nobody had watched.
+		for at, r := range w.breakpoints {
+			if gone(proto(r)) {
+				m.patch(r, at, true)
+				delete(w.breakpoints, at)
+			}
+		}
+		for r := range w.tables {
+			if gone(r.Value()) {
+				m.mem.TableAt(r).Watched = false
+				delete(w.tables, r)
+			}
+		}
 		if w.scope != 0 && gone(w.scope.Value()) {
 			w.scopeSerial = 0 // no frame is in scope, even if the thread's address is used again
 		}
 	}
 	for r, c := range m.counted {
 		if gone(proto(r)) {
-			c.finish()
+			c.Stop()
 		}
 	}
 	for w := range m.weak {

@@ -16,28 +16,28 @@ type replica struct {
 // aborted is the panic that ends a replay or an evaluation at once.
 type aborted struct{ err error }
 
-// Image copies the arena, sharing pages with previous, which may be nil. To be run again it must be
-// taken between two turns of the driver: in an alarm, or at rest.
-func (m *Machine) Image(previous *heap.Image) (image *heap.Image) {
-	m.withoutMarks(func() { image = m.heap.TakeImage(previous) })
+// Image copies the arena into a store, as heap.Store.Take does. To be run again, it must be taken
+// between two turns of the driver: in an alarm.
+func (m *Machine) Image(store *heap.Store, previous *heap.Image, makeRoom func() bool) (image *heap.Image) {
+	m.withoutMarks(func() { image = store.Take(m.heap, previous, makeRoom) })
 	return image
 }
 
-// NewReplica returns an empty copy of the State, for Restore to fill.
-func (m *Machine) NewReplica() (*Machine, error) {
-	h, err := heap.Blank(m.heap.Limit())
+// NewReplica returns an empty replica, for Restore to fill.
+func NewReplica(limit int64) (*Machine, error) {
+	h, err := heap.Blank(limit)
 	if err != nil {
 		return nil, err
 	}
 	r := adopt(h)
-	r.replica, r.cause = &replica{}, m.cause
+	r.replica = &replica{}
 	h.Exhausted = r.throwNoMemory
 	return r, nil
 }
 
 // Clone returns a replica of the State as it is now.
 func (m *Machine) Clone() (*Machine, error) {
-	r, err := m.NewReplica()
+	r, err := NewReplica(m.heap.Limit())
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +46,7 @@ func (m *Machine) Clone() (*Machine, error) {
 		r.Release()
 		return nil, heap.ErrRefused
 	}
+	r.cause = m.cause
 	r.switchTo(r.root.Running)
 	return r, nil
 }
@@ -53,17 +54,19 @@ func (m *Machine) Clone() (*Machine, error) {
 // IsReplica reports whether the State is a copy of another.
 func (m *Machine) IsReplica() bool { return m.replica != nil }
 
-// Restore puts a replica back to an image. Its watchers stay, but lose their breakpoints and tables.
-func (m *Machine) Restore(image *heap.Image) error {
+// Restore puts a replica back to an image. It loses its watchers, its alarm and what was posted to it.
+func (m *Machine) Restore(store *heap.Store, image *heap.Image) error {
 	m.forgetAll()
-	if !m.heap.Restore(image) {
+	if !store.Restore(m.heap, image) {
 		return heap.ErrRefused
 	}
-	m.watching = watching{watchers: m.watchers}
+	m.mu.Lock()
+	m.posted = nil
+	m.mu.Unlock()
+	m.watching, m.heap.Born = watching{}, nil
 	m.entries, m.thrown, m.culprit, m.alarm = nil, OK, noCulprit, math.MaxUint64
 	m.switchTo(m.root.Running)
 	m.refresh()
-	m.announced = 0 // an image is taken before its tick's call is announced
 	return nil
 }
 
@@ -98,4 +101,59 @@ func (m *Machine) awaitHost() Result {
 		m.entries = nil
 	}
 	return Pending
+}
+
+// A Moment is a point in a run. It is the same in a replica, whoever watches.
+type Moment struct {
+	Tick uint64
+	Ops  uint64 // applied so far
+	Step uint32 // the place within a tick: the current instruction, if any, and then the kind of event
+}
+
+// eventOrder lists the kinds of event in the order in which they can come at one instruction.
+var eventOrder = [...]Mask{
+	0, OnCatch, OnWrite, OnCall, stepping | OnBreakpoint | OnPause, OnLoad, OnYield, OnResume, OnReturn, OnError, OnUnwind,
+}
+
+// Moment returns the moment of an event of the given kind, or for 0 that before any event of this turn.
+func (m *Machine) Moment(kind Mask) Moment {
+	_, pc := m.Position(m.frame())
+	now := Moment{m.root.Tick, m.root.Ops, uint32(pc+1) << 4}
+	for rank, kinds := range eventOrder {
+		if kind&kinds != 0 {
+			now.Step += uint32(rank)
+		}
+	}
+	return now
+}
+
+// InCallback returns the kind of the event that a watcher is being told, or 0.
+func (m *Machine) InCallback() Mask {
+	if !m.inCallback {
+		return 0
+	}
+	return m.notice.details.Kind
+}
+
+// WatchAddress is WatchTable for whichever table has an address, now or later. Each table that is
+// created there is announced as a write with no key. It walks every reachable object.
+func (w *Watcher) WatchAddress(address uint64) {
+	m, table := w.m, heap.TableRef(address)
+	watch := func() {
+		w.tables[table] = struct{}{}
+		m.flag(table)
+	}
+	if m.heap.Reaches(table.Value()) {
+		watch()
+	}
+	earlier := m.heap.Born
+	m.heap.Born = func(r heap.TableRef) {
+		if earlier != nil {
+			earlier(r)
+		}
+		if r == table && !m.heap.Journaling() {
+			watch()
+			m.noteWrite(r, heap.Value{}, heap.Value{}, heap.Value{})
+		}
+	}
 }

@@ -91,7 +91,9 @@ func (m *Machine) attend() {
 	if m.root.Tick >= m.alarm {
 		m.alarm = math.MaxUint64
 		m.callbacks++
+		announced := m.announced
 		m.onAlarm()
+		m.announced = announced // a mask that was set just now still gets this turn's call
 		m.callbacks--
 	}
 	if m.mask&OnCall != 0 {

@@ -49,10 +49,12 @@ type Details struct {
 	Values []View
 	Status Status
 
-	Culprit int  // OnError: the register with the value that caused it, or -1
-	Code    Code // OnLoad: the main function. OnWrite: the function that wrote.
-	PC      int  // OnWrite: the instruction that wrote
-	Blocked bool // OnPause: Frame is in a copy of a State that cannot be changed or stepped just now
+	Culprit int        // OnError: the register with the value that caused it, or -1
+	Code    Code       // OnLoad: the main function. OnWrite: the function that wrote.
+	PC      int        // OnWrite: the instruction that wrote
+	Writer  Activation // OnWrite: the frame that wrote, which may have returned
+	Native  string     // OnWrite: its function's name, if that is a native
+	Blocked bool       // OnPause: Frame is in a copy of a State that cannot be changed or stepped just now
 }
 
 // A Watcher receives events.
@@ -169,9 +171,13 @@ func (m *Machine) setFloor() {
 	if m.thread.HookMask != 0 {
 		m.floor = math.MaxUint64
 	}
+	m.returnFloor = m.floor
 	for _, w := range m.watchers {
 		if w.scope == m.root.Running && w.mask&(stepping|OnReturn) != 0 {
-			m.floor = max(m.floor, w.scopeSerial)
+			m.returnFloor = max(m.returnFloor, w.scopeSerial)
+			if w.mask&stepping != 0 {
+				m.floor = max(m.floor, w.scopeSerial)
+			}
 		}
 	}
 }
@@ -219,9 +225,9 @@ func (m *Machine) announceInstruction(f *heap.Frame) {
 		if _, set := w.breakpoints[at]; set {
 			kind = OnBreakpoint
 		}
-		if w.mask&stepping != 0 && w.sees(m.frame()) && !isSilent(p, previous, pc) {
+		if w.mask&stepping != 0 && w.sees(m.frame()) && !IsContinuation(p, pc) {
 			kind |= w.mask & OnInstruction
-			if w.mask&OnLine != 0 && startsLine(p, previous, pc) {
+			if w.mask&OnLine != 0 && startsLine(p, previous, pc) && !isSilent(p, previous, pc) {
 				kind |= OnLine
 			}
 			if w.left--; w.left == 0 && w.mask&OnCount != 0 {
@@ -340,6 +346,8 @@ type write struct {
 	key, old, value View
 	code            Code
 	pc              int
+	writer          Activation
+	native          string
 }
 
 func (m *Machine) noteWrite(table heap.TableRef, key, old, value heap.Value) {
@@ -347,6 +355,7 @@ func (m *Machine) noteWrite(table heap.TableRef, key, old, value heap.Value) {
 		return
 	}
 	w := write{table: table, key: m.View(key), old: m.View(old), value: m.View(value)}
+	w.writer, w.native = m.runningHandle().Activation(m.thread.Frame), m.NativeName(m.Function(m.frame()))
 	for r := m.thread.Frame; r > m.thread.Frames && w.code.m == nil; r -= heap.FrameSize {
 		if f := m.mem.Frame(r); f.Proto != 0 {
 			w.code = m.Code(f.Proto)
@@ -366,7 +375,8 @@ func (m *Machine) announceWrites() {
 				_, key := write.key.Open()
 				_, old := write.old.Open()
 				_, value := write.value.Open()
-				m.notice.details.Code, m.notice.details.PC = write.code, write.pc
+				d := &m.notice.details
+				d.Code, d.PC, d.Writer, d.Native = write.code, write.pc, write.writer, write.native
 				m.tell(w, OnWrite, m.shownIndex(), write.table.Value(), key, old, value)
 			}
 		}

@@ -294,8 +294,9 @@ func (s *sorter) swapIfLess(xKey, yKey int64, next vm.Step) vm.Step {
 // swap stores each of the elements in hand under the other's key.
 func (s *sorter) swap(xKey, yKey int64, next vm.Step) vm.Step {
 	h, list, x, y := s.n.Heap(), s.slots[sortList], s.slots[sortX], s.slots[sortY]
-	if a, b := s.element(xKey), s.element(yKey); a != nil && b != nil && !h.Table(list).Watched {
-		*heap.Touch(h, a), *heap.Touch(h, b) = y, x
+	if s.element(xKey) != nil && s.element(yKey) != nil {
+		h.SetInt(h.Table(list), xKey, y)
+		h.SetInt(h.Table(list), yKey, x)
 		return next
 	}
 	s.n.Return(storeTwo.Value(), list, heap.Int(xKey), y, heap.Int(yKey), x)

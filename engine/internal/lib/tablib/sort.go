@@ -40,15 +40,16 @@ func sort(n *vm.Native) vm.Result {
 // whether the list was one. In these, elements that tie cannot be told apart.
 func sortUniform(n *vm.Native, length int64) bool {
 	h, list := n.Heap(), n.Arg(1)
-	if list.Tag != heap.TagTable || h.Table(list).Watched {
+	if list.Tag != heap.TagTable {
 		return false
 	}
 	values := elements(h, h.Table(list), 1, length)
 	if values == nil || !uniform(values) {
 		return false
 	}
+	defer h.Rearrange(h.Table(list), len(values))()
 	comparisons := 0
-	slices.SortFunc(heap.TouchAll(h, values), func(a, b heap.Value) int {
+	slices.SortFunc(values, func(a, b heap.Value) int {
 		if comparisons++; comparisons%pollEvery == 0 {
 			n.Poll()
 		}

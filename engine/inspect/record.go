@@ -1,0 +1,212 @@
+package inspect
+
+// This file records a run, and runs it again in a replica. When to take checkpoints, and which to keep, is up to the caller.
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+)
+
+// A Moment is a point in a run. It is the same in the live State and in every replica.
+type Moment vm.Moment
+
+// Compare orders two moments.
+func (m Moment) Compare(other Moment) int {
+	return cmp.Or(cmp.Compare(m.Tick, other.Tick), cmp.Compare(m.Ops, other.Ops), cmp.Compare(m.Step, other.Step))
+}
+
+// Before reports whether m is earlier than other.
+func (m Moment) Before(other Moment) bool { return m.Compare(other) < 0 }
+
+// Next returns the first moment after m.
+func (m Moment) Next() Moment { return Moment{m.Tick, m.Ops, m.Step + 1} }
+
+// MomentOf returns the moment of an event. Ask before Execute is used, which moves the State on.
+func MomentOf(e *engine.Event) Moment {
+	if Blocked(e) {
+		return Moment(machine(e.Thread().State()).Moment(0)) // a replay stops short of the native
+	}
+	return Moment(machine(e.Thread().State()).Moment(vm.Mask(e.Mask())))
+}
+
+// Now returns the moment of the event that a watcher is being told or, if there is none, that before the next event.
+func Now(s *engine.State) Moment { return Moment(machine(s).Moment(machine(s).InCallback())) }
+
+// FindThread returns the thread that has an ID, or nil. IDs are the same in every replica.
+func FindThread(s *engine.State, id uint64) *engine.Thread {
+	h := machine(s).Heap()
+	for r := h.Root().Threads; r != 0; r = h.Thread(r).Next {
+		if h.Thread(r).ID == id {
+			return (*engine.Thread)(machine(s).Handle(r))
+		}
+	}
+	return nil
+}
+
+// SetAlarm has f called once, as soon as the tick is reached and the State is between two operations.
+// A State has one alarm. F must not change the State.
+func SetAlarm(s *engine.State, tick uint64, f func()) { machine(s).SetAlarm(tick, f) }
+
+// RecorderHooks are called on the State's goroutine, in the middle of an operation.
+type RecorderHooks struct {
+	// Collected is called in each collection, after which a checkpoint is at its smallest.
+	Collected func()
+	// Diverged is called before the program is changed in a way that is not logged: by Execute, by an
+	// interrupt, or by the end of its goroutine. No replay leads past that; only a new checkpoint does.
+	Diverged func()
+	// Logged is called each time that the log has grown by a block.
+	Logged func()
+}
+
+// A Recorder logs a State's gate, and keeps checkpoints. It outlives the State.
+type Recorder struct {
+	live     *vm.Machine
+	limit    int64
+	hooks    RecorderHooks
+	store    *heap.Store
+	tail     cursor
+	refusals map[uint64]struct{} // the requests for memory that were refused
+	overhead int64
+}
+
+type gateRecorder struct{ *Recorder }
+
+func (r gateRecorder) Log(op vm.Op) {
+	before := r.tail.block
+	if r.tail.write(&op); r.tail.block != before {
+		r.hooks.Logged()
+	}
+}
+
+func (r gateRecorder) Collected() { r.hooks.Collected() }
+func (r gateRecorder) Diverged()  { r.hooks.Diverged() }
+
+// NewRecorder starts to log a State. Its checkpoints may take up to budget bytes together.
+func NewRecorder(s *engine.State, budget int64, hooks RecorderHooks) (*Recorder, error) {
+	store, err := heap.NewStore(budget)
+	if err != nil {
+		return nil, err
+	}
+	m := machine(s)
+	r := &Recorder{
+		live: m, limit: m.Heap().Limit(), hooks: hooks, store: store,
+		tail: cursor{block: &block{}}, refusals: map[uint64]struct{}{},
+	}
+	m.Record(gateRecorder{r})
+	m.Heap().Refuses = func(request uint64, refused bool) bool {
+		if refused {
+			r.refusals[request] = struct{}{}
+		}
+		return refused
+	}
+	return r, nil
+}
+
+// Close ends the logging and frees all checkpoints.
+func (r *Recorder) Close() {
+	r.live.Record(nil)
+	r.live.Heap().Refuses = nil
+	r.store.Close()
+}
+
+// Size returns the bytes of all checkpoints, and of the log since the oldest of them, which may be nil.
+func (r *Recorder) Size(oldest *Checkpoint) int64 {
+	size := r.store.Size() + r.overhead
+	if oldest != nil {
+		size += r.tail.size - oldest.log.size
+	}
+	return size
+}
+
+// A Checkpoint is a copy of a State from which it can be run again.
+type Checkpoint struct {
+	Moment Moment
+	image  *heap.Image
+	log    cursor
+}
+
+// Checkpoint copies the live State, from its alarm. It shares pages with previous, which may be nil. When the budget
+// is used up it calls makeRoom, which may drop other checkpoints than previous; if that returns false, so does it nil.
+func (r *Recorder) Checkpoint(previous *Checkpoint, makeRoom func() bool) *Checkpoint {
+	return r.checkpoint(r.live, r.tail, previous, makeRoom)
+}
+
+func (r *Recorder) checkpoint(m *vm.Machine, log cursor, previous *Checkpoint, makeRoom func() bool) *Checkpoint {
+	var base *heap.Image
+	if previous != nil {
+		base = previous.image
+	}
+	image := m.Image(r.store, base, makeRoom)
+	if image == nil {
+		return nil
+	}
+	r.overhead += image.Overhead()
+	return &Checkpoint{Moment(m.Moment(0)), image, log}
+}
+
+// Drop frees a checkpoint.
+func (r *Recorder) Drop(c *Checkpoint) {
+	r.overhead -= c.image.Overhead()
+	r.store.Drop(c.image)
+	c.log = cursor{}
+}
+
+// A Replica runs a recording again, without calling any external function. The live State must stand still meanwhile.
+type Replica struct {
+	recorder *Recorder
+	m        *vm.Machine
+	log      cursor
+}
+
+// NewReplica returns a replica for Restore to fill. Close it through its State.
+func (r *Recorder) NewReplica() (*Replica, error) {
+	m, err := vm.NewReplica(r.limit)
+	if err != nil {
+		return nil, err
+	}
+	m.Heap().Refuses = func(request uint64, refused bool) bool {
+		_, was := r.refusals[request]
+		if refused && !was {
+			vm.Abort(errors.New("not enough memory to replay the program"))
+		}
+		return was
+	}
+	return &Replica{recorder: r, m: m}, nil
+}
+
+// State returns the replica, to watch and look at.
+func (r *Replica) State() *engine.State { return (*engine.State)(r.m) }
+
+// Restore goes to a checkpoint. Watchers are removed, and every Value, Thread and Code of the replica expires.
+func (r *Replica) Restore(c *Checkpoint) error {
+	r.log = c.log
+	return r.m.Restore(r.recorder.store, c.image)
+}
+
+// Run goes on from a checkpoint until the log ends, or returns the error of a Halt.
+func (r *Replica) Run() error { return r.m.Replay(r.log.read) }
+
+// Halt makes Run return err. The replica stays as it is, to be looked at, and so does the event of the
+// watcher that called Halt. It may be called by a watcher, an alarm or a posted function, and does not return.
+func (r *Replica) Halt(err error) { vm.Abort(err) }
+
+// Checkpoint is Recorder.Checkpoint for the replica.
+func (r *Replica) Checkpoint(previous *Checkpoint, makeRoom func() bool) *Checkpoint {
+	return r.recorder.checkpoint(r.m, r.log, previous, makeRoom)
+}
+
+// Matches reports whether the replica, in an alarm at a checkpoint's moment, is as the State was then.
+func (r *Replica) Matches(c *Checkpoint) bool { return r.recorder.store.Matches(r.m.Heap(), c.image) }
+
+// WatchAddress is WatchTable for whichever table has an address, now or later, in a replica. Each table that is
+// created there is announced as a write whose key is nil. It walks every reachable object.
+func WatchAddress(w *engine.Watcher, address uint64) { watcher(w).WatchAddress(address) }
+
+// Writer returns the frame that made the write of an OnWrite event. For a native, which may have returned, it gives the name too.
+func Writer(e *engine.Event) (frame engine.CallInfo, native string) {
+	return engine.CallInfo(details(e).Writer), details(e).Native
+}

@@ -1,0 +1,163 @@
+package history
+
+// This file runs a replica through one stretch of the past.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+var (
+	// ErrDiverged means that a replay did not do what the program did. What it showed is not the past.
+	ErrDiverged = errors.New("the replay differs from the run; this is a fault in luadbg, please report it")
+	// ErrNoHistory means that a moment is not, or no longer, in the recording.
+	ErrNoHistory = errors.New("the recording does not reach that moment")
+
+	errEnd   = errors.New("the end of the stretch")
+	errFound = errors.New("found")
+)
+
+// everyEvent leaves out OnLoad, during which nothing can be evaluated.
+const everyEvent = engine.OnCall | engine.OnReturn | engine.OnInstruction | engine.OnError | engine.OnUnwind |
+	engine.OnCatch | engine.OnResume | engine.OnYield
+
+// A stretch is one run of a replica, from a checkpoint up to a moment that is not included.
+type stretch struct {
+	*Recording
+	ctx     context.Context //nolint:containedctx // for as long as run takes
+	replica *inspect.Replica
+	base    *checkpoint // the last one passed
+	until   Moment
+	guard   *engine.Watcher
+
+	attachAt uint64
+	attach   func() // nil once called
+
+	// focus is the tick near which further checkpoints will help, or 0.
+	focus    uint64
+	baseTime time.Time
+}
+
+func (r *Recording) replica(slot **inspect.Replica) (*inspect.Replica, error) {
+	var err error
+	if *slot == nil {
+		*slot, err = r.recorder.NewReplica()
+	}
+	return *slot, err
+}
+
+// run returns nil at the end of the stretch, or else the error that the replica was halted with.
+func (s *stretch) run() error {
+	if s.base.end != nil && s.base.end.Before(s.until) {
+		s.until = *s.base.end
+	}
+	if err := s.replica.Restore(s.base.Checkpoint); err != nil {
+		return fmt.Errorf("cannot replay the program: %w", err)
+	}
+	state := s.replica.State()
+	// This is the first watcher, so no other is told of anything past the end.
+	s.guard = state.Watch(0, func(e *engine.Event) {
+		if !inspect.MomentOf(e).Before(s.until) {
+			s.replica.Halt(errEnd)
+		}
+	})
+	s.baseTime = time.Now()
+	inspect.SetAlarm(state, 0, s.turn)
+	defer context.AfterFunc(s.ctx, func() { state.Post(s.checkContext) })()
+
+	err := s.replica.Run()
+	if err != nil && !errors.Is(err, errEnd) {
+		return err
+	}
+	// The log may end early only where the host was at rest.
+	if now := inspect.Now(state); s.until != endOfTime && (now.Ops < s.until.Ops || now.Tick < s.until.Tick) {
+		return ErrDiverged
+	}
+	return nil
+}
+
+var endOfTime = Moment{Tick: 1 << 63}
+
+func (s *stretch) checkContext() {
+	if err := context.Cause(s.ctx); err != nil {
+		s.replica.Halt(err)
+	}
+}
+
+// turn is the replica's alarm. Within the tick of a checkpoint or of the end, it is called on every turn of the VM.
+func (s *stretch) turn() {
+	state := s.replica.State()
+	now := inspect.Now(state)
+	wake := now.Tick + glance
+	s.checkContext()
+
+	_, next := s.around(s.base.Moment)
+	if next != nil && s.base.end == nil && !now.Before(next.Moment) {
+		if now != next.Moment || !s.replica.Matches(next.Checkpoint) {
+			s.replica.Halt(ErrDiverged)
+		}
+		if s.base, s.baseTime = next, time.Now(); next.end != nil && next.end.Before(s.until) {
+			s.until = *next.end
+		}
+		_, next = s.around(next.Moment)
+	}
+	if !now.Before(s.until) {
+		s.replica.Halt(errEnd)
+	}
+	if next != nil {
+		wake = min(wake, next.Moment.Tick)
+	}
+	if now.Tick >= s.until.Tick && s.guard.Mask() == 0 {
+		s.guard.SetMask(everyEvent, 0)
+	}
+	if s.attach != nil && now.Tick >= s.attachAt {
+		s.attach()
+		s.attach = nil
+	}
+	if s.attach != nil {
+		wake = min(wake, s.attachAt)
+	}
+	if now.Tick > s.base.Moment.Tick && now.Tick < s.focus && (next == nil || now.Tick < next.Moment.Tick) {
+		s.checkpointIfNear(now.Tick)
+	}
+	inspect.SetAlarm(state, min(wake, s.until.Tick), s.turn)
+}
+
+// checkpointIfNear leaves checkpoints ever closer to the focus, so that the next replays there are short.
+func (s *stretch) checkpointIfNear(tick uint64) {
+	const closer = 16
+	elapsed := time.Since(s.baseTime)
+	if elapsed < max(s.cost, minInterval/2) || s.focus-tick > max((tick-s.base.Moment.Tick)/closer, 2*glance) {
+		return
+	}
+	base := s.base
+	dropNearby := func() bool {
+		i := slices.IndexFunc(s.nearby, func(c *checkpoint) bool { return c != base })
+		if i >= 0 {
+			s.drop(s.nearby[i])
+		}
+		return i >= 0
+	}
+	if len(s.nearby) >= maxNearby {
+		dropNearby()
+	}
+	taken := s.replica.Checkpoint(base.Checkpoint, func() bool { return dropNearby() || s.thin(base, maxGap) })
+	if taken == nil {
+		s.focus = 0
+		return
+	}
+	c := &checkpoint{Checkpoint: taken, at: min(base.at+elapsed, s.clock), end: base.end}
+	if _, next := s.around(base.Moment); next != nil {
+		c.at = min(c.at, next.at)
+	}
+	base.end = nil
+	s.checkpoints = slices.Insert(s.checkpoints, slices.Index(s.checkpoints, base)+1, c)
+	s.nearby = append(s.nearby, c)
+	s.base, s.baseTime = c, time.Now()
+}

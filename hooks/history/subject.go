@@ -1,0 +1,256 @@
+package history
+
+// This file names the places that hold values, in a way that means the same in every replica.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// A Subject is a variable or a field, as it was at one moment.
+type Subject struct {
+	Name  string // as the user would write it
+	Value string // a preview
+	lead  lead
+}
+
+// A lead is a place where the value was, and the moment before which it got there.
+type lead interface {
+	// follow adds what it finds to the trail, and returns the next lead, or nil at the origin.
+	follow(*trail) (lead, error)
+}
+
+type frameID struct{ thread, serial uint64 }
+
+func idOf(c engine.CallInfo) frameID { return frameID{c.Thread().ID(), c.Serial()} }
+
+// in finds the frame in a replica.
+func (id frameID) in(s *engine.State) (engine.CallInfo, bool) {
+	if t := inspect.FindThread(s, id.thread); t != nil {
+		for c := range t.CallStack() {
+			if c.Serial() <= id.serial {
+				return c, c.Serial() == id.serial
+			}
+		}
+	}
+	return engine.CallInfo{}, false
+}
+
+// A key is a table's key.
+type key struct {
+	kind    engine.Type
+	text    string // of a string, a number or a boolean
+	address uint64
+}
+
+func keyOf(v engine.Value) key {
+	k := key{kind: v.Type()}
+	switch f, isFloat := v.Float(); {
+	case isFloat && f == float64(int64(f)):
+		k.text = strconv.FormatInt(int64(f), 10)
+	case isFloat:
+		k.text = strconv.FormatFloat(f, 'x', -1, 64)
+	case k.kind == engine.TypeString || v.Address() == 0:
+		k.text = v.String()
+	default:
+		k.address = v.Address()
+	}
+	return k
+}
+
+func (k key) matches(v engine.Value) bool {
+	return v.Type() == k.kind && (k.kind != engine.TypeString || v.Len() == int64(len(k.text))) && keyOf(v) == k
+}
+
+const previewWidth = 60
+
+func preview(v engine.Value) string { return string(inspect.AppendPreview(nil, v, previewWidth)) }
+
+func protoOf(c engine.CallInfo) *inspect.Proto {
+	code, _ := inspect.CodeOf(c.Function())
+	return code.Proto()
+}
+
+// operandLead returns where an operand of a frame's current instruction is, or nil for a literal.
+func operandLead(c engine.CallInfo, o inspect.Operand, before Moment) lead {
+	switch o.Kind {
+	case inspect.InRegister:
+		return &registerLead{frame: idOf(c), register: o.Index, name: protoOf(c).LocalName(o.Index, c.PC()), busyAt: -1, before: before}
+	case inspect.InUpvalue:
+		return upvalueOf(c.Function(), o.Index, before)
+	}
+	return nil
+}
+
+func upvalueOf(fn engine.Value, index int, before Moment) lead {
+	u := fn.Upvalues()[index]
+	return &upvalueLead{id: u.ID, name: u.Name, chunk: fn.Function().Source, before: before}
+}
+
+// A Stop is where a question is asked: an event of the live State or of a replica, and its moment.
+type Stop struct {
+	Event  *engine.Event
+	Moment Moment
+}
+
+// operand is operandLead for a frame that may be in the middle of its current instruction.
+func (s Stop) operand(c engine.CallInfo, o inspect.Operand) lead {
+	const beforeInstruction = engine.OnInstruction | engine.OnLine | engine.OnBreakpoint | engine.OnPause | engine.OnCall | engine.OnWrite
+	l := operandLead(c, o, s.Moment)
+	if register, ok := l.(*registerLead); ok && (c != s.Event.CallInfo() || s.Event.Mask()&beforeInstruction == 0) {
+		if register.busyAt = c.PC(); protoOf(c).Code[c.PC()].Op().IsMMBin() {
+			register.busyAt--
+		}
+	}
+	return l
+}
+
+// Variable returns the subject for a variable of a frame.
+func (s Stop) Variable(c engine.CallInfo, v inspect.Variable) (Subject, error) {
+	o := inspect.Operand{Kind: inspect.InRegister, Index: v.Index}
+	switch v.Kind {
+	case inspect.Upvalue:
+		o.Kind = inspect.InUpvalue
+	case inspect.Constant, inspect.OuterConstant:
+		return Subject{}, fmt.Errorf("'%s' is a constant: it is %s wherever it is visible", v.Name, preview(v.Value))
+	}
+	return Subject{v.Name, preview(v.Value), s.operand(c, o)}, nil
+}
+
+// Upvalue returns the subject for an upvalue of a Lua function, counted from 0.
+func (s Stop) Upvalue(fn engine.Value, index int) (Subject, error) {
+	upvalues := fn.Upvalues()
+	if fn.Function().Kind.IsNative() || index < 0 || index >= len(upvalues) {
+		return Subject{}, errors.New("only the upvalues of Lua functions have a history")
+	}
+	return Subject{upvalues[index].Name, preview(upvalues[index].Value), upvalueOf(fn, index, s.Moment)}, nil
+}
+
+// Field returns the subject for object[key], which may be inherited through __index tables.
+func (s Stop) Field(name string, object, k engine.Value) (Subject, error) {
+	l, value := fieldOf(object, k, s.Moment)
+	if l == nil {
+		return Subject{}, fmt.Errorf("%s is not stored in a table", name)
+	}
+	return Subject{name, preview(value), l}, nil
+}
+
+// Expression returns the subject for a variable, a global or a field such as a.b[i].c, in a frame.
+func (s Stop) Expression(ctx context.Context, c engine.CallInfo, expression string) (Subject, error) {
+	object, index, ok := splitIndexing(expression)
+	if !ok {
+		return Subject{}, errors.New("expected a variable or a field, such as x, t.name or t[i]")
+	}
+	if object == "" {
+		for _, v := range slices.Backward(inspect.Variables(c)) {
+			if v.Name == index {
+				return s.Variable(c, v)
+			}
+		}
+		// Naming it reports an outer local that was never captured.
+		object, index = "_ENV", strconv.Quote(index)+", "+index
+	}
+	snippet, err := inspect.Parse("return "+object+"\n, "+index, "=expression")
+	if err != nil {
+		return Subject{}, err
+	}
+	values, err := snippet.Evaluate(ctx, inspect.Scope{State: s.Event.Thread().State(), Frame: c})
+	if err != nil {
+		return Subject{}, err
+	}
+	if len(values) < 2 || values[0].Type() == engine.TypeNil {
+		return Subject{}, fmt.Errorf("%s is nil: ask about that", object)
+	}
+	return s.Field(expression, values[0], values[1])
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// splitIndexing splits off an expression's last index, as Lua source. For a name, the object is empty.
+func splitIndexing(expression string) (object, index string, ok bool) {
+	tokens := slices.Collect(inspect.Tokens(expression))
+	text := func(i int) string { return expression[tokens[i].Start:tokens[i].End] }
+	switch last := len(tokens) - 1; {
+	case last == 0 && identifier.MatchString(text(0)):
+		return "", text(0), true
+	case last >= 2 && identifier.MatchString(text(last)) && (text(last-1) == "." || text(last-1) == ":"):
+		return expression[:tokens[last-1].Start], strconv.Quote(text(last)), true
+	case last >= 3 && text(last) == "]":
+		for i, depth := last, 0; i > 0; i-- {
+			if text(i) == "]" {
+				depth++
+			} else if text(i) == "[" {
+				if depth--; depth == 0 {
+					return expression[:tokens[i].Start], "(" + expression[tokens[i].End:tokens[last].Start] + ")", true
+				}
+			}
+		}
+	}
+	return "", "", false
+}
+
+var badArgument = regexp.MustCompile(`bad argument #(\d+) to|calling '.*' on bad self`)
+
+// Culprit returns the subject for the value that caused the error of an OnError stop.
+func (s Stop) Culprit() (Subject, error) {
+	e, c := s.Event, s.Event.CallInfo()
+	if e.Mask()&engine.OnError == 0 || !c.Valid() {
+		return Subject{}, errors.New("the program has not stopped at an error: name a variable or a field")
+	}
+	if c.Kind().IsNative() {
+		return s.culpritArgument(c)
+	}
+	p := protoOf(c)
+	operands := inspect.Operands(p, c.PC())
+	if register, known := inspect.Culprit(e); known {
+		operands = []inspect.Operand{{Kind: inspect.InRegister, Index: register}}
+	}
+	// Otherwise blame a nil, or else the last operand that is not a literal, such as a divisor.
+	operands = slices.DeleteFunc(operands, func(o inspect.Operand) bool { return o.Kind == inspect.InCode })
+	if len(operands) == 0 {
+		return Subject{}, errors.New("no single value caused this error")
+	}
+	o := operands[len(operands)-1]
+	if i := slices.IndexFunc(operands, func(o inspect.Operand) bool { return o.In(c).Type() == engine.TypeNil }); i >= 0 {
+		o = operands[i]
+	}
+	return Subject{cmp.Or(operandName(p, c.PC(), o), "the operand"), preview(o.In(c)), s.operand(c, o)}, nil
+}
+
+func operandName(p *inspect.Proto, pc int, o inspect.Operand) string {
+	if o.Kind == inspect.InUpvalue {
+		return p.UpvalueName(o.Index)
+	}
+	if name := p.LocalName(o.Index, pc); name != "" {
+		return name
+	}
+	if setter, known := p.Origin(pc, o.Index); known {
+		return sourceOf(p, setter)
+	}
+	return ""
+}
+
+func (s Stop) culpritArgument(c engine.CallInfo) (Subject, error) {
+	n, name := 0, c.Function().Function().Name
+	if match := badArgument.FindStringSubmatch(s.Event.Value(0).String()); match != nil && name != "error" && name != "assert" {
+		n, _ = strconv.Atoi(match[1])
+		if kind, _ := c.CalledAs(); kind != "method" {
+			n--
+		}
+	} else if name != "error" && name != "assert" {
+		return Subject{}, errors.New("no single value caused this error")
+	}
+	value := "missing"
+	if v := c.Register(n); v.Type() != engine.TypeNone {
+		value = preview(v)
+	}
+	return Subject{fmt.Sprintf("argument #%d of %s", n+1, name), value, &argumentLead{idOf(c), n, name}}, nil
+}

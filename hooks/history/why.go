@@ -1,0 +1,169 @@
+package history
+
+// This file follows a value back to where it was made. Each step is a search for the last write of the place
+// where the value was; the instruction that wrote it there tells where it was before.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// maxHops ends a trail that goes round a loop or down a deep recursion.
+const maxHops = 100
+
+// A Site is a place in the source, at a moment that Seek can go to.
+type Site struct {
+	Moment   Moment
+	Position engine.Position // with Line at the start of the expression
+	Function string
+	Text     string // of that line, trimmed
+}
+
+// A Hop is a line that a value passed through.
+type Hop struct {
+	Site
+	Note string // what happened to it there, latest first
+
+	frame frameID // zero for the caller of a native that wrote
+}
+
+// An Explanation says how a value got to where it is.
+type Explanation struct {
+	Hops   []Hop  // the latest first
+	Origin string // how it was made, at the last hop if there is one
+}
+
+type trail struct {
+	ctx       context.Context //nolint:containedctx // for as long as Why takes
+	recording *Recording
+	progress  func(float64)
+	Explanation
+}
+
+// Why follows a subject's value back. Progress may be nil. If it fails or is cancelled, it returns the hops so far too.
+func (r *Recording) Why(ctx context.Context, subject Subject, progress func(share float64)) (Explanation, error) {
+	t := &trail{ctx: ctx, recording: r, progress: progress}
+	for l, steps := subject.lead, 0; l != nil; steps++ {
+		if len(t.Hops) >= maxHops || steps >= 4*maxHops {
+			t.Origin = "it goes back further: go to the last hop and ask again"
+			break
+		}
+		var err error
+		if l, err = l.follow(t); err != nil {
+			return t.Explanation, err
+		}
+	}
+	return t.Explanation, nil
+}
+
+// end sets the origin.
+func (t *trail) end(format string, args ...any) (lead, error) {
+	t.Origin = fmt.Sprintf(format, args...)
+	return nil, nil
+}
+
+func (t *trail) endOfHistory() (lead, error) {
+	return t.end("it was there when the recorded history begins")
+}
+
+// add notes a hop. What happens on one line of one call makes a single hop.
+func (t *trail) add(frame frameID, site Site, note string) {
+	if n := len(t.Hops); n > 0 {
+		last := &t.Hops[n-1]
+		sameCall := last.frame == frame || last.frame == frameID{} && last.Position.Source == site.Position.Source
+		if sameCall && last.Position.Line == site.Position.Line {
+			if last.frame = frame; note != "" {
+				last.Note = strings.TrimPrefix(last.Note+", "+note, ", ")
+			}
+			return
+		}
+	}
+	t.Hops = append(t.Hops, Hop{site, note, frame})
+}
+
+// pass notes a hop at an event's frame or, for a native, at the Lua code that called it.
+func (t *trail) pass(e *engine.Event, format string, args ...any) {
+	for c, ok := e.CallInfo(), true; ok; c, ok = c.Caller() {
+		if p := protoOf(c); p != nil {
+			t.add(idOf(c), siteOf(p, c.PC(), inspect.MomentOf(e)), fmt.Sprintf(format, args...))
+			return
+		}
+	}
+}
+
+// visit returns the event at a moment, in the replica of searches.
+func (t *trail) visit(m Moment) (*engine.Event, error) {
+	return t.recording.seek(t.ctx, &t.recording.search, m)
+}
+
+// lastEvent returns the last event of some kinds between two moments, or nil.
+func (t *trail) lastEvent(mask engine.Mask, from, until Moment) (*engine.Event, error) {
+	hit, found, err := FindLast(t.ctx, t.recording, Search[struct{}]{
+		From: from, Until: until,
+		Probe: func(s *engine.State, report func(*engine.Event, struct{})) {
+			s.Watch(mask, func(e *engine.Event) { report(e, struct{}{}) })
+		},
+	})
+	if !found {
+		return nil, err
+	}
+	return t.visit(hit.Moment)
+}
+
+const maxText = 120
+
+func siteOf(p *inspect.Proto, pc int, m Moment) Site {
+	site := Site{Moment: m, Position: inspect.PositionOf(p, pc), Function: nameOf(p)}
+	if p.Spans != nil {
+		text, at := p.Chunk.Text, int(p.Spans[pc].Start)
+		line := text[strings.LastIndexAny(text[:at], "\r\n")+1:]
+		if end := strings.IndexAny(line, "\r\n"); end >= 0 {
+			line = line[:end]
+		}
+		site.Position.Line, site.Text = site.Position.StartLine, shorten(line)
+	}
+	return site
+}
+
+// sourceOf returns the expression that an instruction computes, or "" in a binary chunk.
+func sourceOf(p *inspect.Proto, pc int) string {
+	if p.Spans == nil {
+		return ""
+	}
+	return shorten(p.Chunk.Text[p.Spans[pc].Start:p.Spans[pc].End])
+}
+
+func shorten(source string) string {
+	source = source[:min(len(source), 16*maxText)]
+	return string(inspect.AppendEscaped(nil, strings.Join(strings.Fields(source), " "), maxText))
+}
+
+func nameOf(p *inspect.Proto) string {
+	if p.LineDefined == 0 {
+		return "the main chunk"
+	}
+	return cmp.Or(p.Name, fmt.Sprintf("the function at %s:%d", inspect.ShortSource(p.Chunk.Name), p.LineDefined))
+}
+
+func functionName(fn engine.Value) string {
+	if code, isLua := inspect.CodeOf(fn); isLua {
+		return nameOf(code.Proto())
+	}
+	return cmp.Or(fn.Function().Name, fn.GlobalName(), "a native function")
+}
+
+func previews(values []engine.Value) string {
+	const most = 6
+	var texts []string
+	for i, v := range values[:min(len(values), most+1)] {
+		if texts = append(texts, preview(v)); i == most {
+			texts[i] = "…"
+		}
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,256 @@
+package history_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/engine/stdlib"
+	"github.com/luadbg/luadbg/hooks/history"
+)
+
+func record(t testing.TB, budget int64, opts engine.Options) (*engine.State, *history.Recording) {
+	t.Helper()
+	state, err := engine.New(opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(state.Close)
+	if err := stdlib.Open(state.Main(), stdlib.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	recording, err := history.Record(state, budget)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(recording.Close)
+	return state, recording
+}
+
+// atStop runs source until it calls ask(expression), or raises an error that nothing catches.
+func atStop(t *testing.T, source string, f func(*history.Recording, history.Subject)) {
+	t.Helper()
+	state, recording := record(t, 0, engine.Options{})
+	l, stops := state.Main(), 0
+	l.Register("ask", func(*engine.Thread) (int, error) { return 0, nil })
+	state.Watch(engine.OnCall|engine.OnError, func(e *engine.Event) {
+		stop := history.Stop{Event: e, Moment: inspect.MomentOf(e)}
+		var subject history.Subject
+		var err error
+		switch {
+		case e.Mask() == engine.OnError && len(e.Thread().ProtectedCalls()) == 1:
+			subject, err = stop.Culprit()
+		case e.Mask() == engine.OnCall && e.CallInfo().Function().Function().Name == "ask":
+			caller, _ := e.CallInfo().Caller()
+			subject, err = stop.Expression(t.Context(), caller, e.Value(0).String())
+		default:
+			return
+		}
+		if stops++; err != nil {
+			t.Error(err)
+		} else {
+			f(recording, subject)
+		}
+	})
+	if err := l.Load(source, "=test", ""); err != nil {
+		t.Fatal(err)
+	}
+	if err := l.PCall(0, 0, 0); stops != 1 {
+		t.Fatalf("%d stops, and the result %v", stops, err)
+	}
+}
+
+var marker = regexp.MustCompile(`--@(\d+)`)
+
+// markedLines returns the lines that have "--@1", "--@2" and so on, in the order of those numbers.
+func markedLines(source string) []int {
+	lines := make([]int, len(marker.FindAllString(source, -1)))
+	for i, line := range strings.Split(source, "\n") {
+		for _, match := range marker.FindAllStringSubmatch(line, -1) {
+			var n int
+			_, _ = fmt.Sscan(match[1], &n)
+			lines[n-1] = i + 1
+		}
+	}
+	return lines
+}
+
+func TestWhyFollowsAValueToItsOrigin(t *testing.T) {
+	for name, c := range map[string]struct{ source, origin string }{
+		"a key that was never set": {`
+			local rates = {standard = 20, reduced = 5} --@6
+			local function lookup(kind)
+				return rates[kind] --@5
+			end
+			local function price(item)
+				local rate = lookup(item.kind) --@4
+				return {rate = rate} --@3
+			end
+			local function total(rate) return 100 * rate end
+			local priced = price{kind = "reducd"}
+			local copy = priced.rate --@2
+			total(copy) --@1`,
+			`the key "reducd" was never set; did you mean "reduced"?`},
+		"a cleared field": {`
+			local session = {user = {}}
+			local function logout(s) s.user = nil end --@2
+			logout(session)
+			for i = 1, 30000 do session.hits = {i} end
+			return session.user.name --@1`,
+			"it is written in the code"},
+		"a function that returns nothing": {`
+			local function find(x)
+				if x then return x end
+			end --@2
+			local found = find(false) --@1
+			ask "found"`,
+			"find returned nothing"},
+		"a missing argument, through varargs and a tail call": {`
+			local function inner(a, b) return b.x end
+			local function outer(...) return inner(...) end --@1
+			outer(1) --@2`,
+			"argument #2 is missing from this call, which passes 1"},
+		"upvalues, open and closed": {`
+			local function counter()
+				local n = 0
+				local function get() ask "n" return n end
+				local function scale(by) n = n * by end --@1
+				n = 7
+				return get, scale
+			end
+			local get, scale = counter()
+			scale(3)
+			get()`,
+			"it was computed by n * by from 7, 3"},
+		"an upvalue last written by its own frame": {`
+			local function make()
+				local value
+				local function get() ask "value" return value end
+				value = {} --@1
+				return get
+			end
+			make()
+			make()()`,
+			"it was created here"},
+		"a local written by a closure": {`
+			local state = 1
+			local function reset() state = false end --@1
+			reset()
+			ask "state"`,
+			"it is written in the code, or is the nil of a variable that was given no value"},
+		"pcall, resume and yield": {`
+			local co = coroutine.wrap(function(first)
+				local second = coroutine.yield(1) --@4
+				coroutine.yield(0, second) --@3
+			end)
+			co()
+			local function fetch(i)
+				return select(2, co(i)) --@2 --@5
+			end
+			for i = 5, 5 do --@7
+				local ok, x = pcall(fetch, i) --@1 --@6
+				ask "x"
+			end`,
+			"it is the counter of this loop"},
+		"an error value": {`
+			local problem = {code = 7} --@3
+			local ok, err = coroutine.resume(coroutine.create(function() --@1
+				error(problem) --@2
+			end))
+			ask "err"`,
+			"it was created here"},
+		"a loop over a list": {`
+			local list = {}
+			local n = tonumber("12") --@3
+			table.insert(list, n) --@2
+			for _, v in ipairs(list) do --@1
+				ask "v"
+			end`,
+			`it was returned by tonumber("12")`},
+		"an inherited field and an __index function": {`
+			local defaults = setmetatable({}, {__index = function(_, k)
+				return k .. "!" --@3
+			end})
+			local Base = {greeting = defaults.hi} --@2
+			local object = setmetatable({}, {__index = Base})
+			result = object.greeting --@1
+			ask "result"`,
+			`it was computed by k .. "!" from "hi", "!"`},
+		"a bad argument of a native": {`
+			local count --@2
+			string.rep("x", count) --@1`,
+			"it is written in the code, or is the nil of a variable that was given no value"},
+		"a misspelt global": {`
+			counter = 1
+			return conuter + 1 --@1`,
+			`the global "conuter" was never set; did you mean "counter"?`},
+		"an assignment that fails": {`
+			local node = {} --@2
+			node = node.next --@1
+			node = node.next`,
+			`the key "next" was never set`},
+		"a table at a reused address": {`
+			local t
+			for i = 1, 20000 do t = {} t.x = i end
+			collectgarbage()
+			t = {} --@1
+			ask "t.x"`,
+			`the key "x" was never set`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			atStop(t, c.source, func(r *history.Recording, subject history.Subject) {
+				explanation, err := r.Why(t.Context(), subject, nil)
+				lines := []int{}
+				for _, hop := range explanation.Hops {
+					lines = append(lines, hop.Position.Line)
+					t.Logf("%v: %-50s %s", hop.Position, hop.Text, hop.Note)
+					if _, err := r.Seek(t.Context(), hop.Moment); err != nil {
+						t.Errorf("cannot go to the hop: %v", err)
+					}
+				}
+				if diff := cmp.Diff(markedLines(c.source), lines); diff != "" || err != nil || explanation.Origin != c.origin {
+					t.Errorf("%s = %s: %v\norigin: %s\nlines (-want +got):\n%s", subject.Name, subject.Value, err, explanation.Origin, diff)
+				}
+			})
+		})
+	}
+}
+
+func TestWritesListsValuesLatestFirst(t *testing.T) {
+	for name, c := range map[string]struct{ source, want string }{
+		"field": {`local t = {n = 1}
+			t.n = 2
+			rawset(t, "n", "three") t.other = 0
+			ask "t.n"`, `3:"three" by rawset, 2:2, 1:1, 1:nil the table was created`},
+		"local": {`do local earlier = 0 end local x = math.abs(-1)
+			local function bump() x = x + 10 end
+			for i = 1, 2 do x = x * 2 end
+			bump()
+			ask "x"`, `2:14, 3:4, 3:2, 1:1`},
+		"parameter": {`local function f(a)
+			a = a + 1
+			ask "a" end f(1)`, `2:2, 2:1 the argument`},
+		"upvalue": {`local function make() local n = 0
+			return function() n = n + 1
+			if n == 2 then ask "n" end end end
+			local f = make() f() f()`, `2:2, 2:1, 2:0 captured by a closure`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			atStop(t, c.source, func(r *history.Recording, subject history.Subject) {
+				writes, complete, err := r.Writes(t.Context(), subject, 10, nil)
+				var got []string
+				for _, w := range writes {
+					got = append(got, strings.TrimSpace(fmt.Sprintf("%d:%s %s", w.Position.Line, w.Value, w.Note)))
+				}
+				if got := strings.Join(got, ", "); got != c.want || !complete || err != nil {
+					t.Errorf("got  %s (%v, %v)\nwant %s", got, complete, err, c.want)
+				}
+			})
+		})
+	}
+}

@@ -1,0 +1,161 @@
+package history
+
+// This file lists the writes of a variable or a field.
+
+import (
+	"context"
+	"errors"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// A Write is one assignment in the past.
+type Write struct {
+	Site         // Position.Source is empty if the host wrote
+	Value string // a preview
+	Note  string // set for the creation of the table or the capture of the variable, and for a write by a native
+}
+
+// A written is a Write before its site is looked up, which is worth it only for the last few.
+type written struct {
+	proto       *inspect.Proto
+	pc          int
+	value, note string
+	first       bool // nothing before it concerns the subject
+}
+
+type writeProbe = func(*engine.State, func(*engine.Event, *written))
+
+// Writes returns the last writes of a subject, up to limit, the latest first. Complete reports whether there
+// are none before them, as far as the recording reaches. Progress may be nil.
+func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, progress func(share float64)) (writes []Write, complete bool, err error) {
+	search := Search[*written]{Progress: progress}
+	switch l := subject.lead.(type) {
+	case *fieldLead:
+		search.Until, search.Probe = l.before, l.writes()
+	case *registerLead:
+		search.From, search.Until, search.Probe = Moment{Tick: l.frame.serial}, l.before, l.writes()
+	case *upvalueLead:
+		search.Until, search.Probe = l.before, l.writes()
+	default:
+		return nil, false, errors.New("only a variable or a field has writes")
+	}
+	hits, err := findLast(ctx, r, search, limit+1, func(w *written) bool { return w.first })
+	for _, hit := range hits[:min(len(hits), limit)] {
+		w := Write{Site: Site{Moment: hit.Moment}, Value: hit.Value.value, Note: hit.Value.note}
+		if hit.Value.proto != nil {
+			w.Site = siteOf(hit.Value.proto, hit.Value.pc, hit.Moment)
+		}
+		if w.Value != "" || w.Note != "" { // or else its instruction has not finished
+			writes = append(writes, w)
+		}
+	}
+	return writes, len(hits) <= limit, err
+}
+
+func (l *fieldLead) writes() writeProbe {
+	return func(s *engine.State, report func(*engine.Event, *written)) {
+		l.watch(s, func(e *engine.Event, w fieldWrite) {
+			entry := &written{proto: w.proto, pc: w.pc, value: preview(e.Value(3)), first: w.birth}
+			if w.birth {
+				entry.note = "the table was created"
+			} else if w.native != "" {
+				entry.note = "by " + w.native
+			}
+			report(e, entry)
+		})
+	}
+}
+
+func assignmentAt(e *engine.Event) *written {
+	c := e.CallInfo()
+	p := protoOf(c)
+	return &written{proto: p, pc: c.PC(), value: preview(inspect.Stored(p, c.PC(), engine.Value{}).In(c))}
+}
+
+// A reader fills in the value of a write once its instruction is done.
+type reader struct {
+	watcher  *engine.Watcher
+	frame    engine.CallInfo
+	register int
+	pending  *written
+}
+
+func newReader(s *engine.State) *reader {
+	r := &reader{}
+	r.watcher = s.Watch(0, func(e *engine.Event) {
+		if e.CallInfo() == r.frame {
+			r.pending.value = preview(r.frame.Register(r.register))
+		}
+		r.watcher.SetMask(0, 0)
+	})
+	return r
+}
+
+// await returns the write that a frame's current instruction is about to make. It must be called by a watcher
+// that was added after the reader, so that the reader has had this instruction's event.
+func (r *reader) await(c engine.CallInfo, register int) *written {
+	r.frame, r.register, r.pending = c, register, &written{proto: protoOf(c), pc: c.PC()}
+	r.watcher.SetMask(engine.OnInstruction, 0)
+	inspect.SetScope(r.watcher, c.Thread(), c.Serial())
+	return r.pending
+}
+
+func (l *registerLead) writes() writeProbe {
+	return func(s *engine.State, report func(*engine.Event, *written)) {
+		values := newReader(s)
+		if frame, exists := l.frame.in(s); exists && inspect.Tick(s) == l.frame.serial && l.register < protoOf(frame).NumParams {
+			var entry *engine.Watcher
+			entry = s.Watch(engine.OnCall, func(e *engine.Event) {
+				report(e, &written{protoOf(frame), frame.PC(), preview(frame.Register(l.register)), "the argument", true})
+				entry.Remove()
+			})
+		}
+		l.watch(s, func(e *engine.Event) {
+			switch c := e.CallInfo(); {
+			case e.Mask()&engine.OnReturn != 0:
+				// The call can have begun in an earlier stretch, which did not see it end.
+				if caller, _ := c.Caller(); values.watcher.Mask() == 0 {
+					report(e, l.awaited(values, caller))
+				}
+			case idOf(c) != l.frame:
+				report(e, assignmentAt(e))
+			default:
+				report(e, l.awaited(values, c))
+			}
+		})
+	}
+}
+
+// awaited is reader.await for the subject. A write outside the variable's scope is its declaration.
+func (l *registerLead) awaited(values *reader, c engine.CallInfo) *written {
+	w := values.await(c, l.register)
+	w.first = w.proto.LocalName(l.register, w.pc) != l.name
+	return w
+}
+
+func (l *upvalueLead) writes() writeProbe {
+	return func(s *engine.State, report func(*engine.Event, *written)) {
+		values := newReader(s)
+		l.watch(s, func(e *engine.Event) { report(e, assignmentAt(e)) }, func(e *engine.Event, w openWrite) {
+			if c := e.CallInfo(); w.capture {
+				report(e, &written{protoOf(c), c.PC() - 1, preview(c.Register(w.register)), "captured by a closure", isFirstCapture(protoOf(c), c.PC()-1, w.register)})
+			} else {
+				report(e, values.await(c, w.register))
+			}
+		})
+	}
+}
+
+// isFirstCapture reports whether no earlier instruction in a local's scope captures it.
+// Before that, its upvalue's ID belonged to something else.
+func isFirstCapture(p *inspect.Proto, pc, register int) bool {
+	name := p.LocalName(register, pc+1)
+	for pc--; pc >= 0 && p.LocalName(register, pc+1) == name; pc-- {
+		if inspect.MakesClosure(p, pc, register) {
+			return false
+		}
+	}
+	return true
+}
