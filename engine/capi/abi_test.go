@@ -1,0 +1,121 @@
+//go:build cgo && linux
+
+package capi_test
+
+import (
+	"debug/elf"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/testscripts/testenv"
+)
+
+func TestCReadsTheArenaAsGoLaysItOut(t *testing.T) {
+	var (
+		value    heap.Value
+		text     heap.String
+		table    heap.Table
+		native   heap.Native
+		userdata heap.Userdata
+		frame    heap.Frame
+		thread   heap.Thread
+	)
+	facts := map[string]uintptr{
+		"sizeof(value)": unsafe.Sizeof(value), "offsetof(value, tag)": unsafe.Offsetof(value.Tag),
+		"sizeof(arena_string)": unsafe.Sizeof(text), "offsetof(arena_string, len)": unsafe.Offsetof(text.Len),
+		"offsetof(arena_table, array)":          unsafe.Offsetof(table.Array),
+		"offsetof(arena_table, meta)":           unsafe.Offsetof(table.Meta),
+		"offsetof(arena_table, size)":           unsafe.Offsetof(table.Size),
+		"sizeof(arena_native)":                  unsafe.Sizeof(native),
+		"offsetof(arena_native, upvalues)":      unsafe.Offsetof(native.Upvalues),
+		"sizeof(arena_userdata)":                unsafe.Sizeof(userdata),
+		"offsetof(arena_userdata, meta)":        unsafe.Offsetof(userdata.Meta),
+		"offsetof(arena_userdata, size)":        unsafe.Offsetof(userdata.Size),
+		"offsetof(arena_userdata, host)":        unsafe.Offsetof(userdata.Host),
+		"offsetof(arena_userdata, user_values)": unsafe.Offsetof(userdata.UserValues),
+		"offsetof(arena_frame, function)":       unsafe.Offsetof(frame.Func),
+		"offsetof(arena_frame, proto)":          unsafe.Offsetof(frame.Proto),
+		"offsetof(arena_frame, base)":           unsafe.Offsetof(frame.Base),
+		"offsetof(arena_thread, stack)":         unsafe.Offsetof(thread.Stack),
+		"offsetof(arena_thread, stack_end)":     unsafe.Offsetof(thread.StackEnd),
+		"offsetof(arena_thread, top)":           unsafe.Offsetof(thread.Top),
+		"offsetof(arena_thread, frame)":         unsafe.Offsetof(thread.Frame),
+		"offsetof(arena_thread, num_closables)": unsafe.Offsetof(thread.Closables) + unsafe.Offsetof(thread.Closables.Len),
+	}
+	for name, tag := range map[string]heap.Tag{
+		"NIL": heap.TagNil, "FALSE": heap.TagFalse, "TRUE": heap.TagTrue, "INT": heap.TagInt, "FLOAT": heap.TagFloat,
+		"LIGHT": heap.TagLight, "BUILTIN": heap.TagBuiltin, "SHORT": heap.TagShort, "LONG": heap.TagLong, "TABLE": heap.TagTable,
+		"CLOSURE": heap.TagClosure, "NATIVE": heap.TagNative, "USERDATA": heap.TagUserdata, "THREAD": heap.TagThread,
+	} {
+		facts["TAG_"+name] = uintptr(tag)
+	}
+	source := `#include "bridge.h"` + "\n"
+	for expression, want := range facts {
+		source += fmt.Sprintf("_Static_assert(%s == %d, \"differs from package heap\");\n", expression, want)
+	}
+	compiler := exec.Command("cc", "-fsyntax-only", "-I.", "-xc", "-")
+	compiler.Stdin = strings.NewReader(source)
+	if out, err := compiler.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestSizesAndConstantsAreTheReferences(t *testing.T) {
+	want := run(t, "", nil, compile(t, "abi_facts.c", "theirs", "-I", referenceHeaders(t)))
+	wantAll(t, want.Stdout, "sizeof(lua_Debug) 136")
+	if diff := cmp.Diff(want, run(t, "", nil, compile(t, "abi_facts.c", "ours", "-DOURS"))); diff != "" {
+		t.Errorf("-reference +luadbg:\n%s", diff)
+	}
+}
+
+// dynamicSymbols returns the names that a binary exports, or else those that it imports.
+func dynamicSymbols(t *testing.T, path string, exported bool) map[string]bool {
+	t.Helper()
+	file, err := elf.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	symbols, err := file.DynamicSymbols()
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := map[string]bool{}
+	for _, symbol := range symbols {
+		names[symbol.Name] = (symbol.Section != elf.SHN_UNDEF) == exported
+	}
+	return names
+}
+
+func TestEveryFunctionIsExportedAndActsAsTheReferences(t *testing.T) {
+	headers := referenceHeaders(t)
+	cpath := module(t, "tour", "-I", headers)
+	exported := dynamicSymbols(t, testenv.Binary(t), true)
+	toured := dynamicSymbols(t, filepath.Join(filepath.Dir(cpath), "tour.so"), false)
+
+	declaration, count := regexp.MustCompile(`(?m)^LUA(?:LIB|MOD)?_API[^;]*?[ *(](lua\w+)(?:\) *| ?)\((?:lua_State|lua_Alloc f|luaL_Buffer|void)`), 0
+	for _, header := range []string{"lua.h", "lauxlib.h", "lualib.h"} {
+		text, err := os.ReadFile(filepath.Join(headers, header))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range declaration.FindAllStringSubmatch(string(text), -1) {
+			if count++; !exported[match[1]] || !toured[match[1]] {
+				t.Errorf("%s: exported %v, called by tour.c %v", match[1], exported[match[1]], toured[match[1]])
+			}
+		}
+	}
+	if count != 154 {
+		t.Errorf("found %d functions in the headers, want 154", count)
+	}
+	sameAsReference(t, "testdata", []string{"LUA_CPATH=" + cpath}, "freed 6", "drive_tour.lua")
+}

@@ -1,0 +1,141 @@
+//go:build cgo && linux
+
+package capi_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/capi"
+	"github.com/luadbg/luadbg/engine/stdlib"
+)
+
+// withProbe returns the main thread of a State that has testdata/probe.c as the global c.
+func withProbe(t *testing.T) *engine.Thread {
+	t.Helper()
+	state, err := engine.New(engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(state.Close)
+	if err := capi.NewLibraries(stdlib.Options{Stdout: t.Output()}).Open(state.Main()); err != nil {
+		t.Fatal(err)
+	}
+	do(t, state.Main(), fmt.Sprintf(`package.cpath = %q c = require "probe"`, module(t, "probe")))
+	return state.Main()
+}
+
+func do(t *testing.T, thread *engine.Thread, source string) {
+	t.Helper()
+	if err := thread.DoString(source); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCFunctionsHaveTheirRegisteredNames(t *testing.T) {
+	thread := withProbe(t)
+	var names []string
+	thread.Register("look", func(t *engine.Thread) (int, error) {
+		for frame := range t.CallStack() {
+			names = append(names, frame.Function().Function().Name)
+		}
+		return 0, nil
+	})
+	do(t, thread, `local a, b = c.call, c.by_rawset; a(b, look)`)
+	if want := []string{"look", "by_rawset", "call"}; !slices.Equal(names[:3], want) {
+		t.Errorf("the stack is %q, want it to start with %q", names, want)
+	}
+}
+
+func TestGoPanicCrossesCFramesAsALuaError(t *testing.T) {
+	thread := withProbe(t)
+	thread.Register("fail", func(*engine.Thread) (int, error) { panic("in Go") })
+	do(t, thread, `
+		local ok, message = pcall(c.call, c.call, fail)
+		assert(not ok and message:find "in Go")
+		assert(c.call(math.max, 1, 2) == 2)`)
+}
+
+func TestMisuseOfTheStackIsAnError(t *testing.T) {
+	do(t, withProbe(t), `
+		assert(select(2, pcall(c.miscount)):find "returned 3 results, with 0 values")
+		assert(select(2, pcall(c.bad_index)):find "invalid stack index")`)
+}
+
+func TestCoroutinesThatMetCAreStillCollected(t *testing.T) {
+	do(t, withProbe(t), `
+		local seen = setmetatable({}, {__mode = "k"})
+		for i = 1, 2000 do
+			local co = coroutine.create(c.call)
+			assert(select(2, coroutine.resume(co, math.abs, -i)) == i)
+			seen[co] = true
+			if i % 100 == 0 then collectgarbage() end
+		end
+		collectgarbage()
+		assert(next(seen) == nil)`)
+}
+
+func TestObserverIsToldOfStatesThatCCreates(t *testing.T) {
+	var log []string
+	note := func(event string) func(*engine.State) {
+		return func(s *engine.State) { log = append(log, event+" "+s.Globals().Field("answer").String()) }
+	}
+	capi.Observe(capi.Observer{Created: note("created"), Closing: note("closing")})
+	defer capi.Observe(capi.Observer{})
+	do(t, withProbe(t), `c.new_state()`)
+	if want := []string{"created nil", "closing 42"}; !slices.Equal(log, want) {
+		t.Errorf("got %q, want %q", log, want)
+	}
+}
+
+func TestCrashNamesTheSignalAndTheLuaStack(t *testing.T) {
+	env := []string{"LUA_CPATH=" + module(t, "probe")}
+	for _, c := range []struct{ function, signal, ending string }{
+		{"segfault", "SIGSEGV", "segmentation fault"}, {"overflow", "SIGSEGV", "segmentation fault"}, {"abort", "SIGABRT", "aborted"},
+	} {
+		got := runLuadbg(t, t.TempDir(), env, "-e", `
+			local c = require "probe"
+			local function culprit() c.`+c.function+`() end
+			io.write "before"
+			coroutine.wrap(function() pcall(c.call, culprit) end)()`)
+		wantAll(t, got.Stderr, "C code crashed with "+c.signal, "in C function '"+c.function+"'", "(command line):3:", "resumed from", "main chunk")
+		if got.Stdout != "before" || !strings.HasPrefix(got.Ending, "signal: "+c.ending) || strings.Contains(got.Stderr, "goroutine") {
+			t.Errorf("%s: %+v", c.function, got)
+		}
+	}
+}
+
+func TestExitInCFlushesLuasFiles(t *testing.T) {
+	folder := t.TempDir()
+	got := runLuadbg(t, folder, []string{"LUA_CPATH=" + module(t, "probe")}, "-e",
+		`log = io.open("log", "w") log:write "kept" io.write "shown" require "probe".exit()`)
+	if log, _ := os.ReadFile(filepath.Join(folder, "log")); got != (outcome{"shown", "", "exit status 7"}) || string(log) != "kept" {
+		t.Errorf("got %+v and the log %q", got, log)
+	}
+}
+
+func TestUnloadableModuleSaysWhy(t *testing.T) {
+	for symbol, why := range map[string]string{
+		"luaL_register":   "built for Lua 5.1 or LuaJIT",
+		"lua_newuserdata": "built for Lua 5.3 or earlier",
+		"lua_clonetable":  "not part of Lua 5.4",
+		"host_service":    "from a library or a host program that is not loaded",
+	} {
+		got := runLuadbg(t, "", []string{"LUA_CPATH=" + module(t, "needy", "-DNEEDS="+symbol)}, "-e", `require "needy"`)
+		wantAll(t, got.Stderr, "error loading module 'needy'", symbol, why)
+	}
+	do(t, withProbe(t), `
+		assert(select(2, pcall(require, "probe.old")):find "built for Lua 5.3, and this is Lua 5.4")
+		assert(select(2, pcall(require, "probe.absent")):find "no module 'probe.absent' in file")`)
+}
+
+func TestWithoutCgoRequireSaysWhy(t *testing.T) {
+	binary := goBuild(t, "luadbg", []string{"CGO_ENABLED=0"}, "../../cmd/luadbg")
+	got := run(t, "", []string{"LUA_CPATH=" + module(t, "probe")}, binary, "run", "-e", `print "runs" require "probe"`)
+	wantAll(t, got.Stdout+got.Stderr, "runs\n", "error loading module 'probe'", "built without cgo")
+}
