@@ -39,7 +39,7 @@ local function work(rounds)
     table.sort(accounts)
     local guard <close> = accounts[1]
     local _, err = xpcall(function() return accounts[2].missing.field end, function(e) return #e end)
-    log[round % 20 + 1] = (accounts[1] .. accounts[2]):gsub("%d", function(d) return d + err end)
+    log[(round - 1) % 20 + 1] = (accounts[1] .. accounts[2]):gsub("%d", function(d) return d + err end)
     for _, a in pairs(accounts) do a.share = sum(a.balance, round, 0.5) // 1 end
     coroutine.yield(load("return " .. round)())
   end

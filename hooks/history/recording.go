@@ -29,7 +29,7 @@ const (
 	maxGlance = 250 * time.Millisecond
 
 	// A checkpoint is due after costRatio times what the last one took, which bounds their share of the run.
-	costRatio   = 12
+	costRatio   = 8
 	minInterval = 10 * time.Millisecond
 
 	// Checkpoints are thinned to about one in each ageRatio-th of their age, and further when memory

@@ -1,8 +1,13 @@
 package heap
 
-// This file copies whole arenas: directly, or into a Store of images that share their unchanged pages.
+// This file copies whole arenas: directly, or into a Store of images. Images share the pages that did not
+// change between them. A page that changed only a little is the shared one and a patch: a program
+// that updates one counter in each of a million objects touches every page, but few words.
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Bytes returns a view of the whole arena.
 func (h *Heap) Bytes() []byte { return h.region[:h.Root().end] }
@@ -18,23 +23,32 @@ func (h *Heap) CopyFrom(other *Heap) bool {
 	return true
 }
 
-type page = [PageSize]byte
+const (
+	pageWords = PageSize / 8
+	// A patch is the page's number, a bit for each of its words that differs, and those words.
+	patchHeader = 1 + pageWords/64
+	maxPatch    = pageWords / 3
+)
+
+type page = [pageWords]uint64
 
 // A Store holds the pages of images. They are outside Go's heap, so that its size is what they cost.
 type Store struct {
-	pages *Heap
-	users []int32 // the number of images that have each page; page 0 stands for none
-	free  []int32
+	pages   *Heap
+	users   []int32 // the number of images that have each page; page 0 stands for none
+	free    []int32
+	patches []uint64 // of the image being taken
 }
 
 // An Image is the content of an arena at one moment, with the Go values that it held.
 // It leaves out free spans, whose content is never read.
 type Image struct {
-	pages []int32
-	hosts []any
+	pages   []int32
+	patches []uint64 // in order of their pages
+	hosts   []any
 }
 
-// NewStore returns a store that can grow to limit bytes.
+// NewStore returns a store whose pages can take up to limit bytes.
 func NewStore(limit int64) (*Store, error) {
 	pages, err := Blank(limit)
 	if err != nil {
@@ -50,9 +64,11 @@ func (s *Store) Close() { s.pages.Close() }
 func (s *Store) Size() int64 { return int64(len(s.users)-1-len(s.free)) * PageSize }
 
 // Overhead returns the bytes that an image takes besides its pages.
-func (i *Image) Overhead() int64 { return int64(4*len(i.pages) + ValueSize*len(i.hosts)) }
+func (i *Image) Overhead() int64 {
+	return int64(4*len(i.pages) + 8*len(i.patches) + ValueSize*len(i.hosts))
+}
 
-func (h *Heap) page(i int) *page { return (*page)(h.region[i*PageSize:]) }
+func (h *Heap) page(i int) *page { return (*page)(h.words(Ref(i)*PageSize, pageWords)) }
 
 func (s *Store) newPage() int32 {
 	if n := len(s.free); n > 0 {
@@ -67,27 +83,65 @@ func (s *Store) newPage() int32 {
 	return int32(len(s.users) - 1)
 }
 
+// appendPatch adds what turns base into page number i, or returns false if that is too much.
+func appendPatch(patches []uint64, i int, base, current *page) ([]uint64, bool) {
+	start := len(patches)
+	patches = slices.Grow(patches, patchHeader+pageWords+1)
+	patch := patches[start : start+patchHeader+pageWords+1]
+	patch[0] = uint64(i)
+	n := patchHeader
+	for group := range pageWords / 64 {
+		var differ uint64
+		old, now := (*[64]uint64)(base[group*64:]), (*[64]uint64)(current[group*64:])
+		for j := range now {
+			x := old[j] ^ now[j]
+			bit := (x | -x) >> 63 // without a branch, which could not be predicted
+			patch[n] = now[j]
+			differ |= bit << j
+			n += int(bit)
+		}
+		if patch[1+group] = differ; n > maxPatch {
+			return patches, false
+		}
+	}
+	return patches[:start+n], true
+}
+
+// firstPatch splits off the first of some patches.
+func firstPatch(patches []uint64) (first, rest []uint64) {
+	n := patchHeader
+	for _, differ := range patches[1:patchHeader] {
+		n += bits.OnesCount64(differ)
+	}
+	return patches[:n], patches[n:]
+}
+
+func applyPatch(p *page, patch []uint64) {
+	words := patch[patchHeader:]
+	for group, differ := range patch[1:patchHeader] {
+		for ; differ != 0; differ &= differ - 1 {
+			p[group*64+bits.TrailingZeros64(differ)], words = words[0], words[1:]
+		}
+	}
+}
+
+// A taking is an image while it is made.
+type taking struct {
+	*Store
+	from     *Heap
+	image    *Image
+	previous Image // its patches are those not passed yet
+	makeRoom func() bool
+}
+
 // Take copies an arena, sharing what it can with previous, which may be nil. When the store is full it
 // calls makeRoom, which may drop other images than previous. If that reports failure, Take returns nil.
 func (s *Store) Take(h *Heap, previous *Image, makeRoom func() bool) *Image {
 	h.ReleaseScratch()
 	image := &Image{pages: make([]int32, h.Root().end/PageSize), hosts: slices.Clone(h.hosts)}
-	keep := func(i int) bool {
-		var id int32
-		if previous != nil && i < len(previous.pages) {
-			id = previous.pages[i]
-		}
-		if id == 0 || *s.pages.page(int(id)) != *h.page(i) {
-			for id = s.newPage(); id == 0; id = s.newPage() {
-				if !makeRoom() {
-					return false
-				}
-			}
-			*s.pages.page(int(id)) = *h.page(i)
-		}
-		s.users[id]++
-		image.pages[i] = id
-		return true
+	t := taking{Store: s, from: h, image: image, makeRoom: makeRoom}
+	if s.patches = s.patches[:0]; previous != nil {
+		t.previous = *previous
 	}
 	for first, count := 0, 1; first < len(image.pages); first += count {
 		used := 1
@@ -97,14 +151,52 @@ func (s *Store) Take(h *Heap, previous *Image, makeRoom func() bool) *Image {
 				used = count
 			}
 		}
-		for i := range used {
-			if !keep(first + i) {
+		for i := first; i < first+used; i++ {
+			if !t.share(i) && !t.copy(i) {
 				s.Drop(image)
 				return nil
 			}
+			s.users[image.pages[i]]++
 		}
 	}
+	image.patches = slices.Clone(s.patches)
 	return image
+}
+
+// share tries to use the previous image's page, with a patch if need be. The root page is always copied.
+func (t *taking) share(i int) bool {
+	if i == 0 || i >= len(t.previous.pages) || t.previous.pages[i] == 0 {
+		return false
+	}
+	t.image.pages[i] = t.previous.pages[i]
+	base := t.pages.page(int(t.image.pages[i]))
+	if *base == *t.from.page(i) {
+		return true
+	}
+	var earlier []uint64
+	for len(t.previous.patches) > 0 && t.previous.patches[0] <= uint64(i) {
+		earlier, t.previous.patches = firstPatch(t.previous.patches)
+	}
+	// A page that has stopped changing is copied, or every later image would repeat its patch.
+	patches, small := appendPatch(t.patches, i, base, t.from.page(i))
+	if !small || slices.Equal(earlier, patches[len(t.patches):]) {
+		t.image.pages[i] = 0
+		return false
+	}
+	t.patches = patches
+	return true
+}
+
+func (t *taking) copy(i int) bool {
+	id := t.newPage()
+	for ; id == 0; id = t.newPage() {
+		if !t.makeRoom() {
+			return false
+		}
+	}
+	*t.pages.page(int(id)) = *t.from.page(i)
+	t.image.pages[i] = id
+	return true
 }
 
 // Drop frees an image.
@@ -130,6 +222,11 @@ func (s *Store) Restore(h *Heap, image *Image) bool {
 		if id != 0 {
 			*h.page(i) = *s.pages.page(int(id))
 		}
+	}
+	for patches := image.patches; len(patches) > 0; {
+		var patch []uint64
+		patch, patches = firstPatch(patches)
+		applyPatch(h.page(int(patch[0])), patch)
 	}
 	h.hosts = append(h.hosts[:0], image.hosts...)
 	h.epoch++

@@ -30,7 +30,11 @@ func (h *Heap) visitReachable(visit func(Value)) {
 
 // Reaches reports whether the program may still use an object, which need not exist.
 func (h *Heap) Reaches(object Value) (found bool) {
-	h.visitReachable(func(v Value) { found = found || v == object })
+	h.visitReachable(func(v Value) {
+		if found = found || v == object; found {
+			h.gray = h.gray[:0]
+		}
+	})
 	return found
 }
 
