@@ -6,7 +6,9 @@ package heap
 
 import (
 	"math/bits"
+	"runtime"
 	"slices"
+	"sync"
 )
 
 // Bytes returns a view of the whole arena.
@@ -107,13 +109,18 @@ func appendPatch(patches []uint64, i int, base, current *page) ([]uint64, bool) 
 	return patches[:start+n], true
 }
 
-// firstPatch splits off the first of some patches.
-func firstPatch(patches []uint64) (first, rest []uint64) {
-	n := patchHeader
-	for _, differ := range patches[1:patchHeader] {
-		n += bits.OnesCount64(differ)
+// takePatch drops the patches up to page i, and returns the one for that page, or nil.
+func takePatch(patches *[]uint64, i int) (patch []uint64) {
+	for p := *patches; len(p) > 0 && p[0] <= uint64(i); p = *patches {
+		n := patchHeader
+		for _, differ := range p[1:patchHeader] {
+			n += bits.OnesCount64(differ)
+		}
+		if *patches = p[n:]; p[0] == uint64(i) {
+			patch = p[:n]
+		}
 	}
-	return patches[:n], patches[n:]
+	return patch
 }
 
 func applyPatch(p *page, patch []uint64) {
@@ -173,10 +180,7 @@ func (t *taking) share(i int) bool {
 	if *base == *t.from.page(i) {
 		return true
 	}
-	var earlier []uint64
-	for len(t.previous.patches) > 0 && t.previous.patches[0] <= uint64(i) {
-		earlier, t.previous.patches = firstPatch(t.previous.patches)
-	}
+	earlier := takePatch(&t.previous.patches, i)
 	// A page that has stopped changing is copied, or every later image would repeat its patch.
 	patches, small := appendPatch(t.patches, i, base, t.from.page(i))
 	if !small || slices.Equal(earlier, patches[len(t.patches):]) {
@@ -218,20 +222,30 @@ func (s *Store) Restore(h *Heap, image *Image) bool {
 	}
 	h.journal, h.collecting = nil, false // a replay can have been aborted anywhere
 	h.ReleaseScratch()
-	for i, id := range image.pages {
-		if id != 0 {
-			*h.page(i) = *s.pages.page(int(id))
-		}
+	// The user is waiting, and one core cannot use all of the memory's bandwidth.
+	const pagesPerWorker, maxWorkers = 1024, 4
+	workers := min(len(image.pages)/pagesPerWorker+1, runtime.GOMAXPROCS(0), maxWorkers)
+	var done sync.WaitGroup
+	for w := range workers {
+		done.Go(func() { s.restorePages(h, image, w*len(image.pages)/workers, (w+1)*len(image.pages)/workers) })
 	}
-	for patches := image.patches; len(patches) > 0; {
-		var patch []uint64
-		patch, patches = firstPatch(patches)
-		applyPatch(h.page(int(patch[0])), patch)
-	}
+	done.Wait()
 	h.hosts = append(h.hosts[:0], image.hosts...)
 	h.epoch++
 	h.Unpin()
 	return true
+}
+
+func (s *Store) restorePages(h *Heap, image *Image, from, to int) {
+	patches := image.patches
+	for i := from; i < to; i++ {
+		if id := image.pages[i]; id != 0 {
+			*h.page(i) = *s.pages.page(int(id))
+			if patch := takePatch(&patches, i); patch != nil {
+				applyPatch(h.page(i), patch)
+			}
+		}
+	}
 }
 
 // Matches reports whether an arena has the root of an image. The root has the tick, the bytes in use and the

@@ -1,7 +1,7 @@
 -- Keeps about 100 MB of sessions alive, and churns through requests that change a few of them.
 local seconds = ...
 local sessions = {}
-for id = 1, 330000 do sessions[id] = {id = id, name = "user" .. id, hits = 0, cart = {}} end
+for id = 1, 400000 do sessions[id] = {id = id, name = "user" .. id, hits = 0, cart = {}} end
 
 local function parse(n) return {id = n * 7919 % #sessions + 1, path = "/item/" .. n % 1000, query = {page = n % 7}} end
 local function handle(request)
