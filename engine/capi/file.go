@@ -208,9 +208,6 @@ func (l *link) shareStandard(descriptor int) {
 		shared.takeOver(h.File)
 		shared.brokenPipe = l.options.BrokenPipe
 	}
-	if descriptor == 1 && l.options.Unbuffered {
-		_ = shared.SetBuffering(stdlib.NoBuffering)
-	}
 	h.File = shared
 }
 

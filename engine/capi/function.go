@@ -56,6 +56,10 @@ func (t *thread) finish(end C.ending) int {
 		return 0
 	}
 	w.settle()
+	if int(end.results) == t.Top()+1 { // PUC Lua survives one result too many, so modules have them
+		t.PushNil()
+		t.Insert(1)
+	}
 	if end.results < 0 || int(end.results) > t.Top() {
 		t.Throwf("a C function returned %d results, with %d values on its stack", end.results, t.Top())
 	}

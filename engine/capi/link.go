@@ -58,7 +58,9 @@ func newLink(opts stdlib.Options, hosted bool) *link {
 
 // prepare gets a new world ready for C code.
 func (w *world) prepare(t *thread) {
-	w.link.shareStandard(1)
+	if w.link.shareStandard(1); w.link.options.Unbuffered {
+		C.setvbuf(C.luadbg_standard_file(1), nil, C._IONBF, 0)
+	}
 	if w.link.hosted {
 		w.link.shareStandard(0)
 		w.link.shareStandard(2)

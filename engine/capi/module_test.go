@@ -64,6 +64,7 @@ func TestGoPanicCrossesCFramesAsALuaError(t *testing.T) {
 func TestMisuseOfTheStackIsAnError(t *testing.T) {
 	do(t, withProbe(t), `
 		assert(select(2, pcall(c.miscount)):find "returned 3 results, with 0 values")
+		assert(select("#", c.miscount(1, 2, 3, 4)) == 3 and select(3, c.miscount(1, 2, 3, 4)) == 2)
 		assert(select(2, pcall(c.bad_index)):find "invalid stack index")`)
 }
 
@@ -97,6 +98,7 @@ func TestCrashNamesTheSignalAndTheLuaStack(t *testing.T) {
 	env := []string{"LUA_CPATH=" + module(t, "probe")}
 	for _, c := range []struct{ function, signal, ending string }{
 		{"segfault", "SIGSEGV", "segmentation fault"}, {"overflow", "SIGSEGV", "segmentation fault"}, {"abort", "SIGABRT", "aborted"},
+		{"bad_string", "SIGSEGV", "segmentation fault"},
 	} {
 		got := runLuadbg(t, t.TempDir(), env, "-e", `
 			local c = require "probe"

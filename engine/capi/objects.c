@@ -13,6 +13,7 @@ void lua_toclose(lua_State *L, int index) { ASK(L, OP_TOCLOSE, .a = index); }
 void lua_closeslot(lua_State *L, int index) { ASK(L, OP_CLOSESLOT, .a = index); }
 
 const char *lua_pushlstring(lua_State *L, const char *s, size_t length) {
+	if (length > 0) (void)*(const volatile char *)s; // a bad pointer must crash in C, where that is reported
 	ASK(L, OP_PUSHSTRING, .p = (void *)s, .size = length);
 	return lua_tolstring(L, -1, NULL);
 }

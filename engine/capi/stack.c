@@ -62,8 +62,9 @@ int lua_absindex(lua_State *L, int index) { return index < 0 && index > LUA_REGI
 void lua_settop(lua_State *L, int index) {
 	world *w = L->world;
 	int top = lua_gettop(L), drop = index < 0 ? -index - 1 : top - index;
+	if (drop > top) drop = top, index = 0; // PUC Lua survives a pop too many, so hosts have them
 	if (drop == 0) return;
-	if (drop < 0 || drop > top || !can_defer(L) || (drop > w->pushes && L->thread->num_closables > 0)) {
+	if (drop < 0 || !can_defer(L) || (drop > w->pushes && L->thread->num_closables > 0)) {
 		ASK(L, OP_SETTOP, .a = index);
 	} else if (drop <= w->pushes) {
 		w->pushes -= drop;

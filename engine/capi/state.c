@@ -2,6 +2,8 @@
 
 // This file creates, configures and closes States, and opens the standard libraries.
 
+#include <unistd.h>
+
 #include "bridge.h"
 #include "_cgo_export.h"
 
@@ -46,13 +48,19 @@ lua_State *luaL_newstate(void) {
 
 void lua_close(lua_State *L) { ASK(L, OP_CLOSE); }
 
+static pid_t process;
+
 static void flush_at_exit(void) {
+	if (getpid() != process) return; // Go does not run in a forked child
 	guard *g = luadbg_guard;
 	luadbg_guard = NULL;
 	luadbgExiting(g != NULL ? g->world : NULL);
 }
 
-void luadbg_flush_at_exit(void) { atexit(flush_at_exit); }
+void luadbg_flush_at_exit(void) {
+	process = getpid();
+	atexit(flush_at_exit);
+}
 
 lua_CFunction lua_atpanic(lua_State *L, lua_CFunction panic) {
 	lua_CFunction old = L->world->panic;

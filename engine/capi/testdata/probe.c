@@ -37,7 +37,9 @@ static int overflow(lua_State *L) {
 
 static int leave(lua_State *L) { exit(7); }
 
-static int miscount(lua_State *L) { return 3; }
+static int miscount(lua_State *L) { return lua_settop(L, -3), 3; }
+
+static int bad_string(lua_State *L) { return lua_pushlstring(L, (const char *)1 + (1LL << 46), 5), 1; }
 
 static int bad_index(lua_State *L) { return lua_rotate(L, 5, 1), 0; }
 
@@ -54,7 +56,8 @@ static int method(lua_State *L) { return call(L); }
 int luaopen_probe(lua_State *L) {
 	static const luaL_Reg functions[] = {
 		{"call", call}, {"noise", noise}, {"segfault", segfault}, {"abort", give_up}, {"overflow", overflow},
-		{"exit", leave}, {"miscount", miscount}, {"bad_index", bad_index}, {"new_state", new_state}, {NULL, NULL},
+		{"exit", leave}, {"miscount", miscount}, {"bad_index", bad_index}, {"bad_string", bad_string},
+		{"new_state", new_state}, {NULL, NULL},
 	};
 	lua_createtable(L, 0, 0);
 	luaL_setfuncs(L, functions, 0);
