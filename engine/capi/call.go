@@ -38,14 +38,19 @@ func (t *thread) serveCall(r *request) int64 {
 	case C.OP_YIELD:
 		_, _ = t.Yield(a, k())
 	case C.OP_RESUME:
+		if t.isIdleMain() {
+			return t.resumeMain(a, (*C.int)(r.p))
+		}
 		return t.resume(a, (*C.int)(r.p))
 	case C.OP_RESET:
-		if t.IsMain() && !t.world.machine.InCall() {
-			t.SetTop(0)
-			return C.LUA_OK
+		if t.isIdleMain() {
+			return t.resetMain()
 		}
 		return statusOf(t.Reset())
 	case C.OP_STATUS:
+		if t.isIdleMain() && t.world.understudy != nil {
+			return int64(t.world.understudy.Status())
+		}
 		return int64(t.Status())
 	case C.OP_ISYIELDABLE:
 		return flag(t.IsYieldable())
@@ -79,6 +84,38 @@ func (t *thread) resume(args int, results *C.int) int64 {
 	}
 	*results = C.int(count)
 	return int64(t.Status())
+}
+
+func (t *thread) isIdleMain() bool { return t.IsMain() && !t.world.machine.InCall() }
+
+// resumeMain runs a coroutine in the place of the main thread, which the VM cannot suspend.
+func (t *thread) resumeMain(args int, results *C.int) int64 {
+	w := t.world
+	if w.understudy == nil {
+		w.understudy = w.threadOf(t.NewThread())
+		t.anchor()
+	}
+	co, moved := w.understudy, args
+	if co.Status() == engine.StatusOK {
+		moved = min(args+1, t.Top()) // the function too
+	}
+	t.MoveTo(co.Thread, moved)
+	co.takeHookOf(t)
+	status := co.resume(args, results)
+	if status > C.LUA_YIELD {
+		*results = 1
+	}
+	co.MoveTo(t.Thread, int(*results))
+	return status
+}
+
+func (t *thread) resetMain() (status int64) {
+	t.SetTop(0)
+	if co := t.world.understudy; co != nil {
+		status = statusOf(co.Reset())
+		co.MoveTo(t.Thread, co.Top())
+	}
+	return status
 }
 
 // load pushes what push does, or else the reason why it failed, and returns the status.

@@ -76,6 +76,12 @@ func (t *thread) currentHook() C.lua_Hook {
 	return C.lua_Hook(C.luadbg_foreign_hook)
 }
 
+func (t *thread) takeHookOf(other *thread) {
+	if ours, theirs := t.raw(), other.raw(); ours.Hook != theirs.Hook || ours.HookMask != theirs.HookMask || ours.HookCount != theirs.HookCount {
+		t.handle().Do(&vm.Op{Kind: vm.OpSetHook, X: theirs.Hook, A: int(theirs.HookMask), B: int(theirs.HookCount)})
+	}
+}
+
 // A hookChange is one call of lua_sethook.
 type hookChange struct {
 	thread *vm.Handle

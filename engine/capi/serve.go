@@ -109,7 +109,9 @@ func (t *thread) serveValue(r *request) int64 {
 		t.PushThread(t.Thread)
 		return flag(t.IsMain())
 	case C.OP_NEWTHREAD:
-		return address(t.world.threadOf(t.newCoroutine()).L)
+		created := t.world.threadOf(t.NewThread())
+		created.takeHookOf(t) // which need not be the running thread
+		return address(created.L)
 	case C.OP_CREATETABLE:
 		t.CreateTable(a, b)
 	case C.OP_NEWUSERDATA:
@@ -158,15 +160,6 @@ func (t *thread) serveValue(r *request) int64 {
 		t.PushString(t.Format(a))
 	}
 	return 0
-}
-
-// newCoroutine gives the new thread the hook of t, which need not be the running one.
-func (t *thread) newCoroutine() *engine.Thread {
-	created := t.NewThread()
-	if ours, theirs := t.raw(), (*vm.Handle)(created).Thread(); ours.Hook != theirs.Hook || ours.HookMask != theirs.HookMask {
-		(*vm.Handle)(created).Do(&vm.Op{Kind: vm.OpSetHook, X: ours.Hook, A: int(ours.HookMask), B: int(ours.HookCount)})
-	}
-	return created
 }
 
 func (t *thread) serveTable(r *request) int64 {

@@ -34,6 +34,7 @@ type world struct {
 	link    *link
 
 	main, latest *thread
+	understudy   *thread // runs what lua_resume gives the main thread
 	threads      map[*engine.Thread]*thread
 	pruneAt      int
 
@@ -185,8 +186,8 @@ func (t *thread) at(index int) heap.Value {
 
 func (t *thread) push(v heap.Value) { t.handle().Do(&vm.Op{Kind: vm.OpPush, X: v}) }
 
-// anchorsKey is the registry's name for a table of the functions that must outlive any reference in Lua.
-const anchorsKey = "_CFUNCTIONS"
+// anchorsKey is the registry's name for a table of the values that must outlive any reference in Lua.
+const anchorsKey = "_CANCHORS"
 
 // anchor pops a value, keeps it for as long as the State lives, and returns it.
 func (t *thread) anchor() heap.Value {

@@ -192,12 +192,30 @@ static void use_hooks(void) {
 	lua_close(L);
 }
 
+static void resume_main_thread(void) {
+	lua_State *L = luaL_newstate();
+	luaL_openlibs(L);
+	lua_register(L, "receive", receive);
+	for (int message = 49; message <= 50; message++) {
+		int results;
+		luaL_loadstring(L, "return coroutine.yield(..., 'and more') + receive()");
+		for (int status = LUA_YIELD; status == LUA_YIELD;) {
+			lua_pushinteger(L, message);
+			status = lua_resume(L, NULL, 1, &results);
+			printf("main thread: %d %d %s\n", status, lua_status(L), status != LUA_YIELD || results > 0 ? lua_tostring(L, -1) : "");
+			if (status <= LUA_YIELD) lua_pop(L, results);
+		}
+	}
+	lua_close(L);
+}
+
 int main(int argc, char **argv) {
 	fprintf(stderr, "%s\n", strstr(lua_ident, "luadbg") != NULL ? "luadbg" : "stock");
 	run_services();
 	limit_memory();
 	recover_from_panics();
 	use_hooks();
+	resume_main_thread();
 
 	// Leaving without lua_close must still flush what Lua wrote.
 	lua_State *L = luaL_newstate();
