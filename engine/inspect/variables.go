@@ -97,3 +97,9 @@ func (v Variable) binding() vm.Binding {
 	}
 	return vm.Binding{Constant: v.constant}
 }
+
+// Declares reports whether a name at an instruction means a variable of the function, or of one around it.
+func Declares(p *Proto, pc int, name string) bool {
+	return slices.ContainsFunc(namesAt(p, pc), func(v Variable) bool { return v.Name == name }) ||
+		p.Uncaptured != nil && p.Uncaptured(name)
+}

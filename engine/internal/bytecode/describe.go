@@ -152,10 +152,7 @@ func (p *Proto) DescribeCallee(pc int) (kind, name string) {
 	case OpClose, OpReturn:
 		event = EventClose
 	default:
-		if !i.Op().IsArithmetic() {
-			return "", ""
-		}
-		event = Event(p.Code[pc+1].C())
+		return "", ""
 	}
 	return "metamethod", event.String()
 }

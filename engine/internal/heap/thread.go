@@ -85,7 +85,8 @@ func (m Mem) LiveTop(t *Thread) Slot {
 func (m Mem) StackInUse(t *Thread) int {
 	end := t.Top
 	for r := t.Frames; r <= t.Frame; r += FrameSize {
-		if f := m.Frame(r); f.Proto != 0 {
+		f := m.Frame(r)
+		if end = max(end, f.Dest.Plus(max(int(f.Want), 0))); f.Proto != 0 {
 			end = max(end, f.Base+Slot(m.Proto(f.Proto).Window))
 		}
 	}

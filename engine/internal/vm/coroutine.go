@@ -251,5 +251,6 @@ func (n *Native) Yield(next Step) Result {
 
 // Yieldable reports whether a thread's innermost frame could yield.
 func (m *Machine) Yieldable(t *heap.Thread) bool {
-	return m.mem.Frame(t.Frame).Nesting&nestNoYield == 0
+	died := Status(t.Status) > Yielded && !IsActive(t) // its frames are kept only to be looked at
+	return died || m.mem.Frame(t.Frame).Nesting&nestNoYield == 0
 }

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
@@ -37,7 +38,11 @@ func (m *Machine) throwNoMemory() { m.throw(ErrMem, m.mem.Name(heap.MessageNoMem
 
 // fail throws a run-time error, with the place of the innermost frame if that is Lua's.
 func (m *Machine) fail(message string) {
-	if f := m.frame(); f.Proto != 0 {
+	f := m.frame()
+	if f.Flags&flagHook != 0 {
+		f = f.Below()
+	}
+	if f.Proto != 0 {
 		p, pc := m.position(f)
 		message = bytecode.ShortSource(p.Chunk.Name) + ":" + strconv.Itoa(p.Line(pc)) + ": " + message
 	}
@@ -84,7 +89,13 @@ func variable(kind, name string) string {
 	if kind == "" {
 		return ""
 	}
-	return fmt.Sprintf(" (%s '%s')", kind, name)
+	return fmt.Sprintf(" (%s '%s')", kind, beforeNUL(name))
+}
+
+// beforeNUL returns as much of a name as the reference shows.
+func beforeNUL(name string) string {
+	name, _, _ = strings.Cut(name, "\x00")
+	return name
 }
 
 func (m *Machine) typeError(v heap.Value, action string, culprit int) {
@@ -223,7 +234,7 @@ func (m *Machine) markClosable(t *heap.Thread, slot heap.Slot) {
 		if f := m.mem.Frame(t.Frame); f.Proto != 0 {
 			p, pc := m.position(f)
 			m.culprit = slot.Minus(f.Base)
-			name = cmp.Or(p.LocalName(m.culprit, pc), "?")
+			name = cmp.Or(p.LocalName(m.culprit, pc), "(temporary)")
 		}
 		m.fail("variable '" + name + "' got a non-closable value")
 	}

@@ -66,10 +66,14 @@ func (m *Machine) Position(f *heap.Frame) (*bytecode.Proto, int) {
 
 // Line returns a frame's current line, or -1.
 func (m *Machine) Line(f *heap.Frame) int {
-	if p, pc := m.Position(f); p != nil {
-		return p.Line(pc)
+	p, pc := m.Position(f)
+	if p == nil {
+		return -1
 	}
-	return -1
+	if pc > 0 && p.Code[pc-1].Op() == bytecode.OpTailCall {
+		pc-- // passing on a native's results is part of the tail call
+	}
+	return p.Line(pc)
 }
 
 // IsTailCall reports whether a frame replaced its caller's.
@@ -90,7 +94,8 @@ func (m *Machine) CalledAs(t *heap.Thread, r heap.FrameRef) (kind, name string) 
 	if IsTailCall(m.mem.Frame(r)) {
 		return "", ""
 	}
-	return m.calledAs(t, r.Plus(-1))
+	kind, name = m.calledAs(t, r.Plus(-1))
+	return kind, beforeNUL(name)
 }
 
 func (m *Machine) calledAs(t *heap.Thread, caller heap.FrameRef) (kind, name string) {

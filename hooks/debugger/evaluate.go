@@ -1,0 +1,320 @@
+package debugger
+
+// This file evaluates what the user types, and assigns to variables.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// tostringTimeout is short, as the user has only opened a value and did not ask for its code to run.
+const tostringTimeout = 250 * time.Millisecond
+
+var errReadOnly = errors.New("the program cannot be changed while it is inside a native function; step first")
+
+// explain shows an error table by its fields.
+func explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if failure, ok := errors.AsType[*inspect.Failure](err); ok && failure.Value.Type() != engine.TypeNone {
+		return errors.New(messageOf(failure.Value))
+	}
+	return err
+}
+
+func (s *Stop) look(ctx context.Context, scope inspect.Scope, expression string) ([]engine.Value, error) {
+	snippet, err := parseExpression(expression, "expression")
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, lookTimeout, errImpatient)
+	defer cancel()
+	values, err := snippet.Evaluate(ctx, s.complete(scope, expression))
+	return values, explain(err)
+}
+
+// complete lets "err" be the error at an error stop, unless the frame has a variable of that name.
+func (s *Stop) complete(scope inspect.Scope, text string) inspect.Scope {
+	scope.State = s.state
+	if s.raised == nil || scope.Values != nil || !strings.Contains(text, "err") {
+		return scope
+	}
+	code, pc := inspect.Executing(scope.Frame)
+	if (code.Proto() == nil || !inspect.Declares(code.Proto(), pc, "err")) && s.environment(scope.Frame).Field("err").Type() <= engine.TypeNil {
+		scope.Values = map[string]engine.Value{"err": s.thrown.value()}
+	}
+	return scope
+}
+
+// lookAt returns an expression's first value.
+func (s *Stop) lookAt(ctx context.Context, scope inspect.Scope, expression string) (engine.Value, error) {
+	values, err := s.look(ctx, scope, "("+expression+"\n)")
+	if err != nil || len(values) == 0 {
+		return engine.Value{}, err
+	}
+	return values[0], nil
+}
+
+func (s *Stop) tostring(v engine.Value) (engine.Value, error) {
+	if !hasTostring(v) {
+		return engine.Value{}, nil
+	}
+	ctx, cancel := context.WithTimeoutCause(context.Background(), tostringTimeout, errImpatient)
+	defer cancel()
+	return s.lookAt(ctx, inspect.Scope{Values: map[string]engine.Value{"f": v.Metatable().Field("__tostring"), "v": v}}, "f(v)")
+}
+
+// luaFrame lets a native's frame borrow the names of the Lua code that called it.
+func luaFrame(frame engine.CallInfo) engine.CallInfo {
+	frame, _ = nearestLua(frame)
+	return frame
+}
+
+// Look evaluates an expression in a frame, leaves no trace in the program, and gives up within 2 s.
+func (s *Stop) Look(ctx context.Context, frame engine.CallInfo, expression string) (Variable, error) {
+	frame = luaFrame(frame)
+	if at := strings.LastIndexByte(expression, ':'); at > 0 && isIdentifier(expression[at+1:]) && functionName.MatchString(expression) {
+		expression = expression[:at] + "." + expression[at+1:] // a hover over a method
+	}
+	values, err := s.look(ctx, inspect.Scope{Frame: frame}, expression)
+	if err != nil {
+		return Variable{}, err
+	}
+	return s.describeResults(frame, expression, values), nil
+}
+
+func (s *Stop) describeResults(frame engine.CallInfo, expression string, values []engine.Value) Variable {
+	switch len(values) {
+	case 0:
+		return Variable{}
+	case 1:
+		if expression != "" && !functionName.MatchString(expression) || strings.Contains(expression, "-") {
+			expression = "(" + expression + ")"
+		}
+		return s.describe("", expression, frame, values[0])
+	}
+	rows := s.numbered("[%d]", 1, frame, values[:min(len(values), maxChildren)])
+	var texts []string
+	for _, row := range rows[:min(len(rows), maxListed)] {
+		texts = append(texts, row.Value)
+	}
+	if len(values) > maxListed {
+		texts = append(texts, fmt.Sprintf("… (%d values)", len(values)))
+	}
+	return folder("", strings.Join(texts, ", "), func() []Variable { return rows })
+}
+
+// Execute runs an expression or statements as part of the program, until ctx ends.
+// Where the program cannot be changed, it only looks.
+func (s *Stop) Execute(ctx context.Context, frame engine.CallInfo, text string) (Variable, error) {
+	frame = luaFrame(frame)
+	text = strings.TrimPrefix(strings.TrimSpace(text), "=")
+	expression := text
+	snippet, notExpression := inspect.Parse("return "+text, "=console")
+	if notExpression != nil {
+		var err error
+		if snippet, err = inspect.Parse(text, "=console"); err != nil {
+			return Variable{}, furthest(notExpression, err)
+		}
+		expression = ""
+	}
+	if s.ReadOnly() && expression != "" {
+		return s.Look(ctx, frame, expression)
+	}
+	values, err := s.execute(ctx, snippet, s.complete(inspect.Scope{Frame: frame}, text))
+	if err != nil {
+		return Variable{}, err
+	}
+	result := s.describeResults(frame, expression, values)
+	if len(values) == 1 && values[0].Type() == engine.TypeString {
+		result.Value = stringLiteral(values[0], maxText)
+	}
+	return result, nil
+}
+
+// furthest returns the syntax error of the reading that got further, which is likely the one that was meant.
+func furthest(asExpression, asStatement error) error {
+	a, isSyntax := errors.AsType[*inspect.SyntaxError](asExpression)
+	b, alsoSyntax := errors.AsType[*inspect.SyntaxError](asStatement)
+	if isSyntax && alsoSyntax && a.Line == 1 && b.Line == 1 && a.Column-len("return ") > b.Column {
+		return asExpression
+	}
+	return asStatement
+}
+
+func (s *Stop) execute(ctx context.Context, snippet *inspect.Snippet, scope inspect.Scope) ([]engine.Value, error) {
+	if s.ReadOnly() {
+		return nil, errReadOnly
+	}
+	scope.State = s.state
+	values, err := snippet.Execute(ctx, scope)
+	clear(s.sizes)
+	clear(s.stacks)
+	clear(s.natives)
+	s.target.stale = true
+	return values, explain(err)
+}
+
+// A place is a variable or a field.
+type place struct {
+	label string
+	frame engine.CallInfo
+
+	variable inspect.Variable
+	function engine.Value // whose upvalue it is
+
+	table, key engine.Value
+	field      string // the key, if that is the zero Value
+}
+
+func (s *Stop) placeOfChild(ctx context.Context, parent Node, name string) (place, error) {
+	switch n := parent.(type) {
+	case *restNode:
+		return s.placeOfChild(ctx, n.Node, name)
+	case *frameNode:
+		for _, v := range n.variables() {
+			if v.label == name {
+				return place{label: v.Name, frame: n.frame, variable: v.Variable, function: n.frame.Function()}, nil
+			}
+		}
+	case *valueNode:
+		if n.value().Type() == engine.TypeTable && !strings.HasPrefix(name, "(") {
+			return s.placeOfField(ctx, n, name)
+		}
+		for i, u := range n.value().Upvalues() {
+			if u.Name == name {
+				return place{label: name, variable: inspect.Variable{Name: name, Kind: inspect.Upvalue, Index: i}, function: n.value()}, nil
+			}
+		}
+	}
+	return place{}, fmt.Errorf("'%s' is not a variable or a field", name)
+}
+
+func (s *Stop) placeOfField(ctx context.Context, n *valueNode, name string) (at place, err error) {
+	at = place{label: name, frame: n.frame, table: n.value(), field: name}
+	inner, bracketed := strings.CutPrefix(name, "[")
+	switch {
+	case bracketed && strings.Contains(inner, " @0x") && !strings.HasSuffix(inner, `"]`):
+		for key := range at.table.Entries() {
+			if key.Type() >= engine.TypeString && keyName(key, stringWidth) == name {
+				at.key = key
+				return at, nil
+			}
+		}
+		return at, fmt.Errorf("there is no key %s", name)
+	case bracketed:
+		at.label = n.expression + name
+		at.key, err = s.lookAt(ctx, inspect.Scope{Frame: n.frame}, strings.TrimSuffix(inner, "]"))
+	case n.expression != "" && !n.globals:
+		at.label = n.expression + "." + name
+	}
+	return at, err
+}
+
+func (s *Stop) placeOfExpression(ctx context.Context, frame engine.CallInfo, text string) (at place, err error) {
+	text, frame = strings.TrimSpace(text), luaFrame(frame)
+	at = place{label: text, frame: frame}
+	scope := inspect.Scope{Frame: frame}
+	if isIdentifier(text) {
+		for _, v := range slices.Backward(inspect.Variables(frame)) {
+			if v.Name == text {
+				at.variable, at.function = v, frame.Function()
+				return at, nil
+			}
+		}
+		if code, pc := inspect.Executing(frame); code.Proto() != nil && inspect.Declares(code.Proto(), pc, text) {
+			_, err = s.lookAt(ctx, scope, text) // says that it is not captured
+		}
+		at.table, at.field = s.environment(frame), text
+		return at, err
+	}
+	table, key, ok := splitIndex(text)
+	if !ok {
+		return at, fmt.Errorf("'%s' is not a variable or a field", text)
+	}
+	if at.table, err = s.lookAt(ctx, scope, table); err == nil {
+		at.key, err = s.lookAt(ctx, scope, key)
+	}
+	return at, err
+}
+
+// splitIndex takes "t.x" or "t[k]" apart into two expressions.
+func splitIndex(text string) (table, key string, ok bool) {
+	if dot := strings.LastIndexByte(text, '.'); dot > 0 && isIdentifier(text[dot+1:]) && text[dot-1] != '.' {
+		return text[:dot], quote(text[dot+1:]), true
+	}
+	depth, open := 0, 0
+	for token := range inspect.Tokens(text) {
+		switch text[token.Start:token.End] {
+		case "[":
+			if depth++; depth == 1 {
+				open = token.Start
+			}
+		case "]":
+			if depth--; depth == 0 && token.End == len(text) && open > 0 {
+				return text[:open], text[open+1 : token.Start], true
+			}
+		}
+	}
+	return "", "", false
+}
+
+// SetChild assigns the value of an expression to a child of a node, and returns the child.
+func (s *Stop) SetChild(ctx context.Context, parent Node, name, value string) (Variable, error) {
+	at, err := s.placeOfChild(ctx, parent, name)
+	if err != nil {
+		return Variable{}, err
+	}
+	// These names hide none that the value is likely to use.
+	const target, key = "luadbg_target", "luadbg_key"
+	scope, left := inspect.Scope{Frame: at.frame}, target
+	switch {
+	case at.table.Type() == engine.TypeTable:
+		scope.Values = map[string]engine.Value{target: at.table}
+		switch at.key.Type() {
+		case engine.TypeNone:
+			left += "[" + quote(at.field) + "]"
+		case engine.TypeString:
+			left += "[" + quote(at.key.String()) + "]"
+		default:
+			left, scope.Values[key] = left+"["+key+"]", at.key
+		}
+	case at.variable.Kind == inspect.Constant || at.variable.Kind == inspect.OuterConstant:
+		return Variable{}, fmt.Errorf("'%s' is a constant", at.label)
+	case !at.frame.Valid():
+		return Variable{}, errors.New("an upvalue can be set from a frame of its function")
+	default:
+		scope.Aliases = map[string]inspect.Variable{target: at.variable}
+	}
+	row, err := s.assign(ctx, scope, left, value)
+	row.Name = name
+	return row, err
+}
+
+// SetExpression assigns the value of one expression to another, and returns it.
+func (s *Stop) SetExpression(ctx context.Context, frame engine.CallInfo, left, value string) (Variable, error) {
+	return s.assign(ctx, inspect.Scope{Frame: luaFrame(frame)}, left, value)
+}
+
+func (s *Stop) assign(ctx context.Context, scope inspect.Scope, left, value string) (Variable, error) {
+	if _, err := parseExpression("("+value+"\n)", "value"); err != nil {
+		return Variable{}, err
+	}
+	snippet, err := inspect.Parse("local luadbg_value = ("+value+"\n); "+left+" = luadbg_value; return luadbg_value", "=value")
+	if err != nil {
+		return Variable{}, fmt.Errorf("'%s' cannot be assigned to", left)
+	}
+	values, err := s.execute(ctx, snippet, scope)
+	if err != nil || len(values) == 0 {
+		return Variable{}, err
+	}
+	return s.describe("", "", scope.Frame, values[0]), nil
+}

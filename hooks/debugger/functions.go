@@ -1,0 +1,135 @@
+package debugger
+
+// This file finds the functions that a breakpoint names: by their definitions, or by where the program keeps them.
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+var functionName = regexp.MustCompile(`^[\w-]+([.:][\w-]+)*$`)
+
+// A dottedName has "." for ":", as the two name the same field.
+type dottedName string
+
+func parseDottedName(name string) dottedName {
+	return dottedName(strings.ReplaceAll(strings.TrimSpace(name), ":", "."))
+}
+
+func lastPart(name string) string { return name[strings.LastIndexAny(name, ".:")+1:] }
+
+// defines reports whether a function's definition has the name, or ends with it.
+func (n dottedName) defines(p *inspect.Proto) bool {
+	return n.mayName(p) && strings.HasSuffix("."+string(parseDottedName(p.Name)), "."+string(n))
+}
+
+// mayName allows for a module that calls itself M, and is known as json once it has been loaded.
+func (n dottedName) mayName(p *inspect.Proto) bool { return lastPart(p.Name) == lastPart(string(n)) }
+
+// lookUp follows the name from the globals or from a loaded module, without running any code.
+func (n dottedName) lookUp(state *engine.State) engine.Value {
+	parts := strings.Split(string(n), ".")
+	loaded := state.Registry().Field(engine.RegistryLoaded)
+	for split := range len(parts) + 1 {
+		v := state.Globals()
+		if split > 0 {
+			v = loaded.Field(strings.Join(parts[:split], "."))
+		}
+		for _, part := range parts[split:] {
+			v = inherited(v, part)
+		}
+		if v.Type() == engine.TypeFunction {
+			return v
+		}
+	}
+	return engine.Value{}
+}
+
+// maxInheritance bounds a walk along __index, which may be a loop.
+const maxInheritance = 20
+
+func inherited(v engine.Value, name string) engine.Value {
+	for range maxInheritance {
+		if field := v.Field(name); field.Type() > engine.TypeNil {
+			return field
+		}
+		if v = v.Metatable().Field("__index"); v.Type() != engine.TypeTable {
+			break
+		}
+	}
+	return engine.Value{}
+}
+
+func entryOf(p *inspect.Proto) int {
+	if inspect.CanStopAt(p, 0) {
+		return 0
+	}
+	return 1
+}
+
+// findDefinition looks in the script that is about to run. Targets look in what is loaded. It requires d.mu.
+func (d *Debugger) findDefinition(b *Breakpoint) Status {
+	name := parseDottedName(b.Name)
+	for _, s := range d.catalog.all {
+		if s.expected && s.outlined() != nil {
+			for p := range allFunctions(s.outline.main) {
+				if name.defines(p) {
+					return Status{Verified: true}
+				}
+			}
+		}
+	}
+	return Status{Pending: true, Message: "no function of this name has been loaded yet"}
+}
+
+// verify reports whether the status has changed. It requires d.mu.
+func (b *Breakpoint) verify() bool {
+	was := b.status.Verified
+	b.status = Status{Verified: true}
+	return !was
+}
+
+func (d *Debugger) verify(b *Breakpoint) {
+	d.mu.Lock()
+	changed := b.verify()
+	d.mu.Unlock()
+	if changed {
+		d.listener.Changed(b)
+	}
+}
+
+// lookUpFunctions binds names to the functions that have them now, which is the only way to find a native.
+func (t *Target) lookUpFunctions() {
+	var mask engine.Mask
+	for _, a := range t.functions {
+		if a.kind != onFunction {
+			continue
+		}
+		if fn := a.name.lookUp(t.state); fn.Type() == engine.TypeFunction && (a.value == nil || !a.value.Value().Equal(fn)) {
+			drop(a.value)
+			code, isLua := inspect.CodeOf(fn)
+			if a.value, a.native = inspect.NewWeak(fn), !isLua; isLua {
+				t.trap(site{code, entryOf(code.Proto())}, a)
+			}
+			t.d.verify(a.Breakpoint)
+		}
+		if a.native {
+			mask = engine.OnCall
+		}
+	}
+	if mask != t.calls.Mask() {
+		t.calls.SetMask(mask, 0)
+	}
+}
+
+// entered reports whether a frame at a function breakpoint's trap has just entered the function that it names.
+func (a *armed) entered(frame engine.CallInfo, p *inspect.Proto) bool {
+	state := frame.Thread().State()
+	if frame.Serial() != inspect.Tick(state) {
+		return false // a loop has come back to the first instruction
+	}
+	return a.name.defines(p) || a.name.lookUp(state).Equal(frame.Function())
+}

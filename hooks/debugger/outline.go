@@ -1,0 +1,197 @@
+package debugger
+
+// This file finds the places in a chunk that can take a breakpoint.
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// An outline is what a chunk's code offers to breakpoints.
+type outline struct {
+	main   *inspect.Proto
+	lines  []int   // those with code, rising
+	points []point // by line and offset; made when a column is first asked for
+}
+
+// A point is the start of a statement or of a call.
+type point struct {
+	line     int
+	offset   int32
+	function functionKey
+	pc       int
+}
+
+// A functionKey is the same for a function in every compilation of one text.
+type functionKey struct {
+	line, size int
+	end        int32
+}
+
+func keyOf(p *inspect.Proto) functionKey {
+	key := functionKey{line: p.LineDefined, size: len(p.Code)}
+	if p.Spans != nil {
+		key.end = p.Spans[len(p.Spans)-1].End
+	}
+	return key
+}
+
+func allFunctions(main *inspect.Proto) iter.Seq[*inspect.Proto] {
+	return func(yield func(*inspect.Proto) bool) {
+		for work := []*inspect.Proto{main}; len(work) > 0; work = work[1:] {
+			if !yield(work[0]) {
+				return
+			}
+			work = append(work, work[0].Protos...)
+		}
+	}
+}
+
+// takesLineBreakpoint leaves out the making of a closure, which Lua puts on the line of its "end".
+// A breakpoint there is meant for the function's return.
+func takesLineBreakpoint(p *inspect.Proto, pc int) bool {
+	if i := p.Code[pc]; i.Op() == inspect.OpClosure && p.Protos[i.Bx()].LineDefined != p.Line(pc) {
+		return false
+	}
+	return p.Line(pc) > 0 && inspect.CanStopAt(p, pc)
+}
+
+func newOutline(main *inspect.Proto) *outline {
+	o := &outline{main: main}
+	for p := range allFunctions(main) {
+		for pc := range p.Code {
+			if line := p.Line(pc); takesLineBreakpoint(p, pc) && (len(o.lines) == 0 || o.lines[len(o.lines)-1] != line) {
+				o.lines = append(o.lines, line)
+			}
+		}
+	}
+	slices.Sort(o.lines)
+	o.lines = slices.Compact(o.lines)
+	return o
+}
+
+// codeFrom returns the first line with code at or after a line, or 0.
+func (o *outline) codeFrom(line int) int {
+	if i, _ := slices.BinarySearch(o.lines, line); i < len(o.lines) {
+		return o.lines[i]
+	}
+	return 0
+}
+
+// pointsIn returns the points from one line to another.
+func (o *outline) pointsIn(first, last int) []point {
+	if o.points == nil && o.main.Spans != nil {
+		o.findPoints()
+	}
+	from, _ := slices.BinarySearchFunc(o.points, first, func(p point, line int) int { return cmp.Compare(p.line, line) })
+	to := from
+	for to < len(o.points) && o.points[to].line <= last {
+		to++
+	}
+	return o.points[from:to]
+}
+
+func (o *outline) findPoints() {
+	starts := statementStarts(o.main.Chunk.Text)
+	for p := range allFunctions(o.main) {
+		first := map[int32]int{} // the first instruction of each expression and statement, by its offset
+		taken := map[int]bool{}
+		add := func(offset int32, pc int) {
+			if line, _ := p.Chunk.Position(offset); line == p.Line(pc) && !taken[pc] {
+				o.points, taken[pc] = append(o.points, point{line, offset, keyOf(p), pc}), true
+			}
+		}
+		for pc, span := range p.Spans {
+			if !takesLineBreakpoint(p, pc) {
+				continue
+			}
+			if i, _ := slices.BinarySearch(starts, span.Start+1); i > 0 {
+				if _, seen := first[starts[i-1]]; !seen {
+					first[starts[i-1]] = pc
+					add(starts[i-1], pc)
+				}
+			}
+			if _, seen := first[span.Start]; !seen {
+				first[span.Start] = pc
+			}
+			if isCall(p, pc) {
+				add(span.Start, first[span.Start])
+			}
+		}
+	}
+	slices.SortStableFunc(o.points, func(a, b point) int { return cmp.Compare(a.offset, b.offset) })
+	o.points = slices.CompactFunc(o.points, func(a, b point) bool { return a.offset == b.offset })
+}
+
+func isCall(p *inspect.Proto, pc int) bool {
+	return p.Code[pc].Op() == inspect.OpCall || p.Code[pc].Op() == inspect.OpTailCall
+}
+
+// statementStarts needs no parser: a statement starts at a keyword of its own, or with a name where no operand is due.
+func statementStarts(text string) []int32 {
+	var starts []int32
+	complete := true // no operand is due
+	for token := range inspect.Tokens(text) {
+		if token.Kind == inspect.CommentToken {
+			continue
+		}
+		word := text[token.Start:token.End]
+		switch word {
+		case "local", "return", "if", "elseif", "while", "for", "until", "break", "goto", "end":
+			starts = append(starts, int32(token.Start))
+		default:
+			if complete && (token.Kind == inspect.NameToken || word == "function") {
+				starts = append(starts, int32(token.Start))
+			}
+		}
+		switch word {
+		case ")", "]", "}", ";", "::", "...", "end", "true", "false", "nil", "then", "do", "else", "repeat", "break":
+			complete = true
+		default:
+			complete = token.Kind != inspect.KeywordToken && token.Kind != inspect.OperatorToken
+		}
+	}
+	return starts
+}
+
+// outlined returns nil for bytecode whose main function was not seen. It requires d.mu.
+func (s *Source) outlined() *outline {
+	if s.outline == nil && s.chunk != nil {
+		text := s.chunk.Text
+		if text == "" {
+			text, _ = readScript(s.file) // bytecode names the file that it was compiled from
+		}
+		if main, err := inspect.Compile(text, s.chunk.Name); err == nil && text != "" {
+			s.outline = newOutline(main)
+		}
+	}
+	return s.outline
+}
+
+// Places lists where breakpoints can go, from one line to another.
+func (s *Source) Places(first, last int) []Location {
+	s.d.mu.Lock()
+	defer s.d.mu.Unlock()
+	if s.read() != nil || s.outlined() == nil {
+		return nil
+	}
+	var places []Location
+	o := s.outline
+	for line := o.codeFrom(first); line != 0 && line <= last && len(places) < maxChildren; line = o.codeFrom(line + 1) {
+		points := o.pointsIn(line, line)
+		if len(points) == 0 {
+			places = append(places, Location{Source: s, Line: line})
+		}
+		for _, p := range points[:min(len(points), maxPointsInLine)] {
+			_, column := position(o.main.Chunk, p.offset)
+			places = append(places, Location{Source: s, Line: line, Column: column})
+		}
+	}
+	return places
+}
+
+// maxPointsInLine keeps minified code from swamping an editor.
+const maxPointsInLine = 500

@@ -1,0 +1,277 @@
+package debugger
+
+// This file steps. A step names its frame by thread and serial, and never counts calls: a frame's callers have lower
+// serials and its callees higher ones, and a tail call gives the frame a new one.
+
+import (
+	"errors"
+	"math"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// A Direction says which frames a step may end in.
+type Direction uint8
+
+// The directions.
+const (
+	Over Direction = iota // the same frame, or a caller
+	Into                  // any
+	Out                   // a caller
+)
+
+// A Motion is a step that the user asks for.
+type Motion struct {
+	Direction   Direction
+	Instruction bool  // rather than a line
+	Call        *Call // the one to step Into, passing over the others on its line
+}
+
+// A step holds no reference into a State, so it means the same in a replay.
+type step struct {
+	reason Reason
+	thread uint64
+	serial uint64
+	height int
+	line   int
+	pc     int
+
+	entering    bool // it may end in any frame
+	leaving     bool // it may not end in its own
+	instruction bool
+	anywhere    bool // skipped files too
+	call        int  // 1 + the instruction from which it is entering
+	dormant     bool // it is entering, and only a call or a return can lead out of skipped code
+}
+
+// returned is what the step's frame gave its caller.
+type returned struct {
+	values []*inspect.Weak
+	to     uint64 // the serial of the Lua frame that goes on
+	pc     int    // its call
+}
+
+func (r *returned) forget() {
+	for _, w := range r.values {
+		drop(w)
+	}
+	*r = returned{}
+}
+
+// Step lets the program go on until a step from a frame ends. If that frame is not Valid, the step ends when thread starts.
+func (s *Stop) Step(thread *engine.Thread, from engine.CallInfo, motion Motion) error {
+	if thread.Life() == engine.Dead {
+		return errors.New("this coroutine is dead, so it cannot be stepped")
+	}
+	st := &step{
+		reason: Stepped, thread: thread.ID(), serial: math.MaxUint64, instruction: motion.Instruction,
+		entering: motion.Direction == Into, leaving: motion.Direction == Out, anywhere: motion.Instruction,
+	}
+	if from.Valid() {
+		st.serial, st.height, st.pc = from.Serial(), from.Height(), s.shownPC(from)
+	}
+	if code, _ := inspect.Executing(from); code.Proto() != nil {
+		st.line, st.anywhere = code.Proto().Line(st.pc), st.anywhere || s.target.skips(code.Proto())
+	}
+	// From an outer frame, the calls that are under way finish first.
+	if st.entering && from != s.frame && from != s.Top(thread) {
+		st.entering, st.call = false, anyInstruction
+	}
+	if call := motion.Call; call != nil && (call.pc != st.pc || from != s.frame || s.after != nil) {
+		st.entering, st.call = false, call.pc+1
+	} else if call != nil {
+		st.instruction, st.anywhere = true, true
+	}
+	if motion.Instruction && s.after != nil && from == s.frame {
+		st.pc, st.line = from.PC(), from.Line()
+	}
+	s.resume(st)
+	return nil
+}
+
+// anyInstruction is the call of a step that starts entering as soon as its own frame runs.
+const anyInstruction = -1
+
+// begin asks for just the events that a step needs. With nil it ends the step.
+func (t *Target) begin(st *step) {
+	if t.step = st; t.unbound {
+		return
+	}
+	switch {
+	case st == nil:
+		t.watcher.SetMask(always, 0)
+	case st.dormant:
+		t.watcher.SetMask(always|engine.OnCall|engine.OnReturn, 0)
+	default:
+		t.watcher.SetMask(always|engine.OnInstruction|engine.OnReturn, 0)
+		if thread := inspect.ThreadByID(t.state, st.thread); !st.entering && thread != nil {
+			last := st.serial
+			if st.leaving {
+				last--
+			}
+			inspect.SetScope(t.watcher, thread, last)
+		}
+	}
+}
+
+// outside reports whether a frame is one that control has come back to: a caller, or in another coroutine.
+func (st *step) outside(frame engine.CallInfo) bool {
+	return frame.Thread().ID() != st.thread || frame.Serial() < st.serial
+}
+
+// ends reports whether the step is over before a frame's current instruction, skipped files aside.
+func (st *step) ends(frame engine.CallInfo) bool {
+	switch {
+	case frame.Thread().ID() != st.thread:
+		return st.entering
+	case st.serial == math.MaxUint64, frame.Serial() < st.serial:
+		return true
+	case frame.Serial() > st.serial:
+		return st.entering
+	}
+	return !st.leaving && (st.instruction || frame.Line() != st.line || frame.PC() <= st.pc)
+}
+
+// cameBack returns the stop just after a call, which is shown on the line of that call.
+func (t *Target) cameBack(e *engine.Event) *Stop {
+	frame, st := e.CallInfo(), t.step
+	if frame.Serial() != t.returned.to || st.instruction || !st.outside(frame) || !st.ends(frame) || t.passes(frame) {
+		return nil
+	}
+	return &Stop{Reason: st.reason, after: new(t.returned.pc)}
+}
+
+func (t *Target) passes(frame engine.CallInfo) bool {
+	code, _ := inspect.Executing(frame)
+	return !t.step.anywhere && t.skips(code.Proto())
+}
+
+// stepped returns the stop that ends the step before an instruction, or nil.
+func (t *Target) stepped(e *engine.Event) *Stop {
+	frame, st := e.CallInfo(), *t.step
+	switch own := frame.Serial() == st.serial; {
+	case own && st.call == frame.PC()+1:
+		st.entering, st.instruction, st.anywhere, st.call = true, true, true, 0
+	case st.ends(frame) && !t.passes(frame):
+		return &Stop{Reason: st.reason}
+	case own && st.call == anyInstruction:
+		st.entering, st.call = true, 0
+	case !st.ends(frame):
+		return nil
+	case st.leaving:
+		st.serial, st.height = frame.Serial(), frame.Height()
+	default:
+		st.entering, st.dormant = true, true
+	}
+	t.begin(new(st))
+	return nil
+}
+
+// follow keeps the step on course through calls, returns and errors.
+func (t *Target) follow(e *engine.Event) {
+	if t.step == nil {
+		return
+	}
+	frame, st := e.CallInfo(), *t.step
+	switch e.Mask() {
+	case engine.OnCall:
+		code, _ := inspect.Executing(frame)
+		st.dormant = st.dormant && (code.Proto() == nil || t.skips(code.Proto()))
+	case engine.OnCatch:
+		t.returned.forget()
+		if t.errors.lastKilled == st.thread && !st.entering {
+			st.leave(frame)
+		}
+	case engine.OnReturn:
+		t.followReturn(e, &st)
+	}
+	if st != *t.step {
+		t.begin(new(st))
+	}
+}
+
+func (t *Target) followReturn(e *engine.Event, st *step) {
+	frame := e.CallInfo()
+	own := frame.Thread().ID() == st.thread
+	if own && frame.Height() > st.height && !st.dormant {
+		return
+	}
+	caller, called := frame.Caller()
+	lua, inLua := nearestLua(caller)
+	if st.dormant {
+		if !inLua || t.passes(lua) {
+			return
+		}
+		st.dormant = false
+	}
+	t.returned.forget()
+	if inLua {
+		t.returned.to, t.returned.pc = lua.Serial(), lua.PC()
+	}
+	for i := range min(e.NumValues(), maxListed) {
+		t.returned.values = append(t.returned.values, inspect.NewWeak(e.Value(i)))
+	}
+	if st.entering {
+		return
+	}
+	if handlings := inspect.Handlings(frame.Thread()); len(handlings) > 0 && caller.Serial() < handlings[0].Serial {
+		// A message handler or a __close is done. The next may follow before the error is caught.
+		t.returned.forget()
+		st.entering = true
+	} else if resumer := frame.Thread().Resumer(); !called && resumer != nil {
+		top, _ := resumer.CallInfo(0)
+		st.leave(top)
+	}
+}
+
+// leave moves a step whose coroutine is over to the frame that resumed it. A host that did so leaves it any next code.
+func (st *step) leave(resumer engine.CallInfo) {
+	if _, inLua := nearestLua(resumer); !inLua {
+		st.entering = true
+		return
+	}
+	st.thread, st.serial, st.height, st.leaving = resumer.Thread().ID(), resumer.Serial(), resumer.Height(), false
+}
+
+// A Call is one that a step can go into.
+type Call struct {
+	Label    string
+	Location Location
+	pc       int
+}
+
+// Calls lists those that a frame has yet to make on its line, in the order in which it makes them.
+func (s *Stop) Calls(frame engine.CallInfo) []Call {
+	code, from := inspect.Executing(frame)
+	p := code.Proto()
+	if p == nil {
+		return nil
+	}
+	line := p.Line(s.shownPC(frame))
+	if frame != s.frame {
+		from++
+	}
+	var calls []Call
+	for pc := from; pc < len(p.Code) && p.Line(pc) == line && len(calls) < maxListed; pc++ {
+		if isCall(p, pc) {
+			at, text := s.d.rangeOf(p, pc)
+			if text == "" {
+				_, text = p.DescribeCallee(pc)
+			}
+			calls = append(calls, Call{text, at, pc})
+		}
+	}
+	return calls
+}
+
+// RunTo lets the program go on until it reaches a place, or stops for any other reason.
+func (s *Stop) RunTo(source *Source, line, column int) error {
+	g := group{onArrival, source}
+	if status := s.d.replace(g, []Spec{{Line: line, Column: column}})[0].Status(); !status.Verified && !status.Pending {
+		s.d.replace(g, nil)
+		return errors.New(status.Message)
+	}
+	s.d.arrival.Store(source)
+	return s.Continue()
+}

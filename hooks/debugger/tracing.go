@@ -1,0 +1,76 @@
+package debugger
+
+// This file is the command :trace, which switches a call trace on and off at a stop.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/luadbg/luadbg/hooks/trace"
+)
+
+// Tracing is the state of :trace.
+type Tracing struct {
+	mu     sync.Mutex
+	tracer *trace.Tracer
+	file   *os.File // nil for standard error
+	detach func()
+}
+
+// AddTraceCommand adds :trace to the console. Close the result when the program ends, to complete the trace.
+func (d *Debugger) AddTraceCommand() *Tracing {
+	t := &Tracing{}
+	d.AddCommand(Command{Name: "trace", Usage: "on [FILE] | off", Help: "Trace calls from here on, to standard error or to the end of a file.", Run: t.run})
+	return t
+}
+
+func (t *Tracing) run(_ context.Context, call Invocation) (string, error) {
+	verb, path, _ := strings.Cut(strings.TrimSpace(call.Arguments), " ")
+	if verb != "on" && verb != "off" {
+		return "", errors.New("usage: :trace on [FILE], or :trace off")
+	}
+	t.mu.Lock()
+	detach := t.detach
+	t.mu.Unlock()
+	if detach != nil {
+		detach()
+	}
+	if err := t.Close(); err != nil || verb == "off" {
+		return "Tracing is off.", err
+	}
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var out io.Writer = os.Stderr
+	var err error
+	if path = strings.TrimSpace(path); path != "" {
+		if t.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err != nil {
+			return "", err
+		}
+		out = t.file
+	}
+	if t.tracer, err = trace.New(out, trace.Options{NoTime: true, Interleave: path == ""}); err != nil {
+		return "", err
+	}
+	t.detach = t.tracer.Attach(call.Stop.target.state, "").Detach
+	return "Tracing calls to " + cmp.Or(path, "standard error") + ".", nil
+}
+
+// Close completes the trace, if one is on.
+func (t *Tracing) Close() (err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.tracer != nil {
+		err = t.tracer.Close()
+	}
+	if t.file != nil {
+		err = errors.Join(err, t.file.Close())
+	}
+	t.tracer, t.file, t.detach = nil, nil, nil
+	return err
+}
