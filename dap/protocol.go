@@ -11,6 +11,8 @@ import (
 	"errors"
 
 	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
 // The requests that luadbg adds, with their arguments and the body of their responses.
@@ -52,6 +54,16 @@ type LaunchArguments struct {
 	SkipFiles   []string           `json:"skipFiles,omitempty"`
 	Console     string             `json:"console,omitempty"`
 	Stdin       string             `json:"stdin,omitempty"` // a file to read instead of what RequestInput sends
+	Interpreter InterpreterOptions `json:"interpreter,omitzero"`
+}
+
+// InterpreterOptions are those of lua's command line, as "luadbg debug" passes them on.
+type InterpreterOptions struct {
+	Options     []string            `json:"options,omitempty"` // as they were typed, for the table arg
+	Actions     []standalone.Action `json:"actions,omitempty"`
+	IgnoreEnv   bool                `json:"ignoreEnv,omitempty"`
+	ShowVersion bool                `json:"showVersion,omitempty"`
+	MaxMemory   int64               `json:"maxMemory,omitempty"`
 }
 
 // A Program is the path of a script. It is also read from local-lua-debugger's {"file": path}.
@@ -160,6 +172,7 @@ type ErrorInfo struct {
 	ThreadID           int       `json:"threadId,omitempty"`
 	Location           *Location `json:"location,omitempty"`   // the sub-expression that failed
 	Expression         string    `json:"expression,omitempty"` // its text
+	Culprit            string    `json:"culprit,omitempty"`    // the operand at fault, such as "a.b" in "a.b.c"
 	CaughtBy           string    `json:"caughtBy,omitempty"`   // a Handler's Label; empty if nothing catches it
 	Traceback          string    `json:"traceback,omitempty"`
 }

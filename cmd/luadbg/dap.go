@@ -1,0 +1,41 @@
+// This file is the verb that editors run.
+
+package main
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/luadbg/luadbg/dap"
+)
+
+func newDAPCommand() *cobra.Command {
+	var folder string
+	command := &cobra.Command{
+		Use:   "dap",
+		Short: "Serve the Debug Adapter Protocol on standard input and output, for an editor",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if folder != "" {
+				code, err := dap.RunProgram(folder)
+				if err != nil {
+					return err
+				}
+				return exitWith(code)
+			}
+			self, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			return dap.Adapt(ctx, os.Stdin, os.Stdout, []string{self, "dap", "--for-adapter"})
+		},
+	}
+	command.Flags().StringVar(&folder, "for-adapter", "", "be the program's process for the adapter that waits in this folder")
+	_ = command.Flags().MarkHidden("for-adapter") // the flag exists
+	return command
+}

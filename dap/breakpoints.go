@@ -1,0 +1,158 @@
+package dap
+
+// This file translates breakpoints.
+
+import (
+	"context"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/hooks/debugger"
+)
+
+// A breakpoint has the field that go-dap lacks.
+type breakpoint struct {
+	godap.Breakpoint
+	Reason string `json:"reason,omitempty"`
+}
+
+type breakpointsBody struct {
+	Breakpoints []breakpoint `json:"breakpoints"`
+}
+
+type breakpointEvent struct {
+	Reason     string     `json:"reason"`
+	Breakpoint breakpoint `json:"breakpoint"`
+}
+
+// earlierIDs is added by an adapter that sets the breakpoints of a program that it has restarted.
+type earlierIDs struct {
+	IDs []int `json:"luadbgIds"`
+}
+
+func (e earlierIDs) number(specs []debugger.Spec) []debugger.Spec {
+	for i := range min(len(specs), len(e.IDs)) {
+		specs[i].ID = e.IDs[i]
+	}
+	return specs
+}
+
+func (s *Server) breakpoint(b *debugger.Breakpoint) breakpoint {
+	status := b.Status()
+	out := breakpoint{Breakpoint: godap.Breakpoint{Id: b.ID, Verified: status.Verified, Message: status.Message}}
+	if at := s.location(status.Location); at != nil {
+		out.Source, out.Line, out.Column = &at.Source, at.Line, at.Column
+	}
+	if status.Pending {
+		out.Reason = "pending"
+	} else if !status.Verified {
+		out.Reason = "failed"
+	}
+	return out
+}
+
+func (s *Server) breakpoints(list []*debugger.Breakpoint) (any, error) {
+	body := breakpointsBody{Breakpoints: []breakpoint{}}
+	for _, b := range list {
+		body.Breakpoints = append(body.Breakpoints, s.breakpoint(b))
+	}
+	return body, nil
+}
+
+func (s *Server) setBreakpoints(arguments struct {
+	godap.SetBreakpointsArguments
+	earlierIDs
+}) (any, error) {
+	source, err := s.sourceIn(arguments.Source)
+	if err != nil {
+		return nil, err
+	}
+	var specs []debugger.Spec
+	for _, b := range arguments.Breakpoints {
+		specs = append(specs, debugger.Spec{
+			Line: s.lineIn(b.Line), Column: s.columnIn(b.Column), Condition: b.Condition, HitCondition: b.HitCondition, LogMessage: b.LogMessage,
+		})
+	}
+	if arguments.Breakpoints == nil {
+		for _, line := range arguments.Lines {
+			specs = append(specs, debugger.Spec{Line: s.lineIn(line)})
+		}
+	}
+	return s.breakpoints(s.debugger.SetLineBreakpoints(source, arguments.number(specs)))
+}
+
+func (s *Server) setFunctionBreakpoints(arguments struct {
+	godap.SetFunctionBreakpointsArguments
+	earlierIDs
+}) (any, error) {
+	var specs []debugger.Spec
+	for _, b := range arguments.Breakpoints {
+		specs = append(specs, debugger.Spec{Name: b.Name, Condition: b.Condition, HitCondition: b.HitCondition})
+	}
+	return s.breakpoints(s.debugger.SetFunctionBreakpoints(arguments.number(specs)))
+}
+
+func (s *Server) setInstructionBreakpoints(arguments godap.SetInstructionBreakpointsArguments) (any, error) {
+	var specs []debugger.Spec
+	for _, b := range arguments.Breakpoints {
+		address, _ := parseAddress(b.InstructionReference, b.Offset) // 0 has no instruction, as the breakpoint will say
+		specs = append(specs, debugger.Spec{Address: address, Condition: b.Condition, HitCondition: b.HitCondition})
+	}
+	return s.breakpoints(s.debugger.SetInstructionBreakpoints(specs))
+}
+
+func (s *Server) setDataBreakpoints(arguments godap.SetDataBreakpointsArguments) (any, error) {
+	var specs []debugger.Spec
+	for _, b := range arguments.Breakpoints {
+		specs = append(specs, debugger.Spec{Name: b.DataId, Condition: b.Condition, HitCondition: b.HitCondition})
+	}
+	return s.breakpoints(s.debugger.SetDataBreakpoints(specs))
+}
+
+func (s *Server) setExceptionBreakpoints(arguments struct {
+	godap.SetExceptionBreakpointsArguments
+	earlierIDs
+}) (any, error) {
+	var specs []debugger.Spec
+	for _, name := range arguments.Filters {
+		specs = append(specs, debugger.Spec{Name: name})
+	}
+	for _, option := range arguments.FilterOptions {
+		specs = append(specs, debugger.Spec{Name: option.FilterId, Condition: option.Condition})
+	}
+	return s.breakpoints(s.debugger.SetErrorFilters(arguments.number(specs)))
+}
+
+func (s *Server) breakpointLocations(arguments godap.BreakpointLocationsArguments) (any, error) {
+	source, err := s.sourceIn(arguments.Source)
+	if err != nil {
+		return nil, err
+	}
+	body := godap.BreakpointLocationsResponseBody{Breakpoints: []godap.BreakpointLocation{}}
+	first, last := arguments.Line, max(arguments.Line, arguments.EndLine)
+	for _, at := range source.Places(s.lineIn(first), s.lineIn(last)) {
+		place := godap.BreakpointLocation{Line: s.lineOut(at.Line), Column: s.columnOut(at.Column)}
+		before := place.Line == first && place.Column < arguments.Column
+		after := place.Line == last && arguments.EndColumn > 0 && place.Column > arguments.EndColumn
+		if !before && !after {
+			body.Breakpoints = append(body.Breakpoints, place)
+		}
+	}
+	return body, nil
+}
+
+func (s *stopState) dataBreakpointInfo(ctx context.Context, arguments godap.DataBreakpointInfoArguments) (any, error) {
+	frame, err := s.frame(arguments.FrameId)
+	var parent debugger.Node
+	if err == nil && arguments.VariablesReference != 0 {
+		parent, err = lookUp[debugger.Node](s, arguments.VariablesReference)
+	}
+	if err != nil {
+		return nil, err
+	}
+	name, label, err := s.Watchable(ctx, frame, parent, arguments.Name)
+	if err != nil {
+		return godap.DataBreakpointInfoResponseBody{Description: err.Error()}, nil
+	}
+	return godap.DataBreakpointInfoResponseBody{DataId: name, Description: label, AccessTypes: []godap.DataBreakpointAccessType{"write"}}, nil
+}

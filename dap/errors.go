@@ -1,0 +1,89 @@
+package dap
+
+// This file translates the chains of errors and of their handlers.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/hooks/debugger"
+)
+
+var errorKinds = map[string]string{
+	FilterUncaught: "an uncaught error", FilterCaught: "an error that will be caught", FilterCoroutine: "an error that kills a coroutine",
+}
+
+func (s *stopState) errorInfo(e debugger.Error) ErrorInfo {
+	return ErrorInfo{
+		State: string(e.State), Message: e.Message, Type: e.Value.Type, VariablesReference: s.variable(e.Value).VariablesReference,
+		ThreadID: int(e.Thread), Location: s.location(e.Location), Expression: e.Expression, Culprit: e.Culprit,
+		CaughtBy: e.CaughtBy, Traceback: e.Traceback,
+	}
+}
+
+func (s *stopState) errorChain(context.Context, none) (any, error) {
+	body := ErrorsBody{Errors: []ErrorInfo{}}
+	for _, e := range s.Errors() {
+		body.Errors = append(body.Errors, s.errorInfo(e))
+	}
+	return body, nil
+}
+
+func (s *stopState) exceptionInfo(context.Context, none) (any, error) {
+	chain := s.Errors()
+	if len(chain) == 0 {
+		return nil, errors.New("no error is in flight")
+	}
+	var inner []godap.ExceptionDetails
+	earlier := ""
+	for i, e := range slices.Backward(chain) {
+		details := godap.ExceptionDetails{
+			Message: e.Message, TypeName: e.Value.Type, FullTypeName: string(e.State) + " " + e.Value.Type, StackTrace: e.Traceback, InnerException: inner,
+		}
+		if i == 0 { // VS Code shows this trace, and no inner exceptions
+			details.StackTrace = describeFate(e) + e.Traceback + earlier
+		}
+		inner, earlier = []godap.ExceptionDetails{details}, "\n\nafter this error, now "+string(e.State)+": "+e.Message+"\n"+e.Traceback+earlier
+	}
+	body := godap.ExceptionInfoResponseBody{ExceptionId: chain[0].Filter + " error", Description: chain[0].Message, BreakMode: "always", Details: &inner[0]}
+	if chain[0].Filter == FilterUncaught {
+		body.BreakMode = "unhandled"
+	}
+	return body, nil
+}
+
+func describeFate(e debugger.Error) (text string) {
+	if e.Expression != "" {
+		text = "failed in: " + e.Expression + "\n"
+	}
+	if e.Culprit != "" {
+		text += "because of: " + e.Culprit + "\n"
+	}
+	return text + "caught by: " + cmp.Or(e.CaughtBy, "nothing") + "\n"
+}
+
+func (s *stopState) handlerChain(_ context.Context, arguments ThreadArguments) (any, error) {
+	thread, err := s.thread(arguments.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	body := HandlersBody{Handlers: []Handler{}}
+	for _, h := range s.Handlers(thread) {
+		out := Handler{
+			Kind: h.Kind.String(), Label: h.Label, Catches: h.Catches, MessageHandler: h.HandlerName,
+			Function: h.Function, Location: s.location(h.Location), Closes: []Closable{},
+		}
+		if h.Site.Valid() {
+			out.ThreadID, out.FrameID = int(h.Site.Thread().ID()), s.frameID(debugger.Frame{CallInfo: h.Site})
+		}
+		for _, v := range h.Closes {
+			out.Closes = append(out.Closes, Closable{v.Name, v.Value, s.variable(v).VariablesReference, s.location(v.Location)})
+		}
+		body.Handlers = append(body.Handlers, out)
+	}
+	return body, nil
+}

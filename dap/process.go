@@ -1,0 +1,245 @@
+package dap
+
+// This file relays between the editor and one run of the program, and reports how that ends.
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/dap/internal/wire"
+)
+
+// A process is one run. The methods that the editor's requests lead to also work on nil, before the first.
+type process struct {
+	editor *wire.Conn
+	crash  *os.File
+	socket net.Conn // nil if it never connected
+
+	// In a terminal, these are unset.
+	child   *exec.Cmd
+	stdin   *input
+	outputs []*output
+	reaped  chan struct{}
+
+	launched, killed, quiet atomic.Bool
+	connected, done         chan struct{}
+
+	mu      sync.Mutex
+	conn    *wire.Conn
+	pending map[int]pending // nil once no answer can come
+}
+
+type pending struct {
+	request *wire.Message
+	then    func(response *wire.Message)
+}
+
+func newProcess(editor *wire.Conn, crash *os.File) *process {
+	return &process{editor: editor, crash: crash, reaped: make(chan struct{}), connected: make(chan struct{}), done: make(chan struct{})}
+}
+
+// send has then called with the response, or with nil if the program ends first.
+func (p *process) send(request *wire.Message, then func(response *wire.Message)) {
+	waiting := false
+	if p != nil {
+		if <-p.connected; p.conn != nil {
+			_ = p.conn.Send(*request, func(seq int) { // if that fails, serve is about to end
+				p.mu.Lock()
+				defer p.mu.Unlock()
+				if waiting = p.pending != nil; waiting {
+					p.pending[seq] = pending{request, then}
+				}
+			})
+		}
+	}
+	if !waiting {
+		then(nil)
+	}
+}
+
+// call makes a request of the adapter's own.
+func (p *process) call(command string, arguments json.RawMessage) (json.RawMessage, error) {
+	answer := make(chan *wire.Message, 1)
+	p.send(&wire.Message{Type: wire.Request, Command: command, Arguments: arguments}, func(m *wire.Message) { answer <- m })
+	if m := <-answer; m != nil {
+		return m.Body, m.Err()
+	}
+	return nil, errors.New("the program's process has ended")
+}
+
+// renumber translates the arguments of "cancel".
+func (p *process) renumber(raw json.RawMessage) json.RawMessage {
+	var editors, ours godap.CancelArguments
+	if p == nil || json.Unmarshal(raw, &editors) != nil {
+		return raw
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for seq, waiting := range p.pending {
+		if waiting.request.Seq == editors.RequestId {
+			ours.RequestId = seq
+		}
+	}
+	return wire.Encode(ours)
+}
+
+func (p *process) input(arguments InputArguments) error {
+	if p == nil {
+		return errNoProgram
+	}
+	if p.stdin == nil {
+		return errors.New("the program reads its input from a terminal or a file")
+	}
+	return p.stdin.send(arguments)
+}
+
+// drain returns when all that the program has printed so far has gone to the editor.
+func (p *process) drain() {
+	for _, stream := range p.outputs {
+		stream.drain()
+	}
+}
+
+func (p *process) serve() {
+	defer close(p.done)
+	if p.socket != nil {
+		p.conn, p.pending = wire.NewConn(p.socket, p.socket), map[int]pending{}
+	}
+	close(p.connected)
+	exitCode, reported := 0, false
+	for p.conn != nil && !reported {
+		m, err := p.conn.Read()
+		if err != nil {
+			break
+		}
+		if reported = m.Event == "exited"; reported {
+			var body godap.ExitedEventBody
+			_ = json.Unmarshal(m.Body, &body) // the Server wrote it
+			exitCode = body.ExitCode
+		} else {
+			p.forward(m)
+		}
+	}
+	p.finish(exitCode, reported)
+}
+
+func (p *process) forward(m *wire.Message) {
+	switch {
+	case m.Type == wire.Response:
+		p.mu.Lock()
+		waiting, ok := p.pending[m.RequestSeq]
+		delete(p.pending, m.RequestSeq)
+		p.mu.Unlock()
+		var evaluation godap.EvaluateArguments
+		if ok && m.Command == "evaluate" && waiting.request.Decode(&evaluation) == nil && evaluation.Context == "repl" {
+			p.drain()
+		}
+		if ok {
+			waiting.then(m)
+		}
+	case m.Command == requestOutput:
+		p.drain()
+		p.editor.Emit("output", m.Arguments)
+		p.conn.Respond(m, nil, nil)
+	case m.Command == RequestInput:
+		var arguments InputArguments
+		p.conn.Respond(m, nil, errors.Join(m.Decode(&arguments), p.input(arguments)))
+	case m.Event != "initialized":
+		if m.Event == "stopped" || m.Event == "output" {
+			p.drain()
+		}
+		_ = p.editor.Send(*m, nil) // the adapter's reader notices an editor that has gone
+	}
+}
+
+// exitGrace is how long a process whose connection has ended gets to end by itself, and so to show how it did.
+const exitGrace = 2 * time.Second
+
+func (p *process) finish(exitCode int, reported bool) {
+	if p.child != nil {
+		overdue := time.AfterFunc(exitGrace, func() { _ = p.child.Process.Kill() })
+		<-p.reaped
+		overdue.Stop()
+	} else if p.socket != nil && reported {
+		_ = p.socket.SetReadDeadline(time.Now().Add(exitGrace))
+		_, _ = io.Copy(io.Discard, p.socket) // until the process in the terminal is gone
+	}
+	if p.socket != nil {
+		p.socket.Close()
+	}
+	for _, stream := range p.outputs {
+		stream.close()
+	}
+	if p.stdin != nil {
+		p.stdin.abandon()
+	}
+	p.mu.Lock()
+	unanswered := p.pending
+	p.pending = nil
+	p.mu.Unlock()
+	for _, waiting := range unanswered {
+		waiting.then(nil)
+	}
+
+	var how string
+	if !reported {
+		exitCode, how = p.postMortem()
+	}
+	p.crash.Close()
+	if p.quiet.Load() || !p.launched.Load() {
+		return
+	}
+	if how != "" && !p.killed.Load() {
+		p.editor.Emit("output", godap.OutputEventBody{Category: "important", Output: "The program " + how + ".\n"})
+	}
+	p.editor.Emit("exited", godap.ExitedEventBody{ExitCode: exitCode})
+	p.editor.Emit("terminated", nil)
+}
+
+var fatalSignal = regexp.MustCompile(`(?m)(?:^|\[signal )(SIG[A-Z]+): `)
+
+// postMortem explains a process that did not announce its end. Go's runtime turns a crash into an ordinary exit,
+// so the signal's name is in its report.
+func (p *process) postMortem() (exitCode int, how string) {
+	report, _ := io.ReadAll(io.LimitReader(p.crash, 4096))
+	name := ""
+	if found := fatalSignal.FindSubmatch(report); found != nil {
+		name = string(found[1])
+	} else if p.child != nil {
+		name = signalThatKilled(p.child.ProcessState)
+	}
+	switch {
+	case name != "":
+		return 128 + signalNumber(name), "was killed by " + name
+	case len(report) > 0:
+		return 2, "ended because luadbg itself failed"
+	case p.child != nil:
+		return p.child.ProcessState.ExitCode(), "" // C code has called exit
+	}
+	return 1, "ended without an exit code; its terminal may say why"
+}
+
+// kill returns when the run has been reported. A process in a terminal kills itself when its connection ends.
+func (p *process) kill(quietly bool) {
+	p.killed.Store(true)
+	p.quiet.Store(quietly)
+	if p.child != nil {
+		_ = p.child.Process.Kill() // it may have ended already
+	} else if p.socket != nil {
+		p.socket.Close()
+	}
+	select {
+	case <-p.done:
+	case <-time.After(2 * exitGrace): // the editor has stopped reading
+	}
+}

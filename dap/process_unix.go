@@ -1,0 +1,32 @@
+//go:build unix
+
+package dap
+
+// This file ends a program together with the processes that it has started.
+
+import (
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// ownGroup also keeps the program away from the terminal that a client may be drawing on.
+func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+
+// killOwnGroup finds no group, and so spares the shell, if that has not given the process one.
+func killOwnGroup() {
+	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
+	os.Exit(1)
+}
+
+func signalThatKilled(state *os.ProcessState) string {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return unix.SignalName(status.Signal())
+	}
+	return ""
+}
+
+func signalNumber(name string) int { return int(unix.SignalNum(name)) }

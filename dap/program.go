@@ -1,0 +1,120 @@
+package dap
+
+// This file is the launched program's process: a script run as lua would, with a Server beside it.
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/engine/stdlib"
+	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/standalone"
+)
+
+// The files in the private folder through which an adapter and its program meet.
+const (
+	socketName = "socket"
+	crashName  = "crash"
+)
+
+type program struct {
+	arguments LaunchArguments
+	server    *Server
+	debugger  *debugger.Debugger
+	target    *debugger.Target
+	tracing   *debugger.Tracing
+}
+
+// RunProgram runs the script that the adapter waiting in a folder asks for, and returns its exit code.
+// If that adapter goes away, it ends the process and all that the script has started.
+func RunProgram(folder string) (exitCode int, err error) {
+	if crash, err := os.OpenFile(filepath.Join(folder, crashName), os.O_WRONLY, 0); err == nil {
+		_ = debug.SetCrashOutput(crash, debug.CrashOptions{}) // without it, a crash is told less well
+		crash.Close()
+	}
+	conn, err := net.Dial("unix", filepath.Join(folder, socketName))
+	if err != nil {
+		return 0, fmt.Errorf("cannot reach the debug adapter: %w", err)
+	}
+	p, configured := &program{}, make(chan struct{})
+	p.server = NewServer(conn, Host{Begin: p.begin, Configured: func() { close(configured) }, Terminate: killOwnGroup, Relayed: true})
+	go p.server.Serve()
+	<-configured
+	exitCode = standalone.Run(p.config())
+	if err := p.tracing.Close(); err != nil {
+		fmt.Fprintln(os.Stderr, "luadbg: the trace is incomplete:", err)
+	}
+	p.server.Exited(exitCode)
+	return exitCode, nil
+}
+
+// A placedError is shown with a link to its place.
+type placedError struct {
+	error
+	at debugger.Location
+}
+
+func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessage) error {
+	if err := json.Unmarshal(arguments, &p.arguments); err != nil {
+		return err
+	}
+	script, options := string(p.arguments.Program), debugger.Options{SkipFiles: p.arguments.SkipFiles, Standalone: true}
+	if folder, err := os.Getwd(); err == nil {
+		options.Folders = append(options.Folders, folder)
+	}
+	if filepath.IsAbs(script) {
+		options.Folders = append(options.Folders, filepath.Dir(script))
+	}
+	d.Configure(options)
+	p.debugger, p.tracing = d, d.AddTraceCommand()
+	d.AddCommand(
+		debugger.Command{Name: "input", Usage: "TEXT", Help: "Send a line to the program's standard input.", AnyTime: true, Run: p.sendLine},
+		debugger.Command{Name: "eof", Help: "End the program's standard input.", AnyTime: true, Run: p.endInput},
+	)
+	source, err := d.Expect(script)
+	if syntax, ok := errors.AsType[*inspect.SyntaxError](err); ok {
+		message := fmt.Errorf("%s:%d: %s", source.Path(), syntax.Line, syntax.Message)
+		return &placedError{message, debugger.Location{Source: source, Line: syntax.Line}}
+	}
+	return err
+}
+
+func (p *program) sendLine(_ context.Context, call debugger.Invocation) (string, error) {
+	return "", p.server.ask(RequestInput, InputArguments{Text: call.Arguments + "\n"})
+}
+
+func (p *program) endInput(context.Context, debugger.Invocation) (string, error) {
+	return "", p.server.ask(RequestInput, InputArguments{Close: true})
+}
+
+func (p *program) config() standalone.Config {
+	a := p.arguments
+	config := standalone.Config{
+		Script: string(a.Program), Args: append(a.Arg, a.Args...), Stdlib: stdlib.Options{Unbuffered: true},
+		Path: strings.Join(a.Path, ";"), CPath: strings.Join(a.CPath, ";"),
+	}
+	config.Options, config.Actions, config.MaxMemory = a.Interpreter.Options, a.Interpreter.Actions, a.Interpreter.MaxMemory
+	config.Stdlib.IgnoreEnv, config.ShowVersion = a.Interpreter.IgnoreEnv, a.Interpreter.ShowVersion
+	if a.NoDebug {
+		return config
+	}
+	config.Attach = func(state *engine.State) {
+		inspect.Share(state)
+		p.target = p.debugger.Bind(state)
+	}
+	config.BeforeScript = func(*engine.Thread) {
+		if a.StopOnEntry {
+			p.target.StopOnEntry()
+		}
+	}
+	return config
+}

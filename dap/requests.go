@@ -1,0 +1,224 @@
+package dap
+
+// This file is the table of requests, and what the adapter says that it can do.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/hooks/debugger"
+)
+
+// A handler answers a request.
+type handler func(ctx context.Context, s *Server, request *wire.Message)
+
+var handlers = map[string]handler{
+	"initialize":        anyTime((*Server).initialize),
+	"launch":            begin,
+	"attach":            begin,
+	"configurationDone": configurationDone,
+	"pause":             pause,
+	"threads":           threads,
+	"evaluate":          evaluate,
+	"source":            anyTime((*Server).sourceText),
+	"loadedSources":     anyTime((*Server).loadedSources),
+	"disassemble":       anyTime((*Server).disassemble),
+	RequestCommands:     anyTime((*Server).commands),
+
+	"setBreakpoints":            inOrder(anyTime((*Server).setBreakpoints)),
+	"setFunctionBreakpoints":    inOrder(anyTime((*Server).setFunctionBreakpoints)),
+	"setInstructionBreakpoints": inOrder(anyTime((*Server).setInstructionBreakpoints)),
+	"setDataBreakpoints":        inOrder(anyTime((*Server).setDataBreakpoints)),
+	"setExceptionBreakpoints":   inOrder(anyTime((*Server).setExceptionBreakpoints)),
+	"breakpointLocations":       anyTime((*Server).breakpointLocations),
+	"dataBreakpointInfo":        atStop((*stopState).dataBreakpointInfo),
+
+	"continue":      atStop((*stopState).proceed),
+	"next":          atStop(stepper(debugger.Over)),
+	"stepIn":        atStop(stepper(debugger.Into)),
+	"stepOut":       atStop(stepper(debugger.Out)),
+	"stepInTargets": atStop((*stopState).stepInTargets),
+	RequestRunTo:    atStop((*stopState).runTo),
+
+	"stackTrace":      atStop((*stopState).stackTrace),
+	"scopes":          atStop((*stopState).scopes),
+	"variables":       atStop((*stopState).variables),
+	"locations":       atStop((*stopState).locations),
+	"setVariable":     atStop((*stopState).setVariable),
+	"setExpression":   atStop((*stopState).setExpression),
+	"completions":     atStop((*stopState).completions),
+	"exceptionInfo":   atStop((*stopState).exceptionInfo),
+	RequestHandlers:   atStop((*stopState).handlerChain),
+	RequestErrors:     atStop((*stopState).errorChain),
+	RequestCoroutines: atStop((*stopState).coroutines),
+	RequestBytecode:   atStop((*stopState).bytecode),
+}
+
+// none is the arguments of a request that has none.
+type none struct{}
+
+// answer keeps a fault of the debugger's from ending the program that is being debugged.
+func answer[Arguments any](ctx context.Context, s *Server, request *wire.Message, f func(Arguments) (any, error)) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			s.conn.Respond(request, nil, fmt.Errorf("internal error in luadbg: %v", fault))
+		}
+	}()
+	var arguments Arguments
+	var body any
+	err := request.Decode(&arguments)
+	if err == nil {
+		body, err = f(arguments)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = errCancelled
+	}
+	s.conn.Respond(request, body, err)
+}
+
+func anyTime[Arguments any](f func(*Server, Arguments) (any, error)) handler {
+	return func(ctx context.Context, s *Server, request *wire.Message) {
+		answer(ctx, s, request, func(arguments Arguments) (any, error) { return f(s, arguments) })
+	}
+}
+
+// atStop answers before the program goes on, so a step's response precedes its "stopped".
+func atStop[Arguments any](f func(*stopState, context.Context, Arguments) (any, error)) handler {
+	return orRunning(f, func(_ context.Context, s *Server, request *wire.Message) {
+		s.conn.Respond(request, nil, debugger.ErrRunning)
+	})
+}
+
+func orRunning[Arguments any](f func(*stopState, context.Context, Arguments) (any, error), running handler) handler {
+	return func(ctx context.Context, s *Server, request *wire.Message) {
+		err := s.debugger.WhileStopped(func(*debugger.Stop) error {
+			answer(ctx, s, request, func(arguments Arguments) (any, error) { return f(s.stop, ctx, arguments) })
+			return nil
+		})
+		if err != nil {
+			running(ctx, s, request)
+		}
+	}
+}
+
+func inOrder(handle handler) handler {
+	return func(ctx context.Context, s *Server, request *wire.Message) {
+		s.answering.Lock()
+		defer s.answering.Unlock()
+		handle(ctx, s, request)
+	}
+}
+
+var threads = orRunning((*stopState).threads, anyTime(func(*Server, none) (any, error) {
+	return godap.ThreadsResponseBody{Threads: []godap.Thread{{Id: 1, Name: "main"}}}, nil
+}))
+
+var evaluateAnyTime = orRunning((*stopState).evaluate, func(ctx context.Context, s *Server, request *wire.Message) {
+	answer(ctx, s, request, func(arguments godap.EvaluateArguments) (any, error) { return s.evaluateRunning(ctx, arguments) })
+})
+
+func evaluate(ctx context.Context, s *Server, request *wire.Message) {
+	var arguments godap.EvaluateArguments
+	if request.Decode(&arguments) == nil && arguments.Context == "repl" {
+		s.mu.Lock()
+		s.console = request.Seq
+		s.mu.Unlock()
+	}
+	evaluateAnyTime(ctx, s, request)
+}
+
+func (s *Server) initialize(arguments initializeArguments) (any, error) {
+	if s.begun {
+		return nil, errors.New("the session has begun already")
+	}
+	s.client = arguments
+	body := capabilities()
+	body.SupportsRestartRequest, body.SupportsTerminateRequest = s.host.Relayed, s.host.Terminate != nil
+	return body, nil
+}
+
+func begin(_ context.Context, s *Server, request *wire.Message) {
+	if s.begun {
+		s.conn.Respond(request, nil, errors.New("the session has begun already"))
+		return
+	}
+	if err := s.host.Begin(s.debugger, request.Command, request.Arguments); err != nil {
+		if placed, ok := errors.AsType[*placedError](err); ok {
+			where := s.location(placed.at)
+			s.conn.Emit("output", godap.OutputEventBody{
+				Category: "stderr", Output: err.Error() + "\n", Source: &where.Source, Line: where.Line, Column: where.Column,
+			})
+		}
+		s.conn.Respond(request, nil, wire.Shown{Err: err})
+		return
+	}
+	s.begun = true
+	s.conn.Respond(request, nil, nil)
+	s.conn.Emit("initialized", nil)
+}
+
+func configurationDone(_ context.Context, s *Server, request *wire.Message) {
+	s.conn.Respond(request, nil, nil)
+	if s.begun && !s.configured && s.host.Configured != nil {
+		s.configured = true
+		s.host.Configured()
+	}
+}
+
+func pause(_ context.Context, s *Server, request *wire.Message) {
+	s.conn.Respond(request, nil, nil)
+	s.debugger.Pause()
+}
+
+func (s *Server) commands(none) (any, error) {
+	var body CommandsBody
+	for _, command := range s.debugger.Commands() {
+		body.Commands = append(body.Commands, Command{command.Name, command.Usage, command.Help})
+	}
+	return body, nil
+}
+
+var capabilities = sync.OnceValue(func() godap.Capabilities {
+	filter := func(name, label, description string) godap.ExceptionBreakpointsFilter {
+		return godap.ExceptionBreakpointsFilter{
+			Filter: name, Label: label, Description: description, Default: name == FilterUncaught,
+			SupportsCondition: true, ConditionDescription: `A Lua expression over err, such as err.code == 404 or tostring(err):find("timeout")`,
+		}
+	}
+	return godap.Capabilities{
+		ExceptionBreakpointFilters: []godap.ExceptionBreakpointsFilter{
+			filter(FilterUncaught, "Uncaught errors", "Stop at an error that nothing will catch."),
+			filter(FilterCaught, "Caught errors", "Stop at an error that pcall or xpcall will catch, unless it stays within skipFiles."),
+			filter(FilterCoroutine, "Errors that kill a coroutine", "Stop at an error that coroutine.resume would return."),
+		},
+		CompletionTriggerCharacters:        []string{".", ":"},
+		SupportsBreakpointLocationsRequest: true,
+		SupportsCancelRequest:              true,
+		SupportsClipboardContext:           true,
+		SupportsCompletionsRequest:         true,
+		SupportsConditionalBreakpoints:     true,
+		SupportsConfigurationDoneRequest:   true,
+		SupportsDataBreakpoints:            true,
+		SupportsDelayedStackTraceLoading:   true,
+		SupportsDisassembleRequest:         true,
+		SupportsEvaluateForHovers:          true,
+		SupportsExceptionFilterOptions:     true,
+		SupportsExceptionInfoRequest:       true,
+		SupportsFunctionBreakpoints:        true,
+		SupportsHitConditionalBreakpoints:  true,
+		SupportsInstructionBreakpoints:     true,
+		SupportsLoadedSourcesRequest:       true,
+		SupportsLogPoints:                  true,
+		SupportsRestartRequest:             true,
+		SupportsSetExpression:              true,
+		SupportsSetVariable:                true,
+		SupportsStepInTargetsRequest:       true,
+		SupportsSteppingGranularity:        true,
+		SupportsTerminateRequest:           true,
+	}
+})

@@ -1,0 +1,139 @@
+package dap
+
+// This file translates sources, places and addresses.
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/hooks/debugger"
+)
+
+// maxListing bounds the sources or instructions in one response, to keep it under 4 MiB.
+const maxListing = 10_000
+
+// shift returns what to subtract from a number that counts from 1.
+func shift(startsAt1 *bool) int {
+	if startsAt1 != nil && !*startsAt1 {
+		return 1
+	}
+	return 0
+}
+
+func (s *Server) lineOut(line int) int     { return max(line-shift(s.client.LinesStartAt1), 0) }
+func (s *Server) columnOut(column int) int { return max(column-shift(s.client.ColumnsStartAt1), 0) }
+func (s *Server) lineIn(line int) int      { return line + shift(s.client.LinesStartAt1) }
+
+// columnIn keeps 0 as "no column".
+func (s *Server) columnIn(column int) int {
+	if column == 0 {
+		return 0
+	}
+	return column + shift(s.client.ColumnsStartAt1)
+}
+
+func (s *Server) source(source *debugger.Source) godap.Source {
+	out := godap.Source{Name: source.Name, Path: source.Path()}
+	if out.Path == "" {
+		out.SourceReference = source.ID
+	} else if s.client.PathFormat == "uri" {
+		out.Path = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(out.Path), "/")}).String()
+	}
+	if source.Skipped() {
+		out.PresentationHint, out.Origin = "deemphasize", "skipFiles"
+	}
+	return out
+}
+
+func (s *Server) sourceIn(source godap.Source) (*debugger.Source, error) {
+	if source.SourceReference > 0 {
+		if found := s.debugger.SourceByID(source.SourceReference); found != nil {
+			return found, nil
+		}
+		return nil, errors.New("this source is not part of this run")
+	}
+	if source.Path == "" {
+		return nil, errors.New("the source has neither a path nor a reference")
+	}
+	if uri, err := url.Parse(source.Path); err == nil && uri.Scheme == "file" {
+		if source.Path = uri.Path; filepath.VolumeName(strings.TrimPrefix(uri.Path, "/")) != "" {
+			source.Path = filepath.FromSlash(uri.Path[1:])
+		}
+	}
+	return s.debugger.File(source.Path), nil
+}
+
+// location returns nil for no place.
+func (s *Server) location(at debugger.Location) *Location {
+	if at.Source == nil {
+		return nil
+	}
+	return &Location{s.source(at.Source), s.lineOut(at.Line), s.columnOut(at.Column), s.lineOut(at.EndLine), s.columnOut(at.EndColumn)}
+}
+
+func (s *Server) sourceText(arguments godap.SourceArguments) (any, error) {
+	wanted := godap.Source{SourceReference: arguments.SourceReference}
+	if arguments.Source != nil && (arguments.Source.SourceReference > 0 || wanted.SourceReference == 0) {
+		wanted = *arguments.Source
+	}
+	source, err := s.sourceIn(wanted)
+	if err != nil {
+		return nil, err
+	}
+	text, err := source.Text()
+	return godap.SourceResponseBody{Content: text, MimeType: "text/x-lua"}, err
+}
+
+func (s *Server) loadedSources(none) (any, error) {
+	body := godap.LoadedSourcesResponseBody{Sources: []godap.Source{}}
+	all := s.debugger.LoadedSources()
+	for _, source := range all[:min(len(all), maxListing)] {
+		body.Sources = append(body.Sources, s.source(source))
+	}
+	return body, nil
+}
+
+func formatAddress(a debugger.Address) string { return fmt.Sprintf("%#x", uint64(a)) }
+
+func parseAddress(reference string, offset int) (debugger.Address, error) {
+	a, err := strconv.ParseUint(reference, 0, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not an address", reference)
+	}
+	return debugger.Address(a) + debugger.Address(offset), nil
+}
+
+type disassembledInstruction struct {
+	godap.DisassembledInstruction
+	PresentationHint string `json:"presentationHint,omitempty"`
+}
+
+func (s *Server) disassemble(arguments godap.DisassembleArguments) (any, error) {
+	from, err := parseAddress(arguments.MemoryReference, arguments.Offset+arguments.InstructionOffset*debugger.InstructionSize)
+	if err != nil {
+		return nil, err
+	}
+	if arguments.InstructionCount < 0 || arguments.InstructionCount > maxListing {
+		return nil, fmt.Errorf("at most %d instructions can be listed at once", maxListing)
+	}
+	listing := make([]disassembledInstruction, arguments.InstructionCount)
+	var last *debugger.Source
+	for i, in := range s.debugger.Disassemble(from, len(listing)) {
+		out := &listing[i]
+		if out.Address, out.Instruction = formatAddress(in.Address), in.Text; in.Text == "" {
+			out.Instruction, out.PresentationHint = "", "invalid"
+			continue
+		}
+		out.InstructionBytes, out.Line = fmt.Sprintf("%08x", in.Word), s.lineOut(in.Location.Line)
+		if in.Location.Source != last {
+			out.Location, out.Symbol, last = new(s.source(in.Location.Source)), in.Function, in.Location.Source
+		}
+	}
+	return map[string]any{"instructions": listing}, nil
+}

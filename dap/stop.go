@@ -1,0 +1,230 @@
+package dap
+
+// This file translates a stop: its threads and stacks, and the ways to go on.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/hooks/debugger"
+)
+
+// maxFrames is how many frames a client gets at once.
+const maxFrames = 1000
+
+// A stopState numbers what the client has been shown of one stop.
+type stopState struct {
+	*Server
+	*debugger.Stop
+	references map[int]any
+	frameIDs   map[debugger.Frame]int
+}
+
+func (s *stopState) refer(to any) int {
+	s.lastReference++
+	s.references[s.lastReference] = to
+	return s.lastReference
+}
+
+func lookUp[T any](s *stopState, reference int) (T, error) {
+	found, ok := s.references[reference].(T)
+	if !ok {
+		return found, fmt.Errorf("the reference %d is unknown, or has expired as the program went on", reference)
+	}
+	return found, nil
+}
+
+func (s *stopState) frameID(frame debugger.Frame) int {
+	if s.frameIDs[frame] == 0 {
+		s.frameIDs[frame] = s.refer(frame)
+	}
+	return s.frameIDs[frame]
+}
+
+// frame takes 0 to be the one that stopped, and a seam to be the resumer's innermost frame.
+func (s *stopState) frame(id int) (engine.CallInfo, error) {
+	if id == 0 {
+		return s.Frame(), nil
+	}
+	frame, err := lookUp[debugger.Frame](s, id)
+	if frame.Resumer != nil && frame.Resumer.Alive() {
+		frame.CallInfo, _ = frame.Resumer.CallInfo(0)
+	}
+	if err == nil && !frame.Valid() {
+		err = errors.New("this frame no longer exists")
+	}
+	return frame.CallInfo, err
+}
+
+// thread takes 0 to be the one that stopped.
+func (s *stopState) thread(id int) (*engine.Thread, error) {
+	if id == 0 {
+		return s.Thread(), nil
+	}
+	if t := s.ThreadByID(uint64(id)); t != nil {
+		return t, nil
+	}
+	return nil, fmt.Errorf("there is no thread %d; it may have been collected", id)
+}
+
+var stopReasons = [...]struct{ reason, description string }{
+	debugger.Entry:         {"entry", "Paused on entry"},
+	debugger.Stepped:       {"step", "Paused after a step"},
+	debugger.Paused:        {"pause", "Paused"},
+	debugger.Arrived:       {"goto", "Paused at the chosen place"},
+	debugger.AtBreakpoint:  {"breakpoint", "Paused on a breakpoint"},
+	debugger.AtFunction:    {"function breakpoint", "Paused on a function breakpoint"},
+	debugger.AtInstruction: {"instruction breakpoint", "Paused on an instruction breakpoint"},
+	debugger.AtData:        {"data breakpoint", "Paused on a data breakpoint"},
+	debugger.AtError:       {"exception", "Paused on an error"},
+}
+
+func (s *stopState) event() StoppedBody {
+	why := stopReasons[s.Reason]
+	body := StoppedBody{ReadOnly: s.ReadOnly(), StoppedEventBody: godap.StoppedEventBody{
+		Reason: why.reason, Description: why.description, Text: s.Text,
+		ThreadId: int(s.Thread().ID()), AllThreadsStopped: true, HitBreakpointIds: s.Breakpoints,
+	}}
+	switch {
+	case s.Reason == debugger.AtError:
+		raised := s.Errors()[0]
+		body.Error, body.Description = new(s.errorInfo(raised)), "Paused on "+errorKinds[raised.Filter]
+		body.Text = cmp.Or(s.Text, raised.Message)
+	case s.Reason == debugger.AtData:
+		body.Description = s.Text
+		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: s.Text + "\n"})
+	case s.Text != "":
+		body.Description = "Paused because a condition failed"
+	}
+	return body
+}
+
+func (s *stopState) protocolThread(t *engine.Thread) godap.Thread {
+	return godap.Thread{Id: int(t.ID()), Name: s.ThreadName(t)}
+}
+
+func (s *stopState) threads(context.Context, none) (any, error) {
+	var body godap.ThreadsResponseBody
+	for _, t := range s.Threads() {
+		body.Threads = append(body.Threads, s.protocolThread(t))
+	}
+	return body, nil
+}
+
+func (s *stopState) stackTrace(_ context.Context, arguments godap.StackTraceArguments) (any, error) {
+	thread, err := s.thread(arguments.ThreadId)
+	if err != nil {
+		return nil, err
+	}
+	frames := s.Stack(thread)
+	body := godap.StackTraceResponseBody{StackFrames: []godap.StackFrame{}, TotalFrames: len(frames)}
+	frames = frames[min(max(arguments.StartFrame, 0), len(frames)):]
+	levels := min(cmp.Or(max(arguments.Levels, 0), maxFrames), 5*maxFrames, len(frames))
+	for _, frame := range frames[:levels] {
+		info := s.Describe(frame)
+		out := godap.StackFrame{Id: s.frameID(frame), Name: info.Name}
+		switch at := s.location(info.Location); {
+		case frame.Resumer != nil:
+			out.PresentationHint = "label"
+		case at == nil:
+			out.PresentationHint = "subtle"
+		default:
+			out.Source, out.Line, out.Column = &at.Source, at.Line, max(at.Column, s.columnOut(1))
+			out.EndLine, out.EndColumn, out.InstructionPointerReference = at.EndLine, at.EndColumn, formatAddress(info.Address)
+		}
+		body.StackFrames = append(body.StackFrames, out)
+	}
+	return body, nil
+}
+
+func (s *stopState) proceed(context.Context, none) (any, error) {
+	return godap.ContinueResponseBody{AllThreadsContinued: true}, s.Continue()
+}
+
+func stepper(direction debugger.Direction) func(*stopState, context.Context, StepArguments) (any, error) {
+	return func(s *stopState, _ context.Context, arguments StepArguments) (any, error) {
+		thread, err := s.thread(arguments.ThreadID)
+		if err != nil {
+			return nil, err
+		}
+		from := s.Top(thread)
+		motion := debugger.Motion{Direction: direction, Instruction: arguments.Granularity == "instruction"}
+		if arguments.FrameID != 0 {
+			from, err = s.frame(arguments.FrameID)
+		}
+		if arguments.TargetID != 0 && direction == debugger.Into && err == nil {
+			var target stepTarget
+			target, err = lookUp[stepTarget](s, arguments.TargetID)
+			from, motion.Call = target.frame, &target.call
+		}
+		if err != nil {
+			return nil, err
+		}
+		if from.Valid() {
+			thread = from.Thread()
+		}
+		return nil, s.Step(thread, from, motion)
+	}
+}
+
+type stepTarget struct {
+	frame engine.CallInfo
+	call  debugger.Call
+}
+
+func (s *stopState) stepInTargets(_ context.Context, arguments FrameArguments) (any, error) {
+	frame, err := s.frame(arguments.FrameID)
+	body := godap.StepInTargetsResponseBody{Targets: []godap.StepInTarget{}}
+	for _, call := range s.Calls(frame) {
+		at := s.location(call.Location)
+		body.Targets = append(body.Targets, godap.StepInTarget{
+			Id: s.refer(stepTarget{frame, call}), Label: call.Label, Line: at.Line, Column: at.Column, EndLine: at.EndLine, EndColumn: at.EndColumn,
+		})
+	}
+	return body, err
+}
+
+func (s *stopState) runTo(_ context.Context, arguments RunToArguments) (any, error) {
+	source, err := s.sourceIn(arguments.Source)
+	if err != nil {
+		return nil, err
+	}
+	return nil, s.RunTo(source, s.lineIn(arguments.Line), s.columnIn(arguments.Column))
+}
+
+func (s *stopState) coroutines(_ context.Context, arguments CoroutinesArguments) (any, error) {
+	const maxGroups, defaultLimit = 1000, 20
+	groups, total := s.Groups(arguments.Filter)
+	body, room := CoroutinesBody{Total: total, Groups: []CoroutineGroup{}}, maxListing
+	for i, g := range groups {
+		if body.Matched += len(g.Threads); i >= maxGroups {
+			continue
+		}
+		out := CoroutineGroup{g.Label, g.Life.String(), g.Function, s.location(g.Location), s.location(g.Created), len(g.Threads), nil}
+		for _, t := range g.Threads[:max(min(len(g.Threads), cmp.Or(arguments.Limit, defaultLimit), room), 1)] {
+			out.Threads = append(out.Threads, s.protocolThread(t))
+		}
+		body.Groups, room = append(body.Groups, out), room-len(out.Threads)
+	}
+	return body, nil
+}
+
+func (s *stopState) bytecode(_ context.Context, arguments FrameArguments) (any, error) {
+	frame, err := s.frame(arguments.FrameID)
+	if err != nil {
+		return nil, err
+	}
+	body := BytecodeBody{s.Describe(debugger.Frame{CallInfo: frame}).Name, frame.PC(), []Instruction{}, []godap.Variable{}}
+	for _, in := range s.Listing(frame, 2*maxListing) {
+		body.Instructions = append(body.Instructions, Instruction{in.PC, formatAddress(in.Address), s.lineOut(in.Location.Line), in.Text})
+	}
+	for _, v := range s.Registers(frame) {
+		body.Registers = append(body.Registers, s.variable(v).Variable)
+	}
+	return body, nil
+}

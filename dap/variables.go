@@ -1,0 +1,153 @@
+package dap
+
+// This file translates values and evaluation.
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf16"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/hooks/debugger"
+)
+
+// A variable has the field that go-dap lacks.
+type variable struct {
+	godap.Variable
+	ValueLocationReference int `json:"valueLocationReference,omitempty"`
+}
+
+func (s *stopState) variable(v debugger.Variable) variable {
+	out := variable{Variable: godap.Variable{
+		Name: v.Name, Value: v.Value, Type: v.Type, EvaluateName: v.Expression, IndexedVariables: v.Indexed, NamedVariables: v.Named,
+	}}
+	if v.Children != nil {
+		out.VariablesReference = s.refer(v.Children)
+	}
+	if v.Location.Source != nil {
+		out.ValueLocationReference = s.refer(v.Location)
+	}
+	if v.Virtual {
+		out.PresentationHint = &godap.VariablePresentationHint{Kind: "virtual", Attributes: []string{"readOnly"}}
+	} else if v.Constant {
+		out.PresentationHint = &godap.VariablePresentationHint{Attributes: []string{"constant", "readOnly"}}
+	}
+	return out
+}
+
+func (s *stopState) scopes(_ context.Context, arguments FrameArguments) (any, error) {
+	body := godap.ScopesResponseBody{Scopes: []godap.Scope{}}
+	if row, _ := lookUp[debugger.Frame](s, arguments.FrameID); row.Resumer != nil {
+		return body, nil
+	}
+	frame, err := s.frame(arguments.FrameID)
+	for _, scope := range s.Scopes(frame) {
+		out := godap.Scope{Name: scope.Name, VariablesReference: s.refer(scope.Children), IndexedVariables: scope.Indexed, NamedVariables: scope.Named}
+		switch scope.Name {
+		case debugger.LocalsScope:
+			out.PresentationHint = "locals"
+		case debugger.GlobalsScope:
+			out.Expensive = true
+		case debugger.CallInfoScope:
+			out.Expensive, out.PresentationHint = true, "registers"
+		}
+		body.Scopes = append(body.Scopes, out)
+	}
+	return body, err
+}
+
+func (s *stopState) variables(_ context.Context, arguments godap.VariablesArguments) (any, error) {
+	node, err := lookUp[debugger.Node](s, arguments.VariablesReference)
+	if err != nil {
+		return nil, err
+	}
+	kind := map[string]debugger.ChildKind{"indexed": debugger.IndexedChildren, "named": debugger.NamedChildren}[arguments.Filter]
+	children, err := s.Children(node, kind, arguments.Start, arguments.Count)
+	list := make([]variable, len(children))
+	for i, child := range children {
+		list[i] = s.variable(child)
+	}
+	return map[string]any{"variables": list}, err
+}
+
+func (s *stopState) locations(_ context.Context, arguments struct{ LocationReference int }) (any, error) {
+	at, err := lookUp[debugger.Location](s, arguments.LocationReference)
+	return s.location(at), err
+}
+
+func (s *stopState) evaluate(ctx context.Context, arguments godap.EvaluateArguments) (any, error) {
+	frame, err := s.frame(arguments.FrameId)
+	var result debugger.Variable
+	switch text := arguments.Expression; {
+	case err != nil:
+	case arguments.Context == "repl" && debugger.IsCommand(text):
+		result.Value, err = s.debugger.RunCommand(ctx, s.Stop, frame, text)
+	case arguments.Context == "repl":
+		result, err = s.Execute(ctx, frame, text)
+		s.invalidate()
+	case arguments.Context == "clipboard":
+		result.Value, err = s.Copy(ctx, frame, text)
+	default:
+		result, err = s.Look(ctx, frame, text)
+	}
+	v := s.variable(result)
+	return godap.EvaluateResponseBody{
+		Result: v.Value, Type: v.Type, VariablesReference: v.VariablesReference, NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
+	}, err
+}
+
+func (s *Server) evaluateRunning(ctx context.Context, arguments godap.EvaluateArguments) (any, error) {
+	switch {
+	case arguments.Context == "repl" && debugger.IsCommand(arguments.Expression):
+		text, err := s.debugger.RunCommand(ctx, nil, engine.CallInfo{}, arguments.Expression)
+		return godap.EvaluateResponseBody{Result: text}, err
+	case arguments.Context == "repl" && s.host.Relayed:
+		return nil, fmt.Errorf("%w, or send it a line with :input TEXT", debugger.ErrRunning)
+	}
+	return nil, debugger.ErrRunning
+}
+
+func (s *stopState) invalidate() {
+	if s.client.Invalidated {
+		s.conn.Emit("invalidated", godap.InvalidatedEventBody{Areas: []godap.InvalidatedAreas{"variables"}})
+	}
+}
+
+func (s *stopState) assigned(result debugger.Variable, err error) (any, error) {
+	v := s.variable(result)
+	return godap.SetVariableResponseBody{
+		Value: v.Value, Type: v.Type, VariablesReference: v.VariablesReference, NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
+	}, err
+}
+
+func (s *stopState) setVariable(ctx context.Context, arguments godap.SetVariableArguments) (any, error) {
+	node, err := lookUp[debugger.Node](s, arguments.VariablesReference)
+	if err != nil {
+		return nil, err
+	}
+	return s.assigned(s.SetChild(ctx, node, arguments.Name, arguments.Value))
+}
+
+func (s *stopState) setExpression(ctx context.Context, arguments godap.SetExpressionArguments) (any, error) {
+	frame, err := s.frame(arguments.FrameId)
+	if err != nil {
+		return nil, err
+	}
+	return s.assigned(s.SetExpression(ctx, frame, arguments.Expression, arguments.Value))
+}
+
+// completions leaves out "start" and "length", on which clients disagree. They then replace the word being typed.
+func (s *stopState) completions(ctx context.Context, arguments godap.CompletionsArguments) (any, error) {
+	frame, err := s.frame(arguments.FrameId)
+	lines := strings.Split(arguments.Text, "\n")
+	line := utf16.Encode([]rune(lines[min(max(s.lineIn(arguments.Line), 1), len(lines))-1]))
+	typed := line[:min(max(s.columnIn(arguments.Column)-1, 0), len(line))]
+	body := godap.CompletionsResponseBody{Targets: []godap.CompletionItem{}}
+	for _, c := range s.Complete(ctx, frame, string(utf16.Decode(typed))) {
+		body.Targets = append(body.Targets, godap.CompletionItem{Label: c.Name, Type: godap.CompletionItemType(c.Kind)})
+	}
+	return body, err
+}
