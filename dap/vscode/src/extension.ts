@@ -5,7 +5,6 @@ import { adapterFactory } from './binary';
 import { registerCoroutinesView } from './coroutines';
 import { markFailures } from './failure';
 import { registerHandlersView } from './handlers';
-import { registerInputCommands } from './input';
 import { configurationProvider, launchFile } from './launch';
 import { DEBUG_TYPE } from './protocol';
 import { reveal, REVEAL_COMMAND } from './source';
@@ -23,8 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand(REVEAL_COMMAND, reveal),
     vscode.languages.registerInlineValuesProvider('lua', inlineValues(stops)),
     vscode.languages.registerEvaluatableExpressionProvider('lua', hoverExpressions),
-    registerInputCommands(),
-    registerHandlersView(stops),
+    registerHandlersView(stops, context.workspaceState),
     registerCoroutinesView(stops),
     markFailures(stops),
   );

@@ -5,8 +5,11 @@ import { type Closable, type Handler, type LuaError, request } from './protocol'
 import type { Stops } from './stops';
 import { fieldsOf, type Row, StopView, variableRow } from './tree';
 
-export function registerHandlersView(stops: Stops): vscode.Disposable {
-  const tree = new StopView('luadbg.handlers', stops, async ({ session }) => {
+const VIEW = 'luadbg.handlers';
+const INTRODUCED = 'handlersIntroduced';
+
+export function registerHandlersView(stops: Stops, memory: vscode.Memento): vscode.Disposable {
+  const tree = new StopView(VIEW, stops, async ({ session }) => {
     // The view follows the coroutine chosen in the Call Stack.
     const chosen = vscode.debug.activeStackItem;
     const threadId = chosen?.session.id === session.id ? chosen.threadId : undefined;
@@ -17,7 +20,13 @@ export function registerHandlersView(stops: Stops): vscode.Disposable {
     const rows = [...errors.map((error) => errorRow(session, error)), ...handlers.map((each) => handlerRow(session, each))];
     return handlers.length > 0 ? rows : [...rows, { label: 'No handler', description: 'until this coroutine is resumed' }];
   });
-  return vscode.Disposable.from(tree, vscode.debug.onDidChangeActiveStackItem(tree.refresh));
+  // VS Code starts an extension's debug views collapsed. Open this one at the first error, and then leave it to the user.
+  const introduce = async () => {
+    if (!stops.current?.error || memory.get(INTRODUCED)) return;
+    await memory.update(INTRODUCED, true);
+    await vscode.commands.executeCommand(`${VIEW}.open`, { preserveFocus: true });
+  };
+  return vscode.Disposable.from(tree, stops.onDidChange(introduce), vscode.debug.onDidChangeActiveStackItem(tree.refresh));
 }
 
 function errorRow(session: vscode.DebugSession, error: LuaError): Row {

@@ -58,7 +58,6 @@ interface Requests {
   'luadbg/handlers': [{ threadId?: number }, { handlers: Handler[] }];
   'luadbg/errors': [object, { errors: LuaError[] }];
   'luadbg/coroutines': [{ filter: string; limit: number }, { total: number; matched: number; groups: CoroutineGroup[] }];
-  'luadbg/input': [{ text?: string; close?: boolean }, unknown];
 }
 
 export async function request<Command extends keyof Requests>(
