@@ -40,6 +40,10 @@ terminal, commands are read line by line. The word "debug" may be left out.`,
 			return errors.New("debug needs a script file, and has no -i\nusage: " + command.UseLine())
 		}
 		launch.Program, launch.Args = dap.Program(config.Script), config.Args
+		launch.Interpreter = dap.InterpreterOptions{
+			Options: config.Options, Actions: config.Actions, MaxMemory: config.MaxMemory,
+			IgnoreEnv: config.Stdlib.IgnoreEnv, ShowVersion: config.ShowVersion,
+		}
 		code, err := tui.Debug(launch, options)
 		if err != nil {
 			return err

@@ -197,7 +197,7 @@ func (u *ui) paintStatus(c canvas) {
 	case view.State == session.Ended:
 		badge, style = "ENDED", c.ended
 	case view.Stop.Error != nil:
-		badge, style = "ERROR", c.broken
+		badge, style, reason = "ERROR", c.broken, strings.TrimPrefix(reason, "Error: ")
 	}
 	c.band(0, styles)
 	x := c.write(0, 0, text.Of(text.Plain, " "+badge+" "), 0, &palette{text.Plain: style})

@@ -3,6 +3,7 @@ package screen
 // This file is the source pane. Row n is line n+1.
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -27,8 +28,10 @@ func (p *sourcePane) update(view *session.View) {
 		p.length = shown.File.Len()
 	}
 	if shown.Visit != p.visit {
-		line := shown.Line - 1
-		p.centre = p.centre || p.view == nil || !shown.SameSource(p.view.Shown.Place) || line < p.top || line > p.top+p.area.height
+		// A jump is centred, unless it lands well inside what is on the screen. A step only scrolls.
+		line, margin := shown.Line-1, p.area.height/6
+		jumps := max(line-p.cursor, p.cursor-line) > margin && (line < p.top+margin || line >= p.top+p.area.height-2*margin)
+		p.centre = p.centre || jumps || p.view == nil || !shown.SameSource(p.view.Shown.Place)
 		p.visit, p.left = shown.Visit, 0
 		p.moveTo(line)
 	}
@@ -45,7 +48,7 @@ func (p *sourcePane) row(index int) session.Row {
 	}
 	row := session.Row{Place: session.Place{Source: p.view.Shown.Source, Line: index + 1}}
 	if failure := p.view.Stop.Error; p.failsAt(index+1) && !strings.ContainsAny(failure.Expression, "(\n") {
-		row.Expression = failure.Expression
+		row.Expression = cmp.Or(failure.Culprit, failure.Expression)
 	}
 	return row
 }
@@ -68,6 +71,18 @@ func (p *sourcePane) failingBytes(line int) (from, to int) {
 	}
 	if line == failure.Location.EndLine {
 		to = file.Offset(line, failure.Location.EndColumn)
+	}
+	return from, to
+}
+
+// culpritBytes narrows failingBytes to the operand at fault, if that stands there once.
+func (p *sourcePane) culpritBytes(line int) (from, to int) {
+	if from, to = p.failingBytes(line); from < to {
+		failing, culprit := p.view.Shown.File.Text(line)[from:to], p.view.Stop.Error.Culprit
+		if culprit != "" && strings.Count(failing, culprit) == 1 {
+			from += strings.Index(failing, culprit)
+			to = from + len(culprit)
+		}
 	}
 	return from, to
 }
@@ -114,7 +129,7 @@ func (p *sourcePane) paint(c canvas, focused bool, search *regexp.Regexp) {
 		c.write(0, y, mark.Add(number, fmt.Sprintf("%*d ", digits, line)).Add(text.Strong, arrow), 0, styles)
 
 		const bytesPerColumn = 8 // enough for any script but heaps of combining marks
-		from, to := p.failingBytes(line)
+		from, to := p.culpritBytes(line)
 		code := shown.File.Highlight(line, (p.left+c.width)*bytesPerColumn).Mark(from, to, text.Failing)
 		end := c.write(gutter, y, marked(code, search), p.left, styles)
 		if values := p.view.Inline[line]; here.Line > 0 && c.width-end > 8 {
@@ -132,21 +147,25 @@ func (p *sourcePane) paint(c canvas, focused bool, search *regexp.Regexp) {
 
 // explain returns the rows under a failing line: marks under the sub-expression, and the message.
 func (p *sourcePane) explain(line, width int) []text.Line {
-	file := p.view.Shown.File
+	column := func(offset int) int {
+		return min(max(p.view.Shown.File.Highlight(line, offset).Width()-p.left, 0), max(width, 0))
+	}
 	from, to := p.failingBytes(line)
-	indent := file.Highlight(line, from).Width() - p.left
-	marks := file.Highlight(line, to).Width() - p.left - indent
-	indent = max(indent, 0)
+	culpritFrom, culpritTo := p.culpritBytes(line)
+	indent, marks := column(from), ""
+	for i, end := range []int{culpritFrom, culpritTo, to} {
+		marks += strings.Repeat("~^~"[i:i+1], max(column(end)-indent-len(marks), 0))
+	}
 
 	message, _, _ := strings.Cut(p.view.Stop.Error.Message, "\n")
 	if _, rest, placed := strings.Cut(message, fmt.Sprintf(":%d: ", line)); placed {
 		message = rest
 	}
 	words := text.Of(text.Error, message)
-	if indent >= width {
-		indent, marks = 0, 0
+	if marks == "" { // it is off the screen
+		indent = 0
 	}
-	first := text.Of(text.Error, strings.Repeat(" ", indent)+strings.Repeat("^", max(min(marks, width-indent), 0)))
+	first := text.Of(text.Error, strings.Repeat(" ", indent)+marks)
 	if first.Width()+1+words.Width() <= width {
 		return []text.Line{first.Add(text.Plain, " ").Join(words)}
 	}

@@ -104,8 +104,9 @@ func (v *View) adapters() []*Command {
 func adapterCommand(theirs dap.Command) *Command {
 	usage := strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(theirs.Usage, ":"), theirs.Name))
 	return &Command{
-		Name: theirs.Name, Usage: usage, Help: theirs.Help, stopped: true, complete: completeLua,
+		Name: theirs.Name, Usage: usage, Help: theirs.Help, complete: completeLua,
 		run: func(s *Session, ctx context.Context, argument string) error {
+			s.awaitStop(ctx) // the adapter knows which of its commands need one
 			return s.evaluate(ctx, strings.TrimSpace(":"+theirs.Name+" "+argument))
 		},
 	}

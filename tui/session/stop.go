@@ -46,9 +46,6 @@ func (s *Session) reason(stop *dap.StoppedBody) string {
 	for _, b := range s.breakpoints {
 		if b.id != 0 && slices.Contains(stop.HitBreakpointIds, b.id) {
 			reason = fmt.Sprint("Breakpoint ", b.number)
-			if b.data != "" && stop.Text != "" {
-				reason += ", " + b.expression
-			}
 		}
 	}
 	if stop.Text != "" && !strings.Contains(reason, stop.Text) {
@@ -65,6 +62,9 @@ func (s *Session) narrateStop() {
 	if failure := s.view.Stop.Error; failure != nil {
 		if failure.Expression != "" {
 			s.say(text.Plain, "Failed in: %s", failure.Expression)
+		}
+		if failure.Culprit != "" {
+			s.say(text.Plain, "Because of: %s", failure.Culprit)
 		}
 		if failure.CaughtBy != "" {
 			s.say(text.Plain, "Will be caught by %s", failure.CaughtBy)
@@ -178,7 +178,7 @@ func (s *Session) stackRows() []Row {
 	var rows []Row
 	for i, frame := range s.view.Frames {
 		if frame.label != "" {
-			rows = append(rows, Row{Line: text.Of(text.Dim, frame.label)})
+			rows = append(rows, Row{Line: text.Of(text.Dim, "-- "+frame.label)})
 		}
 		role := text.Function
 		if frame.Place.Line == 0 {
@@ -249,9 +249,10 @@ func handlerRows(handlers []dap.Handler) []Row {
 			row.Line = row.Line.Add(text.Strong, " catches")
 		case h.Kind == "wrap":
 			row.Line = row.Line.Add(text.Dim, " passes it on")
+		case !h.Catches && caught: // the error never gets this far
+			continue
 		case !h.Catches:
-			row.Line = text.Of(text.Dim, h.Label)
-			row.Place = Place{}
+			row.Line = text.Of(text.Dim, "nothing catches it")
 		}
 		row.Open = func(s *Session, ctx context.Context) error {
 			if frame := slices.IndexFunc(s.view.Frames, func(f Frame) bool { return f.ID == h.FrameID }); frame >= 0 {
@@ -280,7 +281,7 @@ func (s *Session) loadCoroutines(ctx context.Context) {
 	for _, group := range all.Groups {
 		for _, thread := range group.Threads {
 			if thread.Id == s.view.Thread {
-				s.view.ThreadName = "coroutine " + threadLabel(thread, group)
+				s.view.ThreadName = "coroutine " + strings.TrimPrefix(threadLabel(thread, group), "coroutine ")
 			}
 		}
 	}
@@ -298,16 +299,22 @@ func threadLabel(thread godap.Thread, group dap.CoroutineGroup) string {
 }
 
 func (s *Session) coroutineRows(all dap.CoroutinesBody, withOrigin bool) []Row {
-	roles := map[string]text.Role{"running": text.String, "normal": text.Accent, "suspended": text.Number, "dead": text.Error}
+	roles := map[string]text.Role{"running": text.String, "normal": text.Accent, "suspended": text.Number, "dead": text.Dim}
 	var rows []Row
 	for _, group := range all.Groups {
-		status := text.Of(roles[group.Status], " "+group.Status)
+		status, place := text.Of(roles[group.Status], " "+group.Status), PlaceOf(group.Location)
+		if group.Status == "dead" && group.Location != nil { // only an error leaves it a stack
+			status = text.Of(text.Error, " dead of an error")
+		}
 		if withOrigin && group.Created != nil {
-			status = status.Add(text.Dim, " (created at "+s.spell(PlaceOf(group.Created))+")")
+			if place.Line > 0 {
+				status, place = status.Add(text.Dim, " at "+s.spell(place)), Place{}
+			}
+			status = status.Add(text.Dim, ", created at "+s.spell(PlaceOf(group.Created)))
 		}
 		for _, thread := range group.Threads {
 			rows = append(rows, Row{
-				Line: text.Of(text.Plain, threadLabel(thread, group)).Join(status), Place: PlaceOf(group.Location),
+				Line: text.Of(text.Plain, threadLabel(thread, group)).Join(status), Place: place,
 				Current: thread.Id == s.view.Thread, Open: command("coroutine ", thread.Id),
 			})
 		}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -191,6 +192,9 @@ func (s *Session) watchRows(ctx context.Context) []Row {
 	return g.rows
 }
 
+// chainPattern matches a name and its fields, which can be looked at without calling anything.
+var chainPattern = regexp.MustCompile(`^[A-Za-z_][\w.\[\]]*$`)
+
 // inlineValues gives each variable or field its value on the last line that has used it so far.
 func (s *Session) inlineValues(ctx context.Context, named map[string]Row) map[int]text.Line {
 	place := s.view.Selected().Place
@@ -203,7 +207,11 @@ func (s *Session) inlineValues(ctx context.Context, named map[string]Row) map[in
 	values, done, requests := map[int]text.Line{}, map[string]bool{}, 0
 	for line := range file.LinesUpTo(place.Line, inlineReach) {
 		var simple, tables text.Line
-		for _, mention := range file.Mentions(line) {
+		mentions := file.Mentions(line)
+		if failure := s.view.Stop.Error; failure != nil && line == place.Line && s.view.AtStop() && chainPattern.MatchString(failure.Culprit) {
+			mentions = slices.Insert(mentions, 0, failure.Culprit)
+		}
+		for _, mention := range mentions {
 			if done[mention] {
 				continue
 			}

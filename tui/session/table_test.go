@@ -1,0 +1,72 @@
+package session
+
+import (
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/luadbg/luadbg/dap"
+)
+
+var update = flag.Bool("update", false, "rewrite the reference in docs/terminal.md")
+
+func TestReferenceFollowsTheTable(t *testing.T) {
+	const path, marker = "../../docs/terminal.md", "-update -->\n"
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	manual, reference, found := strings.Cut(strings.ReplaceAll(string(content), "\r\n", "\n"), marker)
+	switch {
+	case !found:
+		t.Fatalf("%s has lost the comment before its reference", path)
+	case *update:
+		if err := os.WriteFile(path, []byte(manual+marker+Reference()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	case reference != Reference():
+		t.Errorf("%s is out of date; run: go test ./tui/session -run TestReference -update", path)
+	}
+}
+
+func TestNoNameOrKeyHasTwoMeanings(t *testing.T) {
+	owners := map[string]string{}
+	for c := range Commands() {
+		words := append([]string{c.Name}, c.Aliases...)
+		for _, key := range c.Keys {
+			words = append(words, "key "+key)
+		}
+		for _, word := range words {
+			if owner, taken := owners[word]; taken {
+				t.Errorf("%s belongs to both %s and %s", word, owner, c.Name)
+			}
+			owners[word] = c.Name
+		}
+	}
+}
+
+func TestParse(t *testing.T) {
+	view := View{AdapterCommands: []dap.Command{{Name: "memory"}, {Name: "help"}}}
+	for line, want := range map[string]string{
+		"n": "next|", " :b  a b.lua:3 ": "break|a b.lua:3", "backt": "backtrace|", "info b": "breakpoints|", "info locals": "locals|",
+		"coroutine 3": "coroutine|3", "mem": "memory|", "hel": "help|", "12": "open|12", "p\tx": "print|x",
+		"dis": `"dis" could be disable, display, disassemble`, "zoom": `there is no command "zoom"`,
+	} {
+		c, argument, err := view.Parse(line)
+		if err == nil && c.Name+"|"+argument != want || err != nil && !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q gave %+v, %q, %v; want %s", line, c, argument, err, want)
+		}
+	}
+}
+
+func TestClauses(t *testing.T) {
+	for argument, want := range map[string]string{
+		"a.lua:3": "a.lua:3||", "if x": "||x", "f hit >= 3 if s == ' if hit '": "f|>= 3|s == ' if hit '",
+		"diff hit 2": "diff|2|", "3 if a hit b": "3||a hit b", "iffy": "iffy||",
+	} {
+		if target, b := clauses(argument); target+"|"+b.Hits+"|"+b.Condition != want {
+			t.Errorf("%q gave %q, %q, %q; want %s", argument, target, b.Hits, b.Condition, want)
+		}
+	}
+}

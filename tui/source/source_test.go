@@ -1,0 +1,63 @@
+package source
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/luadbg/luadbg/tui/text"
+)
+
+func TestLinesEndAsInLua(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r", "\n\r"} {
+		f := New("\uFEFFa" + end + end + "c" + end)
+		if got := []string{f.Text(1), f.Text(2), f.Text(3), f.Text(4)}; f.Len() != 3 || !slices.Equal(got, []string{"a", "", "c", ""}) {
+			t.Errorf("with %q there are %d lines: %q", end, f.Len(), got)
+		}
+	}
+	if f := New(""); f.Len() != 1 {
+		t.Errorf("an empty file has %d lines", f.Len())
+	}
+}
+
+func TestHighlightInsideALongString(t *testing.T) {
+	got := New("x = [[\nif\n]] f(1)").Highlight(3, 100)
+	got = slices.DeleteFunc(got, func(s text.Span) bool { return s.Role == text.Plain })
+	if want := text.Of(text.String, "]]").Add(text.Function, "f").Add(text.Number, "1"); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestColumnsCountUTF16(t *testing.T) {
+	if got := New(`s = "é😀" .. x`).Offset(1, 14); got != len(`s = "é😀" .. `) {
+		t.Errorf("got offset %d", got)
+	}
+}
+
+func TestLinesUpToKeepsToOneFunction(t *testing.T) {
+	f := New("local a\nfunction outer(p)\n  local function inner(q)\n    if q then end\n  end\n  do\n    return p\n  end\nend")
+	if got := slices.Collect(f.LinesUpTo(7, 100)); !slices.Equal(got, []int{7, 6, 2}) {
+		t.Errorf("got lines %v", got)
+	}
+}
+
+func TestMentions(t *testing.T) {
+	got := New(`t[i].n = math.max(a.b.c, obj:size(), { key = v }, "s") -- not`).Mentions(1)
+	if want := strings.Fields("t i a.b.c obj v"); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestNearestFollowsAnEdit(t *testing.T) {
+	f := New("x()\nnew()\n\n  x()\ny()")
+	if got := []int{f.Nearest(3, "x()"), f.Nearest(1, "x()"), f.Nearest(2, "gone()")}; !slices.Equal(got, []int{4, 1, 2}) {
+		t.Errorf("got lines %v", got)
+	}
+}
+
+func TestFuzzy(t *testing.T) {
+	got := Fuzzy([]string{"spec/all_runs.lua", "main.lua", "parser/init.lua", "src/Parser.lua"}, "par")
+	if want := []string{"src/Parser.lua", "parser/init.lua", "spec/all_runs.lua"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
