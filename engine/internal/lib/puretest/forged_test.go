@@ -1,0 +1,106 @@
+package puretest
+
+// This file runs code that no compiler wrote, and programs that abuse the debug library. They may do anything
+// but harm the process. It finds the most with the tag luadbg_check.
+
+import (
+	_ "embed"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/vm"
+	"github.com/luadbg/luadbg/engine/stdlib"
+)
+
+//go:embed testdata/victims.lua
+var victimsText string
+
+// victims has a saboteur, and then the programs that are forged and sabotaged.
+var victims = strings.Split(victimsText, "\n---\n")
+
+// forge applies those edits, of four bytes each, that the verifier lets through.
+func forge(main *bytecode.Proto, edits []byte) {
+	protos := []*bytecode.Proto{main}
+	for i := 0; i < len(protos); i++ {
+		protos = append(protos, protos[i].Protos...)
+	}
+	for ; len(edits) >= 4; edits = edits[4:] {
+		p := protos[int(edits[0])%len(protos)]
+		at, operand := int(edits[1])%len(p.Code), bytecode.Instruction(edits[3])
+		old, oldStack := p.Code[at], p.MaxStack
+		switch kind := edits[2] % 8; kind {
+		case 0:
+			p.Code[at] = old&^0x7f | operand%bytecode.Instruction(bytecode.NumOps)
+		case 1, 2, 3:
+			shift := [...]int{1: 7, 2: 16, 3: 24}[kind] // of A, B and C
+			p.Code[at] = old&^(0xff<<shift) | operand%bytecode.Instruction(p.MaxStack+2)<<shift
+		case 4:
+			p.Code[at] = old ^ 1<<(operand%32)
+		case 5:
+			p.MaxStack = int(operand)
+		default:
+			p.Code[at] = p.Code[int(operand)%len(p.Code)]
+		}
+		if bytecode.Verify(p) != nil {
+			p.Code[at], p.MaxStack = old, oldStack
+		}
+	}
+}
+
+type timeUp struct{}
+
+// runBounded runs a chunk, under the saboteur unless seed is 0, and then uses what is left of the State.
+func runBounded(t *testing.T, chunk string, seed uint16, memory int64) {
+	state, err := engine.New(engine.Options{MaxMemory: memory})
+	if err != nil {
+		t.Fatal(err)
+	}
+	l, machine := state.Main(), (*vm.Machine)(state)
+	if err := stdlib.New(stdlib.Options{}).Open(l, "_G", "coroutine", "table", "string", "math", "debug"); err != nil {
+		t.Fatal(err)
+	}
+	// A panic, as the program could catch an error or remove a hook. The clock is for long natives, which do not tick.
+	stop := func() { panic(timeUp{}) }
+	machine.SetAlarm(30000, stop)
+	defer time.AfterFunc(time.Second, func() { state.Post(stop) }).Stop()
+	defer func() {
+		if p := recover(); p != nil && p != (timeUp{}) {
+			panic(p)
+		}
+		machine.Release()
+	}()
+	if err := l.Load(victims[0], "=saboteur", "t"); err != nil {
+		t.Fatal(err)
+	}
+	l.PushInteger(int64(seed))
+	l.PushString(chunk)
+	if err := l.PCall(2, 0, 0); err != nil && seed == 0 && strings.Contains(err.Error(), "internal error") {
+		t.Error(err)
+	}
+	state.Collect()
+	state.MemoryStats()
+	state.Close()
+}
+
+func FuzzForgedChunksRun(f *testing.F) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 20 * len(victims) {
+		edits := make([]byte, 4*random.IntN(12))
+		for j := range edits {
+			edits[j] = byte(random.Uint32())
+		}
+		f.Add(uint8(i), edits, uint16(random.IntN(2)*i), uint8(random.Uint32()))
+	}
+	f.Fuzz(func(t *testing.T, victim uint8, edits []byte, seed uint16, room uint8) {
+		p, err := vm.Compile(victims[1+int(victim)%(len(victims)-1)], "=victim", "t")
+		if err != nil {
+			t.Fatal(err)
+		}
+		forge(p, edits)
+		runBounded(t, string(bytecode.Dump(p, room%4 == 0)), seed, 256<<10+int64(room)<<12)
+	})
+}

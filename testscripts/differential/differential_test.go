@@ -1,0 +1,83 @@
+// Package differential_test runs random programs on luadbg and on the reference, and compares their
+// values, errors, tracebacks and hook events. To run many, or the one program of a failure:
+//
+//	go test ./testscripts/differential -timeout 0 -programs 100000
+//	go test ./testscripts/differential -seed 4711 -programs 1
+package differential_test
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/luadbg/luadbg/testscripts/testenv"
+)
+
+var (
+	programs  = flag.Uint64("programs", 500, "how many programs to compare")
+	firstSeed = flag.Uint64("seed", 0, "the seed of the first program")
+	luadbg    = flag.String("luadbg", "", "a binary to test instead of building one")
+)
+
+const (
+	batchSize   = 500 // programs in one process
+	maxFailures = 10
+)
+
+func TestRandomProgramsDoWhatTheReferenceDoes(t *testing.T) {
+	reference, binary := testenv.NeedReference(t, "lua"), *luadbg
+	if binary == "" {
+		binary = testenv.Binary(t)
+	}
+	file, end := filepath.Join(t.TempDir(), "programs"), *firstSeed+*programs
+	failures, lines := 0, 0
+	for first := *firstSeed; first < end; first += batchSize {
+		var batch []string
+		for seed := first; seed < min(first+batchSize, end); seed++ {
+			batch = append(batch, program(seed))
+		}
+		if err := os.WriteFile(file, []byte(strings.Join(batch, "\x00")+"\x00"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		want, got := run(t, first, reference, "testdata/driver.lua", file), run(t, first, binary, "run", "testdata/driver.lua", file)
+		for i, source := range batch {
+			if lines += strings.Count(want[i], "\n"); got[i] == want[i] {
+				continue
+			}
+			t.Errorf("seed %d: %s", first+uint64(i), firstDifference(want[i], got[i]))
+			if *programs == 1 {
+				t.Log("\n" + source)
+			}
+			if failures++; failures == maxFailures {
+				t.FailNow()
+			}
+		}
+	}
+	t.Logf("compared %d lines from %d programs", lines, *programs)
+}
+
+// run returns what the driver printed for each program.
+func run(t *testing.T, first uint64, interpreter string, args ...string) []string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), interpreter, args...)
+	var diagnostics strings.Builder
+	command.Stderr = &diagnostics
+	out, err := command.Output()
+	reports := strings.Split(string(out), "\n\x00")
+	if err != nil {
+		t.Fatalf("%s: %v, at seed %d or soon after\n%s", interpreter, err, first+uint64(len(reports)-1), &diagnostics)
+	}
+	return reports
+}
+
+func firstDifference(want, got string) string {
+	wanted, gotten := strings.Split(want+"\n(end)", "\n"), strings.Split(got+"\n(end)", "\n")
+	at := 0
+	for wanted[at] == gotten[at] {
+		at++
+	}
+	return "after\n" + strings.Join(wanted[max(at-3, 0):at], "\n") + "\nwant " + wanted[at] + "\n got " + gotten[at]
+}

@@ -1,0 +1,103 @@
+-- Runs each program of a file, and prints what it did in words that do not depend on addresses,
+-- the order of pairs or the moments of collection. Programs end with a NUL, and so does what is printed for each.
+
+local getinfo, sethook, format = debug.getinfo, debug.sethook, string.format
+local lines, numbers, count, hook, hookCoroutines
+
+local function tag(v)
+  local kind = type(v)
+  if kind == "string" then return format("%q", v) end
+  if v ~= v and kind == "number" then return "nan" end
+  if math.type(v) == "float" then return format("%a", v) end
+  if kind == "number" or kind == "nil" or kind == "boolean" then return tostring(v) end
+  if not numbers[v] then
+    count = count + 1
+    numbers[v] = count
+  end
+  return kind .. numbers[v]
+end
+
+local function show(v)
+  if type(v) ~= "table" then return tag(v) end
+  local text = tag(v) .. "{#" .. rawlen(v)
+  for i = 1, 4 do text = text .. " " .. tag(rawget(v, i)) end
+  return text .. " x=" .. tag(rawget(v, "x")) .. "}"
+end
+
+local function log(...)
+  local values = table.pack(...)
+  for i = 1, values.n do values[i] = show(values[i]) end
+  lines[#lines + 1] = table.concat(values, " ")
+  return ...
+end
+
+local function describe(info)
+  if not info then return "no level" end
+  return format("%s:%d %s %s %s", info.short_src, info.currentline, info.namewhat, info.name, info.istailcall)
+end
+
+-- A hook leaves out the driver's own functions and what they call.
+local function onEvent(event, line)
+  local info = getinfo(2, "Slntr")
+  local caller = info.what == "C" and getinfo(3, "S") or info
+  if event == "count" or caller.source == "=program" or caller.what == "C" then
+    lines[#lines + 1] = format("%s %s %s %d", event, line, describe(info), info.ntransfer)
+  end
+end
+
+local function create(f)
+  local co = coroutine.create(f)
+  if hookCoroutines then sethook(co, onEvent, hook.mask, hook.count) end
+  return co
+end
+
+local function locals()
+  local values = {}
+  for i = 1, 255 do
+    local name, value = debug.getlocal(2, i)
+    if not name or name == "(temporary)" then break end
+    values[i] = name .. "=" .. (name == "(for state)" and "" or tag(value))
+  end
+  return table.concat(values, " ")
+end
+
+local logging = { __len = function() return 2 end }
+for event in ("index newindex call add sub mul div mod idiv band bor bxor shl shr unm bnot concat eq lt close"):gmatch("%a+") do
+  logging["__" .. event] = function(_, b, ...)
+    log(event, b, ...)
+    if event ~= "index" or b ~= 3 then return #lines % 3 end
+  end
+end
+
+local globals = setmetatable({
+  log = log, tag = tag, create = create, locals = locals,
+  resume = coroutine.resume, wrap = coroutine.wrap, yield = coroutine.yield, yieldable = coroutine.isyieldable,
+  traceback = debug.traceback,
+  pass = function(...) return ... end,
+  -- After a __close that yielded, the reference shows hooks the closing instruction again. So under a hook none may.
+  closer = function(f)
+    return not hook and f or function(v, e) string.gsub("x", ".", function() f(v, e) end) end
+  end,
+  cut = function(s) return type(s) == "string" and s:sub(1, 60) or s end,
+  where = function(level) return describe(getinfo(level + 1, "Slnt")) end,
+  object = function(meta)
+    for event, handler in pairs(meta and logging or {}) do meta[event] = meta[event] or handler end
+    return setmetatable({}, meta or logging)
+  end,
+}, { __index = _G })
+
+local hooks = { false, false, false, { mask = "crl", count = 0 }, { mask = "l", count = 0 }, { mask = "", count = 97 } }
+
+for source in assert(io.open(arg[1], "rb")):read("a"):gmatch("(.-)\0") do
+  lines, numbers, count, hook = {}, {}, 0, hooks[#source % #hooks + 1]
+  -- In a coroutine, the reference shows hooks one more instruction after a tail call of a native that yielded or caught an error.
+  hookCoroutines = hook and not (source:find("return%s+x?pcall") or source:find("return%s+yield"))
+  local env = setmetatable({ fuel = 60, n3 = 3, s3 = "global", t3 = {} }, { __index = globals })
+  local program = assert(load(source, "=program", "t", env))
+  if #source % 7 == 0 then program = assert(load(string.dump(program, #source % 2 == 0), "=program", "b", env)) end
+  if hook then sethook(onEvent, hook.mask, hook.count) end
+  local results = table.pack(xpcall(program, debug.traceback, 1, "two"))
+  sethook()
+  log(table.unpack(results, 1, results.n))
+  io.write(table.concat(lines, "\n"), "\n\0")
+end
