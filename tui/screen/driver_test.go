@@ -204,12 +204,12 @@ func (p *picture) locate(text string) (y, offset int) {
 	return -1, -1
 }
 
-// inStyle returns all the text that has a style.
+// inStyle returns all the text below the status line that has a style.
 func (p *picture) inStyle(style tcell.Style) string {
 	var found []byte
 	for y, row := range strings.Split(p.text, "\n") {
 		for i := range len(row) {
-			if p.styles[y][i] == style {
+			if y > 0 && p.styles[y][i] == style {
 				found = append(found, row[i])
 			}
 		}
