@@ -118,6 +118,8 @@ type StoppedBody struct {
 	Error *ErrorInfo `json:"error,omitempty"`
 	// ReadOnly says that the program is inside a native function, where nothing can be changed.
 	ReadOnly bool `json:"readOnly,omitempty"`
+	// State is the number and name of the one that has stopped, in a host.
+	State string `json:"state,omitempty"`
 }
 
 // ThreadArguments name a thread. 0 is the one that stopped.

@@ -86,7 +86,7 @@ var stopReasons = [...]struct{ reason, description string }{
 
 func (s *stopState) event() StoppedBody {
 	why := stopReasons[s.Reason]
-	body := StoppedBody{ReadOnly: s.ReadOnly(), StoppedEventBody: godap.StoppedEventBody{
+	body := StoppedBody{ReadOnly: s.ReadOnly(), State: s.StateLabel(), StoppedEventBody: godap.StoppedEventBody{
 		Reason: why.reason, Description: why.description, Text: s.Text,
 		ThreadId: int(s.Thread().ID()), AllThreadsStopped: true, HitBreakpointIds: s.Breakpoints,
 	}}
@@ -101,11 +101,18 @@ func (s *stopState) event() StoppedBody {
 	case s.Text != "":
 		body.Description = "Paused because a condition failed"
 	}
+	if body.State != "" {
+		body.Description += " in " + body.State
+	}
 	return body
 }
 
 func (s *stopState) protocolThread(t *engine.Thread) godap.Thread {
-	return godap.Thread{Id: int(t.ID()), Name: s.ThreadName(t)}
+	name := s.ThreadName(t)
+	if state := s.StateLabel(); state != "" {
+		name = "[" + state + "] " + name
+	}
+	return godap.Thread{Id: int(t.ID()), Name: name}
 }
 
 func (s *stopState) threads(context.Context, none) (any, error) {

@@ -22,6 +22,20 @@ func details(e *engine.Event) *vm.Details { return (*vm.Notice)(e).Details() }
 // meanwhile. Call it on the State's goroutine, before other goroutines know of the State.
 func Share(s *engine.State) { machine(s).Share() }
 
+// Hold runs f while no other goroutine visits a shared State. Call it on the State's goroutine, but not from State.Post.
+func Hold(s *engine.State, f func()) { machine(s).Hold(f) }
+
+// BeforeClose has f called after a State's finalizers, just before it is freed. Like a watcher, f may not change it.
+func BeforeClose(s *engine.State, f func()) { machine(s).BeforeRelease(f) }
+
+// GoStack returns where a Go function panicked, if that is the error of an OnError event.
+func GoStack(e *engine.Event) []byte {
+	if m, err := vm.View(e.Value(0)).Open(); m != nil && m.CauseOf(err) != nil {
+		return m.CauseOf(err).Stack
+	}
+	return nil
+}
+
 // RunPosted runs the functions that State.Post has queued. A watcher that keeps the program stopped may call it.
 func RunPosted(s *engine.State) { machine(s).RunPosted() }
 

@@ -40,8 +40,8 @@ func parseExpression(text, name string) (*inspect.Snippet, error) {
 }
 
 func compileActions(b *Breakpoint) (a actions, err error) {
-	if strings.TrimSpace(b.Condition) != "" {
-		if a.condition, err = parseExpression(b.Condition, "condition"); err != nil {
+	if _, condition := splitCondition(b.Condition); strings.TrimSpace(condition) != "" {
+		if a.condition, err = parseExpression(condition, "condition"); err != nil {
 			return actions{}, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"sort"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/host"
 )
 
 // A Spec is a wish to stop. Which of its first fields count depends on the method that it is given to.
@@ -21,7 +23,7 @@ type Spec struct {
 	Name         string // of a function, an error filter, or a variable from Stop.Watchable
 	Address      Address
 
-	Condition    string // a Lua expression
+	Condition    string // a Lua expression, "in NAME" for some of a host's States, or "in NAME and EXPRESSION"
 	HitCondition string // such as "3", ">=3" or "%3"; counts the hits whose Condition holds
 	LogMessage   string // printed instead of stopping, with each {expression} replaced
 
@@ -52,6 +54,7 @@ type Breakpoint struct {
 	d      *Debugger
 	kind   kind
 	source *Source
+	states *host.Pattern // nil for all
 	counts hitRule
 	hits   atomic.Int64
 	fault  error // in the Spec itself
@@ -159,6 +162,7 @@ func (d *Debugger) publish() {
 
 func (d *Debugger) newBreakpoint(g group, spec Spec) *Breakpoint {
 	b := &Breakpoint{Spec: spec, d: d, kind: g.kind, source: g.source}
+	b.states, _ = splitCondition(spec.Condition)
 	var badCount, badPlace error
 	b.counts, badCount = parseHitRule(spec.HitCondition)
 	switch g.kind {
@@ -185,6 +189,8 @@ func (b *Breakpoint) resolve(unreadable error) Status {
 	switch {
 	case b.fault != nil:
 		return Status{Message: b.fault.Error()}
+	case unreadable != nil && errors.Is(unreadable, fs.ErrNotExist) && b.d.catalog.mapped.cover(b.source.file):
+		return Status{Pending: true, Message: "it will bind when the file is loaded"} // which a host may have built in
 	case unreadable != nil:
 		return Status{Message: unreadable.Error()}
 	case b.source != nil:

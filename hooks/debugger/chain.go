@@ -33,6 +33,7 @@ type Error struct {
 	CaughtBy   string   // empty if nothing in Lua catches it
 	Filter     string   // that an Active one falls under
 	Traceback  string
+	GoStack    string // where a host's Go function panicked; the Traceback ends with it too
 }
 
 // Errors returns the errors that are in flight and those that led to them, newest first.
@@ -76,6 +77,9 @@ func (s *Stop) describeError(r *raisedError, state ErrorState) Error {
 	}
 	if r.depth == keptFrames {
 		lines = append(lines, "\t...")
+	}
+	if e.GoStack = printableLines(strings.TrimSpace(string(r.goStack))); e.GoStack != "" {
+		lines = append(lines, "Go stack:", e.GoStack)
 	}
 	e.Traceback = strings.Join(lines, "\n")
 	if at := r.stack[0]; at.proto != nil {

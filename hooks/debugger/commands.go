@@ -116,6 +116,9 @@ func showErrors(_ context.Context, call Invocation) (string, error) {
 		if e.CaughtBy != "" {
 			fmt.Fprintf(&out, "   caught by %s\n", e.CaughtBy)
 		}
+		if e.GoStack != "" {
+			fmt.Fprintf(&out, "   Go stack: %s\n", strings.ReplaceAll(e.GoStack, "\n", "\n   "))
+		}
 	}
 	if out.Len() == 0 {
 		return "No error is in flight.", nil

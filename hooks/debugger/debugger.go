@@ -8,11 +8,11 @@ package debugger
 
 import (
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/host"
 )
 
 // ErrRunning refuses what needs a stopped program.
@@ -38,6 +38,8 @@ type Options struct {
 	SkipFiles []string
 	// Folders are spelled as the user knows them. Files inside them are spelled likewise.
 	Folders []string
+	// SourceMaps name the folders that the user has in other places than the program.
+	SourceMaps []SourceMap
 	// Standalone hides the native frame under which package standalone runs a script.
 	Standalone bool
 }
@@ -56,10 +58,12 @@ type Debugger struct {
 	addresses   map[*inspect.Proto]Address
 	commands    []Command
 	targets     []*Target
+	states      *host.States // nil unless it follows a host
 
 	version  atomic.Uint64          // of breakpoints
 	arrival  atomic.Pointer[Source] // where a RunTo is heading
 	pausing  atomic.Bool
+	entering atomic.Bool // the first of a host's States to run is to stop
 	detached atomic.Bool
 	turn     sync.Mutex // held by the one State that is stopped
 	stop     atomic.Pointer[Stop]
@@ -78,6 +82,10 @@ func New(listener Listener) *Debugger {
 // Configure must be called, if at all, before anything else.
 func (d *Debugger) Configure(options Options) {
 	d.options, d.catalog.skip = options, compileSkips(options.SkipFiles)
+	for _, m := range options.SourceMaps {
+		d.catalog.mapped = append(d.catalog.mapped, m.spelling())
+	}
+	d.catalog.folders = d.catalog.mapped.longestFirst()
 	for _, folder := range options.Folders {
 		d.catalog.folders = append(d.catalog.folders, spelling{canonical(folder), folder})
 	}
@@ -91,9 +99,7 @@ func (d *Debugger) Pause() {
 		return
 	}
 	d.pausing.Store(true)
-	for _, t := range d.targets {
-		inspect.Pause(t.watcher)
-	}
+	d.pauseOne()
 }
 
 // WhileStopped runs f on the goroutine of the stopped State, and returns its error, or ErrRunning.
@@ -115,10 +121,12 @@ func (d *Debugger) WhileStopped(f func(*Stop) error) error {
 func (d *Debugger) Detach() {
 	d.mu.Lock()
 	d.detached.Store(true)
-	targets := slices.Clone(d.targets)
-	d.mu.Unlock()
-	for _, t := range targets {
+	for _, t := range d.targets {
 		t.state.Post(t.Unbind)
 	}
+	if d.states != nil {
+		d.states.Unfollow(follower{d})
+	}
+	d.mu.Unlock()
 	_ = d.WhileStopped(func(s *Stop) error { return s.Continue() }) // or else it is running already
 }

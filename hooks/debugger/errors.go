@@ -33,7 +33,8 @@ type raisedError struct {
 	raised, delivered errorValue // a message handler or a wrap may change it on its way
 	stack             [keptFrames]frameRecord
 	depth             int
-	byNative          bool // such as error or assert, which is the only way to raise an error again
+	goStack           []byte // of a panic
+	byNative          bool   // such as error or assert, which is the only way to raise an error again
 
 	supersedes *raisedError
 	caughtAt   frameRecord
@@ -119,7 +120,9 @@ func (r *raisedError) record(e *engine.Event, number uint64) {
 	if register, known := inspect.Culprit(e); known {
 		r.culprit = register
 	}
-	r.byNative = e.CallInfo().PC() < 0
+	if r.byNative = e.CallInfo().PC() < 0; r.byNative {
+		r.goStack = inspect.GoStack(e)
+	}
 	for frame, ok := nearestLua(e.CallInfo()); ok && r.depth < keptFrames; r.depth++ {
 		code, pc := inspect.Executing(frame)
 		r.stack[r.depth] = frameRecord{code.Proto(), pc}

@@ -173,7 +173,7 @@ func (t *Target) beforeInstruction(e *engine.Event) {
 }
 
 func (t *Target) paused(e *engine.Event) {
-	if !t.d.pausing.Load() {
+	if !t.d.pausing.Load() && !t.summoned.Load() {
 		return // another State has answered it
 	}
 	if _, inLua := nearestLua(e.CallInfo()); !inLua && t.d.options.Standalone && e.Thread().IsMain() {

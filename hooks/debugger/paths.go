@@ -50,8 +50,8 @@ type spelling struct{ canonical, known string }
 // spell returns the path that the user most likely knows a file by.
 func spell(path, resolved string, folders []spelling) string {
 	for _, folder := range folders {
-		if rest, ok := strings.CutPrefix(resolved, folder.canonical+string(filepath.Separator)); ok {
-			return filepath.Join(folder.known, rest)
+		if folder.contains(resolved) {
+			return folder.join(strings.TrimLeft(resolved[len(folder.canonical):], string(filepath.Separator)))
 		}
 	}
 	if path = filepath.Clean(path); canonical(path) == resolved {

@@ -76,6 +76,7 @@ type catalog struct {
 	pruneAt int
 
 	folders []spelling
+	mapped  sourceMaps
 	skip    skipRules
 }
 
@@ -108,8 +109,9 @@ func (d *Debugger) fileAt(path string) *Source {
 func (d *Debugger) File(path string) *Source {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	s := d.fileAt(absolute(path))
-	if filepath.IsAbs(path) {
+	theirs, mapped := d.catalog.mapped.toProgram(path)
+	s := d.fileAt(absolute(theirs))
+	if mapped || filepath.IsAbs(path) && !d.catalog.mapped.cover(s.file) {
 		s.path = path
 	}
 	return s
@@ -168,7 +170,7 @@ func (d *Debugger) fileOf(chunk *inspect.Chunk) *Source {
 	}
 	path := absolute(name)
 	if s = c.paths[path]; s == nil {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() || c.mapped.cover(path) {
 			s = d.fileAt(path)
 			c.paths[path] = s
 		}

@@ -70,6 +70,8 @@ func (s *Stop) Step(thread *engine.Thread, from engine.CallInfo, motion Motion) 
 	}
 	if from.Valid() {
 		st.serial, st.height, st.pc = from.Serial(), from.Height(), s.shownPC(from)
+	} else if thread.IsMain() { // the State is idle, and its host may resume any thread
+		st.entering = true
 	}
 	if code, _ := inspect.Executing(from); code.Proto() != nil {
 		st.line, st.anywhere = code.Proto().Line(st.pc), st.anywhere || s.target.skips(code.Proto())
@@ -222,6 +224,8 @@ func (t *Target) followReturn(e *engine.Event, st *step) {
 	} else if resumer := frame.Thread().Resumer(); !called && resumer != nil {
 		top, _ := resumer.CallInfo(0)
 		st.leave(top)
+	} else if !inLua && resumer == nil && !t.d.options.Standalone {
+		st.entering = true // it has returned to the host
 	}
 }
 
@@ -268,7 +272,7 @@ func (s *Stop) Calls(frame engine.CallInfo) []Call {
 // RunTo lets the program go on until it reaches a place, or stops for any other reason.
 func (s *Stop) RunTo(source *Source, line, column int) error {
 	g := group{onArrival, source}
-	if status := s.d.replace(g, []Spec{{Line: line, Column: column}})[0].Status(); !status.Verified && !status.Pending {
+	if status := s.d.replace(g, []Spec{{Line: line, Column: column, Condition: s.target.onlyHere()}})[0].Status(); !status.Verified && !status.Pending {
 		s.d.replace(g, nil)
 		return errors.New(status.Message)
 	}

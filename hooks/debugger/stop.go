@@ -52,12 +52,11 @@ type Stop struct {
 
 // halt waits in a stop, unless that is nil.
 func (t *Target) halt(e *engine.Event, s *Stop) {
-	if s == nil {
+	if s == nil || !t.takeTurn(e, s) {
 		return
 	}
+	defer t.endTurn()
 	d := t.d
-	d.turn.Lock()
-	defer d.turn.Unlock()
 	s.d, s.target, s.state, s.frame = d, t, e.Thread().State(), e.CallInfo()
 	s.jobs, s.over = make(chan func()), make(chan struct{})
 	s.stacks, s.sizes, s.natives = map[*engine.Thread][]Frame{}, map[uint64]tableSize{}, map[uint64]string{}

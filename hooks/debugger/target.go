@@ -6,9 +6,12 @@ package debugger
 import (
 	"maps"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/host"
 )
 
 // always are the events that a Target needs even when nothing is set. They cost nothing until they happen.
@@ -21,6 +24,11 @@ type Target struct {
 	watcher *engine.Watcher
 	calls   *engine.Watcher // sees every call, but only while a native has a breakpoint
 	unbound bool
+
+	member   *host.Member              // nil unless the State is a host's
+	lease    *time.Timer               // gives up the turn that a step has kept
+	queued   atomic.Pointer[StateInfo] // set while it waits for its turn
+	summoned atomic.Bool               // the user has asked for this State to pause
 
 	version   uint64
 	stale     bool // the console may have loaded chunks, which no watcher sees
@@ -60,8 +68,10 @@ type armed struct {
 
 // Bind applies the Debugger to a State, which must be standing still: call it on the State's goroutine, or from
 // State.Post. For Pause to reach a State that is blocked, inspect.Share must have been called on it.
-func (d *Debugger) Bind(state *engine.State) *Target {
-	t := &Target{d: d, state: state, armed: map[*Breakpoint]*armed{}, traps: map[site][]*armed{}}
+func (d *Debugger) Bind(state *engine.State) *Target { return d.bind(state, nil) }
+
+func (d *Debugger) bind(state *engine.State, member *host.Member) *Target {
+	t := &Target{d: d, state: state, member: member, armed: map[*Breakpoint]*armed{}, traps: map[site][]*armed{}}
 	t.watcher, t.calls = state.Watch(always, t.notify), state.Watch(0, t.notifyCall)
 	t.noteChunks(false)
 	d.mu.Lock()
@@ -173,7 +183,7 @@ func (t *Target) arm() {
 	t.byLine, t.filters = map[*Source]map[int][]*armed{}, map[string]*armed{}
 	for _, list := range t.d.breakpoints {
 		for _, b := range list {
-			if b.fault != nil && b.kind != onError || b.datum != nil && b.datum.state != t.state {
+			if b.fault != nil && b.kind != onError || b.datum != nil && b.datum.state != t.state || !b.appliesIn(t) {
 				continue
 			}
 			a := before[b]

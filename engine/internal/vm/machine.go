@@ -67,6 +67,7 @@ type Machine struct {
 
 	evaluation *evaluation
 	replica    *replica
+	closing    []func()
 	released   []func()
 }
 
@@ -112,6 +113,12 @@ func (m *Machine) Heap() *heap.Heap { return m.heap }
 func (m *Machine) Release() {
 	m.acquire()
 	defer m.release()
+	m.asWatcher(func() {
+		for _, f := range m.closing {
+			f()
+		}
+	})
+	m.closing = nil
 	m.forgetAll()
 	m.heap.Close()
 	for _, f := range m.released {
@@ -119,6 +126,9 @@ func (m *Machine) Release() {
 	}
 	m.released = nil
 }
+
+// BeforeRelease has f called, as if it were a watcher, just before the arena is freed.
+func (m *Machine) BeforeRelease(f func()) { m.closing = append(m.closing, f) }
 
 // OnRelease has f called once the arena is freed.
 func (m *Machine) OnRelease(f func()) { m.released = append(m.released, f) }

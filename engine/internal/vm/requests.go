@@ -38,6 +38,21 @@ func (m *Machine) Post(f func()) {
 	m.planVisit()
 }
 
+// Hold runs f as if it were a watcher, so that no visit comes meanwhile. Only the State's own goroutine may call it.
+func (m *Machine) Hold(f func()) {
+	if !m.inCallback {
+		m.acquire()
+		defer m.release()
+	}
+	m.asWatcher(f)
+}
+
+func (m *Machine) asWatcher(f func()) {
+	m.callbacks++
+	f()
+	m.callbacks--
+}
+
 // Pause asks for one OnPause event. Any goroutine may call it.
 func (w *Watcher) Pause() {
 	w.m.Post(func() {
