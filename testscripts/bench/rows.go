@@ -1,0 +1,95 @@
+//go:build unix
+
+package main
+
+// This file lists what is measured, with the goals.
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func (b *bench) tables() []table {
+	overLua := func(m metric, goal, meanGoal float64) []column { return []column{{m, "Lua", "luadbg", goal, meanGoal}} }
+	debugged := func(p plan) func(job) runner { return func(j job) runner { return b.withAdapter(j, p) } }
+	run := func(j job) runner { return b.withVerb(j, "run") }
+	const breakpoints = 100
+	marked := []string{"particles", "tokens", "trees"}
+	empty := job{args: []string{"-e", ""}}
+
+	return []table{
+		{"Are-We-Fast-Yet", overLua(cpuTime, 1.5, 1), b.awfyRows(b.withLua, run)},
+		{"Real programs", overLua(cpuTime, 0, 1.2), b.realRows()},
+		{"Parts of the language", overLua(cpuTime, 1.5, 0), b.ownRows(run,
+			"patterns", "format", "concat", "sort", "string_keys", "pairs", "varargs", "closures", "errors",
+			"coroutine_creation", "coroutine_switches", "line_io", "compile", "builtins", "metamethods")},
+		{"Debugging: 100 breakpoints", overLua(cpuTime, 1.25, 0), b.ownRows(debugged(plan{breakpoints: breakpoints}), marked...)},
+		{"Debugging: and a step over it all", overLua(cpuTime, 1.3, 0),
+			b.ownRows(debugged(plan{breakpoints: breakpoints, atWhole: stepOver, stops: 2}), marked...)},
+		{"Debugging: and a watched field", overLua(cpuTime, 1.3, 0),
+			b.ownRows(debugged(plan{breakpoints: breakpoints, atWhole: watchColdField, stops: 1}), marked...)},
+		{"Debugging: and a false condition", overLua(cpuTime, 3, 0),
+			b.ownRows(debugged(plan{breakpoints: breakpoints, condition: true}), marked...)},
+		{"Recording Are-We-Fast-Yet", []column{{cpuTime, "Off", "On", 0, 1.2}}, b.awfyRows(debugged(plan{unrecorded: true}), debugged(plan{}))},
+		{"Peak memory", overLua(peakMemory, 1.5, 0), b.ownRows(run, "heap_arrays", "heap_records")},
+		{"Start-up", overLua(wallTime, 0, 0), []row{{name: "`run -e \"\"` (goal 10 ms)", baseline: b.withLua(empty), subject: run(empty)}}},
+	}
+}
+
+func (b *bench) own(name string, args ...string) job {
+	return job{folder: filepath.Join(b.scratch, "programs"), args: append([]string{name + ".lua"}, args...)}
+}
+
+func (b *bench) ownRows(subject func(job) runner, names ...string) (rows []row) {
+	for _, name := range names {
+		rows = append(rows, row{name: strings.ReplaceAll(name, "_", " "), baseline: b.withLua(b.own(name)), subject: subject(b.own(name)), sameOutput: true})
+	}
+	return rows
+}
+
+// awfySizes makes each benchmark take about half a second, as far as it can verify its result at that size.
+var awfySizes = [][]string{
+	{"Bounce", "1", "600"}, {"CD", "1", "100"}, {"DeltaBlue", "1", "8000"}, {"Havlak", "1", "1"}, {"Json", "1", "50"},
+	{"List", "1", "800"}, {"Mandelbrot", "2", "500"}, {"NBody", "1", "250000"}, {"Permute", "1", "500"}, {"Queens", "1", "800"},
+	{"Richards", "1", "15"}, {"Sieve", "1", "2000"}, {"Storage", "1", "250"}, {"Towers", "1", "300"},
+}
+
+func (b *bench) awfyRows(baseline, subject func(job) runner) (rows []row) {
+	if b.awfy == "" {
+		return nil
+	}
+	for _, args := range awfySizes {
+		// With no C path, the harness does not find LuaSocket's clock for one side only.
+		j := job{folder: b.awfy, args: append([]string{"harness.lua"}, args...), env: []string{"LUA_PATH=./?.lua", "LUA_CPATH="}}
+		rows = append(rows, row{name: args[0], baseline: baseline(j), subject: subject(j)})
+	}
+	return rows
+}
+
+// realRows runs programs as Debian installs them.
+func (b *bench) realRows() (rows []row) {
+	const shared, penlight = "/usr/share/lua/5.4", "/usr/share/lua/5.1/pl"
+	compiled, _ := filepath.Glob("/usr/lib/*-linux-gnu/lua/5.4")
+	env := []string{
+		"LUA_PATH=" + shared + "/?.lua;" + shared + "/?/init.lua;/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua",
+		"LUA_CPATH=" + strings.Join(compiled, "/?.so;") + "/?.so",
+	}
+	for _, p := range []struct {
+		name, file, debianPackage string
+		job
+	}{
+		{"luacheck on Penlight", "/usr/bin/luacheck", "lua-check and lua-penlight",
+			job{args: []string{"/usr/bin/luacheck", "--no-color", "--no-config", penlight}, exitCode: 1}}, // it has warnings
+		{"ldoc on Penlight", "/usr/bin/ldoc", "lua-ldoc", job{args: []string{"/usr/bin/ldoc", "--testing", "--quiet", "--dir", "ldoc", penlight}}},
+		{"dkjson", shared + "/dkjson.lua", "lua-dkjson", job{args: []string{"programs/json.lua"}}},
+	} {
+		p.folder, p.env = b.scratch, env
+		r := row{name: p.name, baseline: b.withLua(p.job), subject: b.withVerb(p.job, "run"), sameOutput: true}
+		if _, err := os.Stat(p.file); err != nil {
+			r.missing = "Debian's " + p.debianPackage
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
