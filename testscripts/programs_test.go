@@ -60,7 +60,9 @@ func TestCasesPrintWhatTheReferenceDoes(t *testing.T) {
 func TestLanguage(t *testing.T) { runLanguageTests(t, testenv.Binary(t), "run") }
 
 // The same programs pass on the reference, so what they assert is Lua and not an accident of luadbg.
-func TestLanguageTestsHoldOnTheReference(t *testing.T) { runLanguageTests(t, testenv.NeedReference(t, "lua")) }
+func TestLanguageTestsHoldOnTheReference(t *testing.T) {
+	runLanguageTests(t, testenv.NeedReference(t, "lua"))
+}
 
 func runLanguageTests(t *testing.T, program string, args ...string) {
 	forEachProgram(t, "lang", func(t *testing.T, name string) {

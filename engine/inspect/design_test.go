@@ -206,8 +206,7 @@ func TestEvaluationLeavesNoTrace(t *testing.T) {
 	}
 	runs, successes := 0, 0
 	expectNoTrace(t, func(s *engine.State) {
-		var w *engine.Watcher
-		w = s.Watch(0, func(e *engine.Event) {
+		w := s.Watch(0, func(e *engine.Event) {
 			for c := range e.Thread().CallStack() {
 				_, err := snippets[runs%len(snippets)].Evaluate(t.Context(), inspect.Scope{State: s, Frame: c})
 				if runs++; err == nil {
