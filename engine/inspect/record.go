@@ -36,17 +36,6 @@ func MomentOf(e *engine.Event) Moment {
 // Now returns the moment of the event that a watcher is being told or, if there is none, that before the next event.
 func Now(s *engine.State) Moment { return Moment(machine(s).Moment(machine(s).InCallback())) }
 
-// FindThread returns the thread that has an ID, or nil. IDs are the same in every replica.
-func FindThread(s *engine.State, id uint64) *engine.Thread {
-	h := machine(s).Heap()
-	for r := h.Root().Threads; r != 0; r = h.Thread(r).Next {
-		if h.Thread(r).ID == id {
-			return (*engine.Thread)(machine(s).Handle(r))
-		}
-	}
-	return nil
-}
-
 // SetAlarm has f called once, as soon as the tick is reached and the State is between two operations.
 // A State has one alarm. F must not change the State.
 func SetAlarm(s *engine.State, tick uint64, f func()) { machine(s).SetAlarm(tick, f) }
@@ -201,10 +190,6 @@ func (r *Replica) Checkpoint(previous *Checkpoint, makeRoom func() bool) *Checkp
 
 // Matches reports whether the replica, in an alarm at a checkpoint's moment, is as the State was then.
 func (r *Replica) Matches(c *Checkpoint) bool { return r.recorder.store.Matches(r.m.Heap(), c.image) }
-
-// WatchAddress is WatchTable for whichever table has an address, now or later, in a replica. Each table that is
-// created there is announced as a write whose key is nil. It walks every reachable object.
-func WatchAddress(w *engine.Watcher, address uint64) { watcher(w).WatchAddress(address) }
 
 // Writer returns the frame that made the write of an OnWrite event. For a native, which may have returned, it gives the name too.
 func Writer(e *engine.Event) (frame engine.CallInfo, native string) {

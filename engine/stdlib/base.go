@@ -28,12 +28,12 @@ func (l *Libraries) print(t *engine.Thread) (int, error) {
 	for i := range t.Top() {
 		text := t.AppendFormat(l.scratch, i+1)
 		if i > 0 {
-			_, _ = l.Stdout().Write(tab)
+			_ = l.put(l.Stdout(), tab)
 		}
-		_, _ = l.Stdout().Write(text)
+		_ = l.put(l.Stdout(), text)
 		l.recycle(text)
 	}
-	_, _ = l.Stdout().Write(newline)
+	_ = l.put(l.Stdout(), newline)
 	_ = l.Stdout().Flush()
 	return 0, nil
 }

@@ -207,13 +207,21 @@ func (l *Libraries) write(t *engine.Thread, file File, first, last int) (err err
 			text = text[:n] // unlike tostring, Lua 5.4's write does not mark a float
 		}
 		if err == nil {
-			_, err = file.Write(text)
+			err = l.put(file, text)
 		}
 		l.recycle(text)
 	}
 	if err == nil && l.options.Unbuffered && file == l.Stdout() {
 		return file.Flush()
 	}
+	return err
+}
+
+func (l *Libraries) put(file File, text []byte) error {
+	if l.options.Printed != nil && (file == l.standard[1].File || file == l.standard[2].File) {
+		l.options.Printed(text)
+	}
+	_, err := file.Write(text)
 	return err
 }
 

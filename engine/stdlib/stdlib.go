@@ -28,6 +28,8 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// Unbuffered passes on every write to Stdout at once, whatever the program asks for.
 	Unbuffered bool
+	// Printed is told of what print and the write functions give to Stdout and Stderr. The text is valid during the call.
+	Printed func(text []byte)
 	// IgnoreEnv keeps LUA_PATH and the like out of the search paths, as "lua -E" does.
 	IgnoreEnv bool
 	// Exit replaces Go's os.Exit in Lua's. Files have been flushed. If it returns, Lua gets an error.

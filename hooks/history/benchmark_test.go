@@ -68,7 +68,7 @@ func travel(b *testing.B, r *history.Recording, e *engine.Event) {
 		for range 8 {
 			at = r.MomentAt(extent.To-time.Duration(random.Int64N(int64(within))), present)
 			worst = max(worst, timed(func() error {
-				_, err := r.Seek(b.Context(), at)
+				_, err := seek(b, r, at)
 				return err
 			}))
 		}
@@ -89,7 +89,7 @@ func travel(b *testing.B, r *history.Recording, e *engine.Event) {
 				},
 			})
 			if at = hit.Moment; err == nil {
-				_, err = r.Seek(b.Context(), at)
+				_, err = seek(b, r, at)
 			}
 			return err
 		}))

@@ -14,7 +14,7 @@ const handoverTicks = 3
 
 // An argumentLead is argument n of one call, counted from 0.
 type argumentLead struct {
-	frame  frameID
+	frame  inspect.FrameID
 	n      int
 	callee string // if it is known already
 }
@@ -24,8 +24,8 @@ var shifts = map[string]int{"pcall": 1, "xpcall": 2, "coroutine.resume": 1, "wra
 
 func (l *argumentLead) follow(t *trail) (lead, error) {
 	const handovers = engine.OnInstruction | engine.OnCall | engine.OnReturn | engine.OnResume | engine.OnError
-	called := Moment{Tick: l.frame.serial}
-	e, err := t.lastEvent(handovers, Moment{Tick: called.Tick - min(called.Tick, handoverTicks)}, called)
+	called := Moment{Tick: l.frame.Serial}
+	e, err := t.lastEvent(handovers, earlier(called, handoverTicks), called)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 	case mask&engine.OnError != 0 && l.n == 0:
 		return t.raised(e)
 	case mask&engine.OnCall != 0 && (name == "pcall" || name == "xpcall"):
-		return &argumentLead{idOf(c), l.n + shifts[name], name}, nil
+		return &argumentLead{inspect.IdentifyFrame(c), l.n + shifts[name], name}, nil
 	case mask&engine.OnInstruction == 0:
 		if mask&engine.OnReturn != 0 {
 			c, _ = c.Caller()
@@ -80,7 +80,7 @@ func (t *trail) resumed(e *engine.Event, n int) (lead, error) {
 	if !known {
 		return t.end("the host resumed the coroutine with it")
 	}
-	return &argumentLead{idOf(resumer), n + shift, "the resume"}, nil
+	return &argumentLead{inspect.IdentifyFrame(resumer), n + shift, "the resume"}, nil
 }
 
 // raised follows the value of an OnError event.
@@ -89,9 +89,9 @@ func (t *trail) raised(e *engine.Event) (lead, error) {
 	switch name := c.Function().Function().Name; {
 	case !c.Kind().IsNative():
 	case name == "error":
-		return &argumentLead{idOf(c), 0, name}, nil
+		return &argumentLead{inspect.IdentifyFrame(c), 0, name}, nil
 	case name == "assert" && len(c.Registers()) > 1:
-		return &argumentLead{idOf(c), 1, name}, nil
+		return &argumentLead{inspect.IdentifyFrame(c), 1, name}, nil
 	case name == "wrapped coroutine":
 		return t.lastError(c, inspect.MomentOf(e))
 	}
@@ -140,7 +140,7 @@ func (t *trail) tooFew(name string, results int) (lead, error) {
 
 func (t *trail) nativeResult(e *engine.Event, name string, n int) (lead, error) {
 	c, now := e.CallInfo(), inspect.MomentOf(e)
-	frame, results := idOf(c), e.NumValues()
+	frame, results := inspect.IdentifyFrame(c), e.NumValues()
 	switch name {
 	case "pcall", "xpcall", "coroutine.resume":
 		if n == 0 {
@@ -160,8 +160,8 @@ func (t *trail) nativeResult(e *engine.Event, name string, n int) (lead, error) 
 
 	// The arguments may have been overwritten since.
 	t.pass(e, "")
-	call, err := t.visit(Moment{Tick: frame.serial})
-	if err != nil || idOf(call.CallInfo()) != frame {
+	call, err := t.visit(Moment{Tick: frame.Serial})
+	if err != nil || inspect.IdentifyFrame(call.CallInfo()) != frame {
 		t.Origin = "it was returned by " + name
 		return nil, err
 	}
@@ -204,16 +204,15 @@ func elementOf(name string, call *engine.Event, n int) lead {
 		}
 	}
 	index += int64(n)
-	label := fmt.Sprint(index)
 	return &fieldLead{
-		table: table.Address(), key: key{kind: engine.TypeNumber, text: label}, label: label,
+		table: inspect.IdentifyTable(table), key: inspect.IntegerKey(index), label: fmt.Sprint(index),
 		absent: table.Index(index).Type() == engine.TypeNil, before: inspect.MomentOf(call),
 	}
 }
 
 // handedOver follows value n of the return, yield or resume that came just before a moment.
 func (t *trail) handedOver(now Moment, n int) (lead, error) {
-	e, err := t.lastEvent(engine.OnReturn|engine.OnYield|engine.OnResume, Moment{Tick: now.Tick - min(now.Tick, handoverTicks)}, now)
+	e, err := t.lastEvent(engine.OnReturn|engine.OnYield|engine.OnResume, earlier(now, handoverTicks), now)
 	switch {
 	case err != nil:
 		return nil, err
@@ -229,5 +228,5 @@ func (t *trail) handedOver(now Moment, n int) (lead, error) {
 		t.pass(e, "")
 		return t.end("it was yielded by %s", name)
 	}
-	return &argumentLead{idOf(e.CallInfo()), n, name}, nil
+	return &argumentLead{inspect.IdentifyFrame(e.CallInfo()), n, name}, nil
 }

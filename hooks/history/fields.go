@@ -15,8 +15,8 @@ import (
 
 // A fieldLead is one key of one table.
 type fieldLead struct {
-	table   uint64 // its address at before
-	key     key
+	table   inspect.TableID
+	key     inspect.Key
 	label   string
 	absent  bool
 	similar []string // keys that an absent one may be a misspelling of
@@ -27,12 +27,12 @@ type fieldLead struct {
 // fieldOf returns the table that object[k] comes from, or nil if that takes a function, and the value.
 func fieldOf(object, k engine.Value, before Moment) (*fieldLead, engine.Value) {
 	const maxChain = 100
-	l := &fieldLead{key: keyOf(k), label: preview(k), before: before}
+	l := &fieldLead{key: inspect.KeyOf(k), label: preview(k), before: before}
 	var tables []engine.Value
 	for range maxChain {
 		if object.Type() == engine.TypeTable {
 			if v := object.Get(k); v.Type() != engine.TypeNil {
-				l.table = object.Address()
+				l.table = inspect.IdentifyTable(object)
 				return l, v
 			}
 			tables = append(tables, object)
@@ -44,7 +44,7 @@ func fieldOf(object, k engine.Value, before Moment) (*fieldLead, engine.Value) {
 	if len(tables) == 0 || object.Type() == engine.TypeFunction {
 		return nil, engine.Value{}
 	}
-	l.table, l.absent, l.similar = tables[0].Address(), true, similarKeys(tables, k)
+	l.table, l.absent, l.similar = inspect.IdentifyTable(tables[0]), true, similarKeys(tables, k)
 	l.global = tables[0].Field("_G").Equal(tables[0])
 	return l, tables[0].Get(k)
 }
@@ -111,25 +111,29 @@ type fieldWrite struct {
 	birth  bool
 	proto  *inspect.Proto // nil if no Lua code was running
 	pc     int
-	writer frameID
+	writer inspect.FrameID
 	native string
 	stored inspect.Operand
 	isNil  bool
 }
 
 func (l *fieldLead) watch(s *engine.State, written func(*engine.Event, fieldWrite)) {
-	inspect.WatchAddress(s.Watch(0, func(e *engine.Event) {
-		if !IsBirth(e) && !l.key.matches(e.Value(1)) {
+	watcher := s.Watch(0, func(e *engine.Event) {
+		birth := e.Value(1).Type() == engine.TypeNil
+		if !birth && !l.key.Matches(e.Value(1)) {
 			return
 		}
 		code, pc := inspect.WriteSite(e)
 		writer, native := inspect.Writer(e)
-		w := fieldWrite{IsBirth(e), code.Proto(), pc, idOf(writer), native, inspect.Operand{}, e.Value(3).Type() == engine.TypeNil}
+		w := fieldWrite{birth, code.Proto(), pc, inspect.IdentifyFrame(writer), native, inspect.Operand{}, e.Value(3).Type() == engine.TypeNil}
 		if w.proto != nil {
 			w.stored = inspect.Stored(w.proto, pc, e.Value(1))
 		}
 		written(e, w)
-	}), l.table)
+	})
+	if !inspect.WatchTable(watcher, l.table.In(s), true) {
+		inspect.AwaitTable(watcher, l.table)
+	}
 }
 
 func (l *fieldLead) follow(t *trail) (lead, error) {
@@ -140,7 +144,7 @@ func (l *fieldLead) follow(t *trail) (lead, error) {
 	w := hit.Value
 	hop := func(note string) {
 		if w.native != "" && w.proto != nil {
-			t.add(frameID{}, siteOf(w.proto, w.pc, hit.Moment), note)
+			t.add(inspect.FrameID{}, siteOf(w.proto, w.pc, hit.Moment), note)
 		} else if w.proto != nil {
 			t.add(w.writer, siteOf(w.proto, w.pc, hit.Moment), note)
 		}
@@ -191,16 +195,16 @@ func (l *fieldLead) neverSet(certain bool) string {
 
 // An insertionLead is an element that a call of table.insert wrote: the new one, or one that it moved up.
 type insertionLead struct {
-	call frameID
-	key  key
+	call inspect.FrameID
+	key  inspect.Key
 }
 
 func (l *insertionLead) follow(t *trail) (lead, error) {
-	e, err := t.visit(Moment{Tick: l.call.serial})
+	e, err := t.visit(Moment{Tick: l.call.Serial})
 	if err != nil {
 		return nil, err
 	}
-	if e.NumValues() == 3 && !l.key.matches(e.Value(1)) {
+	if e.NumValues() == 3 && !l.key.Matches(e.Value(1)) {
 		return t.end("table.insert moved it up from the element before")
 	}
 	return &argumentLead{l.call, e.NumValues() - 1, "table.insert"}, nil

@@ -23,10 +23,6 @@ var (
 	errFound = errors.New("found")
 )
 
-// everyEvent leaves out OnLoad, during which nothing can be evaluated.
-const everyEvent = engine.OnCall | engine.OnReturn | engine.OnInstruction | engine.OnError | engine.OnUnwind |
-	engine.OnCatch | engine.OnResume | engine.OnYield
-
 // A stretch is one run of a replica, from a checkpoint up to a moment that is not included.
 type stretch struct {
 	*Recording
@@ -36,12 +32,18 @@ type stretch struct {
 	until   Moment
 	guard   *engine.Watcher
 
-	attachAt uint64
-	attach   func() // nil once called
+	cues    []cue        // those still to come, in order
+	passing func(Moment) // if set, it is called now and then
 
 	// focus is the tick near which further checkpoints will help, or 0.
 	focus    uint64
 	baseTime time.Time
+}
+
+// A cue is something to do at the start of a tick.
+type cue struct {
+	tick uint64
+	do   func()
 }
 
 func (r *Recording) replica(slot **inspect.Replica) (*inspect.Replica, error) {
@@ -114,14 +116,16 @@ func (s *stretch) turn() {
 		wake = min(wake, next.Moment.Tick)
 	}
 	if now.Tick >= s.until.Tick && s.guard.Mask() == 0 {
-		s.guard.SetMask(everyEvent, 0)
+		s.guard.SetMask(Landmarks, 0)
 	}
-	if s.attach != nil && now.Tick >= s.attachAt {
-		s.attach()
-		s.attach = nil
+	for ; len(s.cues) > 0 && now.Tick >= s.cues[0].tick; s.cues = s.cues[1:] {
+		s.cues[0].do()
 	}
-	if s.attach != nil {
-		wake = min(wake, s.attachAt)
+	if len(s.cues) > 0 {
+		wake = min(wake, s.cues[0].tick)
+	}
+	if s.passing != nil {
+		s.passing(now)
 	}
 	if now.Tick > s.base.Moment.Tick && now.Tick < s.focus && (next == nil || now.Tick < next.Moment.Tick) {
 		s.checkpointIfNear(now.Tick)

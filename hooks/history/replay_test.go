@@ -70,13 +70,27 @@ func sampleRun(s *engine.State, seed uint64, gap int) *[]sample {
 	return samples
 }
 
+// seek returns the first event at or after a moment.
+func seek(t testing.TB, r *history.Recording, m history.Moment) (*engine.Event, error) {
+	hit, found, err := history.Visit(t.Context(), r, history.Search[*engine.Event]{
+		From: m, Until: history.Moment{Tick: 1 << 63},
+		Probe: func(s *engine.State, report func(*engine.Event, *engine.Event)) {
+			s.Watch(history.Landmarks, func(e *engine.Event) { report(e, e) })
+		},
+	})
+	if err == nil && !found {
+		err = history.ErrNoHistory
+	}
+	return hit.Value, err
+}
+
 func expectPast(t *testing.T, r *history.Recording, samples []sample) {
 	t.Helper()
 	if len(samples) == 0 {
 		t.Fatal("no moment was sampled")
 	}
 	for _, want := range samples {
-		e, err := r.Seek(t.Context(), want.moment)
+		e, err := seek(t, r, want.moment)
 		if err != nil {
 			t.Fatalf("%v: %v", want.moment, err)
 		}
@@ -199,7 +213,7 @@ func TestEditsAndInterruptsArePartOfThePast(t *testing.T) {
 	for i = 1, 4 do pcall(function() step() while true do end end) end`)
 	expectPast(t, r, *samples)
 
-	past, err := r.Seek(t.Context(), (*samples)[0].moment)
+	past, err := seek(t, r, (*samples)[0].moment)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -224,7 +238,7 @@ func TestHistoryKeepsToItsBudgetByDroppingTheOldestPast(t *testing.T) {
 	if extent.Empty || extent.Whole || extent.Earliest.Tick < first.Tick+1000 {
 		t.Fatalf("%+v", extent)
 	}
-	if e, err := r.Seek(t.Context(), first); err != nil || inspect.MomentOf(e).Before(extent.Earliest) {
+	if e, err := seek(t, r, first); err != nil || inspect.MomentOf(e).Before(extent.Earliest) {
 		t.Errorf("going before the history gave %v", err)
 	}
 
@@ -257,7 +271,7 @@ func TestASearchCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	_, _, err := history.FindLast(ctx, r, history.Search[int]{
 		Until: inspect.Now(state), Probe: func(*engine.State, func(*engine.Event, int)) {},
-		Progress: func(float64) { cancel() },
+		Progress: func(history.Moment, float64) { cancel() },
 	})
 	if cancel(); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)

@@ -10,35 +10,27 @@ import (
 	"github.com/luadbg/luadbg/engine/inspect"
 )
 
-// Seek returns the first event at or after a past moment: a call, return, instruction, error, unwind, catch, resume
-// or yield. Its thread is in a read-only replica, which stays as it is until the next Seek or Close.
-func (r *Recording) Seek(ctx context.Context, m Moment) (*engine.Event, error) {
-	return r.seek(ctx, &r.view, m)
-}
-
-func (r *Recording) seek(ctx context.Context, slot **inspect.Replica, m Moment) (*engine.Event, error) {
-	hit, found, err := findNext(ctx, r, slot, Search[*engine.Event]{
-		From: m, Until: endOfTime,
-		Probe: func(s *engine.State, report func(*engine.Event, *engine.Event)) {
-			s.Watch(everyEvent, func(e *engine.Event) { report(e, e) })
-		},
-	})
-	if err == nil && !found {
-		err = ErrNoHistory
-	}
-	return hit.Value, err
-}
+// Landmarks are the events that the past can be seen at. OnLoad is not one, as nothing can be evaluated during it.
+const Landmarks = engine.OnCall | engine.OnReturn | engine.OnInstruction | engine.OnError | engine.OnUnwind |
+	engine.OnCatch | engine.OnResume | engine.OnYield
 
 // A Search looks for events in the past, from one moment up to another that is not included.
 type Search[T any] struct {
 	From, Until Moment
-	// Probe adds watchers to a replica, which report the events that are looked for, each with a value that
-	// must not refer to the replica. It is called for each stretch of the past, shortly before that begins, and
-	// its watchers go with the stretch. Events outside the search are ignored.
+	// Probe adds watchers to a replica, which report the events that are looked for. It is called for each stretch
+	// of the past, shortly before that begins, and its watchers go with the stretch. Events outside the search are ignored.
 	Probe func(replica *engine.State, report func(*engine.Event, T))
-	// Progress, if set, is told what share of the search is done, between stretches.
-	Progress func(share float64)
+	// Prepare, if set, is called before Probe: Lead ticks earlier, as far as the stretch reaches.
+	Prepare func(replica *engine.State)
+	Lead    uint64
+	// Dense says that the probe slows a replay much, so that FindLast does well to look at a short time first.
+	Dense bool
+	// Progress, if set, is told how far the search has come.
+	Progress Progress
 }
+
+// Progress is told the moment that a search has reached, and what share of it is done.
+type Progress func(reached Moment, share float64)
 
 // A Hit is an event that a search found.
 type Hit[T any] struct {
@@ -46,61 +38,84 @@ type Hit[T any] struct {
 	Value  T
 }
 
-func (s *Search[T]) stretch(ctx context.Context, r *Recording, replica *inspect.Replica, base *checkpoint, found func(Hit[T])) *stretch {
-	return &stretch{
-		Recording: r, ctx: ctx, replica: replica, base: base, until: s.Until, attachAt: s.From.Tick,
-		attach: func() {
-			s.Probe(replica.State(), func(e *engine.Event, v T) {
-				if m := inspect.MomentOf(e); !m.Before(s.From) && m.Before(s.Until) {
-					found(Hit[T]{m, v})
-				}
-			})
-		},
+// The first window of a Dense search takes a few milliseconds to single-step, and each is this much wider than the last.
+const firstWindow, widening = 1 << 11, 8
+
+func earlier(m Moment, ticks uint64) Moment {
+	if ticks == 0 {
+		return m
+	}
+	return Moment{Tick: m.Tick - min(m.Tick, ticks)}
+}
+
+func (s Search[T]) stretch(ctx context.Context, r *Recording, replica *inspect.Replica, base *checkpoint, found func(Hit[T])) *stretch {
+	run := &stretch{Recording: r, ctx: ctx, replica: replica, base: base, until: s.Until}
+	if s.Prepare != nil {
+		run.cues = append(run.cues, cue{earlier(s.From, s.Lead).Tick, func() { s.Prepare(replica.State()) }})
+	}
+	run.cues = append(run.cues, cue{s.From.Tick, func() {
+		s.Probe(replica.State(), func(e *engine.Event, v T) {
+			if m := inspect.MomentOf(e); !m.Before(s.From) && m.Before(s.Until) {
+				found(Hit[T]{m, v})
+			}
+		})
+	}})
+	return run
+}
+
+func (p Progress) report(reached Moment, done, total uint64) {
+	if p != nil && total > 0 {
+		p(reached, min(float64(done)/float64(total), 1))
 	}
 }
 
-func (s *Search[T]) report(done, total uint64) {
-	if s.Progress != nil && total > 0 {
-		s.Progress(min(float64(done)/float64(total), 1))
-	}
+// Visit returns the earliest hit of a search, if there is one. The replica stays at that event,
+// read-only, until the next Visit or Close, so the hit's value may refer to it.
+func Visit[T any](ctx context.Context, r *Recording, s Search[T]) (hit Hit[T], found bool, err error) {
+	return findFirst(ctx, r, &r.view, s)
 }
 
-// FindNext returns the earliest hit of a search, if there is one.
-func FindNext[T any](ctx context.Context, r *Recording, s Search[T]) (hit Hit[T], found bool, err error) {
-	return findNext(ctx, r, &r.search, s)
+// firstEvent is the search for the first of the Landmarks at or after a moment.
+func firstEvent(m Moment) Search[*engine.Event] {
+	return Search[*engine.Event]{From: m, Until: endOfTime, Probe: func(s *engine.State, report func(*engine.Event, *engine.Event)) {
+		s.Watch(Landmarks, func(e *engine.Event) { report(e, e) })
+	}}
 }
 
-func findNext[T any](ctx context.Context, r *Recording, slot **inspect.Replica, s Search[T]) (hit Hit[T], found bool, err error) {
+func findFirst[T any](ctx context.Context, r *Recording, slot **inspect.Replica, s Search[T]) (hit Hit[T], found bool, err error) {
 	replica, err := r.replica(slot)
 	if err != nil {
 		return hit, false, err
 	}
-	base, next := r.around(s.From)
-	if base == nil || base.end != nil && !s.From.Before(*base.end) {
-		base = next
+	start := earlier(s.From, s.Lead)
+	base, next := r.around(start)
+	for base == nil && next != nil || base != nil && base.end != nil && !s.From.Before(*base.end) {
+		if base = next; base != nil {
+			_, next = r.around(base.Moment)
+		}
 	}
 	for base != nil && base.Moment.Before(s.Until) {
 		run := s.stretch(ctx, r, replica, base, func(h Hit[T]) {
 			hit = h
 			replica.Halt(errFound)
 		})
-		run.focus = s.From.Tick
-		if err := run.run(); err != nil {
-			if errors.Is(err, errFound) {
-				return hit, true, nil
+		run.focus = start.Tick
+		run.passing = func(now Moment) {
+			if s.From.Before(now) {
+				s.Progress.report(now, now.Tick-s.From.Tick, s.Until.Tick-s.From.Tick)
 			}
+		}
+		if err := run.run(); errors.Is(err, errFound) {
+			return hit, true, nil
+		} else if err != nil || run.base.end == nil {
 			return hit, false, err
 		}
-		if run.base.end == nil {
-			break
-		}
 		_, base = r.around(run.base.Moment) // past an edit, which cannot be replayed
-		s.report(run.until.Tick-s.From.Tick, s.Until.Tick-s.From.Tick)
 	}
 	return hit, false, nil
 }
 
-// FindLast returns the latest hit of a search, if there is one.
+// FindLast returns the latest hit of a search, if there is one. Its value must not refer to the replica.
 func FindLast[T any](ctx context.Context, r *Recording, s Search[T]) (hit Hit[T], found bool, err error) {
 	hits, err := findLast(ctx, r, s, 1, nil)
 	if len(hits) == 0 {
@@ -116,23 +131,28 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 		return nil, err
 	}
 	var hits []Hit[T]
-	start, first := s.Until, max(s.From.Tick, r.Extent().Earliest.Tick)
-	for s.From.Before(s.Until) {
-		base := r.lastBefore(s.Until)
+	part, first := s, max(s.From.Tick, r.Extent().Earliest.Tick)
+	for window := uint64(firstWindow); s.From.Before(part.Until); part.Until = part.From {
+		base := r.lastBefore(part.Until)
 		if base == nil {
 			break
 		}
+		if part.From = base.Moment; s.Dense && part.Until.Tick-base.Moment.Tick > window {
+			part.From, window = earlier(part.Until, window), window*widening
+		}
+		if part.From.Before(s.From) {
+			part.From = s.From
+		}
 		var recent []Hit[T]
-		run := s.stretch(ctx, r, replica, base, func(h Hit[T]) {
+		run := part.stretch(ctx, r, replica, base, func(h Hit[T]) {
 			if len(recent) >= 2*limit {
 				recent = append(recent[:0], recent[limit:]...)
 			}
 			recent = append(recent, h)
 		})
-		if s.Until == start {
-			run.focus = start.Tick
+		if part.Until == s.Until {
+			run.focus = s.Until.Tick
 		}
-		from := base.Moment
 		if err := run.run(); err != nil {
 			return nil, err
 		}
@@ -141,8 +161,7 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 				return hits, nil
 			}
 		}
-		s.Until = from
-		s.report(start.Tick-from.Tick, start.Tick-first)
+		s.Progress.report(part.From, s.Until.Tick-part.From.Tick, s.Until.Tick-first)
 	}
 	return hits, nil
 }
@@ -156,19 +175,3 @@ func (r *Recording) lastBefore(m Moment) *checkpoint {
 	}
 	return nil
 }
-
-// Birth returns when the table that has an address at a given moment was created, or false if that was before
-// the history begins. Writes to that address before then were to other tables.
-func (r *Recording) Birth(ctx context.Context, address uint64, at Moment) (Moment, bool, error) {
-	hit, found, err := FindLast(ctx, r, Search[struct{}]{Until: at, Probe: func(s *engine.State, report func(*engine.Event, struct{})) {
-		inspect.WatchAddress(s.Watch(0, func(e *engine.Event) {
-			if IsBirth(e) {
-				report(e, struct{}{})
-			}
-		}), address)
-	}})
-	return hit.Moment, found, err
-}
-
-// IsBirth reports whether an OnWrite event of inspect.WatchAddress announces a new table.
-func IsBirth(e *engine.Event) bool { return e.Value(1).Type() == engine.TypeNil }

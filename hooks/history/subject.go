@@ -28,48 +28,6 @@ type lead interface {
 	follow(*trail) (lead, error)
 }
 
-type frameID struct{ thread, serial uint64 }
-
-func idOf(c engine.CallInfo) frameID { return frameID{c.Thread().ID(), c.Serial()} }
-
-// in finds the frame in a replica.
-func (id frameID) in(s *engine.State) (engine.CallInfo, bool) {
-	if t := inspect.FindThread(s, id.thread); t != nil {
-		for c := range t.CallStack() {
-			if c.Serial() <= id.serial {
-				return c, c.Serial() == id.serial
-			}
-		}
-	}
-	return engine.CallInfo{}, false
-}
-
-// A key is a table's key.
-type key struct {
-	kind    engine.Type
-	text    string // of a string, a number or a boolean
-	address uint64
-}
-
-func keyOf(v engine.Value) key {
-	k := key{kind: v.Type()}
-	switch f, isFloat := v.Float(); {
-	case isFloat && f == float64(int64(f)):
-		k.text = strconv.FormatInt(int64(f), 10)
-	case isFloat:
-		k.text = strconv.FormatFloat(f, 'x', -1, 64)
-	case k.kind == engine.TypeString || v.Address() == 0:
-		k.text = v.String()
-	default:
-		k.address = v.Address()
-	}
-	return k
-}
-
-func (k key) matches(v engine.Value) bool {
-	return v.Type() == k.kind && (k.kind != engine.TypeString || v.Len() == int64(len(k.text))) && keyOf(v) == k
-}
-
 const previewWidth = 60
 
 func preview(v engine.Value) string { return string(inspect.AppendPreview(nil, v, previewWidth)) }
@@ -83,7 +41,7 @@ func protoOf(c engine.CallInfo) *inspect.Proto {
 func operandLead(c engine.CallInfo, o inspect.Operand, before Moment) lead {
 	switch o.Kind {
 	case inspect.InRegister:
-		return &registerLead{frame: idOf(c), register: o.Index, name: protoOf(c).LocalName(o.Index, c.PC()), busyAt: -1, before: before}
+		return &registerLead{frame: inspect.IdentifyFrame(c), register: o.Index, name: protoOf(c).LocalName(o.Index, c.PC()), busyAt: -1, before: before}
 	case inspect.InUpvalue:
 		return upvalueOf(c.Function(), o.Index, before)
 	}
@@ -252,5 +210,5 @@ func (s Stop) culpritArgument(c engine.CallInfo) (Subject, error) {
 	if v := c.Register(n); v.Type() != engine.TypeNone {
 		value = preview(v)
 	}
-	return Subject{fmt.Sprintf("argument #%d of %s", n+1, name), value, &argumentLead{idOf(c), n, name}}, nil
+	return Subject{fmt.Sprintf("argument #%d of %s", n+1, name), value, &argumentLead{inspect.IdentifyFrame(c), n, name}}, nil
 }

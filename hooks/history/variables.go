@@ -13,7 +13,7 @@ import (
 
 // A registerLead is a local or a temporary of one call.
 type registerLead struct {
-	frame    frameID
+	frame    inspect.FrameID
 	register int
 	name     string // empty for a temporary
 	busyAt   int    // an instruction that the frame has begun but not finished, or -1
@@ -64,7 +64,7 @@ func watchAssignments(s *engine.State, chunk, name string, id func() uint64, ass
 // watch calls written before each instruction that writes the register, at the return of any function
 // that such an instruction calls, and before each assignment by a closure.
 func (l *registerLead) watch(s *engine.State, written func(*engine.Event)) {
-	frame, exists := l.frame.in(s)
+	frame, exists := l.frame.In(s)
 	code, isLua := inspect.CodeOf(frame.Function())
 	if !exists || !isLua {
 		return
@@ -108,11 +108,11 @@ func (l *registerLead) watch(s *engine.State, written func(*engine.Event)) {
 
 // unfinished reports whether an event is the start of the instruction that the frame is still in.
 func (l *registerLead) unfinished(e *engine.Event) bool {
-	return e.Mask()&engine.OnReturn == 0 && idOf(e.CallInfo()) == l.frame && e.CallInfo().PC() == l.busyAt
+	return e.Mask()&engine.OnReturn == 0 && inspect.IdentifyFrame(e.CallInfo()) == l.frame && e.CallInfo().PC() == l.busyAt
 }
 
 func (l *registerLead) follow(t *trail) (lead, error) {
-	born := Moment{Tick: l.frame.serial}
+	born := Moment{Tick: l.frame.Serial}
 	hit, found, err := FindLast(t.ctx, t.recording, Search[bool]{
 		From: born, Until: l.before, Progress: t.progress,
 		Probe: func(s *engine.State, report func(*engine.Event, bool)) {
@@ -145,7 +145,7 @@ func (l *registerLead) follow(t *trail) (lead, error) {
 		}
 		return t.result(e, inspect.FlowInto(p, caller.PC(), l.register).N)
 	}
-	if idOf(c) != l.frame {
+	if inspect.IdentifyFrame(c) != l.frame {
 		return t.assignment(e, l.name)
 	}
 	if assigned != "" {
@@ -171,7 +171,7 @@ func (t *trail) flow(e *engine.Event, flow inspect.Flow) (lead, error) {
 		return operandLead(c, flow.X, now), nil
 	case inspect.FromVarargs:
 		t.pass(e, "taken from '...'")
-		return &argumentLead{idOf(c), p.NumParams + flow.N, ""}, nil
+		return &argumentLead{inspect.IdentifyFrame(c), p.NumParams + flow.N, ""}, nil
 	case inspect.Indexed:
 		t.pass(e, "read from %s", source)
 		return t.field(flow.X.In(c), flow.Y.In(c), now)
@@ -199,7 +199,7 @@ func (t *trail) flow(e *engine.Event, flow inspect.Flow) (lead, error) {
 
 // An openWrite is the write of a local while an upvalue refers to it, or its capture.
 type openWrite struct {
-	frame    frameID
+	frame    inspect.FrameID
 	register int
 	capture  bool
 }
@@ -212,7 +212,7 @@ func (l *upvalueLead) watch(s *engine.State, assigned func(*engine.Event), open 
 		for _, local := range c.Locals() {
 			if local.Name == l.name && inspect.Captured(c, local.Register) == l.id {
 				flow := inspect.FlowInto(protoOf(c), c.PC(), local.Register)
-				open(e, openWrite{idOf(c), local.Register, flow.Kind == inspect.NoFlow || !flow.Applies(c)})
+				open(e, openWrite{inspect.IdentifyFrame(c), local.Register, flow.Kind == inspect.NoFlow || !flow.Applies(c)})
 			}
 		}
 	})

@@ -16,9 +16,11 @@ import (
 // maxHops ends a trail that goes round a loop or down a deep recursion.
 const maxHops = 100
 
-// A Site is a place in the source, at a moment that Seek can go to.
+// A Site is an instruction, at a moment when it was about to run or had just run.
 type Site struct {
 	Moment   Moment
+	Proto    *inspect.Proto
+	PC       int
 	Position engine.Position // with Line at the start of the expression
 	Function string
 	Text     string // of that line, trimmed
@@ -29,7 +31,7 @@ type Hop struct {
 	Site
 	Note string // what happened to it there, latest first
 
-	frame frameID // zero for the caller of a native that wrote
+	frame inspect.FrameID // zero for the caller of a native that wrote
 }
 
 // An Explanation says how a value got to where it is.
@@ -41,12 +43,12 @@ type Explanation struct {
 type trail struct {
 	ctx       context.Context //nolint:containedctx // for as long as Why takes
 	recording *Recording
-	progress  func(float64)
+	progress  Progress
 	Explanation
 }
 
 // Why follows a subject's value back. Progress may be nil. If it fails or is cancelled, it returns the hops so far too.
-func (r *Recording) Why(ctx context.Context, subject Subject, progress func(share float64)) (Explanation, error) {
+func (r *Recording) Why(ctx context.Context, subject Subject, progress Progress) (Explanation, error) {
 	t := &trail{ctx: ctx, recording: r, progress: progress}
 	for l, steps := subject.lead, 0; l != nil; steps++ {
 		if len(t.Hops) >= maxHops || steps >= 4*maxHops {
@@ -72,10 +74,10 @@ func (t *trail) endOfHistory() (lead, error) {
 }
 
 // add notes a hop. What happens on one line of one call makes a single hop.
-func (t *trail) add(frame frameID, site Site, note string) {
+func (t *trail) add(frame inspect.FrameID, site Site, note string) {
 	if n := len(t.Hops); n > 0 {
 		last := &t.Hops[n-1]
-		sameCall := last.frame == frame || last.frame == frameID{} && last.Position.Source == site.Position.Source
+		sameCall := last.frame == frame || last.frame == inspect.FrameID{} && last.Position.Source == site.Position.Source
 		if sameCall && last.Position.Line == site.Position.Line {
 			if last.frame = frame; note != "" {
 				last.Note = strings.TrimPrefix(last.Note+", "+note, ", ")
@@ -90,7 +92,7 @@ func (t *trail) add(frame frameID, site Site, note string) {
 func (t *trail) pass(e *engine.Event, format string, args ...any) {
 	for c, ok := e.CallInfo(), true; ok; c, ok = c.Caller() {
 		if p := protoOf(c); p != nil {
-			t.add(idOf(c), siteOf(p, c.PC(), inspect.MomentOf(e)), fmt.Sprintf(format, args...))
+			t.add(inspect.IdentifyFrame(c), siteOf(p, c.PC(), inspect.MomentOf(e)), fmt.Sprintf(format, args...))
 			return
 		}
 	}
@@ -98,7 +100,11 @@ func (t *trail) pass(e *engine.Event, format string, args ...any) {
 
 // visit returns the event at a moment, in the replica of searches.
 func (t *trail) visit(m Moment) (*engine.Event, error) {
-	return t.recording.seek(t.ctx, &t.recording.search, m)
+	hit, found, err := findFirst(t.ctx, t.recording, &t.recording.search, firstEvent(m))
+	if err == nil && !found {
+		err = ErrNoHistory
+	}
+	return hit.Value, err
 }
 
 // lastEvent returns the last event of some kinds between two moments, or nil.
@@ -118,7 +124,7 @@ func (t *trail) lastEvent(mask engine.Mask, from, until Moment) (*engine.Event, 
 const maxText = 120
 
 func siteOf(p *inspect.Proto, pc int, m Moment) Site {
-	site := Site{Moment: m, Position: inspect.PositionOf(p, pc), Function: nameOf(p)}
+	site := Site{Moment: m, Proto: p, PC: pc, Position: inspect.PositionOf(p, pc), Function: nameOf(p)}
 	if p.Spans != nil {
 		text, at := p.Chunk.Text, int(p.Spans[pc].Start)
 		line := text[strings.LastIndexAny(text[:at], "\r\n")+1:]

@@ -209,7 +209,7 @@ func TestWhyFollowsAValueToItsOrigin(t *testing.T) {
 				for _, hop := range explanation.Hops {
 					lines = append(lines, hop.Position.Line)
 					t.Logf("%v: %-50s %s", hop.Position, hop.Text, hop.Note)
-					if _, err := r.Seek(t.Context(), hop.Moment); err != nil {
+					if _, err := seek(t, r, hop.Moment); err != nil {
 						t.Errorf("cannot go to the hop: %v", err)
 					}
 				}

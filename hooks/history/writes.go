@@ -12,7 +12,7 @@ import (
 
 // A Write is one assignment in the past.
 type Write struct {
-	Site         // Position.Source is empty if the host wrote
+	Site         // Proto is nil if the host wrote
 	Value string // a preview
 	Note  string // set for the creation of the table or the capture of the variable, and for a write by a native
 }
@@ -29,13 +29,13 @@ type writeProbe = func(*engine.State, func(*engine.Event, *written))
 
 // Writes returns the last writes of a subject, up to limit, the latest first. Complete reports whether there
 // are none before them, as far as the recording reaches. Progress may be nil.
-func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, progress func(share float64)) (writes []Write, complete bool, err error) {
+func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, progress Progress) (writes []Write, complete bool, err error) {
 	search := Search[*written]{Progress: progress}
 	switch l := subject.lead.(type) {
 	case *fieldLead:
 		search.Until, search.Probe = l.before, l.writes()
 	case *registerLead:
-		search.From, search.Until, search.Probe = Moment{Tick: l.frame.serial}, l.before, l.writes()
+		search.From, search.Until, search.Probe = Moment{Tick: l.frame.Serial}, l.before, l.writes()
 	case *upvalueLead:
 		search.Until, search.Probe = l.before, l.writes()
 	default:
@@ -105,7 +105,7 @@ func (r *reader) await(c engine.CallInfo, register int) *written {
 func (l *registerLead) writes() writeProbe {
 	return func(s *engine.State, report func(*engine.Event, *written)) {
 		values := newReader(s)
-		if frame, exists := l.frame.in(s); exists && inspect.Tick(s) == l.frame.serial && l.register < protoOf(frame).NumParams {
+		if frame, exists := l.frame.In(s); exists && inspect.Tick(s) == l.frame.Serial && l.register < protoOf(frame).NumParams {
 			var entry *engine.Watcher
 			entry = s.Watch(engine.OnCall, func(e *engine.Event) {
 				report(e, &written{protoOf(frame), frame.PC(), preview(frame.Register(l.register)), "the argument", true})
@@ -119,7 +119,7 @@ func (l *registerLead) writes() writeProbe {
 				if caller, _ := c.Caller(); values.watcher.Mask() == 0 {
 					report(e, l.awaited(values, caller))
 				}
-			case idOf(c) != l.frame:
+			case inspect.IdentifyFrame(c) != l.frame:
 				report(e, assignmentAt(e))
 			default:
 				report(e, l.awaited(values, c))

@@ -35,6 +35,8 @@ type Config struct {
 	Attach func(*engine.State)
 	// BeforeScript is called with the loaded script on top of the stack, just before it runs.
 	BeforeScript func(*engine.Thread)
+	// Ended is called when the program has come to its end or called os.exit, on its goroutine, before Finish.
+	Ended func(exitCode int)
 	// Finish is called once on every way out, while the State can still be looked at: after
 	// the finalizers, in os.exit, and before a closed pipe, SIGTERM, SIGHUP or a second Ctrl-C kills
 	// the process. It is called without Attach if the State could not be made. If a signal finds the

@@ -81,6 +81,7 @@ func (r *run) execute() (exitCode int) {
 		r.report(protect(t, "lua", func(*engine.Thread) { state.Close() }))
 	}
 	r.libraries.Flush()
+	r.end(exitCode)
 	return exitCode
 }
 
@@ -109,6 +110,12 @@ func say(file stdlib.File, text string) {
 	_ = file.Flush()
 }
 
+func (r *run) end(exitCode int) {
+	if r.Ended != nil {
+		r.Ended(exitCode)
+	}
+}
+
 func (r *run) finish() {
 	if r.Finish != nil {
 		r.finishing.Do(r.Finish)
@@ -117,6 +124,7 @@ func (r *run) finish() {
 
 // exit never returns, as nothing in Lua may run after os.exit, and C frames cannot be unwound.
 func (r *run) exit(code int) {
+	r.end(code)
 	r.finish()
 	r.exitCode <- code
 	select {}

@@ -67,8 +67,8 @@ type Table struct {
 	InlineArray bool
 	InlineNodes bool
 	Finalizable bool
-	Watched     bool // debugger state: writes take the slow path
-	_           uint32
+	Watched     bool   // debugger state: writes take the slow path
+	Birth       uint32 // the low bits of the tick at its creation, which tell it from others at its address
 }
 
 // A Node is an entry in a table's hash part. The zero Node is unused.
@@ -122,6 +122,9 @@ type Upvalue struct {
 	Slot   Slot
 	Next   UpvalueRef // the open upvalue with the next lower slot
 }
+
+// Value returns the upvalue as an object for the collector.
+func (r UpvalueRef) Value() Value { return Value{uint64(r), tagUpvalue} }
 
 // A Native is a builtin with upvalues, which follow it.
 type Native struct {

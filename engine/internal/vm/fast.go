@@ -135,7 +135,9 @@ dispatch:
 		for s := r; s < r+bytes; s += heap.ValueSize {
 			*mem.Slot(heap.Slot(s)) = heap.Value{}
 		}
-		mem.TableAt(heap.TableRef(r)).InitTable(r, uint32(pc.B&255), uint32(pc.B>>8))
+		t = mem.TableAt(heap.TableRef(r))
+		t.Birth = uint32(root.Tick)
+		t.InitTable(r, uint32(pc.B&255), uint32(pc.B>>8))
 		*base.at(pc.A) = heap.Value{Bits: uint64(r), Tag: heap.TagTable}
 		pc = pc.skip(1)
 	case bytecode.OpSetList:

@@ -135,24 +135,17 @@ func (m *Machine) InCallback() Mask {
 	return m.notice.details.Kind
 }
 
-// WatchAddress is WatchTable for whichever table has an address, now or later. Each table that is
-// created there is announced as a write with no key. It walks every reachable object.
-func (w *Watcher) WatchAddress(address uint64) {
-	m, table := w.m, heap.TableRef(address)
-	watch := func() {
-		w.tables[table] = struct{}{}
-		m.flag(table)
-	}
-	if m.heap.Reaches(table.Value()) {
-		watch()
-	}
-	earlier := m.heap.Born
+// AwaitTable starts OnWrite events for a table once it is created at an address and a tick, which
+// is announced as a write with no key. Until then, creating any table takes the slow path.
+func (w *Watcher) AwaitTable(table heap.TableRef, birth uint32) {
+	m, earlier := w.m, w.m.heap.Born
 	m.heap.Born = func(r heap.TableRef) {
 		if earlier != nil {
 			earlier(r)
 		}
-		if r == table && !m.heap.Journaling() {
-			watch()
+		if r == table && m.mem.TableAt(r).Birth == birth && !m.heap.Journaling() {
+			w.tables[r] = struct{}{}
+			m.flag(r)
 			m.noteWrite(r, heap.Value{}, heap.Value{}, heap.Value{})
 		}
 	}
