@@ -14,8 +14,8 @@ import (
 	"github.com/luadbg/luadbg/dap/client"
 )
 
-// Await returns the next event of a kind. A stop or the program's end before it is a failure.
-func (s *Session) Await(name string) client.Event {
+// Await returns the next event of some kinds. A stop or the program's end before it is a failure.
+func (s *Session) Await(names ...string) client.Event {
 	s.t.Helper()
 	for timeout := time.After(patience); ; {
 		select {
@@ -26,17 +26,23 @@ func (s *Session) Await(name string) client.Event {
 				s.Stop = stop
 			}
 			switch {
-			case event.Name == name:
+			case slices.Contains(names, event.Name):
 				return event
 			case stopped:
-				s.t.Fatalf("stopped before %q: %s %s at %s", name, stop.Reason, stop.Text, s.Where())
+				s.t.Fatalf("stopped before %q: %s %s at %s", names, stop.Reason, stop.Text, s.Where())
 			case !open || event.Name == "terminated":
-				s.t.Fatalf("ended before %q; the output was:\n%s", name, s.Output())
+				s.t.Fatalf("ended before %q; the output was:\n%s", names, s.Output())
 			}
 		case <-timeout:
-			s.t.Fatalf("no %q came; the output was:\n%s", name, s.Output())
+			s.t.Fatalf("no %q came; the output was:\n%s", names, s.Output())
 		}
 	}
+}
+
+// AwaitStopOrExit reports whether the program stops again.
+func (s *Session) AwaitStopOrExit() (stopped bool) {
+	s.t.Helper()
+	return s.Await("stopped", "terminated").Name == "stopped"
 }
 
 // AwaitOutput waits until the output has some text.

@@ -173,6 +173,13 @@ func (s *Session) Try(command string, arguments, body any) error {
 	return err
 }
 
+// Send makes a request whose answer may have to wait for later ones. Its result waits for that answer.
+func (s *Session) Send(command string, arguments any) (answered func() error) {
+	answer := make(chan error, 1)
+	go func() { answer <- s.Client.Call(s.t.Context(), command, arguments, nil) }()
+	return func() error { return <-answer }
+}
+
 // Ask makes a request that must succeed, and returns the body of its response.
 func Ask[Body any](s *Session, command string, arguments any) (body Body) {
 	s.t.Helper()

@@ -4,6 +4,7 @@ package inspect
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -143,6 +144,9 @@ func (s *Snippet) plan(at site, scope Scope) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if at.proto != nil && !at.proto.IsVararg && slices.ContainsFunc(code.Code, isVararg) {
+		return nil, errors.New("cannot use '...' outside a vararg function")
+	}
 
 	p := &plan{job: vm.Job{Code: code, Bindings: make([]vm.Binding, len(code.Upvalues))}}
 	for i, upvalue := range code.Upvalues {
@@ -160,6 +164,8 @@ func (s *Snippet) plan(at site, scope Scope) (*plan, error) {
 	}
 	return p, nil
 }
+
+func isVararg(i bytecode.Instruction) bool { return i.Op() == bytecode.OpVararg }
 
 func assigns(code *Proto, upvalue int) bool {
 	return slices.ContainsFunc(code.Code, func(i bytecode.Instruction) bool {

@@ -48,6 +48,7 @@ type Options struct {
 type Debugger struct {
 	listener Listener
 	options  Options // fixed before the first Bind
+	tracing  Tracing
 
 	mu          sync.Mutex // guards the next block, and what Sources and Breakpoints learn
 	catalog     catalog

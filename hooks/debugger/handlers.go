@@ -3,6 +3,8 @@ package debugger
 // This file shows who would catch an error.
 
 import (
+	"strings"
+
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 )
@@ -58,7 +60,17 @@ func (s *Stop) describeBoundary(b engine.Boundary) Handler {
 	} else if !h.Catches {
 		h.Label += " (the error is uncaught here)"
 	}
-	for _, c := range b.Closes[:min(len(b.Closes), maxListed)] {
+	closes := b.Closes[:min(len(b.Closes), maxListed)]
+	if len(closes) > 0 && (b.Kind == engine.BoundaryResume || b.Kind == engine.BoundaryHostResume) {
+		// A coroutine that dies under resume keeps its stack, and closes nothing until coroutine.close.
+		var names []string
+		for _, c := range closes {
+			names = append(names, c.Name)
+		}
+		h.Label += " (leaves " + shorten(strings.Join(names, ", "), previewWidth) + " unclosed)"
+		return h
+	}
+	for _, c := range closes {
 		v := s.describe(c.Name, "", c.Frame, c.Value)
 		v.Location = s.declarationOf(c)
 		h.Closes = append(h.Closes, v)

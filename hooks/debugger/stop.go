@@ -84,6 +84,7 @@ func (t *Target) halt(e *engine.Event, s *Stop) {
 	if source := d.locate(s.Frame()).Source; source != nil {
 		d.warnIfChanged(source)
 	}
+	d.tracing.flush()
 	d.listener.Stopped(s)
 	for !s.resumed {
 		(<-s.jobs)()

@@ -24,7 +24,7 @@ type Tracing struct {
 
 // AddTraceCommand adds :trace to the console. Close the result when the program ends, to complete the trace.
 func (d *Debugger) AddTraceCommand() *Tracing {
-	t := &Tracing{}
+	t := &d.tracing
 	d.AddCommand(Command{Name: "trace", Usage: "on [FILE] | off", Help: "Trace calls from here on, to standard error or to the end of a file.", Run: t.run})
 	return t
 }
@@ -59,6 +59,15 @@ func (t *Tracing) run(_ context.Context, call Invocation) (string, error) {
 	}
 	t.detach = t.tracer.Attach(call.Stop.target.state, "").Detach
 	return "Tracing calls to " + cmp.Or(path, "standard error") + ".", nil
+}
+
+// flush shows what has led to a stop. A failure to write is kept for Close.
+func (t *Tracing) flush() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.tracer != nil {
+		_ = t.tracer.Flush()
+	}
 }
 
 // Close completes the trace, if one is on.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"sync"
 
 	godap "github.com/google/go-dap"
@@ -52,10 +53,29 @@ func (m *Message) Decode(arguments any) error {
 	if len(m.Arguments) == 0 {
 		return nil
 	}
-	if err := json.Unmarshal(m.Arguments, arguments); err != nil {
+	err := json.Unmarshal(m.Arguments, arguments)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		// Users write these in launch.json, and know no Go types.
+		err = fmt.Errorf("in %q, expected %s but found %s", wrong.Field, jsonType(wrong.Type), wrong.Value)
+	}
+	if err != nil {
 		return fmt.Errorf("bad arguments for %q: %w", m.Command, err)
 	}
 	return nil
+}
+
+func jsonType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Bool:
+		return "true or false"
+	case reflect.String:
+		return "a string"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Map, reflect.Struct:
+		return "an object"
+	}
+	return "a whole number"
 }
 
 // A Conn is one end of a connection. One goroutine may read, and any may send.
