@@ -111,3 +111,9 @@ func WeakUpvalue(s *engine.State, id uint64) *Weak {
 
 // Gone reports whether what a Weak follows has been collected.
 func (w *Weak) Gone() bool { return (*vm.Weak)(w).View() == vm.View{} }
+
+// CapturedValue returns the value of the captured variable that has an ID. That variable must exist in s.
+func CapturedValue(s *engine.State, id uint64) engine.Value {
+	m := machine(s)
+	return engine.Value(m.View(*m.Heap().Slot(m.Heap().Upvalue(heap.UpvalueRef(id)).Slot)))
+}

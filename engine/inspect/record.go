@@ -36,6 +36,12 @@ func MomentOf(e *engine.Event) Moment {
 // Now returns the moment of the event that a watcher is being told or, if there is none, that before the next event.
 func Now(s *engine.State) Moment { return Moment(machine(s).Moment(machine(s).InCallback())) }
 
+// Telling returns the kind of the event that a watcher is being told, or 0.
+func Telling(s *engine.State) engine.Mask { return engine.Mask(machine(s).InCallback()) }
+
+// BeforeInstruction are the kinds of event that come together, before an instruction.
+const BeforeInstruction = engine.OnLine | engine.OnCount | engine.OnInstruction | engine.OnBreakpoint | engine.OnPause
+
 // SetAlarm has f called once, as soon as the tick is reached and the State is between two operations.
 // A State has one alarm. F must not change the State.
 func SetAlarm(s *engine.State, tick uint64, f func()) { machine(s).SetAlarm(tick, f) }
@@ -118,7 +124,8 @@ type Checkpoint struct {
 	log    cursor
 }
 
-// Checkpoint copies the live State, from its alarm. It shares pages with previous, which may be nil. When the budget
+// Checkpoint copies the live State, from its alarm or an event of OnCall, OnWrite or BeforeInstruction.
+// It shares pages with previous, which may be nil. When the budget
 // is used up it calls makeRoom, which may drop other checkpoints than previous; if that returns false, so does it nil.
 func (r *Recorder) Checkpoint(previous *Checkpoint, makeRoom func() bool) *Checkpoint {
 	return r.checkpoint(r.live, r.tail, previous, makeRoom)

@@ -141,6 +141,9 @@ func (l *fieldLead) follow(t *trail) (lead, error) {
 	if err != nil {
 		return nil, err
 	}
+	if edited, err := t.edited(l.read, hit.Moment, l.before); edited || err != nil {
+		return nil, err
+	}
 	w := hit.Value
 	hop := func(note string) {
 		if w.native != "" && w.proto != nil {

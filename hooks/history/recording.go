@@ -106,10 +106,21 @@ func (r *Recording) glanceIn(ticks uint64) {
 
 func (r *Recording) noteDivergence() {
 	if last := r.last(); last != nil && !r.diverged {
-		last.end = new(inspect.Now(r.live).Next())
+		// An instruction that has not begun belongs to the next stretch.
+		if last.end = new(inspect.Now(r.live)); inspect.Telling(r.live)&inspect.BeforeInstruction == 0 {
+			*last.end = last.end.Next()
+		}
 	}
 	r.diverged = true
 	inspect.SetAlarm(r.live, 0, r.glance)
+}
+
+// Settle makes the edits of a stop part of the history. Without it, history goes on only from the next tick.
+func (r *Recording) Settle() {
+	if r.diverged && inspect.Telling(r.live)&(inspect.BeforeInstruction|engine.OnCall|engine.OnWrite) != 0 {
+		r.lastGlance = time.Now()
+		r.glance()
+	}
 }
 
 func (r *Recording) last() *checkpoint {

@@ -61,7 +61,7 @@ type Stop struct {
 
 // operand is operandLead for a frame that may be in the middle of its current instruction.
 func (s Stop) operand(c engine.CallInfo, o inspect.Operand) lead {
-	const beforeInstruction = engine.OnInstruction | engine.OnLine | engine.OnBreakpoint | engine.OnPause | engine.OnCall | engine.OnWrite
+	const beforeInstruction = inspect.BeforeInstruction | engine.OnCall | engine.OnWrite
 	l := operandLead(c, o, s.Moment)
 	if register, ok := l.(*registerLead); ok && (c != s.Event.CallInfo() || s.Event.Mask()&beforeInstruction == 0) {
 		if register.busyAt = c.PC(); protoOf(c).Code[c.PC()].Op().IsMMBin() {

@@ -119,8 +119,14 @@ func (l *registerLead) follow(t *trail) (lead, error) {
 			l.watch(s, func(e *engine.Event) { report(e, l.unfinished(e)) })
 		},
 	})
-	switch {
-	case err != nil:
+	if err != nil {
+		return nil, err
+	}
+	if found {
+		born = hit.Moment
+	}
+	switch edited, err := t.edited(l.read, born, l.before); {
+	case edited || err != nil:
 		return nil, err
 	case found && hit.Value:
 		return &registerLead{l.frame, l.register, l.name, -1, hit.Moment}, nil
@@ -246,8 +252,11 @@ func (l *upvalueLead) follow(t *trail) (lead, error) {
 			l.watch(s, func(e *engine.Event) { report(e, openWrite{}) }, report)
 		},
 	})
-	switch {
-	case err != nil:
+	if err != nil {
+		return nil, err
+	}
+	switch edited, err := t.edited(l.read, hit.Moment, l.before); {
+	case edited || err != nil:
 		return nil, err
 	case !found && l.name == "_ENV":
 		return t.end("it is the environment that its chunk was loaded with")

@@ -5,6 +5,7 @@ package history
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
@@ -14,7 +15,7 @@ import (
 type Write struct {
 	Site         // Proto is nil if the host wrote
 	Value string // a preview
-	Note  string // set for the creation of the table or the capture of the variable, and for a write by a native
+	Note  string // set unless it is a plain assignment
 }
 
 // A written is a Write before its site is looked up, which is worth it only for the last few.
@@ -31,18 +32,27 @@ type writeProbe = func(*engine.State, func(*engine.Event, *written))
 // are none before them, as far as the recording reaches. Progress may be nil.
 func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, progress Progress) (writes []Write, complete bool, err error) {
 	search := Search[*written]{Progress: progress}
+	var read reading
 	switch l := subject.lead.(type) {
 	case *fieldLead:
-		search.Until, search.Probe = l.before, l.writes()
+		search.Until, search.Probe, read = l.before, l.writes(), l.read
 	case *registerLead:
-		search.From, search.Until, search.Probe = Moment{Tick: l.frame.Serial}, l.before, l.writes()
+		search.From, search.Until, search.Probe, read = Moment{Tick: l.frame.Serial}, l.before, l.writes(), l.read
 	case *upvalueLead:
-		search.Until, search.Probe = l.before, l.writes()
+		search.Until, search.Probe, read = l.before, l.writes(), l.read
 	default:
 		return nil, false, errors.New("only a variable or a field has writes")
 	}
 	hits, err := findLast(ctx, r, search, limit+1, func(w *written) bool { return w.first })
-	for _, hit := range hits[:min(len(hits), limit)] {
+	if err != nil {
+		return nil, false, err
+	}
+	since := search.From
+	if n := len(hits); n > limit || n > 0 && hits[n-1].Value.first {
+		since = hits[n-1].Moment
+	}
+	writes, err = r.edits(ctx, read, since, search.Until, limit)
+	for _, hit := range hits {
 		w := Write{Site: Site{Moment: hit.Moment}, Value: hit.Value.value, Note: hit.Value.note}
 		if hit.Value.proto != nil {
 			w.Site = siteOf(hit.Value.proto, hit.Value.pc, hit.Moment)
@@ -51,7 +61,8 @@ func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, prog
 			writes = append(writes, w)
 		}
 	}
-	return writes, len(hits) <= limit, err
+	slices.SortStableFunc(writes, func(a, b Write) int { return b.Moment.Compare(a.Moment) })
+	return writes[:min(len(writes), limit)], len(hits) <= limit && len(writes) <= limit, err
 }
 
 func (l *fieldLead) writes() writeProbe {

@@ -113,6 +113,7 @@ func (h *Heap) collectInEmergency() {
 	h.propagate()
 	h.sweep()
 	h.collecting = false
+	root.Collector.Cycles++
 	root.Threshold = 0
 }
 
