@@ -201,6 +201,7 @@ type CoroutineGroup struct {
 	Function string         `json:"function,omitempty"`
 	Location *Location      `json:"location,omitempty"`
 	Created  *Location      `json:"created,omitempty"`
+	Error    string         `json:"error,omitempty"` // what the first thread died of
 	Count    int            `json:"count"`
 	Threads  []godap.Thread `json:"threads"` // any id works in "stackTrace", also if "threads" left it out
 }

@@ -212,7 +212,7 @@ func (s *stopState) coroutines(_ context.Context, arguments CoroutinesArguments)
 		if body.Matched += len(g.Threads); i >= maxGroups {
 			continue
 		}
-		out := CoroutineGroup{g.Label, g.Life.String(), g.Function, s.location(g.Location), s.location(g.Created), len(g.Threads), nil}
+		out := CoroutineGroup{g.Label, g.Life.String(), g.Function, s.location(g.Location), s.location(g.Created), g.Error, len(g.Threads), nil}
 		for _, t := range g.Threads[:max(min(len(g.Threads), cmp.Or(arguments.Limit, defaultLimit), room), 1)] {
 			out.Threads = append(out.Threads, s.protocolThread(t))
 		}

@@ -29,6 +29,8 @@ type Options struct {
 	Breaks []string // places to stop at, instead of the first line
 	Plain  bool     // use the line prompt even at a terminal
 	Fresh  bool     // neither restore nor save breakpoints and watches
+	// ModulePath is the package.path that the program starts with.
+	ModulePath string
 }
 
 // Debug launches a script under this executable's adapter, and returns its exit code.
@@ -51,7 +53,7 @@ func Debug(launch dap.LaunchArguments, options Options) (exitCode int, err error
 		launch.Stdin = os.DevNull
 	}
 	settings := session.Options{
-		Name: script, Script: script, Breaks: options.Breaks,
+		Name: script, Script: script, Breaks: options.Breaks, ModulePath: options.ModulePath,
 		Begin: func(ctx context.Context, c *client.Client) error { return c.Launch(ctx, launch) },
 	}
 	if !options.Fresh {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/engine/stdlib"
 	"github.com/luadbg/luadbg/hooks/standalone"
 	"github.com/luadbg/luadbg/tui"
 )
@@ -44,6 +45,7 @@ terminal, commands are read line by line. The word "debug" may be left out.`,
 			Options: config.Options, Actions: config.Actions, MaxMemory: config.MaxMemory,
 			IgnoreEnv: config.Stdlib.IgnoreEnv, ShowVersion: config.ShowVersion,
 		}
+		options.ModulePath = stdlib.New(config.Stdlib).LuaPath()
 		code, err := tui.Debug(launch, options)
 		if err != nil {
 			return err

@@ -27,7 +27,7 @@ func (l *Libraries) openPackage(t *engine.Thread) (int, error) {
 		t.PushString(value)
 		t.SetField(1, name)
 	}
-	setString("path", l.luaPath())
+	setString("path", l.LuaPath())
 	setString("cpath", l.cPath())
 	setString("config", folderSeparator+"\n;\n?\n!\n-\n")
 	t.GetSubtable(engine.RegistryIndex, engine.RegistryLoaded)

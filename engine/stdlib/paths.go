@@ -49,7 +49,8 @@ func (l *Libraries) setting(name string) (string, bool) {
 	return os.LookupEnv(name)
 }
 
-func (l *Libraries) luaPath() string {
+// LuaPath returns the value that package.path starts with.
+func (l *Libraries) LuaPath() string {
 	folders := l.moduleFolders("share/lua/5.4", "lib/lua/5.4")
 	return l.searchPath("LUA_PATH", folders, "?.lua", "?/init.lua")
 }

@@ -101,6 +101,7 @@ type Group struct {
 	Life              engine.Life
 	Function          string
 	Location, Created Location
+	Error             string           // what the first thread died of
 	Threads           []*engine.Thread // in order of creation
 }
 
@@ -118,12 +119,16 @@ func (s *Stop) Groups(filter string) (groups []*Group, total int) {
 	for _, t := range slices.Backward(threads) {
 		k := key{life: t.Life(), function: s.bodyName(t), at: s.waitsAt(t)}
 		k.created.proto, k.created.pc = inspect.CreatedAt(t)
-		_, k.failed = t.Failure()
+		failure, failed := t.Failure()
+		k.failed = failed
 		g := byKey[k]
 		if g == nil {
 			g = &Group{Life: k.life, Function: k.function, Created: s.createdAt(t)}
 			if k.at.proto != nil {
 				g.Location = s.d.lineOf(k.at.proto, k.at.pc)
+			}
+			if failed {
+				g.Error = messageOf(failure)
 			}
 			g.Label = g.describe(k.failed)
 			// Two loads of one file, or two yields on one line, look the same to the user.

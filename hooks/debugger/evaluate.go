@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,13 +20,16 @@ const tostringTimeout = 250 * time.Millisecond
 
 var errReadOnly = errors.New("the program cannot be changed while it is inside a native function; step first")
 
+// typedPlace starts the message of an error in what the user has just typed, where it says nothing.
+var typedPlace = regexp.MustCompile(`^(expression|value):\d+: `)
+
 // explain shows an error table by its fields.
 func explain(err error) error {
 	if err == nil {
 		return nil
 	}
 	if failure, ok := errors.AsType[*inspect.Failure](err); ok && failure.Value.Type() != engine.TypeNone {
-		return errors.New(messageOf(failure.Value))
+		return errors.New(typedPlace.ReplaceAllString(messageOf(failure.Value), ""))
 	}
 	return err
 }

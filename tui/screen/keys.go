@@ -262,11 +262,21 @@ func (u *ui) right() {
 		u.submit(row.Open)
 	case row.Fold == session.Unfolded:
 		u.move(1)
-	case slices.ContainsFunc(port.painted, func(index int) bool {
-		return index < port.length && text.Of(text.Plain, p.text(index)).Width() > port.left+port.area.width/2
-	}):
+	case hasMoreToTheRight(p):
 		port.left += sidewaysStep
 	}
+}
+
+// hasMoreToTheRight looks at a list's cursor alone, as there the same key unfolds and is often pressed once too often.
+func hasMoreToTheRight(p pane) bool {
+	port := p.port()
+	if list, ok := p.(*listPane); ok {
+		row := list.row(port.cursor)
+		return list.margin(row).Join(row.Line).Width()+len(row.Place.String()) > port.left+port.area.width
+	}
+	return slices.ContainsFunc(port.painted, func(index int) bool {
+		return index < port.length && text.Of(text.Plain, p.text(index)).Width() > port.left+port.area.width/2
+	})
 }
 
 // find puts the cursor on the first match from a row on, going round the end.

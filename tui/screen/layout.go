@@ -4,6 +4,7 @@ package screen
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -188,6 +189,9 @@ func (u *ui) paintTabs(c canvas) {
 	c.fill(x+1, 0, rule, c.plain[rules])
 }
 
+// errorFolders finds the folders at the start of a message, which would push its words off the screen.
+var errorFolders = regexp.MustCompile(`^(Uncaught error: )?[^:]*[/\\]([^/\\:]+:\d+: )`)
+
 func (u *ui) paintStatus(c canvas) {
 	view, styles := u.view, &c.cursor
 	badge, style, reason := "STOPPED", c.stopped, view.Reason
@@ -197,7 +201,7 @@ func (u *ui) paintStatus(c canvas) {
 	case view.State == session.Ended:
 		badge, style = "ENDED", c.ended
 	case view.Stop.Error != nil:
-		badge, style, reason = "ERROR", c.broken, strings.TrimPrefix(reason, "Error: ")
+		badge, style, reason = "ERROR", c.broken, errorFolders.ReplaceAllString(strings.TrimPrefix(reason, "Error: "), "$1$2")
 	}
 	c.band(0, styles)
 	x := c.write(0, 0, text.Of(text.Plain, " "+badge+" "), 0, &palette{text.Plain: style})
@@ -210,7 +214,8 @@ func (u *ui) paintStatus(c canvas) {
 		if !view.AtStop() {
 			where = text.Of(text.Dim, fmt.Sprintf("frame #%d, ", view.Frame)).Join(where)
 		}
-		if both := where.Add(text.Dim, ", "+view.ThreadName); view.ThreadName != "" && x+both.Width()+3 <= c.width {
+		coroutine := view.SelectedCoroutine()
+		if both := where.Add(text.Dim, ", "+coroutine); coroutine != "" && x+both.Width()+3 <= c.width {
 			where = both
 		}
 	}

@@ -29,10 +29,11 @@ func newTextPane(name string, lines []text.Line, hints ...string) *listPane {
 	return p
 }
 
-// update moves the cursor to the current row whenever the session has made new rows.
+// update scrolls back to the left, and moves the cursor to the current row, whenever the session has made new rows.
 func (p *listPane) update(view *session.View) {
 	rows := p.source(view)
 	if len(rows) > 0 && (len(p.rows) == 0 || &rows[0] != &p.rows[0]) {
+		p.left = 0
 		if current := slices.IndexFunc(rows, func(row session.Row) bool { return row.Current }); current >= 0 {
 			p.cursor = current
 		}

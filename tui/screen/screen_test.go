@@ -109,7 +109,7 @@ func TestErrorStopShowsTheWholeStory(t *testing.T) {
 	for _, noColor := range []bool{false, true} {
 		d := debug(t, string(sample), setup{noColor: noColor})
 		d.press(":catch\nc")
-		p := d.see(`ERROR`, `  \^{16}~{4} .*\n +attempt to index`, `▶ #0 price`, `▶ xpcall with report catches`, `resume`, `▶ bill #\d+ running`, `suspended`, `order.buyer.zone = nil`, `discount = 195`)
+		p := d.see(`ERROR +main.lua:29: `, `  \^{16}~{4} .*\n +attempt to index`, `▶ #0 price`, `▶ xpcall catches with report`, `resume`, `▶ bill #\d+ running`, `suspended`, `order.buyer.zone = nil`, `discount = 195`)
 		if failing := p.inStyle(newTheme(d.colors).plain[text.Failing]); failing != "order.buyer.zone" {
 			t.Errorf("%q is marked as failing", failing)
 		}

@@ -157,11 +157,7 @@ func (p *sourcePane) explain(line, width int) []text.Line {
 		marks += strings.Repeat("~^~"[i:i+1], max(column(end)-indent-len(marks), 0))
 	}
 
-	message, _, _ := strings.Cut(p.view.Stop.Error.Message, "\n")
-	if _, rest, placed := strings.Cut(message, fmt.Sprintf(":%d: ", line)); placed {
-		message = rest
-	}
-	words := text.Of(text.Error, message)
+	words := text.Of(text.Error, session.WithoutPlace(p.view.Stop.Error.Message, line))
 	if marks == "" { // it is off the screen
 		indent = 0
 	}

@@ -159,17 +159,6 @@ func (s *Session) put(b Breakpoint) error {
 	return nil
 }
 
-var clausePattern = regexp.MustCompile(`^(.*?)(?:(?:^|\s+)hit\s+(.+?))?(?:(?:^|\s+)if(?:\s+(.*))?)?$`)
-
-// clauses splits "TARGET [hit COUNT] [if CONDITION]".
-func clauses(argument string) (target string, b Breakpoint) {
-	parts := clausePattern.FindStringSubmatch(strings.ReplaceAll(argument, "\n", " "))
-	b.Hits, b.Condition = parts[2], parts[3]
-	return parts[1], b
-}
-
-var functionPattern = regexp.MustCompile(`^[A-Za-z_]\w*([.:][A-Za-z_]\w*)*$`)
-
 func (s *Session) addBreak(ctx context.Context, argument string) (err error) {
 	target, b := clauses(argument)
 	switch {
@@ -179,10 +168,10 @@ func (s *Session) addBreak(ctx context.Context, argument string) (err error) {
 		}
 	case strings.HasPrefix(target, "*"):
 		b.place, err = s.instruction(ctx, target[1:])
-	case functionPattern.MatchString(target) && !strings.HasSuffix(target, ".lua"):
+	case namesFunction(target):
 		b.Function = target
 	default:
-		b.place, err = s.parsePlace(ctx, target)
+		b.place, err = s.parsePlace(target)
 	}
 	if err != nil {
 		return err
@@ -192,12 +181,12 @@ func (s *Session) addBreak(ctx context.Context, argument string) (err error) {
 
 var logPattern = regexp.MustCompile(`^(\d+|.+?:\d+)\s+(.+)$`)
 
-func (s *Session) addLog(ctx context.Context, argument string) error {
+func (s *Session) addLog(_ context.Context, argument string) error {
 	parts := logPattern.FindStringSubmatch(argument)
 	if parts == nil {
 		return errors.New("usage: log PLACE MESSAGE")
 	}
-	place, err := s.parsePlace(ctx, parts[1])
+	place, err := s.parsePlace(parts[1])
 	if err != nil {
 		return err
 	}
@@ -232,7 +221,7 @@ var filters = []string{dap.FilterUncaught, dap.FilterCaught, dap.FilterCoroutine
 func (s *Session) addCatch(_ context.Context, argument string) error {
 	filter, b := clauses(argument)
 	if filter == "off" {
-		return s.remove(func(b Breakpoint) bool { return b.Catch != "" })
+		return s.remove(func(b Breakpoint) bool { return b.Catch != "" && b.number != 0 })
 	}
 	if b.Catch = cmp.Or(filter, dap.FilterCaught); !slices.Contains(filters, b.Catch) || b.Hits != "" {
 		return errors.New("usage: catch [uncaught|caught|coroutine|off] [if COND]")
@@ -286,8 +275,8 @@ func (s *Session) deleteBreaks(_ context.Context, argument string) error {
 	return s.remove(chosen)
 }
 
-func (s *Session) clearBreak(ctx context.Context, argument string) error {
-	place, err := s.parsePlace(ctx, argument)
+func (s *Session) clearBreak(_ context.Context, argument string) error {
+	place, err := s.parsePlace(argument)
 	there := func(b Breakpoint) bool {
 		return b.Function == argument || err == nil && b.place.SameSource(place) && b.place.Line == place.Line
 	}

@@ -9,7 +9,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/tui/text"
@@ -72,14 +71,6 @@ func (s *Session) needStop(ctx context.Context) error {
 	return nil
 }
 
-func cutWord(line string) (word, rest string) {
-	line = strings.TrimLeftFunc(line, unicode.IsSpace)
-	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
-		return line[:end], strings.TrimSpace(line[end:])
-	}
-	return line, ""
-}
-
 // typed lists the commands that have names: the table's, then the adapter's that those do not hide.
 func (v *View) typed() []*Command {
 	var all []*Command
@@ -119,7 +110,7 @@ func (v *View) Parse(line string) (c *Command, argument string, err error) {
 	if word == "info" || word == "i" {
 		if word, argument = cutWord(argument); word == "" {
 			word = "help"
-		} else if strings.HasPrefix("breakpoints", word) {
+		} else if strings.HasPrefix("breakpoints", word) || strings.HasPrefix("watchpoints", word) {
 			word = "breakpoints"
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/tui/text"
 )
 
 // resume sends a request after which the program runs. The user cannot
@@ -82,7 +83,7 @@ func (s *Session) proceed(context.Context, string) error {
 }
 
 func (s *Session) until(ctx context.Context, argument string) error {
-	place, err := s.parsePlace(ctx, argument)
+	place, err := s.parsePlace(argument)
 	if err != nil {
 		return err
 	}
@@ -102,7 +103,13 @@ func (s *Session) pause(ctx context.Context, _ string) error {
 
 func (s *Session) restart(ctx context.Context, _ string) error {
 	clear(s.files)
-	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b Breakpoint) bool { return b.data != "" || b.place.Address != "" })
+	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b Breakpoint) bool {
+		lasts := b.data == "" && b.place.Address == ""
+		if !lasts {
+			s.say(text.Dim, "Breakpoint %s (removed, as it lasts for one run)", s.breakpointRow(b, true).Line)
+		}
+		return !lasts
+	})
 	s.followEdits(ctx)
 	s.inbox.take() // they are about the run that is being given up
 	if err := s.resume("restart", nil); err != nil {

@@ -52,6 +52,8 @@ type Options struct {
 	Breaks []string
 	// Script is the file in which a bare line number lies before the first stop.
 	Script string
+	// ModulePath stands for package.path while the program cannot be asked for that.
+	ModulePath string
 	// SavedPath is the file that keeps breakpoints and watches, or "" for none.
 	SavedPath string
 }

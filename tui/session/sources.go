@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,7 +120,19 @@ func (s *Session) Files() []string {
 	return names
 }
 
-// findSource takes a path, or the end of one that fits a single file.
+// modulePath returns package.path, as the program has it now if it is stopped.
+func (s *Session) modulePath() string {
+	if s.view.State == Stopped {
+		if value, err := s.look(s.life, "package.path", "clipboard"); err == nil {
+			if path, err := strconv.Unquote(value.Result); err == nil {
+				return path
+			}
+		}
+	}
+	return s.options.ModulePath
+}
+
+// findSource takes a path, the end of one that fits a single file, or a module that require would find.
 func (s *Session) findSource(name string) (godap.Source, error) {
 	known := s.loaded()
 	if shown := s.view.Shown.Source; shown.Path != "" && !slices.ContainsFunc(known, func(each godap.Source) bool { return each.Path == shown.Path }) {
@@ -148,6 +159,9 @@ func (s *Session) findSource(name string) (godap.Source, error) {
 	}
 	switch {
 	case len(known) == 0:
+		if path := source.Module(s.modulePath(), name); path != "" {
+			return fileSource(s.absolute(path)), nil
+		}
 		return godap.Source{}, fmt.Errorf("there is no file %s", name)
 	case len(known) > 1 && s.title(known[0]) != s.title(known[1]):
 		return godap.Source{}, fmt.Errorf("%s could be %s or %s", name, s.title(known[0]), s.title(known[1]))
@@ -155,37 +169,54 @@ func (s *Session) findSource(name string) (godap.Source, error) {
 	return known[len(known)-1], nil
 }
 
-var placePattern = regexp.MustCompile(`^(?:(\d+)|(.+?):(\d+))(?::(\d+))?$`)
-
-// parsePlace reads LINE or FILE:LINE, either with :COLUMN.
-func (s *Session) parsePlace(_ context.Context, argument string) (place Place, err error) {
-	parts := placePattern.FindStringSubmatch(argument)
-	if parts == nil {
-		return place, fmt.Errorf("%q is not LINE or FILE:LINE", argument)
-	}
-	line, err := strconv.ParseInt(parts[1]+parts[3], 10, 32)
-	if err != nil || line < 1 {
-		return place, fmt.Errorf("there is no line %s", parts[1]+parts[3])
-	}
-	place.Line, place.Source = int(line), s.view.Shown.Source
-	place.Column, _ = strconv.Atoi(parts[4])
-	if parts[2] != "" {
-		place.Source, err = s.findSource(parts[2])
-	} else if place.key() == (sourceKey{}) {
+// parsePlace finds the place that splitPlace reads.
+func (s *Session) parsePlace(argument string) (Place, error) {
+	file, place, err := splitPlace(argument)
+	switch place.Source = s.view.Shown.Source; {
+	case err != nil:
+	case file != "":
+		place.Source, err = s.findSource(file)
+	case place.key() == sourceKey{}:
 		err = errors.New("no file is open; say FILE:LINE")
 	}
 	return place, err
 }
 
-func (s *Session) open(ctx context.Context, argument string) (err error) {
-	place := Place{Line: 1}
-	if placePattern.MatchString(argument) {
-		place, err = s.parsePlace(ctx, argument)
-	} else if place.Source, err = s.findSource(argument); err != nil {
-		if names := source.Fuzzy(s.Files(), argument); len(names) > 0 {
-			place.Source, err = s.findSource(names[0])
+// findFunction returns where a function is written, in the shown source or else in a loaded one.
+func (s *Session) findFunction(ctx context.Context, name string) (place Place, found bool) {
+	for _, place.Source = range slices.Insert(s.loaded(), 0, s.view.Shown.Source) {
+		if file, err := s.file(ctx, place); err == nil {
+			if place.Line = file.Definition(name); place.Line > 0 {
+				return place, true
+			}
 		}
 	}
+	return Place{}, false
+}
+
+// locate takes a place, a file, a function, or some letters of a file's name, in that order.
+func (s *Session) locate(ctx context.Context, argument string) (Place, error) {
+	if placePattern.MatchString(argument) {
+		return s.parsePlace(argument)
+	}
+	file, err := s.findSource(argument)
+	if err == nil {
+		return Place{Source: file, Line: 1}, nil
+	}
+	if namesFunction(argument) {
+		if place, found := s.findFunction(ctx, argument); found {
+			return place, nil
+		}
+		err = fmt.Errorf("there is no file or function %s", argument)
+	}
+	if names := source.Fuzzy(s.Files(), argument); len(names) > 0 {
+		file, err = s.findSource(names[0])
+	}
+	return Place{Source: file, Line: 1}, err
+}
+
+func (s *Session) open(ctx context.Context, argument string) error {
+	place, err := s.locate(ctx, argument)
 	if err != nil {
 		return err
 	}

@@ -92,8 +92,8 @@ func (s *Session) narrateFrame() {
 	if !s.view.AtStop() {
 		heading = fmt.Sprintf("#%d %s", s.view.Frame, heading)
 	}
-	if s.view.ThreadName != "" {
-		heading += ", in " + s.view.ThreadName
+	if coroutine := s.view.SelectedCoroutine(); coroutine != "" {
+		heading += ", in " + coroutine
 	}
 	s.say(text.Plain, "%s", heading)
 	if frame.Place.Line > 0 {
@@ -241,9 +241,6 @@ func handlerRows(handlers []dap.Handler) []Row {
 			rows = append(rows, Row{Line: text.Of(text.Dim, "closes ").Add(text.Plain, variable.Name), Place: place, Open: visit(place)})
 		}
 		row := Row{Line: text.Of(text.Keyword, h.Kind), Place: PlaceOf(h.Location), Current: h.Catches && !caught}
-		if h.MessageHandler != "" {
-			row.Line = row.Line.Add(text.Dim, " with ").Add(text.Function, h.MessageHandler)
-		}
 		switch {
 		case row.Current:
 			row.Line = row.Line.Add(text.Strong, " catches")
@@ -253,6 +250,9 @@ func handlerRows(handlers []dap.Handler) []Row {
 			continue
 		case !h.Catches:
 			row.Line = text.Of(text.Dim, "nothing catches it")
+		}
+		if h.MessageHandler != "" && h.Catches {
+			row.Line = row.Line.Add(text.Dim, " with ").Add(text.Function, h.MessageHandler)
 		}
 		row.Open = func(s *Session, ctx context.Context) error {
 			if frame := slices.IndexFunc(s.view.Frames, func(f Frame) bool { return f.ID == h.FrameID }); frame >= 0 {
@@ -281,13 +281,15 @@ func (s *Session) loadCoroutines(ctx context.Context) {
 	for _, group := range all.Groups {
 		for _, thread := range group.Threads {
 			if thread.Id == s.view.Thread {
-				s.view.ThreadName = "coroutine " + strings.TrimPrefix(threadLabel(thread, group), "coroutine ")
+				s.view.ThreadName = asCoroutine(threadLabel(thread, group))
 			}
 		}
 	}
 }
 
 const mainThread = 1
+
+func asCoroutine(label string) string { return "coroutine " + strings.TrimPrefix(label, "coroutine ") }
 
 // threadLabel returns a thread's name without its status and place.
 func threadLabel(thread godap.Thread, group dap.CoroutineGroup) string {
@@ -303,7 +305,7 @@ func (s *Session) coroutineRows(all dap.CoroutinesBody, withOrigin bool) []Row {
 	var rows []Row
 	for _, group := range all.Groups {
 		status, place := text.Of(roles[group.Status], " "+group.Status), PlaceOf(group.Location)
-		if group.Status == "dead" && group.Location != nil { // only an error leaves it a stack
+		if group.Error != "" {
 			status = text.Of(text.Error, " dead of an error")
 		}
 		if withOrigin && group.Created != nil {
@@ -312,11 +314,14 @@ func (s *Session) coroutineRows(all dap.CoroutinesBody, withOrigin bool) []Row {
 			}
 			status = status.Add(text.Dim, ", created at "+s.spell(PlaceOf(group.Created)))
 		}
-		for _, thread := range group.Threads {
+		for i, thread := range group.Threads {
 			rows = append(rows, Row{
 				Line: text.Of(text.Plain, threadLabel(thread, group)).Join(status), Place: place,
 				Current: thread.Id == s.view.Thread, Open: command("coroutine ", thread.Id),
 			})
+			if i == 0 && group.Error != "" {
+				rows = append(rows, Row{Line: text.Of(text.Error, WithoutPlace(group.Error, PlaceOf(group.Location).Line)), Depth: 1, Open: command("coroutine ", thread.Id)})
+			}
 		}
 		if more := group.Count - len(group.Threads); more > 0 {
 			rows = append(rows, Row{Line: text.Of(text.Dim, fmt.Sprintf("(%d more like it)", more))})
@@ -415,16 +420,4 @@ func moveFrame(direction int) handler {
 		}
 		return errors.New("this is the innermost frame")
 	}
-}
-
-// number reads an argument that may be left out.
-func number(argument string, otherwise int) (int, error) {
-	if argument == "" {
-		return otherwise, nil
-	}
-	n, err := strconv.Atoi(argument)
-	if err != nil || n < 0 {
-		return 0, fmt.Errorf("%q is not a number from 0 up", argument)
-	}
-	return n, nil
 }

@@ -15,7 +15,6 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -204,7 +203,7 @@ func (s *Session) inlineValues(ctx context.Context, named map[string]Row) map[in
 	}
 	ctx, cancel := context.WithTimeout(ctx, inlineBudget)
 	defer cancel()
-	values, done, requests := map[int]text.Line{}, map[string]bool{}, 0
+	values, done, requests := map[int]text.Line{}, map[string]bool{"_": true}, 0
 	for line := range file.LinesUpTo(place.Line, inlineReach) {
 		var simple, tables text.Line
 		mentions := file.Mentions(line)
@@ -347,23 +346,4 @@ func (s *Session) set(ctx context.Context, assignment string) error {
 	s.front.Print(text.Lua(target + " = " + result.Value))
 	s.reload(ctx)
 	return nil
-}
-
-// splitAssignment cuts at the first "=" that is outside strings and brackets.
-func splitAssignment(assignment string) (target, value string, ok bool) {
-	depth := 0
-	for token := range inspect.Tokens(assignment) {
-		switch assignment[token.Start:token.End] {
-		case "[", "(", "{":
-			depth++
-		case "]", ")", "}":
-			depth--
-		case "=":
-			if depth == 0 {
-				target, value = strings.TrimSpace(assignment[:token.Start]), strings.TrimSpace(assignment[token.End:])
-				return target, value, target != "" && value != ""
-			}
-		}
-	}
-	return "", "", false
 }

@@ -76,6 +76,19 @@ func (m *Moment) Selected() Frame {
 	return Frame{}
 }
 
+// SelectedCoroutine names the coroutine that the selected frame runs in, which may be a resumer. It is "" for the main one.
+func (m *Moment) SelectedCoroutine() string {
+	name := m.ThreadName
+	for _, frame := range m.Frames[:min(m.Frame+1, len(m.Frames))] {
+		if resumer, resumed := strings.CutPrefix(frame.label, "resumed by "); resumer == "main" {
+			name = ""
+		} else if resumed {
+			name = asCoroutine(resumer)
+		}
+	}
+	return name
+}
+
 // AtStop reports whether the selected frame is where the program stopped.
 func (m *Moment) AtStop() bool { return m.Thread == m.Stop.ThreadId && m.Frame == m.firstFrame }
 
@@ -119,6 +132,15 @@ func PlaceOf(location *dap.Location) Place {
 		return Place{}
 	}
 	return Place{Source: location.Source, Line: location.Line}
+}
+
+// WithoutPlace returns the first line of an error's message, for showing beside the line that the message names.
+func WithoutPlace(message string, line int) string {
+	message, _, _ = strings.Cut(message, "\n")
+	if _, rest, placed := strings.Cut(message, fmt.Sprintf(":%d: ", line)); placed {
+		return rest
+	}
+	return message
 }
 
 // Shown is a source and a line in it. Visit grows whenever the user is taken there.

@@ -176,6 +176,19 @@ func (f *File) Mentions(n int) []string {
 	return found
 }
 
+// Definition returns the first line that defines a function with a name, or with a dotted name that ends so, or else 0.
+func (f *File) Definition(name string) int {
+	name = strings.NewReplacer(`\.`, "[.:]", ":", "[.:]").Replace(regexp.QuoteMeta(name))
+	pattern := regexp.MustCompile(`\bfunction\s+(?:[\w.]+[.:])?` + name + `\s*\(|\b` + name + `\s*=\s*function\b`)
+	for _, match := range pattern.FindAllStringIndex(f.text, -1) {
+		start := int32(match[0])
+		if i := f.firstToken(start); i < len(f.tokens) && f.tokens[i].start == start { // it is not in a comment or string
+			return sort.Search(len(f.lines), func(n int) bool { return f.lines[n].start > start })
+		}
+	}
+	return 0
+}
+
 // Nearest returns the line closest to n that has some text, whatever its indentation, or else n.
 func (f *File) Nearest(n int, wanted string) int {
 	best := 0

@@ -5,6 +5,7 @@ package source
 import (
 	"cmp"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,6 +33,22 @@ func Under(folder string) []string {
 		return nil
 	})
 	return paths
+}
+
+// Module returns the file that require would find along a package.path, or "".
+// The name may be a module's, as in "pl.text", or its file's, as in "pl/text.lua".
+func Module(searchPath, name string) string {
+	stem := strings.TrimSuffix(name, ".lua")
+	if stem == name {
+		stem = strings.ReplaceAll(name, ".", string(filepath.Separator))
+	}
+	for template := range strings.SplitSeq(searchPath, ";") {
+		path := strings.ReplaceAll(template, "?", stem)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != template {
+			return path
+		}
+	}
+	return ""
 }
 
 // Fuzzy returns the names that have the letters of query in order, best first.

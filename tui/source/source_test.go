@@ -61,3 +61,12 @@ func TestFuzzy(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestDefinition(t *testing.T) {
+	f := New("-- function add(\nfunction readd() end\nfunction Box:add(n) end\nlocal function f () end\nM.g = function() end\n")
+	for name, want := range map[string]int{"add": 3, "Box.add": 3, "Box:add": 3, "f": 4, "g": 5, "M.g": 5, "Box": 0, "N.g": 0} {
+		if got := f.Definition(name); got != want {
+			t.Errorf("%s is found on line %d, want %d", name, got, want)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package session
+
+// This file is the grammar of arguments. Nothing in it needs a program.
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+func cutWord(line string) (word, rest string) {
+	line = strings.TrimLeftFunc(line, unicode.IsSpace)
+	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
+		return line[:end], strings.TrimSpace(line[end:])
+	}
+	return line, ""
+}
+
+// number reads an argument that may be left out.
+func number(argument string, otherwise int) (int, error) {
+	if argument == "" {
+		return otherwise, nil
+	}
+	n, err := strconv.Atoi(argument)
+	if err != nil || n < 0 {
+		return 0, fmt.Errorf("%q is not a number from 0 up", argument)
+	}
+	return n, nil
+}
+
+var placePattern = regexp.MustCompile(`^(?:(\d+)|(.+?):(\d+))(?::(\d+))?$`)
+
+// splitPlace reads LINE or FILE:LINE, either with :COLUMN. The place has no source yet.
+func splitPlace(argument string) (file string, place Place, err error) {
+	parts := placePattern.FindStringSubmatch(argument)
+	if parts == nil {
+		return "", place, fmt.Errorf("%q is not LINE or FILE:LINE", argument)
+	}
+	line, err := strconv.ParseInt(parts[1]+parts[3], 10, 32)
+	if err != nil || line < 1 {
+		return "", place, fmt.Errorf("there is no line %s", parts[1]+parts[3])
+	}
+	column, err := strconv.ParseInt("0"+parts[4], 10, 32)
+	if err != nil {
+		return "", place, fmt.Errorf("there is no column %s", parts[4])
+	}
+	return parts[2], Place{Line: int(line), Column: int(column)}, nil
+}
+
+var clausePattern = regexp.MustCompile(`^(.*?)(?:(?:^|\s+)hit\s+(.+?))?(?:(?:^|\s+)if(?:\s+(.*))?)?$`)
+
+// clauses splits "TARGET [hit COUNT] [if CONDITION]".
+func clauses(argument string) (target string, b Breakpoint) {
+	parts := clausePattern.FindStringSubmatch(strings.ReplaceAll(argument, "\n", " "))
+	b.Hits, b.Condition = parts[2], parts[3]
+	return parts[1], b
+}
+
+var functionPattern = regexp.MustCompile(`^[A-Za-z_]\w*([.:][A-Za-z_]\w*)*$`)
+
+func namesFunction(target string) bool {
+	return functionPattern.MatchString(target) && !strings.HasSuffix(target, ".lua")
+}
+
+// splitAssignment cuts at the first "=" that is outside strings and brackets.
+func splitAssignment(assignment string) (target, value string, ok bool) {
+	depth := 0
+	for token := range inspect.Tokens(assignment) {
+		switch assignment[token.Start:token.End] {
+		case "[", "(", "{":
+			depth++
+		case "]", ")", "}":
+			depth--
+		case "=":
+			if depth == 0 {
+				target, value = strings.TrimSpace(assignment[:token.Start]), strings.TrimSpace(assignment[token.End:])
+				return target, value, target != "" && value != ""
+			}
+		}
+	}
+	return "", "", false
+}
