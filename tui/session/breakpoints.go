@@ -151,7 +151,7 @@ func (s *Session) put(b Breakpoint) error {
 	}
 	s.lastNumber = max(s.lastNumber, b.number)
 	s.save()
-	if s.narrate || b.message != "" || b.group().request != "" {
+	if s.narrate || b.message != "" || b.group().request != "" || !b.place.SameSource(s.view.Shown.Place) { // no gutter shows it
 		row := s.breakpointRow(b, true)
 		row.Line[0].Text = fmt.Sprintf("Breakpoint %d: ", b.number)
 		s.front.Print(row.Line)
