@@ -27,6 +27,7 @@ type adapter struct {
 	client             initializeArguments
 	early              []*wire.Message // configuration that came before "launch"
 	process            *process
+	attaching          bool // launch has the arguments of "attach"
 
 	mu       sync.Mutex
 	settings map[string]setting // what a restart sets again
@@ -67,6 +68,10 @@ func Adapt(ctx context.Context, in io.Reader, out io.Writer, command []string) e
 			}
 			return nil
 		case request.Command == "disconnect":
+			var arguments godap.DisconnectArguments
+			if request.Decode(&arguments) == nil && arguments.TerminateDebuggee {
+				a.terminateAttached()
+			}
 			a.endProcess(true)
 			a.editor.Respond(request, nil, nil)
 			return nil
@@ -99,9 +104,7 @@ func (a *adapter) handle(ctx context.Context, request *wire.Message) {
 	case "initialize":
 		a.initialize = request.Arguments
 		a.editor.Respond(request, capabilities(), request.Decode(&a.client))
-	case "attach":
-		a.editor.Respond(request, nil, wire.Shown{Err: errors.New(`luadbg cannot attach; use "request": "launch"`)})
-	case "launch":
+	case "launch", "attach":
 		a.handleLaunch(ctx, request)
 	case "restart":
 		a.handleRestart(ctx, request)
@@ -110,6 +113,7 @@ func (a *adapter) handle(ctx context.Context, request *wire.Message) {
 		if a.process == nil {
 			a.editor.Emit("terminated", nil)
 		}
+		a.terminateAttached()
 		a.endProcess(false)
 	case RequestInput:
 		var arguments InputArguments
@@ -198,6 +202,7 @@ func (a *adapter) handleLaunch(ctx context.Context, request *wire.Message) {
 		a.editor.Respond(request, nil, errors.New("a program has been launched already"))
 		return
 	}
+	a.attaching = request.Command == "attach"
 	if err := a.start(ctx, request.Arguments); err != nil {
 		a.editor.Respond(request, nil, wire.Shown{Err: err})
 		return
@@ -216,8 +221,8 @@ func (a *adapter) handleRestart(ctx context.Context, request *wire.Message) {
 		a.editor.Respond(request, nil, errors.Join(errors.New("cannot restart"), err))
 		return
 	}
-	var given LaunchArguments
-	if json.Unmarshal(arguments.Arguments, &given) != nil || given.Program == "" {
+	var given HostArguments
+	if json.Unmarshal(arguments.Arguments, &given) != nil || given.Program == "" && len(given.Host) == 0 || a.attaching {
 		arguments.Arguments = a.launch
 	}
 	a.endProcess(true)

@@ -22,13 +22,15 @@ import (
 // connectTimeout allows for a terminal whose shell is slow to start.
 const connectTimeout = 30 * time.Second
 
-func parseLaunch(raw json.RawMessage) (arguments LaunchArguments, err error) {
+func parseLaunch(raw json.RawMessage) (arguments HostArguments, err error) {
 	if err := (&wire.Message{Command: "launch", Arguments: raw}).Decode(&arguments); err != nil {
 		return arguments, err
 	}
 	switch {
-	case arguments.Program == "":
+	case arguments.Program == "" && len(arguments.Host) == 0:
 		return arguments, errors.New(`the launch configuration needs "program", the path of a Lua script`)
+	case arguments.Program != "" && len(arguments.Host) > 0:
+		return arguments, errors.New(`the launch configuration has both "program" and "host"; give the host its script in "args"`)
 	case !slices.Contains([]string{"", InternalConsole, IntegratedTerminal, ExternalTerminal}, arguments.Console):
 		return arguments, fmt.Errorf(`"console" must be %q, %q or %q`, InternalConsole, IntegratedTerminal, ExternalTerminal)
 	}
@@ -43,6 +45,9 @@ func parseLaunch(raw json.RawMessage) (arguments LaunchArguments, err error) {
 
 // start returns with a process that waits for its configuration.
 func (a *adapter) start(ctx context.Context, raw json.RawMessage) error {
+	if a.attaching {
+		return a.attach(ctx, raw)
+	}
 	arguments, err := parseLaunch(raw)
 	if err != nil {
 		return err
@@ -55,12 +60,20 @@ func (a *adapter) start(ctx context.Context, raw json.RawMessage) error {
 
 	p := newProcess(a.editor, meeting.crash)
 	command := append(slices.Clone(a.command), meeting.folder)
-	if cmp.Or(arguments.Console, InternalConsole) != InternalConsole && a.client.Terminal && arguments.Stdin == "" {
-		err = a.runInTerminal(ctx, arguments, command)
-	} else {
-		err = p.spawn(arguments, command)
+	if len(arguments.Host) > 0 {
+		if command, err = hostCommand(&arguments, meeting.folder); err != nil {
+			meeting.crash.Close()
+			return err
+		}
+		p.host = command[0]
 	}
-	if err == nil {
+	if cmp.Or(arguments.Console, InternalConsole) != InternalConsole && a.client.Terminal && arguments.Stdin == "" {
+		err = a.runInTerminal(ctx, arguments.LaunchArguments, command)
+	} else {
+		err = p.spawn(arguments.LaunchArguments, command)
+	}
+	started := err == nil
+	if started {
 		p.socket, err = meeting.accept(ctx, p.reaped)
 	}
 	go p.serve()
@@ -71,7 +84,9 @@ func (a *adapter) start(ctx context.Context, raw json.RawMessage) error {
 		_, err = p.call("launch", raw)
 	}
 	if err != nil {
-		p.kill(true)
+		if p.kill(true); started {
+			return cmp.Or(p.unusedHost(), err)
+		}
 		return err
 	}
 	p.launched.Store(true)
@@ -81,7 +96,7 @@ func (a *adapter) start(ctx context.Context, raw json.RawMessage) error {
 
 func (a *adapter) runInTerminal(ctx context.Context, arguments LaunchArguments, command []string) error {
 	request := map[string]any{
-		"kind": strings.TrimSuffix(arguments.Console, "Terminal"), "title": filepath.Base(string(arguments.Program)),
+		"kind": strings.TrimSuffix(arguments.Console, "Terminal"), "title": filepath.Base(cmp.Or(string(arguments.Program), command[0])),
 		"cwd": arguments.Cwd, "args": command,
 	}
 	if len(arguments.Env) > 0 {

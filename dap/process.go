@@ -25,6 +25,10 @@ type process struct {
 	crash  *os.File
 	socket net.Conn // nil if it never connected
 
+	attached bool        // the program was running already, and outlives the connection
+	host     string      // the C program that was launched, if any
+	hosting  atomic.Bool // it has used the drop-in library
+
 	// In a terminal, these are unset.
 	child   *exec.Cmd
 	stdin   *input
@@ -122,6 +126,9 @@ func (p *process) serve() {
 		if err != nil {
 			break
 		}
+		if m.Event == "terminated" {
+			break
+		}
 		if reported = m.Event == "exited"; reported {
 			var body godap.ExitedEventBody
 			_ = json.Unmarshal(m.Body, &body) // the Server wrote it
@@ -147,6 +154,8 @@ func (p *process) forward(m *wire.Message) {
 		if ok {
 			waiting.then(m)
 		}
+	case m.Event == eventHosting:
+		p.hosting.Store(true)
 	case m.Command == requestOutput:
 		p.drain()
 		p.editor.Emit("output", m.Arguments)
@@ -192,7 +201,10 @@ func (p *process) finish(exitCode int, reported bool) {
 	}
 
 	var how string
-	if !reported {
+	if p.attached && !reported {
+		p.reportLostConnection()
+		return
+	} else if !reported {
 		exitCode, how = p.postMortem()
 	}
 	p.crash.Close()
@@ -201,6 +213,9 @@ func (p *process) finish(exitCode int, reported bool) {
 	}
 	if how != "" && !p.killed.Load() {
 		p.editor.Emit("output", godap.OutputEventBody{Category: "important", Output: "The program " + how + ".\n"})
+	}
+	if err := p.unusedHost(); err != nil && !p.killed.Load() {
+		p.editor.Emit("output", godap.OutputEventBody{Category: "important", Output: err.Error() + "\n"})
 	}
 	p.editor.Emit("exited", godap.ExitedEventBody{ExitCode: exitCode})
 	p.editor.Emit("terminated", nil)

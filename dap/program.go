@@ -37,13 +37,9 @@ type program struct {
 // RunProgram runs the script that the adapter waiting in a folder asks for, and returns its exit code.
 // If that adapter goes away, it ends the process and all that the script has started.
 func RunProgram(folder string) (exitCode int, err error) {
-	if crash, err := os.OpenFile(filepath.Join(folder, crashName), os.O_WRONLY, 0); err == nil {
-		_ = debug.SetCrashOutput(crash, debug.CrashOptions{}) // without it, a crash is told less well
-		crash.Close()
-	}
-	conn, err := net.Dial("unix", filepath.Join(folder, socketName))
+	conn, err := meetAdapter(folder)
 	if err != nil {
-		return 0, fmt.Errorf("cannot reach the debug adapter: %w", err)
+		return 0, err
 	}
 	p, configured := &program{}, make(chan struct{})
 	p.server = NewServer(conn, Host{Begin: p.begin, Configured: func() { close(configured) }, Terminate: killOwnGroup, Relayed: true})
@@ -55,6 +51,18 @@ func RunProgram(folder string) (exitCode int, err error) {
 	}
 	p.server.Exited(exitCode)
 	return exitCode, nil
+}
+
+func meetAdapter(folder string) (net.Conn, error) {
+	if crash, err := os.OpenFile(filepath.Join(folder, crashName), os.O_WRONLY, 0); err == nil {
+		_ = debug.SetCrashOutput(crash, debug.CrashOptions{}) // without it, a crash is told less well
+		crash.Close()
+	}
+	conn, err := net.Dial("unix", filepath.Join(folder, socketName))
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the debug adapter: %w", err)
+	}
+	return conn, nil
 }
 
 // A placedError is shown with a link to its place.
@@ -76,10 +84,7 @@ func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessag
 	}
 	d.Configure(options)
 	p.debugger, p.tracing = d, d.AddTraceCommand()
-	d.AddCommand(
-		debugger.Command{Name: "input", Usage: "TEXT", Help: "Send a line to the program's standard input.", AnyTime: true, Run: p.sendLine},
-		debugger.Command{Name: "eof", Help: "End the program's standard input.", AnyTime: true, Run: p.endInput},
-	)
+	d.AddCommand(inputCommands(p.server)...)
 	source, err := d.Expect(script)
 	if syntax, ok := errors.AsType[*inspect.SyntaxError](err); ok {
 		message := fmt.Errorf("%s:%d: %s", source.Path(), syntax.Line, syntax.Message)
@@ -88,12 +93,17 @@ func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessag
 	return err
 }
 
-func (p *program) sendLine(_ context.Context, call debugger.Invocation) (string, error) {
-	return "", p.server.ask(RequestInput, InputArguments{Text: call.Arguments + "\n"})
-}
-
-func (p *program) endInput(context.Context, debugger.Invocation) (string, error) {
-	return "", p.server.ask(RequestInput, InputArguments{Close: true})
+func inputCommands(s *Server) []debugger.Command {
+	sendLine := func(_ context.Context, call debugger.Invocation) (string, error) {
+		return "", s.ask(RequestInput, InputArguments{Text: call.Arguments + "\n"})
+	}
+	endInput := func(context.Context, debugger.Invocation) (string, error) {
+		return "", s.ask(RequestInput, InputArguments{Close: true})
+	}
+	return []debugger.Command{
+		{Name: "input", Usage: "TEXT", Help: "Send a line to the program's standard input.", AnyTime: true, Run: sendLine},
+		{Name: "eof", Help: "End the program's standard input.", AnyTime: true, Run: endInput},
+	}
 }
 
 func (p *program) config() standalone.Config {

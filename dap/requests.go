@@ -163,6 +163,7 @@ func begin(_ context.Context, s *Server, request *wire.Message) {
 }
 
 func configurationDone(_ context.Context, s *Server, request *wire.Message) {
+	s.debugger.Ready()
 	s.conn.Respond(request, nil, nil)
 	if s.begun && !s.configured && s.host.Configured != nil {
 		s.configured = true

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
@@ -22,10 +23,17 @@ is this verb.`,
 		Example: `  luadbg run script.lua one two
   luadbg run -e 'print(2^10)'
   luadbg run -l json=dkjson -i
-  luadbg run --max-memory 64M script.lua`,
+  luadbg run --max-memory 64M script.lua
+  luadbg run --listen server.lua               then: luadbg attach
+  luadbg run --listen 4711 --wait script.lua`,
 	}
+	listen := command.Flags().String("listen", "", "let a debugger attach at `[ADDR]`: a PORT on loopback, HOST:PORT or a socket's path;\nwithout one, at a socket that only you can open")
+	wait := command.Flags().Bool("wait", false, "listen, and do not start until a debugger has attached")
 	return takeScript(command, func(config standalone.Config) error {
-		return exitWith(standalone.Run(config))
+		if !command.Flags().Changed("listen") && !*wait {
+			return exitWith(standalone.Run(config))
+		}
+		return exitOrFail(dap.RunListening(config, *listen, *wait))
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/luadbg/luadbg/dap/endpoint"
 	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
@@ -60,6 +61,9 @@ func parseScriptLine(args []string, flags *pflag.FlagSet) (config standalone.Con
 			break
 		}
 		if n := min(flagLength(args[0], flags), len(args)); n > 0 {
+			if args[0] == "--listen" && (n == 1 || !isAddress(args[1])) {
+				args[0], n = "--listen="+endpoint.Default, 1
+			}
 			own, args = append(own, args[:n]...), args[n:]
 			continue
 		}

@@ -22,7 +22,8 @@ A PATTERN matches a function's name (decode, json.decode, 'Parser:*') or its fil
   luadbg trace --lines --under parse script.lua
   luadbg trace --last 30 script.lua
   luadbg trace --summary script.lua
-  luadbg trace --format perfetto -o trace.json script.lua`,
+  luadbg trace --format perfetto -o trace.json script.lua
+  luadbg trace --host -- ./server config`,
 	}
 	var (
 		o      trace.Options
@@ -45,8 +46,16 @@ A PATTERN matches a function's name (decode, json.decode, 'Parser:*') or its fil
 	flags.BoolVar(&o.NoNatives, "no-natives", false, "hide functions that are not written in Lua")
 	flags.IntVar(&o.Last, "last", 0, "show only the last `N` events before the end or the crash")
 	flags.BoolVar(&o.Summary, "summary", false, "print calls, total and self time per function; the trace too with -o, --format or --last")
+	host := takeHost(verb)
 	return takeScript(verb, func(config standalone.Config) error {
 		summaryOnly := o.Summary && output == "" && o.Last == 0 && !flags.Changed("format")
+		if *host {
+			line, err := hostLine(config)
+			if err != nil {
+				return err
+			}
+			return exitOrFail(command.TraceHost(line, output, o, summaryOnly))
+		}
 		return exitOrFail(command.Trace(config, output, o, summaryOnly))
 	})
 }

@@ -29,6 +29,11 @@ func (c *Client) Launch(ctx context.Context, arguments dap.LaunchArguments) erro
 	return c.Call(ctx, "launch", arguments, nil)
 }
 
+// Attach connects to a program that is listening.
+func (c *Client) Attach(ctx context.Context, arguments dap.AttachArguments) error {
+	return c.Call(ctx, "attach", arguments, nil)
+}
+
 // ConfigurationDone lets the program run.
 func (c *Client) ConfigurationDone(ctx context.Context) error {
 	return c.Call(ctx, "configurationDone", nil, nil)

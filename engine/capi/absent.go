@@ -4,7 +4,11 @@
 
 package capi
 
-import "github.com/luadbg/luadbg/engine/stdlib"
+import (
+	"syscall"
+
+	"github.com/luadbg/luadbg/engine/stdlib"
+)
 
 // Available reports whether this build can load C modules.
 const Available = false
@@ -14,3 +18,12 @@ func NewLibraries(opts stdlib.Options) *stdlib.Libraries { return stdlib.New(opt
 
 // ReportCrashes has nothing to do in this build.
 func ReportCrashes() {}
+
+// AtExit has nothing to do in this build.
+func AtExit(func(code int)) {}
+
+// UnbufferStdout has nothing to do in this build.
+func UnbufferStdout() {}
+
+// HasDefaultAction cannot tell in this build.
+func HasDefaultAction(syscall.Signal) bool { return false }

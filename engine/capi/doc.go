@@ -14,16 +14,12 @@ import (
 	"github.com/luadbg/luadbg/engine"
 )
 
-// An Observer is told of the States that C code makes with lua_newstate or luaL_newstate.
-// Its functions may be nil. They are called on the C code's thread, so several may run at once.
-type Observer struct {
-	// Created is called before the State's creator sees it. It has no libraries yet.
-	Created func(*engine.State)
-	// Closing is called in lua_close, after the finalizers and before the State is freed.
-	Closing func(*engine.State)
-}
+// JobVariable is set by a luadbg that starts a host with the drop-in first in LD_PRELOAD. Before the host's main
+// begins, both are gone from C's environment. Go's copy has them until Lua first reads it.
+const JobVariable = "LUADBG_HOST"
 
-var observer atomic.Pointer[Observer]
+var onNewState atomic.Pointer[func(*engine.State)]
 
-// Observe sets the process's Observer. A State is reported closing to the one that was told of its creation.
-func Observe(o Observer) { observer.Store(&o) }
+// OnNewState sets the function that is told of each State that C code makes with lua_newstate or luaL_newstate,
+// before its creator sees it. It is called on the C code's thread, so several calls may run at once.
+func OnNewState(f func(*engine.State)) { onNewState.Store(&f) }

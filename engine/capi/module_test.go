@@ -12,6 +12,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/capi"
+	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/engine/stdlib"
 )
 
@@ -81,13 +82,13 @@ func TestCoroutinesThatMetCAreStillCollected(t *testing.T) {
 		assert(next(seen) == nil)`)
 }
 
-func TestObserverIsToldOfStatesThatCCreates(t *testing.T) {
+func TestStatesThatCCreatesAreAnnounced(t *testing.T) {
 	var log []string
-	note := func(event string) func(*engine.State) {
-		return func(s *engine.State) { log = append(log, event+" "+s.Globals().Field("answer").String()) }
-	}
-	capi.Observe(capi.Observer{Created: note("created"), Closing: note("closing")})
-	defer capi.Observe(capi.Observer{})
+	capi.OnNewState(func(s *engine.State) {
+		log = append(log, "created "+s.Globals().Field("answer").String())
+		inspect.BeforeClose(s, func() { log = append(log, "closing "+s.Globals().Field("answer").String()) })
+	})
+	defer capi.OnNewState(func(*engine.State) {})
 	do(t, withProbe(t), `c.new_state()`)
 	if want := []string{"created nil", "closing 42"}; !slices.Equal(log, want) {
 		t.Errorf("got %q, want %q", log, want)

@@ -40,7 +40,7 @@ func (t *thread) serveState(r *request) int64 {
 	case C.OP_CLOSEFILE:
 		return int64(t.closeSharedFile())
 	case C.OP_CLOSE:
-		w.close()
+		w.state.Close() // inside a call it runs the finalizers, but cannot free the State
 	}
 	return 0
 }
@@ -107,7 +107,6 @@ func luadbgNewState(alloc C.lua_Alloc, data unsafe.Pointer) *C.lua_State {
 	link := newLink(stdlib.Options{Exit: func(code int) { C.exit(C.int(code)) }}, true)
 	w := newWorld(state, link)
 	w.machine.OnPanic(func(*vm.Handle, vm.Status) { panic(unprotected{}) })
-	w.observer = cmp.Or(observer.Load(), &Observer{})
 
 	if !succeeds(func() {
 		if alloc != nil {
@@ -121,8 +120,8 @@ func luadbgNewState(alloc C.lua_Alloc, data unsafe.Pointer) *C.lua_State {
 		w.machine.Release()
 		return nil
 	}
-	if w.observer.Created != nil {
-		w.observer.Created(state)
+	if tell := onNewState.Load(); tell != nil {
+		(*tell)(state)
 	}
 	return w.main.L
 }
@@ -138,16 +137,6 @@ func succeeds(f func()) (returned bool) {
 	return true
 }
 
-// close is lua_close. Inside a call it runs the finalizers, but cannot free the State.
-func (w *world) close() {
-	if w.observer != nil && w.observer.Closing != nil && !w.machine.InCall() {
-		w.main.handle().PushBuiltin(vm.Shutdown)
-		_ = w.main.PCall(0, 0, 0) // an error in closing has nowhere to go
-		w.observer.Closing(w.state)
-	}
-	w.state.Close()
-}
-
 // luadbgExiting flushes Lua's files when C code calls exit, in each State that no other thread is running.
 //
 //export luadbgExiting
@@ -155,7 +144,7 @@ func luadbgExiting(running *C.world) {
 	worlds.Lock()
 	defer worlds.Unlock()
 	for _, w := range worlds.byID {
-		if w.c == running || w.observer != nil && !w.state.Closed() && !w.machine.InCall() {
+		if w.c == running || w.link.hosted && !w.state.Closed() && !w.machine.InCall() {
 			w.link.libraries.Flush()
 		}
 	}

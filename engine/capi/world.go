@@ -48,8 +48,7 @@ type world struct {
 
 	libraries []unsafe.Pointer // from dlopen
 	allocator *allocator
-	observer  *Observer // nil unless C created the State
-	panicked  any       // a Go panic on its way across C frames
+	panicked  any // a Go panic on its way across C frames
 }
 
 // A thread is the peer of a lua_State.

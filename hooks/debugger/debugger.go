@@ -64,6 +64,7 @@ type Debugger struct {
 	version  atomic.Uint64          // of breakpoints
 	arrival  atomic.Pointer[Source] // where a RunTo is heading
 	pausing  atomic.Bool
+	early    atomic.Bool // it follows a host, and the user is not Ready
 	entering atomic.Bool // the first of a host's States to run is to stop
 	detached atomic.Bool
 	turn     sync.Mutex // held by the one State that is stopped

@@ -17,8 +17,8 @@ import (
 )
 
 // Follow binds the Debugger to every State on a list, now and later, until Detach.
-// With stopOnEntry, it stops at the first Lua code that any of them runs.
-func (d *Debugger) Follow(states *host.States, stopOnEntry bool) {
+// Only a Pause stops them before Ready is called.
+func (d *Debugger) Follow(states *host.States) {
 	d.AddCommand(
 		Command{Name: "states", Usage: "[NAME]", Help: "List the host's States, or those that match a name.", AnyTime: true, Run: showStates},
 		Command{Name: "state", Usage: "NAME", Help: "Stop the State with this name or #number, and let the present one go on.", AnyTime: true, Run: chooseState},
@@ -26,10 +26,23 @@ func (d *Debugger) Follow(states *host.States, stopOnEntry bool) {
 	d.mu.Lock()
 	d.states = states
 	d.mu.Unlock()
-	d.entering.Store(stopOnEntry)
+	d.early.Store(true)
 	states.Follow(follower{d})
 	if d.detached.Load() {
 		states.Unfollow(follower{d})
+	}
+}
+
+// Ready says that the user has set the breakpoints and chosen the filters.
+func (d *Debugger) Ready() { d.early.Store(false) }
+
+// StopOnEntry stops at the first Lua code that any State runs, of those that the Debugger follows.
+func (d *Debugger) StopOnEntry() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.entering.Store(true)
+	for _, t := range d.targets {
+		t.state.Post(t.StopOnEntry)
 	}
 }
 

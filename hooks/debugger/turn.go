@@ -23,6 +23,9 @@ const (
 // takeTurn waits until the State may stop, and reports whether it still should. If so, endTurn must follow.
 func (t *Target) takeTurn(e *engine.Event, s *Stop) bool {
 	d, lease := t.d, t.lease
+	if d.early.Load() && s.Reason != Paused {
+		return false
+	}
 	t.lease = nil
 	if (lease == nil || !lease.Stop()) && !d.turn.TryLock() {
 		if t.member != nil {

@@ -91,11 +91,15 @@ const minSweep = 64
 
 // Attach starts to trace a State, also in the middle of a run: calls in progress are shown as already running.
 // The name, which may be empty, tells the State from others in the output.
-func (t *Tracer) Attach(s *engine.State, name string) *Attachment {
+func (t *Tracer) Attach(s *engine.State, name string) *Attachment { return t.attach(s, 0, name) }
+
+// attach gives the State the next number, unless it has one.
+func (t *Tracer) attach(s *engine.State, number int, name string) *Attachment {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.states++
-	a := &Attachment{tracer: t, number: t.states, name: printable(name, maxName), threads: map[*engine.Thread]*thread{}, sweepAt: minSweep, now: t.now()}
+	number = cmp.Or(number, t.states+1)
+	t.states = max(t.states, number)
+	a := &Attachment{tracer: t, number: number, name: printable(name, maxName), threads: map[*engine.Thread]*thread{}, sweepAt: minSweep, now: t.now()}
 	mask := engine.OnCall | engine.OnReturn | engine.OnError | engine.OnUnwind | engine.OnCatch | engine.OnResume | engine.OnYield
 	if t.options.Lines && t.format != nil {
 		mask |= engine.OnLine | engine.OnInstruction

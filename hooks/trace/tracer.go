@@ -58,7 +58,7 @@ type Options struct {
 	// so that the two keep their order on a shared terminal.
 	Interleave bool
 	// OnFailure, if set, is told of the first failed write, which ends the trace. It must not use the Tracer.
-	OnFailure func(error)
+	OnFailure func(error) `json:"-"`
 }
 
 // Validate reports what is wrong with the options, if anything.
@@ -99,7 +99,7 @@ type Tracer struct {
 	summary     *summary
 	functions   functions
 	attachments map[*Attachment]struct{}
-	states      int // attached so far
+	states      int // the highest number so far
 	closed      bool
 	err         error
 }

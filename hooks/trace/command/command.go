@@ -25,27 +25,32 @@ func Trace(config standalone.Config, path string, options trace.Options, summary
 		return 0, err
 	}
 	return run(config, path, func(out *output) (attach func(*engine.State), finish func(), err error) {
-		options.OnFailure = out.check
-		options.Interleave = out.isStandard()
-		options.Color = term.IsTerminal(int(out.file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-		var w io.Writer
-		if !summaryOnly {
-			w = out.file
-		}
-		tracer, err := trace.New(w, options)
-		return func(s *engine.State) { tracer.Attach(s, "") }, func() {
-			_ = tracer.Close() // OnFailure has been told
-			if options.Summary {
-				out.check(tracer.WriteSummary(os.Stderr))
-			}
-			for _, pattern := range tracer.Unmatched() {
-				if !summaryOnly && out.file == os.Stderr && options.Format != trace.Text {
-					break // it would spoil the JSON
-				}
-				fmt.Fprintf(os.Stderr, "luadbg: no function that was called matches %q\n", pattern)
-			}
-		}, err
+		tracer, finish, err := startTrace(out, options, summaryOnly)
+		return func(s *engine.State) { tracer.Attach(s, "") }, finish, err
 	})
+}
+
+func startTrace(out *output, options trace.Options, summaryOnly bool) (tracer *trace.Tracer, finish func(), err error) {
+	options.OnFailure = out.check
+	options.Interleave = out.isStandard()
+	options.Color = term.IsTerminal(int(out.file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	var w io.Writer
+	if !summaryOnly {
+		w = out.file
+	}
+	tracer, err = trace.New(w, options)
+	return tracer, func() {
+		_ = tracer.Close() // OnFailure has been told
+		if options.Summary {
+			out.check(tracer.WriteSummary(os.Stderr))
+		}
+		for _, pattern := range tracer.Unmatched() {
+			if !summaryOnly && out.file == os.Stderr && options.Format != trace.Text {
+				break // it would spoil the JSON
+			}
+			fmt.Fprintf(os.Stderr, "luadbg: no function that was called matches %q\n", pattern)
+		}
+	}, err
 }
 
 // Profile runs a script, writes its profile to the named file as pprof or as a flame graph, and prints the top functions.

@@ -1,0 +1,35 @@
+// This file has the flags for programs that luadbg does not run itself.
+
+package main
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/luadbg/luadbg/hooks/standalone"
+)
+
+func takeHost(command *cobra.Command) *bool {
+	return command.Flags().Bool("host", false, "instead of a script, run a C program that is linked to a shared Lua 5.4")
+}
+
+// hostLine returns the command that stands in the script's place.
+func hostLine(config standalone.Config) ([]string, error) {
+	switch {
+	case config.Script == "":
+		return nil, errors.New("--host needs a command, as in: --host -- ./server config")
+	case config.MaxMemory != 0 || slices.ContainsFunc(config.Options, func(option string) bool { return option != "--" }):
+		return nil, errors.New("a host sets up Lua itself, so --host goes without lua's options and --max-memory")
+	}
+	return append([]string{config.Script}, config.Args...), nil
+}
+
+// isAddress tells what follows --listen from an option or the script, as the address may be left out.
+func isAddress(arg string) bool {
+	info, err := os.Stat(arg)
+	return !strings.HasPrefix(arg, "-") && !strings.HasSuffix(arg, ".lua") && (err != nil || info.Mode().Type() == os.ModeSocket)
+}

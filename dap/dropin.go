@@ -1,0 +1,113 @@
+package dap
+
+// This file is what the drop-in library does in a C host: it serves the adapter that launched the host, or listens.
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/capi"
+	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/host"
+	"github.com/luadbg/luadbg/hooks/host/preload"
+)
+
+// eventHosting tells the adapter that the host has created a State with the library.
+const eventHosting = "luadbg/hosting"
+
+// hintAfter is how long a host may run without a State before the user is told.
+const hintAfter = 5 * time.Second
+
+type launchedHost struct {
+	server     *Server
+	arguments  HostArguments
+	states     host.States
+	tracing    *debugger.Tracing
+	debugger   *debugger.Debugger
+	configured chan struct{}
+	first      sync.Once
+	hint       *time.Timer
+}
+
+// ServeHost has the States that C code creates debugged by the adapter that waits in a folder.
+// The first of them is not created until the client has set its breakpoints.
+func ServeHost(folder string) error {
+	conn, err := meetAdapter(folder)
+	if err != nil {
+		return err
+	}
+	h := &launchedHost{configured: make(chan struct{})}
+	h.server = NewServer(conn, Host{Begin: h.begin, Configured: h.start, Terminate: killOwnGroup, Relayed: true})
+	go h.server.Serve()
+	capi.OnNewState(h.add)
+	capi.AtExit(func(code int) {
+		<-h.configured
+		if err := h.tracing.Close(); err != nil {
+			fmt.Fprintln(os.Stderr, "luadbg: the trace is incomplete:", err)
+		}
+		h.server.Exited(code)
+	})
+	return nil
+}
+
+func (h *launchedHost) begin(d *debugger.Debugger, _ string, arguments json.RawMessage) error {
+	if err := json.Unmarshal(arguments, &h.arguments); err != nil {
+		return err
+	}
+	options := hostOptions(h.arguments.SkipFiles)
+	options.SourceMaps = h.arguments.SourceMaps
+	d.Configure(options)
+	h.debugger, h.tracing = d, d.AddTraceCommand()
+	d.AddCommand(inputCommands(h.server)...)
+	if !h.arguments.NoDebug {
+		d.Follow(&h.states)
+	}
+	return nil
+}
+
+func (h *launchedHost) start() {
+	if h.arguments.StopOnEntry {
+		h.debugger.StopOnEntry()
+	}
+	h.hint = time.AfterFunc(hintAfter, func() {
+		listener{h.server}.Warned(filepath.Base(h.arguments.Host[0]) + " has not used " + preload.LibraryName + " yet. " + preload.Advice)
+	})
+	close(h.configured)
+}
+
+func (h *launchedHost) add(state *engine.State) {
+	h.first.Do(func() {
+		<-h.configured
+		h.hint.Stop()
+		capi.UnbufferStdout()
+		h.server.conn.Emit(eventHosting, nil)
+	})
+	h.states.Add(state, "")
+}
+
+// ListenInHost lets debuggers attach to the States that C code creates. It starts to listen at the first of them, so
+// that a script that only starts the host opens nothing. If it cannot listen, it says so and the host runs on.
+func ListenInHost(address string, wait bool, started func()) {
+	debuggee := sync.OnceValue(func() *Debuggee {
+		started()
+		d, err := invite(address, false, wait)
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "luadbg:", err)
+			return nil
+		}
+		if capi.AtExit(d.exit); wait {
+			d.Wait()
+		}
+		return d
+	})
+	capi.OnNewState(func(state *engine.State) {
+		if d := debuggee(); d != nil {
+			d.Add(state, "")
+		}
+	})
+}

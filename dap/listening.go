@@ -1,0 +1,45 @@
+package dap
+
+// This file runs a script that debuggers can attach to.
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/hooks/standalone"
+)
+
+// RunListening is standalone.Run with an open door; see Listen. With wait, no Lua code runs until a debugger has attached.
+func RunListening(config standalone.Config, address string, wait bool) (exitCode int, err error) {
+	if _, err := os.Stat(config.Script); err != nil && config.Script != "" && config.Script != "-" {
+		return standalone.Run(config), nil // which says so
+	}
+	d, err := invite(address, true, wait)
+	if err != nil {
+		return 0, err
+	}
+	config.Attach = func(state *engine.State) {
+		d.Add(state, strings.Join(append([]string{filepath.Base(config.Script)}, config.Args...), " "))
+		if wait {
+			d.Wait()
+		}
+	}
+	config.Finish = func() { _ = d.listener.Close() } // also before a signal kills the process
+	exitCode = standalone.Run(config)
+	d.exit(exitCode)
+	return exitCode, nil
+}
+
+func invite(address string, standalone, wait bool) (*Debuggee, error) {
+	d, err := listen(address, standalone)
+	if err != nil {
+		return nil, err
+	}
+	if fmt.Fprintln(os.Stderr, "luadbg:", d.Invitation()); wait {
+		fmt.Fprintln(os.Stderr, "luadbg: waiting for a debugger to attach")
+	}
+	return d, nil
+}
