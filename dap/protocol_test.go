@@ -34,6 +34,19 @@ func TestResponsePrecedesItsStopAndReferencesExpire(t *testing.T) {
 	}
 }
 
+func TestNeovimIsMadeToListThreadsAtEachStop(t *testing.T) {
+	t.Parallel()
+	s := daptest.New(t)
+	s.Write("main.lua", "print() --@stop")
+	s.Initialize(args{"clientID": "neovim"})
+	s.Launch(args{"stopOnEntry": true})
+	s.Run()
+	for _, reason := range []string{"exited", "started"} {
+		daptest.WantAll(t, string(s.Await("thread").Body.(json.RawMessage)), reason)
+	}
+	s.WantStop("entry", "stop")
+}
+
 func TestEveryRequestSurvivesMissingAndOddArguments(t *testing.T) {
 	t.Parallel()
 	s := stopAt(t, "local t = {1}\nprint(t) --@stop")

@@ -52,6 +52,7 @@ type Server struct {
 
 // initializeArguments has pointers where the default is true.
 type initializeArguments struct {
+	ClientID        string `json:"clientID"`
 	LinesStartAt1   *bool  `json:"linesStartAt1"`
 	ColumnsStartAt1 *bool  `json:"columnsStartAt1"`
 	PathFormat      string `json:"pathFormat"`
@@ -217,7 +218,14 @@ type listener struct{ *Server }
 
 func (s listener) Stopped(stop *debugger.Stop) {
 	s.stop = &stopState{Server: s.Server, Stop: stop, references: map[int]any{}, frameIDs: map[debugger.Frame]int{}}
-	s.conn.Emit("stopped", s.stop.event())
+	event := s.stop.event()
+	if s.client.ClientID == "neovim" {
+		// nvim-dap keeps its list of threads, names and all, until it hears of one that it does not know.
+		for _, reason := range []string{"exited", "started"} {
+			s.conn.Emit("thread", godap.ThreadEventBody{Reason: reason, ThreadId: event.ThreadId})
+		}
+	}
+	s.conn.Emit("stopped", event)
 }
 
 func (s listener) Logged(text string, at debugger.Location) {
