@@ -221,7 +221,7 @@ func (a *adapter) handleRestart(ctx context.Context, request *wire.Message) {
 		a.editor.Respond(request, nil, errors.Join(errors.New("cannot restart"), err))
 		return
 	}
-	var given HostArguments
+	var given LaunchArguments
 	if json.Unmarshal(arguments.Arguments, &given) != nil || given.Program == "" && len(given.Host) == 0 || a.attaching {
 		arguments.Arguments = a.launch
 	}

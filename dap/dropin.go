@@ -25,7 +25,7 @@ const hintAfter = 5 * time.Second
 
 type launchedHost struct {
 	server     *Server
-	arguments  HostArguments
+	arguments  LaunchArguments
 	states     host.States
 	tracing    *debugger.Tracing
 	debugger   *debugger.Debugger

@@ -24,7 +24,7 @@ func (c *HostCommand) UnmarshalJSON(data []byte) error {
 }
 
 // hostCommand returns the command to run, and adds what it needs to the environment.
-func hostCommand(arguments *HostArguments, folder string) ([]string, error) {
+func hostCommand(arguments *LaunchArguments, folder string) ([]string, error) {
 	preloaded := os.Getenv("LD_PRELOAD")
 	if value, given := arguments.Env["LD_PRELOAD"]; value != nil {
 		preloaded = *value
@@ -47,11 +47,4 @@ func (p *process) unusedHost() error {
 		return nil
 	}
 	return preload.NeverUsed(p.host)
-}
-
-// HostArguments are the attributes of a launch configuration that can name a host.
-type HostArguments struct {
-	LaunchArguments
-	Host       HostCommand `json:"host,omitempty"`
-	SourceMaps SourceMaps  `json:"sourceMaps,omitempty"`
 }

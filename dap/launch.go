@@ -22,7 +22,7 @@ import (
 // connectTimeout allows for a terminal whose shell is slow to start.
 const connectTimeout = 30 * time.Second
 
-func parseLaunch(raw json.RawMessage) (arguments HostArguments, err error) {
+func parseLaunch(raw json.RawMessage) (arguments LaunchArguments, err error) {
 	if err := (&wire.Message{Command: "launch", Arguments: raw}).Decode(&arguments); err != nil {
 		return arguments, err
 	}
@@ -68,9 +68,9 @@ func (a *adapter) start(ctx context.Context, raw json.RawMessage) error {
 		p.host = command[0]
 	}
 	if cmp.Or(arguments.Console, InternalConsole) != InternalConsole && a.client.Terminal && arguments.Stdin == "" {
-		err = a.runInTerminal(ctx, arguments.LaunchArguments, command)
+		err = a.runInTerminal(ctx, arguments, command)
 	} else {
-		err = p.spawn(arguments.LaunchArguments, command)
+		err = p.spawn(arguments, command)
 	}
 	started := err == nil
 	if started {

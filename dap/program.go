@@ -75,7 +75,7 @@ func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessag
 	if err := json.Unmarshal(arguments, &p.arguments); err != nil {
 		return err
 	}
-	script, options := string(p.arguments.Program), debugger.Options{SkipFiles: p.arguments.SkipFiles, Standalone: true}
+	script, options := string(p.arguments.Program), debugger.Options{SkipFiles: p.arguments.SkipFiles, SourceMaps: p.arguments.SourceMaps, Standalone: true}
 	if folder, err := os.Getwd(); err == nil {
 		options.Folders = append(options.Folders, folder)
 	}

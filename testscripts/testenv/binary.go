@@ -1,4 +1,4 @@
-// This file builds the luadbg command for tests that run it.
+// This file builds the luadbg command and the drop-in library for tests that run them.
 
 package testenv
 
@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,16 +28,39 @@ var (
 // with the test's own build tags and race detector.
 func Binary(t testing.TB) string {
 	t.Helper()
-	path, err := buildOnce()
+	return built(t, binary)
+}
+
+// Library returns the path of the drop-in library, likewise. The race detector cannot be preloaded, so it has none.
+func Library(t testing.TB) string {
+	t.Helper()
+	return built(t, library)
+}
+
+func built(t testing.TB, once func() (string, error)) string {
+	t.Helper()
+	path, err := once()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return path
 }
 
+var binary = sync.OnceValues(func() (string, error) {
+	name := "luadbg"
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return buildInStore(name, append(ownFlags("-tags", "-race"), "./cmd/luadbg"))
+})
+
+var library = sync.OnceValues(func() (string, error) {
+	return buildInStore("libluadbg.so", append(ownFlags("-tags"), "-buildmode=c-shared", "./cmd/libluadbg"))
+})
+
 // A test process has no hook at its end in which to remove a folder. So binaries are
 // kept by content, which lets packages share one, and later runs remove the old ones.
-var buildOnce = sync.OnceValues(func() (string, error) {
+func buildInStore(name string, args []string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
@@ -52,11 +76,7 @@ var buildOnce = sync.OnceValues(func() (string, error) {
 	}
 	defer os.RemoveAll(scratch)
 
-	name := "luadbg"
-	if runtime.GOOS == "windows" {
-		name += ".exe"
-	}
-	if err := build(filepath.Join(scratch, name)); err != nil {
+	if err := build(filepath.Join(scratch, name), args); err != nil {
 		return "", err
 	}
 	content, err := os.ReadFile(filepath.Join(scratch, name))
@@ -66,19 +86,23 @@ var buildOnce = sync.OnceValues(func() (string, error) {
 	folder := filepath.Join(store, fmt.Sprintf("%x", sha256.Sum256(content))[:12])
 	_ = os.Rename(scratch, folder) // fails when another test has built the same
 	return filepath.Join(folder, name), os.Chtimes(folder, time.Time{}, time.Now())
-})
+}
 
-func build(output string) error {
-	args := []string{"build", "-buildvcs=false", "-o", output}
+// ownFlags returns those among some flags that the test was built with.
+func ownFlags(names ...string) (args []string) {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
-			if setting.Key == "-tags" || setting.Key == "-race" {
+			if slices.Contains(names, setting.Key) {
 				args = append(args, setting.Key+"="+setting.Value)
 			}
 		}
 	}
+	return args
+}
+
+func build(output string, args []string) error {
 	root := moduleRoot()
-	command := exec.Command("go", append(args, "./cmd/luadbg")...)
+	command := exec.Command("go", append([]string{"build", "-buildvcs=false", "-o", output}, args...)...)
 	command.Dir, command.Env = root, startingEnv
 	if out, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("building luadbg: %w\n%s", err, out)
