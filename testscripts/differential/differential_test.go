@@ -24,7 +24,7 @@ var (
 
 const (
 	batchSize   = 500 // programs in one process
-	maxFailures = 10
+	maxFailures = 30
 )
 
 func TestRandomProgramsDoWhatTheReferenceDoes(t *testing.T) {
