@@ -39,7 +39,7 @@ end
 -- The reference builds long text in a userdata with a __close, which hooks see.
 local bufferCloser
 sethook(function()
-  if type(select(2, debug.getlocal(2, 1))) == "userdata" then bufferCloser = getinfo(2, "f").func end
+  if type((select(2, debug.getlocal(2, 1)))) == "userdata" then bufferCloser = getinfo(2, "f").func end
 end, "c")
 string.rep("x", 1e5)
 sethook()
