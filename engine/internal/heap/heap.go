@@ -107,6 +107,7 @@ func (h *Heap) populate() {
 	h.Append(&root.owners, Value{}) // HostIndex 0 means none
 	for e, name := range eventNames {
 		root.Names[e] = Ref(h.NewString(name).Bits)
+		h.StringAt(root.Names[e]).Hash |= uint32(hintOf[e]) << hintShift
 	}
 	for t := range NumTypes {
 		root.TypeNames[t] = Ref(h.NewString(t.String()).Bits)

@@ -50,7 +50,7 @@ const (
 
 // A String is followed by its bytes and a NUL, which C expects.
 type String struct {
-	Hash uint32 // 0 in a long string that has not been a key yet
+	Hash uint32 // 0 in a long string that has not been a key yet; a short one has its Hint here too
 	Len  uint32
 }
 
@@ -64,8 +64,8 @@ type Table struct {
 	Mask        uint32 // number of nodes - 1
 	Unused      uint32 // all nodes at or above this index have held a key
 	Border      uint32 // where # last found a border; at most Size
-	InlineArray bool
-	InlineNodes bool
+	inline      uint8  // the parts that are in the table's own block
+	Hints       Hint   // of every string that has been a key
 	Finalizable bool
 	Watched     bool   // debugger state: writes take the slow path
 	Birth       uint32 // the low bits of the tick at its creation, which tell it from others at its address
@@ -100,7 +100,8 @@ type Proto struct {
 	Host      HostIndex // the *bytecode.Proto
 	NumParams uint8
 	IsVararg  bool
-	_         [18]byte
+	Reach     uint16 // bytes of stack that are enough for a call, beyond its arguments
+	_         [16]byte
 }
 
 // An Instr is an instruction decoded for speed. What its operands mean is up to the VM.
@@ -265,6 +266,7 @@ type Root struct {
 	strings     Ref
 	stringMask  uint64
 	stringCount uint64
+	characters  [256]uint32 // a cache of the strings of one byte, in granules
 
 	owners      Vector // the object that holds each HostIndex, or the next free index
 	freeHost    int64

@@ -143,7 +143,7 @@ func (h *Heap) scanTable(t *Table) {
 	h.markBlock(t.Nodes)
 	if t.Meta != 0 {
 		h.mark(Value{uint64(t.Meta), TagTable})
-		if mode := h.MetaField(t.Meta, EventMode); mode.Tag == TagShort && !h.cautious && h.deferWeak(t, h.Text(mode)) {
+		if h.MayHave(t.Meta, HintRare) && !h.cautious && h.deferWeak(t) {
 			return
 		}
 	}
@@ -171,8 +171,12 @@ func (h *Heap) dropKey(n *Node) {
 }
 
 // deferWeak marks what a weak table holds strongly, lists it for later, and reports whether it is weak.
-func (h *Heap) deferWeak(t *Table, mode string) bool {
-	keys, values := strings.Contains(mode, "k"), strings.Contains(mode, "v")
+func (h *Heap) deferWeak(t *Table) bool {
+	mode := h.MetaField(t.Meta, EventMode)
+	if mode.Tag != TagShort {
+		return false
+	}
+	keys, values := strings.Contains(h.Text(mode), "k"), strings.Contains(h.Text(mode), "v")
 	if !keys && !values {
 		return false
 	}

@@ -176,10 +176,15 @@ func memAt(region []byte) Mem { return Mem{unsafe.Pointer(unsafe.SliceData(regio
 // Touch must precede every write to an object that may be older than the current journal.
 func Touch[T any](h *Heap, p *T) *T {
 	if h.journal != nil {
-		h.save(Ref(h.Offset(unsafe.Pointer(p))), int(unsafe.Sizeof(*p)))
+		h.saveAt(unsafe.Pointer(p), unsafe.Sizeof(*p))
 	}
 	return p
 }
+
+// saveAt stays out of line so that Touch is small enough to be inlined.
+//
+//go:noinline
+func (h *Heap) saveAt(p unsafe.Pointer, size uintptr) { h.save(Ref(h.Offset(p)), int(size)) }
 
 // TouchAll is Touch for a slice of the arena.
 func TouchAll[T any](h *Heap, s []T) []T {

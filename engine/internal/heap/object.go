@@ -112,10 +112,11 @@ func (m Mem) Metamethod(v Value, e Event) Value { return m.MetaField(m.Metatable
 
 // MetaField returns a field of a metatable, which may be 0.
 func (m Mem) MetaField(meta TableRef, e Event) Value {
-	if meta == 0 {
+	if meta == 0 || hintOf[e]&^m.TableAt(meta).Hints != 0 {
 		return Value{}
 	}
-	return m.GetShort(m.TableAt(meta), m.Root().Names[e])
+	name := m.Root().Names[e]
+	return valueOf(m.FieldNode(m.TableAt(meta), uint64(name)).Find(uint64(name), TagShort))
 }
 
 // SetMetatable sets the metatable of v, or of its type, and marks v for finalization if that has __gc.
@@ -134,7 +135,7 @@ func (h *Heap) SetMetatable(v Value, meta TableRef) {
 		root.Metatables[v.Type()] = meta
 		return
 	}
-	if !*finalizable && !h.MetaField(meta, EventGC).IsNil() && !root.Collector.Closing {
+	if !*finalizable && h.MayHave(meta, HintRare) && !h.MetaField(meta, EventGC).IsNil() && !root.Collector.Closing {
 		// The collector cannot allocate, so it must find room for every object that it may doom.
 		h.Reserve(&root.doomed, int(root.doomed.Len+root.finalizable.Len)+1)
 		h.Append(&root.finalizable, v)

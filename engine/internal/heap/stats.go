@@ -104,7 +104,7 @@ func tableFootprint(m Mem, t *Table) int64 {
 			apart += footprint(size)
 		}
 	}
-	add(t.InlineArray, int(t.Size)*ValueSize)
-	add(t.InlineNodes, len(m.nodes(t))*NodeSize)
+	add(t.inline&inlineArray != 0, int(t.Size)*ValueSize)
+	add(t.inline&inlineNodes != 0, len(m.nodes(t))*NodeSize)
 	return footprint(block) + apart
 }

@@ -26,25 +26,41 @@ func (m Mem) stringTable() []uint64 {
 
 // NewString returns a Lua string with the content of s.
 func (h *Heap) NewString(s string) Value {
-	if len(s) > MaxShort {
+	switch {
+	case len(s) == 1:
+		cached := &h.Root().characters[s[0]]
+		if *cached == 0 {
+			*cached = uint32(h.newShort(s) / granule)
+		}
+		return h.Pin(Value{uint64(*cached) * granule, TagShort})
+	case len(s) > MaxShort:
 		v, content := h.NewLongString(len(s))
 		copy(content, s)
 		return v
 	}
-	hash := hashString(s)
-	if v := h.findShort(s, hash); !v.IsNil() {
-		return h.Pin(v)
+	return h.Pin(Value{uint64(h.newShort(s)), TagShort})
+}
+
+func (h *Heap) newShort(s string) Ref {
+	root, hash := h.Root(), hashString(s)
+	for i := uint64(hash); ; i++ {
+		entry := *h.Word(root.strings + Ref(i&root.stringMask)*8)
+		if entry == 0 {
+			break
+		}
+		if r := stringOf(entry); uint32(entry>>32) == hash && h.Text(Value{uint64(r), TagShort}) == s {
+			return r
+		}
 	}
-	root := h.Root()
 	if root.stringCount*2 > root.stringMask {
 		size := 2 * int(root.stringMask+1)
 		h.resizeStrings(size, h.allocBlock(size*8))
 	}
-	r, content := h.allocString(len(s), hash)
+	r, content := h.allocString(len(s), hash&^hintBits)
 	copy(content, s)
 	h.intern(h.stringTable(), uint64(hash)<<32|uint64(r/granule))
 	root.stringCount++
-	return h.Pin(Value{uint64(r), TagShort})
+	return r
 }
 
 // NewLongString returns a string of n > MaxShort bytes, for the caller to fill at once.
@@ -62,21 +78,6 @@ func (h *Heap) allocString(n int, hash uint32) (Ref, []byte) {
 	content := h.bytes(r+stringHeader, n+1)
 	content[n] = 0
 	return r, content[:n]
-}
-
-func (m Mem) findShort(s string, hash uint32) Value {
-	root := m.Root()
-	for i := uint64(hash); ; i++ {
-		entry := *m.Word(root.strings + Ref(i&root.stringMask)*8)
-		if entry == 0 {
-			return Value{}
-		}
-		if uint32(entry>>32) == hash {
-			if v := (Value{uint64(stringOf(entry)), TagShort}); m.Text(v) == s {
-				return v
-			}
-		}
-	}
 }
 
 func (h *Heap) intern(table []uint64, entry uint64) {
@@ -106,6 +107,7 @@ func (h *Heap) resizeStrings(size int, block Ref) {
 // sweepStrings drops the unmarked strings, and closes the gaps that they leave in probe sequences.
 func (h *Heap) sweepStrings() {
 	table, root := h.stringTable(), h.Root()
+	clear(root.characters[:])
 	mask := len(table) - 1
 	start := 0
 	for table[start] != 0 {

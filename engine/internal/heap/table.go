@@ -41,6 +41,11 @@ func (m Mem) IntNode(t *Table, key uint64) *Node {
 	return m.Node(t, uint32(key%uint64(t.Mask|1)))
 }
 
+// FieldNode returns the main node of an interned string.
+func (m Mem) FieldNode(t *Table, key uint64) *Node {
+	return m.Node(t, m.StringAt(Ref(key)).Hash&t.Mask)
+}
+
 // ScatterNode returns the main node of a key that is neither a string nor an integer.
 func (m Mem) ScatterNode(t *Table, key Value) *Node {
 	const golden = 0x9e3779b97f4a7c15
@@ -49,7 +54,9 @@ func (m Mem) ScatterNode(t *Table, key Value) *Node {
 
 func (h *Heap) mainNode(t *Table, key Value) *Node {
 	switch key.Tag {
-	case TagShort, TagLong:
+	case TagShort:
+		return h.FieldNode(t, key.Bits)
+	case TagLong:
 		return h.Node(t, h.hashOf(key)&t.Mask)
 	case TagInt:
 		return h.IntNode(t, key.Bits)
@@ -96,7 +103,7 @@ func valueOf(n *Node) Value {
 
 // GetShort returns t[key] for an interned string.
 func (m Mem) GetShort(t *Table, key Ref) Value {
-	return valueOf(m.Node(t, m.StringAt(key).Hash&t.Mask).Find(uint64(key), TagShort))
+	return valueOf(m.FieldNode(t, uint64(key)).Find(uint64(key), TagShort))
 }
 
 // GetInt returns t[key].
@@ -158,19 +165,29 @@ func (h *Heap) set(t *Table, key, value Value) {
 		*Touch(h, h.Element(t, i)) = value
 	} else if n := h.findNode(t, key); n != nil {
 		Touch(h, n).SetValue(value)
-	} else if !value.IsNil() && !h.insert(t, key, value) {
-		h.Pin(key)
-		h.Pin(value)
-		h.rehash(t, key)
-		h.set(t, key, value)
+	} else if !value.IsNil() {
+		h.Add(t, key, value)
 	}
 }
 
-// insert adds a key that t does not have to its hash part, and reports whether there was room.
-func (h *Heap) insert(t *Table, key, value Value) bool {
-	if t.Nodes == NoNodes {
-		return false
+// Add is Set for a value that is not nil, and a normal key that has no slot or node in t. Watchers are not told.
+func (h *Heap) Add(t *Table, key, value Value) {
+	if key.Tag == TagShort {
+		Touch(h, t).Hints |= h.StringAt(Ref(key.Bits)).Hint()
 	}
+	for t.Nodes == NoNodes || !h.insert(t, key, value) {
+		h.Pin(key)
+		h.Pin(value)
+		h.rehash(t, key)
+		if i := key.Bits - 1; key.Tag == TagInt && i < uint64(t.Size) {
+			*Touch(h, h.Element(t, i)) = value
+			return
+		}
+	}
+}
+
+// insert adds a key that t does not have to its hash part, which must exist, and reports whether there was room.
+func (h *Heap) insert(t *Table, key, value Value) bool {
 	if key.Tag == TagLong {
 		Touch(h, h.StringAt(Ref(key.Bits))).Hash = h.hashOf(key)
 	}

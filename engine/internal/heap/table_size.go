@@ -7,13 +7,20 @@ package heap
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 const (
 	maxArrayBits = 31
-	maxNodes     = 1 << 26 // a chain's links are 32-bit byte offsets
+	maxNodes     = 1 << hintShift // a chain's links are 32-bit byte offsets
 	// MaxInline is the size up to which a new table and its parts share a block.
 	MaxInline = 512
+)
+
+// The bits of Table.inline.
+const (
+	inlineArray = 1 << iota
+	inlineNodes
 )
 
 // NodesFor returns the number of nodes that hold n entries.
@@ -27,10 +34,11 @@ func NodesFor(n int) int {
 // InitTable makes a table of the zeroed block r, with its parts behind it.
 func (t *Table) InitTable(r Ref, size, nodes uint32) {
 	if size > 0 {
-		t.Array, t.Size, t.Border, t.InlineArray = Slot(r+TableSize), size, size, true
+		t.Array, t.Size, t.Border, t.inline = Slot(r+TableSize), size, size, inlineArray
 	}
 	if nodes > 0 {
-		t.Nodes, t.Mask, t.Unused, t.InlineNodes = r+TableSize+Ref(size)*ValueSize, nodes-1, nodes, true
+		t.Nodes, t.Mask, t.Unused = r+TableSize+Ref(size)*ValueSize, nodes-1, nodes
+		t.inline |= inlineNodes
 	}
 }
 
@@ -60,9 +68,34 @@ func (h *Heap) newTable(size, entries int) Value {
 
 // GrowArray makes t's array hold at least the keys 1..size.
 func (h *Heap) GrowArray(t *Table, size int) {
-	if size > int(t.Size) {
+	switch {
+	case size <= int(t.Size):
+	case t.Nodes == NoNodes:
+		h.extendArray(t, size)
+	default:
 		h.resize(t, size, len(h.nodes(t)))
 	}
+}
+
+// extendArray is resize for a table without nodes, and a larger size.
+func (h *Heap) extendArray(t *Table, size int) {
+	if size > 1<<maxArrayBits {
+		h.Exhausted()
+	}
+	block := h.copyArray(t, size)
+	if t.inline&inlineArray == 0 {
+		h.free(Ref(t.Array), int(t.Size)*ValueSize)
+	}
+	Touch(h, t)
+	t.Array, t.Size, t.Border, t.inline = block, uint32(size), uint32(size), 0
+}
+
+// copyArray returns a block of size slots with as much of t's array as fits.
+func (h *Heap) copyArray(t *Table, size int) Slot {
+	block := Slot(h.alloc(size * ValueSize))
+	array := h.Slots(block, size)
+	clear(array[copy(array, h.Array(t)):])
+	return block
 }
 
 // keyCensus counts the integer keys of a table by the array size that they need.
@@ -105,6 +138,10 @@ func (c *keyCensus) bestArray() (size, keys int) {
 
 // rehash resizes t for its entries and one more key.
 func (h *Heap) rehash(t *Table, key Value) {
+	if t.Nodes == NoNodes && key == Int(int64(t.Size)+1) && !slices.ContainsFunc(h.Array(t), Value.IsNil) {
+		h.extendArray(t, 1<<bits.Len32(t.Size)) // what the census would find
+		return
+	}
 	var census keyCensus
 	census.add(key)
 	entries, nodes := 1, h.nodes(t)
@@ -144,14 +181,12 @@ func (h *Heap) resize(t *Table, size, nodes int) {
 	if size == 0 {
 		newArray = 0
 	} else if size != int(t.Size) {
-		newArray = Slot(h.alloc(size * ValueSize))
-		array := h.Slots(newArray, size)
-		clear(array[copy(array, h.Array(t)):])
+		newArray = h.copyArray(t, size)
 	}
 
 	old := *Touch(h, t)
 	t.Array, t.Size, t.Border = newArray, uint32(size), uint32(size)
-	t.Nodes, t.Mask, t.Unused, t.InlineNodes = newNodes, uint32(max(nodes, 1)-1), uint32(nodes), false
+	t.Nodes, t.Mask, t.Unused, t.inline = newNodes, uint32(max(nodes, 1)-1), uint32(nodes), t.inline&^inlineNodes
 	for i := size; i < int(old.Size); i++ {
 		if v := h.Array(&old)[i]; !v.IsNil() {
 			h.insert(t, Int(int64(i+1)), v)
@@ -167,14 +202,14 @@ func (h *Heap) resize(t *Table, size, nodes int) {
 			h.insert(t, n.KeyValue(), n.Value())
 		}
 	}
-	if !old.InlineNodes {
+	if old.inline&inlineNodes == 0 {
 		h.free(old.Nodes, len(oldNodes)*NodeSize)
 	}
 	if newArray != old.Array {
-		if !old.InlineArray {
+		if old.inline&inlineArray == 0 {
 			h.free(Ref(old.Array), int(old.Size)*ValueSize)
 		}
-		t.InlineArray = false
+		t.inline &^= inlineArray
 	}
 }
 

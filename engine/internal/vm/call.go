@@ -114,9 +114,7 @@ func (m *Machine) move(from, to *heap.Thread, n int) {
 	}
 	m.reserve(to, n)
 	from.Top = from.Top.Plus(-n)
-	for i := range n {
-		*m.mem.Slot(to.Top.Plus(i)) = *m.mem.Slot(from.Top.Plus(i))
-	}
+	adjust(m.mem.Slot(to.Top), n, m.mem.Slot(from.Top), n)
 	to.Top = to.Top.Plus(n)
 }
 
@@ -164,7 +162,7 @@ func (m *Machine) call(fn heap.Slot, args int, l link) {
 		m.heap.GrowFrames(t)
 	}
 	callee := *m.mem.Slot(t.Top.Plus(-1 - args))
-	m.reserve(t, max(l.want-1-args, m.roomFor(callee, args)))
+	m.reserve(t, max(l.want-1-args, m.roomFor(callee)))
 	fn = t.Top.Plus(-1 - args)
 
 	t.Frame += heap.FrameSize
@@ -201,16 +199,11 @@ func (m *Machine) resolveCall(args int) int {
 const MaxCallChain = 20_000
 
 // roomFor returns the slots that a function needs beyond its arguments.
-func (m *Machine) roomFor(callee heap.Value, args int) int {
+func (m *Machine) roomFor(callee heap.Value) int {
 	if callee.Tag != heap.TagClosure {
 		return 0
 	}
-	p := m.mem.Proto(m.mem.Closure(heap.Ref(callee.Bits)).Proto)
-	registers := int(p.Window / heap.ValueSize)
-	if p.IsVararg {
-		return max(int(p.NumParams)-args, 0) + 1 + registers
-	}
-	return registers - args
+	return int(m.mem.Proto(m.mem.Closure(heap.Ref(callee.Bits)).Proto).Reach / heap.ValueSize)
 }
 
 // activate completes a frame for callee, whose arguments end at Top.
@@ -235,9 +228,7 @@ func (m *Machine) activate(f *heap.Frame, callee heap.Value, fn heap.Slot, args 
 	}
 	if p.IsVararg {
 		// The function and its parameters move above the extra arguments. That is all of VARARGPREP.
-		for i := 0; i <= params; i++ {
-			*m.mem.Slot(f.Base.Plus(args + i)), *m.mem.Slot(fn.Plus(i)) = *m.mem.Slot(fn.Plus(i)), heap.Value{}
-		}
+		lift(m.mem.Slot(f.Base.Plus(args)), m.mem.Slot(fn), 1+params)
 		f.Base, f.Count = f.Base.Plus(args+1), uint32(args-params)
 		f.PC += heap.InstrSize
 	}
@@ -260,11 +251,9 @@ func (m *Machine) tailCall(fn heap.Slot, args int) {
 		m.fail("tail call in the scope of a to-be-closed variable") // only a forged binary chunk does this
 	}
 	callee := *m.mem.Slot(fn)
-	m.reserve(t, m.roomFor(callee, args)-fn.Minus(m.frameStart(f)))
+	m.reserve(t, m.roomFor(callee))
 	start, from := m.frameStart(f), t.Top.Plus(-1-args)
-	for i := 0; i <= args; i++ {
-		*m.mem.Slot(start.Plus(i)) = *m.mem.Slot(from.Plus(i))
-	}
+	adjust(m.mem.Slot(start), 1+args, m.mem.Slot(from), 1+args)
 	t.Top = start.Plus(1 + args)
 	f.Flags |= flagTail
 	if m.mask&OnCall != 0 {
@@ -338,13 +327,7 @@ func (m *Machine) deliver(f *heap.Frame, first heap.Slot, n int) {
 	if want < 0 {
 		want = n
 	}
-	for i := range want {
-		if i < n {
-			*m.mem.Slot(f.Dest.Plus(i)) = *m.mem.Slot(first.Plus(i))
-		} else {
-			*m.mem.Slot(f.Dest.Plus(i)) = heap.Value{}
-		}
-	}
+	adjust(m.mem.Slot(f.Dest), want, m.mem.Slot(first), n)
 	m.root.Tick++
 	t.Frame -= heap.FrameSize
 	if f.Want < 0 || f.Then != thenNext {

@@ -16,6 +16,9 @@ func windowAt(v *heap.Value) window { return window{unsafe.Pointer(v)} }
 
 func constantsOf(p *heap.Proto) window { return window{unsafe.Pointer(p)} }
 
+// proto is the inverse of constantsOf.
+func (w window) proto() *heap.Proto { return (*heap.Proto)(w.start) }
+
 func (w window) at(offset uint16) *heap.Value { return (*heap.Value)(unsafe.Add(w.start, offset)) }
 
 func (w window) far(offset int32) *heap.Value { return (*heap.Value)(unsafe.Add(w.start, offset)) }
@@ -69,6 +72,11 @@ func bothFloats(x, y *heap.Value) bool { return x.Tag == heap.TagFloat && y.Tag 
 
 func bothNumbers(x, y *heap.Value) bool { return x.IsNumber() && y.IsNumber() }
 
+// exactFloat reports whether v is a float, or an integer that toFloat does not round.
+func exactFloat(v *heap.Value) bool {
+	return v.Tag == heap.TagFloat || v.Tag == heap.TagInt && v.Bits+1<<53 <= 1<<54
+}
+
 // toFloat requires a number.
 func toFloat(v *heap.Value) float64 {
 	if v.Tag == heap.TagInt {
@@ -80,12 +88,40 @@ func toFloat(v *heap.Value) float64 {
 // present reports whether a lookup found an entry.
 func present(n *heap.Node) bool { return n != nil && n.Tag != uint8(heap.TagNil) }
 
-// fieldNode returns the main node of an interned string.
-func fieldNode(mem heap.Mem, t *heap.Table, key uint64) *heap.Node {
-	return mem.Node(t, mem.StringAt(heap.Ref(key)).Hash&t.Mask)
-}
-
 // upvalue returns the variable behind an upvalue of a Lua frame's function.
 func upvalue(mem heap.Mem, f *heap.Frame, i uint16) *heap.Value {
 	return mem.Slot(mem.Upvalue(*mem.Closure(f.Func).Upvalue(i)).Slot)
+}
+
+// adjust copies have values into want slots, which must not overlap them from above, with nil for the missing ones.
+func adjust(to *heap.Value, want int, from *heap.Value, have int) {
+	for i := range want {
+		if i < have {
+			*after(to, i) = *after(from, i)
+		} else {
+			*after(to, i) = heap.Value{}
+		}
+	}
+}
+
+// lift moves n values to slots above them, and leaves nil behind.
+func lift(to, from *heap.Value, n int) {
+	for i := range n {
+		*after(to, i), *after(from, i) = *after(from, i), heap.Value{}
+	}
+}
+
+// stepFloatLoop advances the loop whose index, limit, step and variable start at x, and reports whether it goes on.
+func stepFloatLoop(x *heap.Value) bool {
+	loop := (*[4]struct {
+		number float64
+		tag    heap.Tag
+	})(unsafe.Pointer(x))
+	index := loop[0].number + loop[2].number
+	if loop[2].number > 0 && index <= loop[1].number || !(loop[2].number > 0) && loop[1].number <= index {
+		loop[0].number, loop[0].tag = index, heap.TagFloat
+		loop[3] = loop[0]
+		return true
+	}
+	return false
 }

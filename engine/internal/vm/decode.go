@@ -39,6 +39,9 @@ func (m *Machine) loadProto(p *bytecode.Proto, long map[string]heap.Value) heap.
 	r := m.heap.NewProto(len(p.Constants)+len(p.Protos), len(p.Code), p)
 	proto := m.mem.Proto(r)
 	proto.Window, proto.NumParams, proto.IsVararg = uint64(p.MaxStack*heap.ValueSize), uint8(p.NumParams), p.IsVararg
+	if proto.Reach = uint16(proto.Window); p.IsVararg {
+		proto.Reach += register(1 + p.NumParams)
+	}
 	constants := m.mem.Constants(r)
 	for i, c := range p.Constants {
 		if len(c.Str) <= heap.MaxShort {
@@ -137,6 +140,8 @@ func decode(p *bytecode.Proto, pc int) heap.Instr {
 		d.B = uint16(i.SB())
 	case bytecode.OpCall, bytecode.OpVararg:
 		d.C = uint16(i.C() - 1)
+	case bytecode.OpTailCall:
+		d.C = inPlace & math.MaxUint16
 	case bytecode.OpTForCall:
 		d.C = uint16(i.C())
 	case bytecode.OpForLoop, bytecode.OpTForLoop:

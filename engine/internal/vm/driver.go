@@ -5,6 +5,7 @@ package vm
 import (
 	"fmt"
 
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
@@ -12,9 +13,10 @@ import (
 type exit uint8
 
 const (
-	exitDone exit = iota // the driver has only to look at the innermost frame again
-	exitSlow             // the current instruction needs the slow path
-	exitTrap             // the current instruction has a breakpoint
+	exitDone   exit = iota // the driver has only to look at the innermost frame again
+	exitNative             // the innermost frame is a native that Lua has just called
+	exitSlow               // the current instruction needs the slow path
+	exitTrap               // the current instruction has a breakpoint
 )
 
 // drive runs until the innermost entry from Go is over.
@@ -44,15 +46,64 @@ func (m *Machine) driveUntilThrow(level int) (done bool) {
 		case f.Serial <= m.floor || f.Stage != 0:
 			m.step(false)
 		default:
-			switch m.runFreely(f) {
-			case exitSlow:
-				m.slow(0)
-			case exitTrap:
-				m.step(true)
-			}
+			m.runFreely(f)
 		}
 	}
 	return true
+}
+
+// runFreely runs the innermost Lua frame, and those that it calls and returns to. It also gives the natives
+// that they call their first turn, which for most is the only one, as long as nothing else is due.
+func (m *Machine) runFreely(f *heap.Frame) {
+	for {
+		pc := cursor{m.mem.Instr(f.PC)}
+		switch fast[freely](m, bytecode.Op(pc.Op), m.mem, f, pc, windowAt(m.mem.Slot(f.Base)), constantsOf(m.mem.Proto(f.Proto))) {
+		case exitDone:
+			return
+		case exitSlow:
+			m.slow(0)
+			return
+		case exitTrap:
+			m.step(true)
+			return
+		}
+		if m.root.Used > m.root.Threshold {
+			return
+		}
+		if m.root.Tick >= m.deadline.Load() {
+			return
+		}
+		m.heap.Unpin()
+		results := int(builtins[m.frame().Builtin].run((*Native)(m)))
+		if results < 0 {
+			return
+		}
+
+		// This is returnFromNative, for a caller that nobody watches.
+		t, callee := m.thread, m.frame()
+		if f = callee.Below(); m.root.Tick+1 >= m.deadline.Load() {
+			m.returnFromNative(results)
+			return
+		}
+		if f.Serial <= m.returnFloor || m.hasClosable(callee.Base) {
+			m.returnFromNative(results)
+			return
+		}
+		to, from := m.mem.Slot(callee.Dest), m.mem.Slot(t.Top.Plus(-results))
+		switch want := int(callee.Want); {
+		case want == 1 && results > 0:
+			*to = *from
+		case want < 0:
+			t.Top = callee.Dest.Plus(results)
+			adjust(to, results, from, results)
+		default:
+			adjust(to, want, from, results)
+		}
+		callee.Step, callee.Count = 0, 0
+		m.root.Tick++
+		t.Frame -= heap.FrameSize
+		f.PC += heap.InstrSize
+	}
 }
 
 func (m *Machine) raiseThrown() {

@@ -248,7 +248,7 @@ func (m *Machine) markClosable(t *heap.Thread, slot heap.Slot) {
 // hasClosable reports whether the running thread has a to-be-closed variable at or above level.
 func (m *Machine) hasClosable(level heap.Slot) bool {
 	t := m.thread
-	return t.Closables.Len > 0 && t.Stack.Plus(int(m.mem.Elements(&t.Closables)[t.Closables.Len-1].Int())) >= level
+	return t.Closables.Len > 0 && t.Stack.Plus(int(m.mem.Slot(t.Closables.Data.Plus(int(t.Closables.Len)-1)).Bits)) >= level
 }
 
 func (m *Machine) popClosable(t *heap.Thread) heap.Slot {

@@ -22,11 +22,8 @@ type (
 // maxInherit is the number of __index tables that the loop follows.
 const maxInherit = 16
 
-// runFreely runs the innermost Lua frame, and those that it calls and returns to.
-func (m *Machine) runFreely(f *heap.Frame) exit {
-	pc := cursor{m.mem.Instr(f.PC)}
-	return fast[freely](m, bytecode.Op(pc.Op), m.mem, f, pc, windowAt(m.mem.Slot(f.Base)), constantsOf(m.mem.Proto(f.Proto)))
-}
+// inPlace stands for the number of results in a tail call.
+const inPlace = -2
 
 // runOnce executes the current instruction as op, whatever patch covers it.
 func (m *Machine) runOnce(f *heap.Frame, op bytecode.Op) exit {
@@ -117,12 +114,17 @@ dispatch:
 		goto setInt
 	case bytecode.OpSetTable:
 		x, y = base.at(pc.A), base.at(pc.B)
-		if key = y.Bits; y.Tag == heap.TagInt {
+		switch key = y.Bits; {
+		case y.Tag == heap.TagInt:
 			goto setInt
-		} else if y.Tag == heap.TagShort {
+		case y.Tag == heap.TagShort:
 			goto setField
+		case y.Tag < heap.TagTable || x.Tag != heap.TagTable:
+			goto slow
 		}
-		goto slow
+		t = mem.Table(*x)
+		n = mem.ScatterNode(t, *y).Find(key, y.Tag)
+		goto setNode
 
 	case bytecode.OpNewTable:
 		root, bytes := mem.Root(), heap.Ref(pc.C>>8)*heap.ValueSize
@@ -246,11 +248,11 @@ dispatch:
 		if x.Tag != heap.TagTable {
 			goto slow
 		}
-		if t = mem.Table(*x); t.Meta != 0 {
+		if t = mem.Table(*x); mem.MayHave(t.Meta, heap.HintLen) {
 			goto slow
 		}
 		if key = uint64(t.Size); key == 0 || !mem.Element(t, key-1).IsNil() {
-			if t.Nodes != heap.NoNodes {
+			if t.Nodes != heap.NoNodes && present(mem.IntNode(t, key+1).Find(key+1, heap.TagInt)) {
 				goto slow
 			}
 		} else {
@@ -273,8 +275,7 @@ dispatch:
 	case bytecode.OpEq:
 		x, y = base.at(pc.A), base.at(pc.B)
 		if x.Tag == heap.TagTable && y.Tag == heap.TagTable && x.Bits != y.Bits {
-			meta, key = mem.Table(*x).Meta, uint64(mem.Root().Names[heap.EventEq])
-			if meta != mem.Table(*y).Meta || meta != 0 && fieldNode(mem, mem.TableAt(meta), key).Find(key, heap.TagShort) != nil {
+			if mem.MayHave(mem.Table(*x).Meta, heap.HintEq) || mem.MayHave(mem.Table(*y).Meta, heap.HintEq) {
 				goto slow
 			}
 		}
@@ -291,16 +292,16 @@ dispatch:
 	case bytecode.OpLt:
 		if x, y = base.at(pc.A), base.at(pc.B); bothInts(x, y) {
 			pc = pc.branch(x.Int() < y.Int())
-		} else if bothFloats(x, y) {
-			pc = pc.branch(x.Float() < y.Float())
+		} else if exactFloat(x) && exactFloat(y) {
+			pc = pc.branch(toFloat(x) < toFloat(y))
 		} else {
 			goto slow
 		}
 	case bytecode.OpLe:
 		if x, y = base.at(pc.A), base.at(pc.B); bothInts(x, y) {
 			pc = pc.branch(x.Int() <= y.Int())
-		} else if bothFloats(x, y) {
-			pc = pc.branch(x.Float() <= y.Float())
+		} else if exactFloat(x) && exactFloat(y) {
+			pc = pc.branch(toFloat(x) <= toFloat(y))
 		} else {
 			goto slow
 		}
@@ -335,6 +336,17 @@ dispatch:
 		*base.at(pc.A) = *x
 		pc = pc.branch(pc.K)
 
+	case bytecode.OpClose:
+		if top = slotOf(mem, base.at(pc.A)); m.hasClosable(top) {
+			goto slow
+		}
+		mem.CloseUpvalues(m.thread, top)
+	case bytecode.OpTailCall:
+		if m.hasClosable(f.Base) || m.mask&OnCall != 0 && base.at(pc.A).Tag == heap.TagClosure {
+			goto slow
+		}
+		mem.CloseUpvalues(m.thread, f.Base)
+		fallthrough
 	case bytecode.OpCall:
 		x, count = base.at(pc.A), int(int16(pc.C))
 		if top = slotOf(mem, x) + heap.Slot(pc.B); pc.B == 0 {
@@ -349,30 +361,50 @@ dispatch:
 		goto leave
 	case bytecode.OpReturn:
 		if pc.K {
-			goto slow
+			if m.hasClosable(f.Base) {
+				goto slow
+			}
+			mem.CloseUpvalues(m.thread, f.Base)
 		}
 		if count = int(pc.B/heap.ValueSize) - 1; count < 0 {
 			count = m.thread.Top.Minus(slotOf(mem, base.at(pc.A)))
 		}
 		goto leave
+	case bytecode.OpVararg:
+		x, y = base.at(pc.A), after(base.at(0), -1-int(f.Count))
+		if count = int(int16(pc.C)); count < 0 {
+			count = int(f.Count)
+			if top = slotOf(mem, x).Plus(count); top > m.thread.StackEnd {
+				goto slow
+			}
+			m.thread.Top = top
+		}
+		adjust(x, count, y, int(f.Count))
 
 	case bytecode.OpForPrep:
-		// Only the step 1 is prepared here; others need a division.
-		if x = base.at(pc.A); !bothInts(x, after(x, 1)) || *after(x, 2) != heap.Int(1) {
+		// Only the steps 1 and -1 are prepared here; others need a division.
+		if x = base.at(pc.A); !bothInts(x, after(x, 1)) || after(x, 2).Tag != heap.TagInt {
 			goto slow
 		}
-		if x.Int() > after(x, 1).Int() {
+		first, last := x.Int(), after(x, 1).Int()
+		if step := after(x, 2).Int(); step == -1 {
+			first, last = last, first
+		} else if step != 1 {
+			goto slow
+		}
+		if first > last {
 			pc = pc.jump()
 			goto next
 		}
-		after(x, 1).Bits -= x.Bits
-		*after(x, 3) = *x
+		after(x, 1).Bits, *after(x, 3) = uint64(last-first), *x
 	case bytecode.OpForLoop:
 		// The tags are written again because debug.setlocal can have put objects here.
 		if x = base.at(pc.A); after(x, 2).Tag != heap.TagInt {
-			goto slow
-		}
-		if left := after(x, 1).Int(); left != 0 {
+			if stepFloatLoop(x) {
+				pc = pc.jump()
+				goto tick
+			}
+		} else if left := after(x, 1).Int(); left != 0 {
 			index := heap.Int(x.Int() + after(x, 2).Int())
 			*x, *after(x, 1), *after(x, 3) = index, heap.Int(left-1), index
 			pc = pc.jump()
@@ -390,8 +422,14 @@ dispatch:
 			goto iterate
 		}
 		t, y = mem.Table(*after(x, 1)), after(x, 2)
-		if x.Bits == uint64(IPairsStep) && y.Tag == heap.TagInt && y.Bits < uint64(t.Size) && !mem.Element(t, y.Bits).IsNil() {
-			*after(x, 4), *after(x, 5) = heap.Int(y.Int()+1), *mem.Element(t, y.Bits)
+		if x.Bits == uint64(IPairsStep) && y.Tag == heap.TagInt {
+			if key = y.Bits; key < uint64(t.Size) && !mem.Element(t, key).IsNil() {
+				*after(x, 4), *after(x, 5) = heap.Int(int64(key+1)), *mem.Element(t, key)
+			} else if t.Nodes == heap.NoNodes && !mem.MayHave(t.Meta, heap.HintIndex) {
+				*after(x, 4) = heap.Value{}
+			} else {
+				goto iterate
+			}
 			break
 		}
 		if x.Bits != uint64(Next) || !after(x, 3).IsNil() {
@@ -465,6 +503,8 @@ stop:
 add: // R[A] = R[B] + y, and so on
 	if x = base.at(pc.B); bothInts(x, y) {
 		*base.at(pc.A) = heap.Int(x.Int() + y.Int())
+	} else if bothFloats(x, y) {
+		*base.at(pc.A) = heap.Float(x.Float() + y.Float())
 	} else if bothNumbers(x, y) {
 		*base.at(pc.A) = heap.Float(toFloat(x) + toFloat(y))
 	} else {
@@ -475,6 +515,8 @@ add: // R[A] = R[B] + y, and so on
 subtract:
 	if x = base.at(pc.B); bothInts(x, y) {
 		*base.at(pc.A) = heap.Int(x.Int() - y.Int())
+	} else if bothFloats(x, y) {
+		*base.at(pc.A) = heap.Float(x.Float() - y.Float())
 	} else if bothNumbers(x, y) {
 		*base.at(pc.A) = heap.Float(toFloat(x) - toFloat(y))
 	} else {
@@ -485,6 +527,8 @@ subtract:
 multiply:
 	if x = base.at(pc.B); bothInts(x, y) {
 		*base.at(pc.A) = heap.Int(x.Int() * y.Int())
+	} else if bothFloats(x, y) {
+		*base.at(pc.A) = heap.Float(x.Float() * y.Float())
 	} else if bothNumbers(x, y) {
 		*base.at(pc.A) = heap.Float(toFloat(x) * toFloat(y))
 	} else {
@@ -513,32 +557,34 @@ equal: // branch on x == y, unless that takes more than comparing bits
 			goto slow
 		}
 		pc = pc.branch(false)
-	} else if 1<<(x.Tag&15)&(1<<heap.TagFloat|1<<heap.TagLong|1<<heap.TagUserdata) != 0 {
-		goto slow
-	} else {
+	} else if 1<<(x.Tag&15)&(1<<heap.TagFloat|1<<heap.TagLong|1<<heap.TagUserdata) == 0 {
 		pc = pc.branch(x.Bits == y.Bits || x.IsNil())
+	} else if x.Tag == heap.TagFloat {
+		pc = pc.branch(x.Float() == y.Float())
+	} else {
+		goto slow
 	}
 	goto next
 
 getField: // R[A] = x[key], for an interned string
 	if x.Tag == heap.TagTable {
 		t = mem.Table(*x)
-		if n = fieldNode(mem, t, key).Find(key, heap.TagShort); present(n) {
+		if n = mem.FieldNode(t, key).Find(key, heap.TagShort); present(n) {
 			*base.at(pc.A) = n.Value()
 			goto next
 		}
 		meta = t.Meta
-	} else if meta = mem.Root().Metatables[heap.TypeString]; !x.IsString() || meta == 0 {
+	} else if meta = mem.Metatable(*x); !mem.MayHave(meta, heap.HintIndex) {
 		goto slow
 	}
-	for count = maxInherit; meta != 0; meta, count = t.Meta, count-1 {
+	for count = maxInherit; mem.MayHave(meta, heap.HintIndex); meta, count = t.Meta, count-1 {
 		index := uint64(mem.Root().Names[heap.EventIndex])
-		n = fieldNode(mem, mem.TableAt(meta), index).Find(index, heap.TagShort)
+		n = mem.FieldNode(mem.TableAt(meta), index).Find(index, heap.TagShort)
 		if n == nil || n.Tag != uint8(heap.TagTable) || count == 0 {
 			goto slow
 		}
 		t = mem.Table(n.Value())
-		if n = fieldNode(mem, t, key).Find(key, heap.TagShort); present(n) {
+		if n = mem.FieldNode(t, key).Find(key, heap.TagShort); present(n) {
 			*base.at(pc.A) = n.Value()
 			goto next
 		}
@@ -551,45 +597,47 @@ getInt: // R[A] = x[key]
 		goto slow
 	}
 	if t = mem.Table(*x); key-1 < uint64(t.Size) {
-		if y = mem.Element(t, key-1); y.IsNil() && t.Meta != 0 {
-			goto slow
+		if y = mem.Element(t, key-1); y.IsNil() {
+			goto absent
 		}
 		*base.at(pc.A) = *y
 		goto next
+	}
+	if t.Nodes == heap.NoNodes {
+		goto absent
 	}
 	n = mem.IntNode(t, key).Find(key, heap.TagInt)
 gotNode: // R[A] = the value of t's node n, which may be nil
 	if present(n) {
 		*base.at(pc.A) = n.Value()
-	} else if t.Meta == 0 {
-		*base.at(pc.A) = heap.Value{}
-	} else {
+		goto next
+	}
+absent: // R[A] = the value of a key that t does not have
+	if mem.MayHave(t.Meta, heap.HintIndex) {
 		goto slow
 	}
+	*base.at(pc.A) = heap.Value{}
 	goto next
 
 setField: // x[key] = C, for an interned string
-	if x.Tag != heap.TagTable || mem.Table(*x).Watched {
+	if x.Tag != heap.TagTable {
 		goto slow
 	}
 	t = mem.Table(*x)
-	if n = fieldNode(mem, t, key).Find(key, heap.TagShort); present(n) {
-		n.SetValue(*pc.operand(base, k))
-		goto next
+	if n = mem.FieldNode(t, key).Find(key, heap.TagShort); n != nil {
+		goto setNode
 	}
-	if name := uint64(mem.Root().Names[heap.EventNewIndex]); t.Meta != 0 &&
-		fieldNode(mem, mem.TableAt(t.Meta), name).Find(name, heap.TagShort) != nil {
+	if t.Watched || mem.MayHave(t.Meta, heap.HintNewIndex) {
 		goto slow
 	}
-	if y = pc.operand(base, k); n == nil {
-		if y.IsNil() {
-			goto next
-		}
-		if n = fieldNode(mem, t, key); present(n) || t.Nodes == heap.NoNodes {
-			goto slow
-		}
-		n.Key, n.KeyTag = key, uint8(heap.TagShort)
+	if y = pc.operand(base, k); y.IsNil() {
+		goto next
 	}
+	if n = mem.FieldNode(t, key); present(n) || t.Nodes == heap.NoNodes {
+		goto slow
+	}
+	t.Hints |= mem.StringAt(heap.Ref(key)).Hint()
+	n.Key, n.KeyTag = key, uint8(heap.TagShort)
 	n.SetValue(*y)
 	goto next
 
@@ -597,13 +645,22 @@ setInt: // x[key] = C
 	if x.Tag != heap.TagTable {
 		goto slow
 	}
-	if t = mem.Table(*x); key-1 >= uint64(t.Size) || t.Watched {
+	if t = mem.Table(*x); key-1 < uint64(t.Size) {
+		if x = mem.Element(t, key-1); t.Watched || mem.MayHave(t.Meta, heap.HintNewIndex) && x.IsNil() {
+			goto slow
+		}
+		*x = *pc.operand(base, k)
+		goto next
+	}
+	if t.Nodes == heap.NoNodes {
 		goto slow
 	}
-	if x = mem.Element(t, key-1); t.Meta != 0 && x.IsNil() {
+	n = mem.IntNode(t, key).Find(key, heap.TagInt)
+setNode: // the value of t's node n = C, if there is such a node
+	if n == nil || t.Watched || !present(n) && mem.MayHave(t.Meta, heap.HintNewIndex) {
 		goto slow
 	}
-	*x = *pc.operand(base, k)
+	n.SetValue(*pc.operand(base, k))
 	goto next
 
 iterate: // call the iterator of the generic loop at x
@@ -612,73 +669,91 @@ iterate: // call the iterator of the generic loop at x
 	*after(x, 6) = *after(x, 2)
 	x, count = after(x, 4), int(pc.C)
 	top = slotOf(mem, x).Plus(3)
-call: // call x with the arguments up to top, for count results
-	{
-		callee, dest := f.Above(), slotOf(mem, x)
-		if refOfFrame(mem, callee).Plus(spareFrames) >= m.thread.FramesEnd {
-			goto slow
-		}
-		if x.Tag == heap.TagBuiltin {
-			mem.Root().Tick++
-			*callee = heap.Frame{} // a literal with fields is built aside and copied, which stalls the processor
-			callee.Base, callee.Dest, callee.Serial, callee.Nesting = dest.Plus(1), dest, mem.Root().Tick, f.Nesting
-			callee.Want, callee.Builtin = int16(count), uint16(x.Bits)
-			f.PC, m.thread.Frame, m.thread.Top = pc.ref(mem), refOfFrame(mem, callee), top
-			return exitDone
-		}
-		if x.Tag != heap.TagClosure {
-			goto slow
-		}
-		ref := mem.Closure(heap.Ref(x.Bits)).Proto
-		proto := mem.Proto(ref)
-		if proto.IsVararg || dest+heap.Slot(proto.Window) >= m.thread.StackEnd {
-			goto slow
-		}
-		for last := dest.Plus(int(proto.NumParams)); top <= last; top += heap.ValueSize {
-			*mem.Slot(top) = heap.Value{}
-		}
-		f.PC = pc.ref(mem)
-		callee.Func, callee.Proto, callee.Base, callee.Dest = heap.Ref(x.Bits), ref, dest.Plus(1), dest
-		callee.Serial, callee.Nesting = mem.Root().Tick+1, f.Nesting
-		callee.Want, callee.Then, callee.Flags, callee.Builtin, callee.Step, callee.Stage = int16(count), thenNext, 0, 0, 0, 0
-		f, base, k, pc = callee, windowAt(after(x, 1)), constantsOf(proto), cursor{mem.Instr(proto.Code)}.skip(-1)
-		goto tick
+call: // call x with the arguments up to top, for count results or inPlace
+	if refOfFrame(mem, f).Plus(1+spareFrames) >= m.thread.FramesEnd {
+		goto slow
 	}
+	if x.Tag != heap.TagClosure {
+		goto callNative
+	}
+	k = constantsOf(mem.Proto(mem.Closure(heap.Ref(x.Bits)).Proto))
+	if top+heap.Slot(k.proto().Reach) > m.thread.StackEnd {
+		goto slow
+	}
+	if count != inPlace {
+		f.PC, f = pc.ref(mem), f.Above()
+		f.Dest, f.Nesting = slotOf(mem, x), f.Below().Nesting
+		f.Want, f.Then, f.Flags, f.Builtin, f.Step, f.Stage = int16(count), thenNext, 0, 0, 0, 0
+	} else {
+		y = after(base.at(0), -1)
+		if caller := mem.Proto(f.Proto); caller.IsVararg {
+			y = after(y, -1-int(f.Count)-int(caller.NumParams))
+		}
+		count = top.Minus(slotOf(mem, x))
+		adjust(y, count, x, count)
+		x, top = y, slotOf(mem, y).Plus(count)
+		m.thread.Top, f.Flags = top, f.Flags|flagTail
+	}
+	f.Func, f.Proto, f.Serial = heap.Ref(x.Bits), heap.ProtoRef(mem.Offset(k.start)), mem.Root().Tick+1
+	count = int(k.proto().NumParams)
+	for ; top <= slotOf(mem, after(x, count)); top += heap.ValueSize {
+		*mem.Slot(top) = heap.Value{}
+	}
+	if pc = (cursor{mem.Instr(k.proto().Code)}); k.proto().IsVararg {
+		f.Count = uint32(top.Minus(slotOf(mem, after(x, 1+count))))
+		lift(mem.Slot(top), x, 1+count)
+		x = mem.Slot(top)
+	} else {
+		pc = pc.skip(-1)
+	}
+	base = windowAt(after(x, 1))
+	f.Base = slotOf(mem, base.at(0))
+	goto tick
+
+callNative: // push its frame, and leave it to the driver
+	f.PC, f = pc.ref(mem), f.Above()
+	if x.Tag == heap.TagBuiltin {
+		*f = heap.Frame{} // a literal with fields is built aside and copied, which stalls the processor
+		f.Builtin = uint16(x.Bits)
+	} else if x.Tag == heap.TagNative {
+		*f = heap.Frame{}
+		f.Func, f.Builtin = heap.Ref(x.Bits), mem.Native(heap.Ref(x.Bits)).Builtin
+	} else {
+		f = f.Below()
+		goto slow
+	}
+	mem.Root().Tick++
+	f.Base, f.Dest, f.Serial, f.Nesting = slotOf(mem, after(x, 1)), slotOf(mem, x), mem.Root().Tick, f.Below().Nesting
+	f.Want = int16(max(count, AllResults))
+	m.thread.Frame, m.thread.Top = refOfFrame(mem, f), top
+	return exitNative
 
 leave: // return count values from R[A] on
-	{
-		if f.Then > thenNative || f.Below().Serial <= m.returnFloor || mem.Root().Tick+1 >= m.deadline.Load() {
-			goto slow
-		}
-		mem.Root().Tick++
-		f.PC = pc.ref(mem)
-		x, y = base.at(pc.A), mem.Slot(f.Dest)
-		switch {
-		case f.Want == 1 && count > 0:
-			*y = *x
-		case f.Want == 0:
-		default:
-			if f.Want < 0 {
-				m.thread.Top = f.Dest.Plus(count)
-			} else {
-				count = min(count, int(f.Want))
-			}
-			for top = f.Dest; count > 0; count, top, x = count-1, top.Plus(1), after(x, 1) {
-				*mem.Slot(top) = *x
-			}
-			for ; f.Want > 0 && top < f.Dest.Plus(int(f.Want)); top = top.Plus(1) {
-				*mem.Slot(top) = heap.Value{}
-			}
-		}
-		if f.Then == thenNative {
-			if f.Want >= 0 {
-				m.thread.Top = f.Dest.Plus(int(f.Want))
-			}
-			m.thread.Frame = refOfFrame(mem, f.Below())
-			return exitDone
-		}
-		f = f.Below()
-		base, k, pc = windowAt(mem.Slot(f.Base)), constantsOf(mem.Proto(f.Proto)), cursor{mem.Instr(f.PC)}
-		goto next
+	if f.Then > thenNative || f.Below().Serial <= m.returnFloor {
+		goto slow
 	}
+	if mem.Root().Tick+1 >= m.deadline.Load() {
+		goto slow
+	}
+	mem.Root().Tick++
+	f.PC = pc.ref(mem)
+	switch x, y = base.at(pc.A), mem.Slot(f.Dest); {
+	case f.Want == 1 && count > 0:
+		*y = *x
+	case f.Want > 0:
+		adjust(y, int(f.Want), x, count)
+	case f.Want < 0:
+		m.thread.Top = f.Dest.Plus(count)
+		adjust(y, count, x, count)
+	}
+	if f.Then == thenNative {
+		if f.Want >= 0 {
+			m.thread.Top = f.Dest.Plus(int(f.Want))
+		}
+		m.thread.Frame = refOfFrame(mem, f.Below())
+		return exitDone
+	}
+	f = f.Below()
+	base, k, pc = windowAt(mem.Slot(f.Base)), constantsOf(mem.Proto(f.Proto)), cursor{mem.Instr(f.PC)}
+	goto next
 }

@@ -72,13 +72,3 @@ func integerLimit(limit heap.Value, step int64) (int64, bool) {
 	}
 	return math.MinInt64, step < 0
 }
-
-func (s *site) stepFloatLoop() {
-	loop := s.mem.Slots(s.slot(s.i.A()), 4)
-	index, limit, step := loop[0].Float()+loop[2].Float(), loop[1].Float(), loop[2].Float()
-	if s.advance(1); step > 0 && index <= limit || !(step > 0) && limit <= index {
-		loop[0], loop[3] = heap.Float(index), heap.Float(index)
-		s.advance(-s.i.Bx())
-		s.root.Tick++
-	}
-}

@@ -135,8 +135,6 @@ func (m *Machine) slow(stage uint8) {
 
 	case bytecode.OpForPrep:
 		s.prepareLoop()
-	case bytecode.OpForLoop:
-		s.stepFloatLoop()
 	case bytecode.OpTForPrep:
 		m.markClosable(m.thread, s.slot(a+3))
 		s.advance(1 + i.Bx())
@@ -287,22 +285,11 @@ func (s *site) newClosure() heap.Value {
 	return v
 }
 
+// copyVarargs is left only the case that needs a larger stack.
 func (s *site) copyVarargs() {
-	a, want := s.i.A(), s.i.C()-1
-	if want < 0 {
-		want = int(s.f.Count)
-		s.thread.Top = s.slot(a)
-		s.reserve(s.thread, want)
-		s.thread.Top = s.slot(a + want)
-	}
-	varargs := s.varargs(s.f)
-	for j := range want {
-		if j < len(varargs) {
-			*s.reg(a + j) = varargs[j]
-		} else {
-			*s.reg(a + j) = heap.Value{}
-		}
-	}
+	s.thread.Top = s.slot(s.i.A())
+	s.reserve(s.thread, int(s.f.Count))
+	(*Native)(s.Machine).Return(s.varargs(s.f)...)
 	s.advance(1)
 }
 

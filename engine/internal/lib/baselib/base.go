@@ -97,7 +97,7 @@ func setMetatable(n *vm.Native) vm.Result {
 	if meta.Tag != heap.TagTable && (!meta.IsNil() || n.Args() < 2) {
 		n.TypeError(2, "nil or table")
 	}
-	if !n.Heap().MetaField(t.Meta, heap.EventMetatable).IsNil() {
+	if n.Heap().MayHave(t.Meta, heap.HintRare) && !n.Heap().MetaField(t.Meta, heap.EventMetatable).IsNil() {
 		return n.Errorf("cannot change a protected metatable")
 	}
 	n.Heap().SetMetatable(n.Arg(1), heap.TableRef(meta.Address()))

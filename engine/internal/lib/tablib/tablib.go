@@ -59,7 +59,7 @@ func handled(h *heap.Heap, meta heap.TableRef, among access) (found access) {
 // plain returns v if it is a table that some accesses reach directly, or else nil.
 func plain(h *heap.Heap, v heap.Value, uses access) *heap.Table {
 	if v.Tag == heap.TagTable {
-		if t := h.Table(v); t.Meta == 0 || handled(h, t.Meta, uses) == 0 {
+		if t := h.Table(v); !h.MayHave(t.Meta, heap.HintIndex|heap.HintNewIndex|heap.HintLen) || handled(h, t.Meta, uses) == 0 {
 			return t
 		}
 	}
