@@ -30,8 +30,8 @@ type builtin struct {
 	role   Role
 }
 
-// maxBuiltins keeps their addresses inside the root page.
-const maxBuiltins = 500
+// maxBuiltins keeps their addresses inside the root page. As a power of two, it spares the driver a range check.
+const maxBuiltins = 256
 
 var (
 	builtins    [maxBuiltins]builtin

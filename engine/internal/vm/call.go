@@ -114,7 +114,7 @@ func (m *Machine) move(from, to *heap.Thread, n int) {
 	}
 	m.reserve(to, n)
 	from.Top = from.Top.Plus(-n)
-	adjust(m.mem.Slot(to.Top), n, m.mem.Slot(from.Top), n)
+	copyDown(m.mem.Slot(to.Top), m.mem.Slot(from.Top), n)
 	to.Top = to.Top.Plus(n)
 }
 
@@ -253,7 +253,7 @@ func (m *Machine) tailCall(fn heap.Slot, args int) {
 	callee := *m.mem.Slot(fn)
 	m.reserve(t, m.roomFor(callee))
 	start, from := m.frameStart(f), t.Top.Plus(-1-args)
-	adjust(m.mem.Slot(start), 1+args, m.mem.Slot(from), 1+args)
+	copyDown(m.mem.Slot(start), m.mem.Slot(from), 1+args)
 	t.Top = start.Plus(1 + args)
 	f.Flags |= flagTail
 	if m.mask&OnCall != 0 {

@@ -19,6 +19,8 @@ func constantsOf(p *heap.Proto) window { return window{unsafe.Pointer(p)} }
 // proto is the inverse of constantsOf.
 func (w window) proto() *heap.Proto { return (*heap.Proto)(w.start) }
 
+func (w window) ref(mem heap.Mem) heap.ProtoRef { return heap.ProtoRef(mem.Offset(w.start)) }
+
 func (w window) at(offset uint16) *heap.Value { return (*heap.Value)(unsafe.Add(w.start, offset)) }
 
 func (w window) far(offset int32) *heap.Value { return (*heap.Value)(unsafe.Add(w.start, offset)) }
@@ -93,7 +95,14 @@ func upvalue(mem heap.Mem, f *heap.Frame, i uint16) *heap.Value {
 	return mem.Slot(mem.Upvalue(*mem.Closure(f.Func).Upvalue(i)).Slot)
 }
 
-// adjust copies have values into want slots, which must not overlap them from above, with nil for the missing ones.
+// copyDown copies n values to slots that do not overlap them from above. For so few, it beats memmove.
+func copyDown(to, from *heap.Value, n int) {
+	for ; n > 0; n, to, from = n-1, after(to, 1), after(from, 1) {
+		*to = *from
+	}
+}
+
+// adjust is copyDown of as many values as are wanted, with nil for those that are missing.
 func adjust(to *heap.Value, want int, from *heap.Value, have int) {
 	for i := range want {
 		if i < have {

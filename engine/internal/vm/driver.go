@@ -35,74 +35,85 @@ func (m *Machine) driveUntilThrow(level int) (done bool) {
 		}
 	}()
 	m.raiseThrown()
+	m.giveTurns(level)
+	return true
+}
+
+// giveTurns is one function so that the usual round, from Lua to a native and back, makes no other calls.
+func (m *Machine) giveTurns(level int) {
 	for len(m.entries) >= level {
 		if m.root.Tick >= m.deadline.Load() {
 			m.attend()
 		}
 		f := m.frame()
-		switch {
-		case f.Proto == 0:
-			m.runNative(f)
-		case f.Serial <= m.floor || f.Stage != 0:
+		if f.Proto == 0 {
+			goto native
+		}
+		if f.Serial <= m.floor || f.Stage != 0 {
 			m.step(false)
-		default:
-			m.runFreely(f)
+			continue
 		}
-	}
-	return true
-}
 
-// runFreely runs the innermost Lua frame, and those that it calls and returns to. It also gives the natives
-// that they call their first turn, which for most is the only one, as long as nothing else is due.
-func (m *Machine) runFreely(f *heap.Frame) {
-	for {
-		pc := cursor{m.mem.Instr(f.PC)}
-		switch fast[freely](m, bytecode.Op(pc.Op), m.mem, f, pc, windowAt(m.mem.Slot(f.Base)), constantsOf(m.mem.Proto(f.Proto))) {
-		case exitDone:
-			return
-		case exitSlow:
+	lua:
+		switch why := fast[freely](m, bytecode.Op(m.mem.Instr(f.PC).Op), m.mem, f, cursor{m.mem.Instr(f.PC)},
+			windowAt(m.mem.Slot(f.Base)), constantsOf(m.mem.Proto(f.Proto))); {
+		case why == exitNative && m.root.Used <= m.root.Threshold:
+			if m.root.Tick < m.deadline.Load() {
+				f = m.frame()
+				goto run
+			}
+		case why == exitSlow:
 			m.slow(0)
-			return
-		case exitTrap:
+		case why == exitTrap:
 			m.step(true)
-			return
 		}
-		if m.root.Used > m.root.Threshold {
-			return
+		continue
+
+	native:
+		f.Flags &^= flagProtects | flagHandler
+		if f.Step == stepReturning {
+			m.returnFromNative(int(f.Count))
+			continue
 		}
-		if m.root.Tick >= m.deadline.Load() {
-			return
+		if f.Step == 0 && (m.thread.HookMask != 0 || m.root.Used > m.root.Threshold) {
+			if m.beforeNative(f) {
+				continue
+			}
+			f = m.frame()
 		}
+	run:
 		m.heap.Unpin()
-		results := int(builtins[m.frame().Builtin].run((*Native)(m)))
-		if results < 0 {
-			return
+		n := int(builtins[f.Builtin%maxBuiltins].run((*Native)(m)))
+		if n == int(Pending) {
+			continue
 		}
 
-		// This is returnFromNative, for a caller that nobody watches.
-		t, callee := m.thread, m.frame()
-		if f = callee.Below(); m.root.Tick+1 >= m.deadline.Load() {
-			m.returnFromNative(results)
-			return
+		// This is returnFromNative where the caller is Lua, and nobody watches.
+		t, mem := m.thread, m.mem
+		f = mem.Frame(t.Frame)
+		if mem.Root().Tick+1 >= m.deadline.Load() {
+			m.returnFromNative(n)
+			continue
 		}
-		if f.Serial <= m.returnFloor || m.hasClosable(callee.Base) {
-			m.returnFromNative(results)
-			return
+		first := t.Top.Plus(-n)
+		if f.Then != thenNext || f.Below().Serial <= m.returnFloor || first < f.Base || m.hasClosable(f.Base) {
+			m.returnFromNative(n)
+			continue
 		}
-		to, from := m.mem.Slot(callee.Dest), m.mem.Slot(t.Top.Plus(-results))
-		switch want := int(callee.Want); {
-		case want == 1 && results > 0:
+		switch to, from := mem.Slot(f.Dest), mem.Slot(first); {
+		case f.Want == 1 && n > 0:
 			*to = *from
-		case want < 0:
-			t.Top = callee.Dest.Plus(results)
-			adjust(to, results, from, results)
+		case f.Want < 0:
+			t.Top = f.Dest.Plus(n)
+			copyDown(to, from, n)
 		default:
-			adjust(to, want, from, results)
+			adjust(to, int(f.Want), from, n)
 		}
-		callee.Step, callee.Count = 0, 0
-		m.root.Tick++
+		mem.Root().Tick++
 		t.Frame -= heap.FrameSize
+		f.Step, f.Count, f = 0, 0, f.Below()
 		f.PC += heap.InstrSize
+		goto lua
 	}
 }
 
@@ -122,25 +133,6 @@ func (m *Machine) recovered(p any) {
 	default:
 		// A pure native can trip over state that the debug library has changed under it.
 		m.thread.Error, m.thrown = m.safeString(fmt.Sprint("internal error: ", p)), ErrRun
-	}
-}
-
-// runNative gives a native frame its turn.
-func (m *Machine) runNative(f *heap.Frame) {
-	f.Flags &^= flagProtects | flagHandler
-	switch {
-	case f.Step == stepReturning:
-		m.returnFromNative(int(f.Count))
-		return
-	case f.Step == 0 && (m.thread.HookMask != 0 || m.root.Used > m.root.Threshold):
-		if m.beforeNative(f) {
-			return
-		}
-		f = m.frame()
-	}
-	m.heap.Unpin()
-	if results := builtins[f.Builtin].run((*Native)(m)); results != Pending {
-		m.returnFromNative(int(results))
 	}
 }
 

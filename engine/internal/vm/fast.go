@@ -680,50 +680,46 @@ call: // call x with the arguments up to top, for count results or inPlace
 	if top+heap.Slot(k.proto().Reach) > m.thread.StackEnd {
 		goto slow
 	}
-	if count != inPlace {
-		f.PC, f = pc.ref(mem), f.Above()
-		f.Dest, f.Nesting = slotOf(mem, x), f.Below().Nesting
-		f.Want, f.Then, f.Flags, f.Builtin, f.Step, f.Stage = int16(count), thenNext, 0, 0, 0, 0
-	} else {
-		y = after(base.at(0), -1)
-		if caller := mem.Proto(f.Proto); caller.IsVararg {
-			y = after(y, -1-int(f.Count)-int(caller.NumParams))
-		}
-		count = top.Minus(slotOf(mem, x))
-		adjust(y, count, x, count)
-		x, top = y, slotOf(mem, y).Plus(count)
-		m.thread.Top, f.Flags = top, f.Flags|flagTail
+	if count == inPlace {
+		goto replace
 	}
-	f.Func, f.Proto, f.Serial = heap.Ref(x.Bits), heap.ProtoRef(mem.Offset(k.start)), mem.Root().Tick+1
-	count = int(k.proto().NumParams)
-	for ; top <= slotOf(mem, after(x, count)); top += heap.ValueSize {
+	f.PC, f = pc.ref(mem), f.Above()
+	f.Dest, f.Base, f.Nesting = slotOf(mem, x), slotOf(mem, x).Plus(1), f.Below().Nesting
+	f.Want, f.Then, f.Flags, f.Builtin, f.Step, f.Stage = int16(count), thenNext, 0, 0, 0, 0
+enter: // start x, whose constants are k, in frame f
+	f.Func, f.Proto, f.Serial = heap.Ref(x.Bits), k.ref(mem), mem.Root().Tick+1
+	for last := f.Base.Plus(int(k.proto().NumParams)); top < last; top += heap.ValueSize {
 		*mem.Slot(top) = heap.Value{}
 	}
-	if pc = (cursor{mem.Instr(k.proto().Code)}); k.proto().IsVararg {
-		f.Count = uint32(top.Minus(slotOf(mem, after(x, 1+count))))
-		lift(mem.Slot(top), x, 1+count)
-		x = mem.Slot(top)
-	} else {
-		pc = pc.skip(-1)
+	base, pc = windowAt(after(x, 1)), cursor{mem.Instr(k.proto().Code)}.skip(-1)
+	if !k.proto().IsVararg {
+		goto tick
 	}
-	base = windowAt(after(x, 1))
-	f.Base = slotOf(mem, base.at(0))
+	f.Count, f.Base = uint32(top.Minus(f.Base))-uint32(k.proto().NumParams), top.Plus(1)
+	lift(mem.Slot(top), x, 1+int(k.proto().NumParams))
+	base, pc = windowAt(mem.Slot(f.Base)), pc.skip(1)
 	goto tick
+replace: // move x and its arguments down to where f's own function is
+	if caller := mem.Proto(f.Proto); caller.IsVararg {
+		f.Base = f.Base.Plus(-1 - int(f.Count) - int(caller.NumParams))
+	}
+	count, y = top.Minus(slotOf(mem, x)), mem.Slot(f.Base.Plus(-1))
+	copyDown(y, x, count)
+	x, top = y, f.Base.Plus(count-1)
+	m.thread.Top, f.Flags = top, f.Flags|flagTail
+	goto enter
 
 callNative: // push its frame, and leave it to the driver
-	f.PC, f = pc.ref(mem), f.Above()
-	if x.Tag == heap.TagBuiltin {
-		*f = heap.Frame{} // a literal with fields is built aside and copied, which stalls the processor
-		f.Builtin = uint16(x.Bits)
-	} else if x.Tag == heap.TagNative {
-		*f = heap.Frame{}
-		f.Func, f.Builtin = heap.Ref(x.Bits), mem.Native(heap.Ref(x.Bits)).Builtin
-	} else {
-		f = f.Below()
+	if !x.IsFunction() {
 		goto slow
 	}
 	mem.Root().Tick++
-	f.Base, f.Dest, f.Serial, f.Nesting = slotOf(mem, after(x, 1)), slotOf(mem, x), mem.Root().Tick, f.Below().Nesting
+	f.PC, f = pc.ref(mem), f.Above()
+	*f = heap.Frame{} // a literal with fields is built aside and copied, which stalls the processor
+	if f.Builtin = uint16(x.Bits); x.Tag == heap.TagNative {
+		f.Func, f.Builtin = heap.Ref(x.Bits), mem.Native(heap.Ref(x.Bits)).Builtin
+	}
+	f.Dest, f.Base, f.Serial, f.Nesting = slotOf(mem, x), slotOf(mem, x).Plus(1), mem.Root().Tick, f.Below().Nesting
 	f.Want = int16(max(count, AllResults))
 	m.thread.Frame, m.thread.Top = refOfFrame(mem, f), top
 	return exitNative
@@ -744,7 +740,7 @@ leave: // return count values from R[A] on
 		adjust(y, int(f.Want), x, count)
 	case f.Want < 0:
 		m.thread.Top = f.Dest.Plus(count)
-		adjust(y, count, x, count)
+		copyDown(y, x, count)
 	}
 	if f.Then == thenNative {
 		if f.Want >= 0 {
