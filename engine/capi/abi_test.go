@@ -70,6 +70,7 @@ func TestCReadsTheArenaAsGoLaysItOut(t *testing.T) {
 }
 
 func TestSizesAndConstantsAreTheReferences(t *testing.T) {
+	t.Parallel()
 	want := run(t, "", nil, compile(t, "abi_facts.c", "theirs", "-I", referenceHeaders(t)))
 	wantAll(t, want.Stdout, "sizeof(lua_Debug) 136")
 	if diff := cmp.Diff(want, run(t, "", nil, compile(t, "abi_facts.c", "ours", "-DOURS"))); diff != "" {
@@ -97,6 +98,7 @@ func dynamicSymbols(t *testing.T, path string, exported bool) map[string]bool {
 }
 
 func TestEveryFunctionIsExportedAndActsAsTheReferences(t *testing.T) {
+	t.Parallel()
 	headers := referenceHeaders(t)
 	cpath := module(t, "tour", "-I", headers)
 	exported := dynamicSymbols(t, testenv.Binary(t), true)

@@ -43,7 +43,9 @@ func newLink(opts stdlib.Options, hosted bool) *link {
 	l := &link{options: opts, hosted: hosted}
 	opts.LoadC, opts.ForeignHandle = l.load, l.foreignHandle
 	opts.FlushForeign = func() {
-		if l.world != nil {
+		if hosted { // C's exit flushes the rest, and fflush(NULL) would wait for any thread that is in a read
+			C.fflush(C.luadbg_standard_file(1))
+		} else if l.world != nil {
 			C.fflush(nil)
 		}
 	}

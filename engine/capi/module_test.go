@@ -96,6 +96,7 @@ func TestStatesThatCCreatesAreAnnounced(t *testing.T) {
 }
 
 func TestCrashNamesTheSignalAndTheLuaStack(t *testing.T) {
+	t.Parallel()
 	env := []string{"LUA_CPATH=" + module(t, "probe")}
 	for _, c := range []struct{ function, signal, ending string }{
 		{"segfault", "SIGSEGV", "segmentation fault"}, {"overflow", "SIGSEGV", "segmentation fault"}, {"abort", "SIGABRT", "aborted"},
@@ -114,6 +115,7 @@ func TestCrashNamesTheSignalAndTheLuaStack(t *testing.T) {
 }
 
 func TestExitInCFlushesLuasFiles(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	got := runLuadbg(t, folder, []string{"LUA_CPATH=" + module(t, "probe")}, "-e",
 		`log = io.open("log", "w") log:write "kept" io.write "shown" require "probe".exit()`)
@@ -123,6 +125,7 @@ func TestExitInCFlushesLuasFiles(t *testing.T) {
 }
 
 func TestUnloadableModuleSaysWhy(t *testing.T) {
+	t.Parallel()
 	for symbol, why := range map[string]string{
 		"luaL_register":   "built for Lua 5.1 or LuaJIT",
 		"lua_newuserdata": "built for Lua 5.3 or earlier",
@@ -138,6 +141,7 @@ func TestUnloadableModuleSaysWhy(t *testing.T) {
 }
 
 func TestWithoutCgoRequireSaysWhy(t *testing.T) {
+	t.Parallel()
 	binary := goBuild(t, "luadbg", []string{"CGO_ENABLED=0"}, "../../cmd/luadbg")
 	got := run(t, "", []string{"LUA_CPATH=" + module(t, "probe")}, binary, "run", "-e", `print "runs" require "probe"`)
 	wantAll(t, got.Stdout+got.Stderr, "runs\n", "error loading module 'probe'", "built without cgo")

@@ -22,17 +22,20 @@ func needBusted(t testing.TB) (path string, env []string) {
 }
 
 func TestBusted(t *testing.T) {
+	t.Parallel()
 	busted, env := needBusted(t)
 	sameAsReference(t, project, env, "ok 3 - withdraw refuses", busted, "--output=TAP", "--tags=passing")
 	sameAsReference(t, project, env, "not ok 5 - withdraw needs an account", busted, "--output=TAP")
 }
 
 func TestLuacheck(t *testing.T) {
+	t.Parallel()
 	luacheck := testenv.NeedFile(t, "/usr/bin/luacheck", "lua-check")
 	sameAsReference(t, project, debianModules(t, "lfs.so"), "non-standard global variable 'last_amount'", luacheck, "--no-color", "--no-config", ".")
 }
 
 func TestLDoc(t *testing.T) {
+	t.Parallel()
 	ldoc, env := testenv.NeedFile(t, "/usr/bin/ldoc", "lua-ldoc"), debianModules(t, "lfs.so")
 	page := func(command ...string) string {
 		folder := t.TempDir()
@@ -51,10 +54,12 @@ func TestLDoc(t *testing.T) {
 }
 
 func TestLPegCJSONAndFileSystem(t *testing.T) {
+	t.Parallel()
 	sameAsReference(t, "testdata", debianModules(t, "lpeg.so", "cjson.so", "lfs.so", "term"), "--- Bank accounts.", "modules.lua")
 }
 
 func TestCopasEchoServer(t *testing.T) {
+	t.Parallel()
 	testenv.NeedFile(t, "/usr/share/lua/5.1/copas.lua", "lua-copas")
 	sameAsReference(t, "testdata", debianModules(t, "socket"), "180000 CLIENT 3", "echo.lua")
 }

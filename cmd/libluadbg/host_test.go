@@ -1,0 +1,215 @@
+//go:build cgo && linux
+
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/testscripts/testenv"
+)
+
+type args = daptest.Args
+
+// compile builds a host of testdata against Debian's shared Lua.
+func compile(t *testing.T, name string) string {
+	t.Helper()
+	t.Parallel()
+	testenv.NeedFile(t, "/usr/include/lua5.4/lua.h", "liblua5.4-dev")
+	host := filepath.Join(t.TempDir(), name)
+	if out, err := exec.Command("cc", "-o", host, "testdata/"+name+".c", "-I/usr/include/lua5.4", "-pthread", "-llua5.4").CombinedOutput(); err != nil {
+		t.Fatalf("compiling %s: %v\n%s", name, err, out)
+	}
+	return host
+}
+
+func inTestdata(line ...string) *exec.Cmd {
+	c := exec.Command(line[0], line[1:]...)
+	c.Dir = "testdata"
+	return c
+}
+
+type outcome struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+func run(t *testing.T, c *exec.Cmd, input string, env ...string) outcome {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	c.Env, c.Stdin, c.Stdout, c.Stderr = append(os.Environ(), env...), strings.NewReader(input), &stdout, &stderr
+	if err := c.Run(); c.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return outcome{stdout.String(), stderr.String(), c.ProcessState.ExitCode()}
+}
+
+func TestAllocatorsPanicsAndHooksWorkAsOnLiblua(t *testing.T) {
+	host := compile(t, "limits")
+	runOn := func(vm string, env ...string) outcome {
+		log := filepath.Join(t.TempDir(), "log")
+		got := run(t, inTestdata(host, log), "", env...)
+		if written, _ := os.ReadFile(log); got.Stderr != vm+"\n" || string(written) != "unflushed" {
+			t.Errorf("on %s, the host left %q in its file: %+v", vm, written, got)
+		}
+		got.Stderr = ""
+		return got
+	}
+	want := runOn("stock")
+	daptest.WantAll(t, want.Stdout, "own allocator 1, 0 bytes left", "status 4: not enough memory", "status 2: stopped", "Lua, then status 0: C")
+	if diff := cmp.Diff(want, runOn("luadbg", "LD_PRELOAD="+testenv.Library(t))); diff != "" {
+		t.Errorf("-liblua +luadbg:\n%s", diff)
+	}
+}
+
+func TestServerAnswersAsOnLibluaAndOpensNothing(t *testing.T) {
+	host, folder := compile(t, "server"), t.TempDir()
+	answers := func(env ...string) []string {
+		got := run(t, inTestdata(host, "a", "b"), strings.Repeat("a x\nb x\nb fail\n", 200), env...)
+		return slices.Sorted(strings.Lines(got.Stdout + got.Stderr))
+	}
+	want := answers()
+	daptest.WantAll(t, strings.Join(want, ""), "a: x! 200 at 1200 in a", "attempt to index")
+	if diff := cmp.Diff(want, answers("LD_PRELOAD="+testenv.Library(t), "XDG_RUNTIME_DIR="+folder)); diff != "" {
+		t.Errorf("-liblua +luadbg:\n%s", diff)
+	}
+	if made, _ := os.ReadDir(folder); len(made) > 0 {
+		t.Errorf("without being asked to listen, it made %v", made)
+	}
+}
+
+func TestAttachToACHost(t *testing.T) {
+	host, s := compile(t, "server"), daptest.New(t)
+	s.Read("testdata/tally.lua")
+	p := s.StartProgram(inTestdata(host, "a", "b"), "LD_PRELOAD="+testenv.Library(t), "LUADBG_LISTEN=0")
+	p.Say("a x")
+	p.Await("a: x! 1")
+
+	s.Attach(p.Address, p.Token)
+	s.BreakWith("answer", args{"condition": "in a"})
+	s.Run()
+	p.Say("a x")
+	if stop := s.WantStop("breakpoint", "answer"); stop.State != "#1 tally.lua a" {
+		t.Errorf("stopped in %q", stop.State)
+	}
+	p.Say("b y")
+	p.Await("b: y! 1")
+	daptest.WantAll(t, s.Command(":states"), "#1 tally.lua a", "stopped at "+s.Label("answer"), "#2 tally.lua b", "idle")
+	s.WantValue("counts.x", "2")
+	//BACK
+
+	s.Do("disconnect", nil)
+	p.Await("a: x! 2 at 1200")
+	p.Say("a x")
+	p.Await("a: x! 3")
+	if code, output := p.Finish(); code != 7 {
+		t.Errorf("the host ended with %d:\n%s", code, output)
+	}
+}
+
+func TestCHostWaitsForADebugger(t *testing.T) {
+	host, s := compile(t, "server"), daptest.New(t)
+	s.Read("testdata/tally.lua")
+	p := s.StartProgram(inTestdata(host, "a"), "LD_PRELOAD="+testenv.Library(t), "LUADBG_LISTEN=unix", "LUADBG_WAIT=1")
+	s.Attach(p.Address, "", args{"stopOnEntry": true})
+	s.Run()
+	s.WantStop("entry", "first")
+	s.Continue()
+	p.Finish()
+	if code := s.AwaitExit(); code != 7 {
+		t.Errorf("the exit code is %d", code)
+	}
+	if _, err := os.Stat(p.Address); err == nil {
+		t.Error("the socket is left")
+	}
+}
+
+func launch(t *testing.T, library string, attributes args) *daptest.Session {
+	s := daptest.New(t)
+	attributes["program"], attributes["cwd"] = "", filepath.Dir(s.Read("testdata/tally.lua"))
+	s.Start("LUADBG_LIBRARY=" + library)
+	s.Initialize()
+	s.Launch(attributes)
+	return s
+}
+
+func TestLaunchACHost(t *testing.T) {
+	host, library := compile(t, "server"), filepath.Join(t.TempDir(), "odd: name.so")
+	if err := os.Symlink(testenv.Library(t), library); err != nil {
+		t.Fatal(err)
+	}
+	s := launch(t, library, args{"host": host, "args": []string{"a", "b"}, "stopOnEntry": true})
+	s.Run()
+	s.WantStop("entry", "first")
+	s.Continue() // and the second State has no stop of its own
+	s.AwaitOutput("ready")
+
+	s.Command(":input b child")
+	s.AwaitOutput("child has []")
+	s.Command(":input b fail")
+	s.WantStop("exception", "fail")
+	daptest.WantAll(t, s.Console(":handlers"), "host resume", "uncaught")
+	s.Continue()
+	s.Do(dap.RequestInput, args{"close": true})
+	if code := s.AwaitExit(); code != 7 || strings.Contains(s.Output(), "never used") {
+		t.Errorf("the exit code is %d, after:\n%s", code, s.Output())
+	}
+}
+
+func TestLaunchSaysWhenTheLibraryWasNotUsed(t *testing.T) {
+	t.Parallel()
+	s := launch(t, testenv.Library(t), args{"host": "cat"})
+	s.Run()
+	s.Do(dap.RequestInput, args{"close": true})
+	s.AwaitExit()
+	daptest.WantAll(t, s.Output("important"), "cat never used libluadbg.so")
+
+	s = daptest.New(t)
+	s.Start("LUADBG_LIBRARY=" + filepath.Join(s.Dir, "none.so"))
+	s.Initialize()
+	s.WantRefusal("launch", args{"host": "cat"}, "none.so", "go build -buildmode=c-shared")
+	s.WantRefusal("launch", args{"host": 3}, `"host" must be`)
+	s.WantRefusal("launch", args{"host": "cat", "program": "main.lua"}, "both")
+}
+
+func TestTraceKeepsStatesApart(t *testing.T) {
+	host, library := compile(t, "server"), "LUADBG_LIBRARY="+testenv.Library(t)
+	got := run(t, inTestdata(testenv.Binary(t), "trace", "--no-time", "--host", "--", host, "a", "b"), "a x\nb child\n", library)
+	daptest.WantAll(t, got.Stdout, "a: x! 1", "child has []")
+	daptest.WantAll(t, got.Stderr, `[#1 tally.lua a] main chunk <tally.lua>("a")`, `[#1 tally.lua a]     shout("x") → "x!"`, "[#2 tally.lua b]     io.popen(")
+	if got.Code != 7 {
+		t.Errorf("the exit code is %d", got.Code)
+	}
+
+	got = run(t, inTestdata(testenv.Binary(t), "trace", "--host", "--", "true"), "", library)
+	if daptest.WantAll(t, got.Stderr, "true never used libluadbg.so"); got.Code != 1 {
+		t.Errorf("the exit code is %d", got.Code)
+	}
+}
+
+func TestTraceOfAHostThatIsKilledIsComplete(t *testing.T) {
+	host, path := compile(t, "server"), filepath.Join(t.TempDir(), "trace.json")
+	c := inTestdata(testenv.Binary(t), "trace", "--format", "perfetto", "-o", path, "--host", host, "a")
+	c.Env = append(os.Environ(), "LUADBG_LIBRARY="+testenv.Library(t))
+	_, _ = c.StdinPipe()
+	output, _ := c.StdoutPipe()
+	if err := c.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = output.Read(make([]byte, 1)) // it is ready
+	_, _ = c.Process.Signal(syscall.SIGTERM), c.Wait()
+	content, _ := os.ReadFile(path)
+	if !json.Valid(content) || !strings.Contains(string(content), "#1 tally.lua a") || c.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) {
+		t.Errorf("%v, with the trace:\n%s", c.ProcessState, content)
+	}
+}
