@@ -68,14 +68,25 @@ func (t *Thread) ToString(index int) (string, bool) {
 	if !v.IsString() && !v.IsNumber() {
 		return "", false
 	}
-	return strings.Clone(t.vm().PlainText(v)), true
+	return strings.Clone(t.copyable(v)), true
 }
+
+// copyable returns a view of a value's text, or raises a memory error if the process could not survive a few copies.
+func (t *Thread) copyable(v heap.Value) string {
+	text := t.vm().PlainText(v)
+	if !affordsCopies(len(text)) {
+		t.throw(heap.ErrRefused.Error())
+	}
+	return text
+}
+
+func affordsCopies(size int) bool { return size <= heap.Trifle || heap.Affords(4*size) }
 
 // AppendString is ToString that appends to dst.
 func (t *Thread) AppendString(dst []byte, index int) ([]byte, bool) {
 	switch v := t.at(index); {
 	case v.IsString():
-		return append(dst, t.heap().Text(v)...), true
+		return append(dst, t.copyable(v)...), true
 	case v.IsNumber():
 		return vm.AppendNumber(dst, v), true
 	}

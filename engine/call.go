@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/compile"
 	"github.com/luadbg/luadbg/engine/internal/heap"
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
@@ -125,7 +126,10 @@ func (t *Thread) Load(chunk, name, mode string) error {
 	if mode == "" {
 		mode = "bt"
 	}
-	proto, err := vm.Compile(chunk, name, mode)
+	proto, err := vm.Compile(chunk, name, mode, t.heap().Affords)
+	if errors.Is(err, compile.ErrNoMemory) {
+		return &Error{Status: StatusMemoryError, Message: err.Error()}
+	}
 	if err != nil {
 		return &Error{Status: StatusSyntaxError, Message: err.Error(), Cause: err}
 	}

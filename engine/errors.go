@@ -5,6 +5,7 @@ package engine
 import (
 	"fmt"
 
+	"github.com/luadbg/luadbg/engine/internal/heap"
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
@@ -48,9 +49,14 @@ func (t *Thread) errorOnTop(status vm.Status) *Error {
 }
 
 func describeError(status Status, v Value) *Error {
-	err := &Error{Status: status, Message: v.String()}
-	if t := v.Type(); t != TypeString && t != TypeNumber {
+	err := &Error{Status: status}
+	switch t := v.Type(); {
+	case t != TypeString && t != TypeNumber:
 		err.Message = fmt.Sprintf("(error object is a %s value)", t)
+	case affordsCopies(int(v.Len())):
+		err.Message = v.String()
+	default:
+		err.Message = string(v.AppendText(nil, 0, heap.Trifle))
 	}
 	if m, raw := v.open(); m != nil {
 		if cause := m.CauseOf(raw); cause != nil {

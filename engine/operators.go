@@ -97,6 +97,6 @@ func (t *Thread) AppendFormat(dst []byte, index int) []byte {
 	case v.IsNumber():
 		return vm.AppendNumber(dst, v)
 	default:
-		return append(dst, t.vm().PlainText(v)...)
+		return append(dst, t.copyable(v)...)
 	}
 }

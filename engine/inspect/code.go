@@ -37,7 +37,9 @@ const (
 func Tokens(text string) iter.Seq[Token] { return syntax.Tokens(text) }
 
 // Compile compiles a chunk without loading it. The text has no byte order mark and no "#" line.
-func Compile(text, chunkName string) (*Proto, error) { return vm.Compile(text, chunkName, "bt") }
+func Compile(text, chunkName string) (*Proto, error) {
+	return vm.Compile(text, chunkName, "bt", heap.Affords)
+}
 
 // CanStopAt reports whether the VM ever stands before an instruction, rather than doing it as part of the previous one.
 func CanStopAt(p *Proto, pc int) bool {

@@ -26,9 +26,16 @@ func (l *Libraries) openBase(t *engine.Thread) (int, error) {
 // print ignores failures to write, as Lua's does.
 func (l *Libraries) print(t *engine.Thread) (int, error) {
 	for i := range t.Top() {
-		text := t.AppendFormat(l.scratch, i+1)
+		long, text := isLong(t, i+1) && t.Value(i+1).Metatable().Field("__tostring").Type() <= engine.TypeNil, l.scratch
+		if !long {
+			text = t.AppendFormat(text, i+1)
+		}
 		if i > 0 {
 			_ = l.put(l.Stdout(), tab)
+		}
+		if long {
+			_ = l.putLong(l.Stdout(), t.Value(i+1))
+			continue
 		}
 		_ = l.put(l.Stdout(), text)
 		l.recycle(text)

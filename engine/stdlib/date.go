@@ -27,6 +27,10 @@ func osDate(t *engine.Thread) (int, error) {
 		setDateFields(t, date)
 		return 1, nil
 	}
+	const growth = 48 // "%c" becomes 24 bytes, in a buffer that is copied as it grows
+	if !affords(t, growth*len(format)) {
+		return 0, errTooLarge
+	}
 	text, err := calendar.Append(nil, format, date)
 	if err != nil {
 		t.ArgError(1, err.Error())

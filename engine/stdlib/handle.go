@@ -199,6 +199,12 @@ func (l *Libraries) fileWrite(t *engine.Thread) (int, error) {
 // write writes the arguments from first to last.
 func (l *Libraries) write(t *engine.Thread, file File, first, last int) (err error) {
 	for arg := first; arg <= last; arg++ {
+		if isLong(t, arg) {
+			if err == nil {
+				err = l.putLong(file, t.Value(arg))
+			}
+			continue
+		}
 		text, ok := t.AppendString(l.scratch, arg)
 		if !ok {
 			t.TypeError(arg, "string")
@@ -213,6 +219,20 @@ func (l *Libraries) write(t *engine.Thread, file File, first, last int) (err err
 	}
 	if err == nil && l.options.Unbuffered && file == l.Stdout() {
 		return file.Flush()
+	}
+	return err
+}
+
+func isLong(t *engine.Thread, index int) bool {
+	return t.Type(index) == engine.TypeString && t.RawLen(index) > pieceSize
+}
+
+// putLong writes a string without copying it whole.
+func (l *Libraries) putLong(file File, text engine.Value) (err error) {
+	for at := 0; at < int(text.Len()) && err == nil; at += pieceSize {
+		piece := text.AppendText(l.scratch, at, at+pieceSize)
+		err = l.put(file, piece)
+		l.recycle(piece)
 	}
 	return err
 }

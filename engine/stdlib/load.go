@@ -3,12 +3,14 @@
 package stdlib
 
 import (
-	"math"
+	"errors"
 	"os"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/heap"
 	"github.com/luadbg/luadbg/engine/internal/stream"
+	"github.com/luadbg/luadbg/engine/internal/syntax"
 	"github.com/luadbg/luadbg/engine/internal/system"
 )
 
@@ -28,18 +30,36 @@ func (l *Libraries) LoadStdin(t *engine.Thread, mode string) error {
 }
 
 func loadFrom(t *engine.Thread, file File, chunkName, mode string) error {
-	content, err := appendBytes(nil, file, math.MaxInt64, memoryLimit(t))
+	content, err := readChunk(t, file)
 	if err != nil {
 		return fileError("read", chunkName[1:], err)
 	}
-	chunk := strings.TrimPrefix(string(content), "\xEF\xBB\xBF")
+	chunk := strings.TrimPrefix(heap.View(content), "\xEF\xBB\xBF")
 	if strings.HasPrefix(chunk, "#") {
-		_, chunk, _ = strings.Cut(chunk, "\n")
-		if !strings.HasPrefix(chunk, "\x1B") { // not a binary chunk, so lines count
-			chunk = "\n" + chunk
+		line, rest, _ := strings.Cut(chunk, "\n")
+		if chunk = chunk[len(line):]; strings.HasPrefix(rest, "\x1B") { // in a binary chunk, lines do not count
+			chunk = rest
 		}
 	}
 	return t.Load(chunk, chunkName, mode)
+}
+
+// readChunk reads the rest of a file, into a buffer with little to spare if its size is known.
+func readChunk(t *engine.Thread, file File) (content []byte, err error) {
+	size := 1 << 12
+	if info, err := file.File().Stat(); err == nil && info.Mode().IsRegular() {
+		size = int(info.Size()) + 1
+	}
+	for ; size <= syntax.MaxSource; size *= 2 {
+		if !affords(t, size) {
+			return nil, errTooLarge
+		}
+		content = append(make([]byte, 0, size), content...)
+		if content, err = appendBytes(content, file, size-len(content)); err != nil || len(content) < size {
+			return content, err
+		}
+	}
+	return nil, errors.New("chunk is too large (limit is 1 GiB)")
 }
 
 func fileError(verb, name string, err error) error {

@@ -53,22 +53,29 @@ func (l *Libraries) openPackage(t *engine.Thread) (int, error) {
 }
 
 // findFile returns the first file of path that can be read, or else a list of those that it tried.
-func findFile(name, path, separator, replacement string) (result string, found bool) {
-	if separator != "" {
-		name = strings.ReplaceAll(name, separator, replacement)
+func findFile(t *engine.Thread, name, path, separator, replacement string) (result string, found bool) {
+	replace := func(text, old, replacement string) string {
+		const maxText = 16 << 20 // a path has a few thousand bytes at most
+		if len(text)+strings.Count(text, old)*min(len(replacement), maxText) > maxText {
+			t.Throwf("search path is too long (limit is 16 MiB)")
+		}
+		return strings.ReplaceAll(text, old, replacement)
 	}
-	path = strings.ReplaceAll(path, "?", name)
+	if separator != "" {
+		name = replace(name, separator, replacement)
+	}
+	path = replace(path, "?", name)
 	for candidate := range strings.SplitSeq(path, ";") {
 		if file, err := os.Open(candidate); err == nil {
 			file.Close()
 			return candidate, true
 		}
 	}
-	return "no file '" + strings.ReplaceAll(path, ";", "'\n\tno file '") + "'", false
+	return "no file '" + replace(path, ";", "'\n\tno file '") + "'", false
 }
 
 func packageSearchpath(t *engine.Thread) (int, error) {
-	result, found := findFile(checkCString(t, 1), checkCString(t, 2), t.OptString(3, "."), t.OptString(4, folderSeparator))
+	result, found := findFile(t, checkCString(t, 1), checkCString(t, 2), t.OptString(3, "."), t.OptString(4, folderSeparator))
 	if found {
 		t.PushString(result)
 		return 1, nil
@@ -85,7 +92,7 @@ func findModule(t *engine.Thread, name, field string) (result string, found bool
 	if !ok {
 		t.Throwf("'package.%s' must be a string", field)
 	}
-	return findFile(name, cString(path), ".", folderSeparator)
+	return findFile(t, name, cString(path), ".", folderSeparator)
 }
 
 // notFound is the answer of a searcher that has no loader.

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/heap"
 	"github.com/luadbg/luadbg/engine/internal/system"
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
@@ -21,10 +21,13 @@ const (
 	maxLineFormats = 250
 )
 
-// errTooLarge ends a read that could never fit the State, before it exhausts the process.
+// errTooLarge ends a job that could never fit, before it exhausts the process.
 var errTooLarge = &engine.Error{Status: engine.StatusMemoryError, Message: "not enough memory"}
 
-func memoryLimit(t *engine.Thread) int64 { return (*vm.Handle)(t).Machine().Heap().Limit() }
+// affords reports whether a job for the thread may take that much of Go's heap.
+func affords(t *engine.Thread, bytes int) bool {
+	return (*vm.Handle)(t).Machine().Heap().Affords(bytes)
+}
 
 // read pushes a value for each format among the arguments from first to last, up to the first that fails.
 func (l *Libraries) read(t *engine.Thread, file File, first, last int) (int, error) {
@@ -85,18 +88,39 @@ func (l *Libraries) readFormat(t *engine.Thread, file File, arg int) error {
 	return nil
 }
 
-func (l *Libraries) pushBytes(t *engine.Thread, file File, count int64) error {
-	text, err := appendBytes(l.scratch, file, count, memoryLimit(t))
-	if err == nil {
-		t.PushBytes(text)
+// pieceSize bounds what a read or a write keeps on Go's heap, which the State's limit does not cover.
+const pieceSize = 1 << 19
+
+// pushPieces pushes the text that next gives in pieces, until one is the last.
+func (l *Libraries) pushPieces(t *engine.Thread, next func() (piece []byte, last bool, err error)) error {
+	for pieces, size := 1, 0; size <= heap.MaxString; pieces++ {
+		piece, last, err := next()
+		if err != nil {
+			return err
+		}
+		size += len(piece)
+		if t.PushBytes(piece); last {
+			if pieces > 1 {
+				t.Concat(pieces)
+			}
+			return nil
+		}
 	}
-	l.recycle(text)
-	return err
+	return errTooLarge
 }
 
-// appendBytes appends count bytes to an empty buffer, or as many as the file has.
-func appendBytes(text []byte, file File, count, limit int64) ([]byte, error) {
-	for int64(len(text)) < count {
+func (l *Libraries) pushBytes(t *engine.Thread, file File, count int64) error {
+	return l.pushPieces(t, func() ([]byte, bool, error) {
+		piece, err := appendBytes(l.scratch, file, int(min(count, pieceSize)))
+		l.recycle(piece)
+		count -= int64(len(piece))
+		return piece, count == 0 || len(piece) < pieceSize, err
+	})
+}
+
+// appendBytes appends count bytes, or as many as the file has.
+func appendBytes(text []byte, file File, count int) ([]byte, error) {
+	for count > 0 {
 		unread, err := file.Peek()
 		if errors.Is(err, io.EOF) {
 			break
@@ -104,76 +128,63 @@ func appendBytes(text []byte, file File, count, limit int64) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		unread = unread[:min(int64(len(unread)), count-int64(len(text)))]
+		unread = unread[:min(len(unread), count)]
 		file.Discard(len(unread))
-		if len(text) > 0 && len(unread) > cap(text)-len(text) {
-			text = slices.Grow(text, len(unread)+int(min(remainingSize(file), count, limit)))
-		}
-		if text = appendDoubling(text, unread); int64(len(text)) > limit {
-			return nil, errTooLarge
-		}
+		text, count = append(text, unread...), count-len(unread)
 	}
 	return text, nil
 }
 
-// remainingSize guesses how many bytes a file has left.
-func remainingSize(file File) int64 {
-	info, err := file.File().Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return 0
-	}
-	position, _ := file.Seek(0, io.SeekCurrent)
-	return max(info.Size()-position, 0)
-}
-
-// appendDoubling copies a large file twice, where append's gentler growth copies it five times.
-func appendDoubling(text, more []byte) []byte {
-	if len(more) > cap(text)-len(text) {
-		text = slices.Grow(text, len(text)+len(more))
-	}
-	return append(text, more...)
-}
-
 func (l *Libraries) pushLine(t *engine.Thread, file File, keepNewline bool) error {
-	line, err := nextLine(l.scratch, file, memoryLimit(t))
-	if err != nil {
+	if _, err := file.Peek(); err != nil {
 		return err
 	}
-	if last := len(line) - 1; !keepNewline && line[last] == '\n' {
-		line = line[:last]
-	}
-	t.PushBytes(line)
-	return nil
+	return l.pushPieces(t, func() ([]byte, bool, error) {
+		piece, last, err := nextLine(l.scratch, file, pieceSize)
+		if end := len(piece) - 1; !keepNewline && end >= 0 && piece[end] == '\n' {
+			piece = piece[:end]
+		}
+		return piece, last, err
+	})
 }
 
-// nextLine returns a line with its newline, if it has one, valid until the file is read again.
-// A line that is not all in the file's buffer is gathered in spare.
-func nextLine(spare []byte, file File, limit int64) ([]byte, error) {
-	for int64(len(spare)) <= limit {
+// nextLine returns a line with its newline, if it has one, or else about limit bytes of it. They are valid until
+// the file is read again. A line that is not all in the file's buffer is gathered in spare.
+func nextLine(spare []byte, file File, limit int) (line []byte, whole bool, err error) {
+	for len(spare) < limit {
 		unread, err := file.Peek()
+		if errors.Is(err, io.EOF) {
+			return spare, true, nil
+		}
 		if err != nil {
-			if len(spare) > 0 && errors.Is(err, io.EOF) {
-				return spare, nil
-			}
-			return nil, err
+			return nil, false, err
 		}
 		if end := bytes.IndexByte(unread, '\n') + 1; end > 0 {
 			file.Discard(end)
 			if len(spare) == 0 {
-				return unread[:end], nil
+				return unread[:end], true, nil
 			}
-			return append(spare, unread[:end]...), nil
+			return append(spare, unread[:end]...), true, nil
 		}
 		file.Discard(len(unread))
-		spare = appendDoubling(spare, unread)
+		spare = append(spare, unread...)
 	}
-	return nil, errTooLarge
+	return spare, false, nil
 }
 
-// ReadLine returns the next line of a file without its newline, or io.EOF.
+// ReadLine returns the next line of a prompt's input without its newline, or io.EOF.
 func ReadLine(file File) (string, error) {
-	line, err := nextLine(nil, file, math.MaxInt32)
-	return strings.TrimSuffix(string(line), "\n"), err
+	const maxLine = 16 << 20
+	line, whole, err := nextLine(nil, file, maxLine)
+	switch {
+	case err != nil:
+		return "", err
+	case !whole:
+		return "", errors.New("the line is too long (limit is 16 MiB)")
+	case len(line) == 0:
+		return "", io.EOF
+	}
+	return strings.TrimSuffix(string(line), "\n"), nil
 }
 
 // pushNumber consumes the longest prefix of a numeral, whether or not that is a number.

@@ -8,6 +8,7 @@
 package compile
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 
@@ -20,15 +21,27 @@ type Options struct {
 	// Upvalues are names that resolve as upvalues of the main function. Its Proto lists _ENV
 	// first and then those that are used, for the caller to bind by name.
 	Upvalues []string
+	// Affords, if set, is asked whether the compiler may take that many more bytes. If not, the error is ErrNoMemory.
+	Affords func(bytes int) bool
 }
 
-// Source compiles a chunk that has no byte order mark or "#" line. An error is a *syntax.Error.
+// ErrNoMemory is the error of a chunk that Options.Affords has refused.
+var ErrNoMemory = errors.New("not enough memory")
+
+// Source compiles a chunk that has no byte order mark or "#" line. An error is a *syntax.Error or ErrNoMemory.
 func Source(text, chunkName string, opt Options) (*bytecode.Proto, error) {
+	// One long string can take this much, when its escapes are decoded or a message quotes it.
+	if opt.Affords != nil && len(text) <= syntax.MaxSource && !opt.Affords(2*len(text)) {
+		return nil, ErrNoMemory
+	}
 	c := idle.Get().(*compiler)
 	c.begin(&bytecode.Chunk{Name: chunkName, Text: text}, opt)
 
 	var main *bytecode.Proto
 	err := c.parser.Parse(text, c, func() { main = c.closeFunction() })
+	if c.starved {
+		return nil, ErrNoMemory
+	}
 	if len(text) <= maxPooledSource {
 		c.reset()
 		idle.Put(c)
@@ -58,6 +71,9 @@ type compiler struct {
 	parser syntax.Parser
 	chunk  *bytecode.Chunk
 
+	affords func(bytes int) bool
+	starved bool
+
 	fn        *function   // the innermost open function
 	functions []*function // by depth; those beyond fn are kept for their buffers
 
@@ -79,7 +95,7 @@ type compiler struct {
 }
 
 func (c *compiler) begin(chunk *bytecode.Chunk, opt Options) {
-	c.chunk = chunk
+	c.chunk, c.affords = chunk, opt.Affords
 	c.words.reset(len(chunk.Text))
 	c.env = c.words.intern("_ENV")
 	c.declareExternal(c.env)
@@ -102,10 +118,19 @@ func (c *compiler) reset() {
 	}
 	clear(c.scalars)
 	c.words.release()
+	c.affords = nil
 	c.chunk, c.fn, c.outerConsts, c.constsStale = nil, nil, nil, false
 	c.operands, c.tables, c.controls = c.operands[:0], c.tables[:0], c.controls[:0]
 	c.blocks, c.variables = c.blocks[:0], c.variables[:0]
 	c.labels, c.gotos, c.jumps = c.labels[:0], c.gotos[:0], c.jumps[:0]
+}
+
+// Progress asks for as much again as the tokens so far can have taken, since any buffer may be about to double.
+func (c *compiler) Progress(tokens int) {
+	const bytesPerToken = 48
+	if c.starved = c.affords != nil && !c.affords(tokens*bytesPerToken); c.starved {
+		c.parser.Fail(ErrNoMemory.Error())
+	}
 }
 
 func (c *compiler) failf(format string, args ...any) { c.parser.Fail(fmt.Sprintf(format, args...)) }

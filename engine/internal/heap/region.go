@@ -4,6 +4,7 @@ package heap
 
 import (
 	"fmt"
+	"math"
 	"sync"
 )
 
@@ -71,7 +72,10 @@ func (h *Heap) commit(size int) bool {
 	process.Lock()
 	defer process.Unlock()
 	growth := int64(size - h.committed)
-	if _, data := limits(); process.committed+growth > data || commitPages(h.region[h.committed:size]) != nil {
+	if _, data := limits(); process.committed+growth > data || data < math.MaxInt64 && !hasRoom(int(growth)+margin()) {
+		return false
+	}
+	if commitPages(h.region[h.committed:size]) != nil {
 		return false
 	}
 	if size > hugeFrom && h.committed <= hugeFrom {
@@ -79,6 +83,9 @@ func (h *Heap) commit(size int) bool {
 	}
 	process.committed += growth
 	h.committed = size
+	if confined() {
+		paceGo()
+	}
 	return true
 }
 

@@ -4,6 +4,7 @@ package heap
 
 import (
 	"math"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -22,6 +23,17 @@ func systemLimits() (addressSpace, data int64) {
 	}
 	return addressSpace, data
 }
+
+// processLimit is the lower of the limits on data and on address space.
+var processLimit = sync.OnceValue(func() int64 {
+	lowest := uint64(math.MaxInt64)
+	for _, resource := range []int{unix.RLIMIT_AS, unix.RLIMIT_DATA} {
+		if limit := new(unix.Rlimit); unix.Getrlimit(resource, limit) == nil {
+			lowest = min(lowest, limit.Cur)
+		}
+	}
+	return int64(lowest)
+})
 
 func mapRegion(size int) ([]byte, error) {
 	return unix.Mmap(-1, 0, size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)

@@ -9,6 +9,8 @@ import (
 
 func systemLimits() (addressSpace, data int64) { return 64 << 40, math.MaxInt64 }
 
+func processLimit() int64 { return math.MaxInt64 }
+
 func address(pages []byte) uintptr { return uintptr(unsafe.Pointer(&pages[0])) }
 
 func mapRegion(size int) ([]byte, error) {

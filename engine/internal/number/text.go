@@ -18,6 +18,9 @@ const (
 	Float
 )
 
+// maxFloatText bounds the copies that converting a float can make. No float needs more than 800 digits.
+const maxFloatText = 1 << 20
+
 // Parse converts a numeral, with an optional sign and surrounding space, as tonumber does.
 // A decimal integer that overflows becomes a float; a hexadecimal one wraps around.
 func Parse(s string) (i int64, f float64, kind Kind) {
@@ -61,6 +64,9 @@ func Parse(s string) (i int64, f float64, kind Kind) {
 		}
 	}
 	if digits == 0 || pos < len(s) {
+		return 0, 0, NotANumber
+	}
+	if len(s) > maxFloatText {
 		return 0, 0, NotANumber
 	}
 	if base == 16 && !hasExponent {

@@ -7,6 +7,9 @@ package syntax
 // How far the Parser has read at each call is part of the contract, because Lua gives an
 // instruction the line of the last token read. In the patterns below, a dot marks the call.
 type Builder interface {
+	// Progress tells now and then how many tokens have been read.
+	Progress(tokens int)
+
 	ExpressionBuilder
 	StatementBuilder
 	ControlBuilder

@@ -4,12 +4,14 @@ package syntax
 
 import (
 	"fmt"
-	"math"
 	"strings"
 )
 
 // maxDepth bounds recursion. It is what a main script has left of the reference's 200 levels.
 const maxDepth = 197
+
+// MaxSource is the size of the largest chunk, well within a Span's 32 bits.
+const MaxSource = 1 << 30
 
 // A Parser reads chunks. The zero value is ready to use.
 type Parser struct {
@@ -19,6 +21,7 @@ type Parser struct {
 	last     Span // the token consumed last
 	lastLine int
 	depth    int
+	tokens   int
 	inVararg bool
 
 	statementStart int32
@@ -38,8 +41,8 @@ func (p *Parser) Parse(text string, out Builder, done func()) (err *Error) {
 			panic(r)
 		}
 	}()
-	if len(text) >= math.MaxInt32 {
-		p.Fail("chunk is too large (limit is 2 GiB)")
+	if len(text) > MaxSource {
+		p.Fail("chunk is too large (limit is 1 GiB)")
 	}
 	p.advance()
 	p.statements()
@@ -107,6 +110,9 @@ func (p *Parser) advance() {
 	p.last, p.lastLine = p.span(), p.line
 	if p.scan(); p.symbol == symMalformed {
 		p.Fail(p.text)
+	}
+	if p.tokens++; p.tokens%(1<<14) == 0 {
+		p.out.Progress(p.tokens)
 	}
 }
 

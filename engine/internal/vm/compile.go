@@ -9,8 +9,8 @@ import (
 )
 
 // Compile turns source or a binary chunk into a function, if mode has "t" or "b" to allow it.
-// The result keeps both strings, so they must not be views.
-func Compile(chunk, name, mode string) (*bytecode.Proto, error) {
+// The result keeps both strings, so they must not be views. Affords is that of compile.Options, and may not be nil.
+func Compile(chunk, name, mode string, affords func(bytes int) bool) (*bytecode.Proto, error) {
 	kind := "text"
 	if strings.HasPrefix(chunk, bytecode.Signature[:1]) {
 		kind = "binary"
@@ -19,7 +19,11 @@ func Compile(chunk, name, mode string) (*bytecode.Proto, error) {
 		return nil, fmt.Errorf("attempt to load a %s chunk (mode is '%s')", kind, mode)
 	}
 	if kind == "binary" {
+		const growth = 16 // an instruction grows 2 times, a small function about this much
+		if !affords(growth * len(chunk)) {
+			return nil, compile.ErrNoMemory
+		}
 		return bytecode.Load(chunk, name)
 	}
-	return compile.Source(chunk, name, compile.Options{})
+	return compile.Source(chunk, name, compile.Options{Affords: affords})
 }

@@ -47,7 +47,7 @@ func runFinalizers(n *Native) Result {
 	if warn := n.root.Warn; n.Step() == finalized && n.Status() != OK && !warn.IsNil() {
 		message := "error object is not a string"
 		if n.Peek().IsString() {
-			message = n.mem.Text(n.Peek())
+			message = heap.Excerpt(n.mem.Text(n.Peek()))
 		}
 		n.Return(warn, n.heap.NewString("error in __gc ("+message+")"), heap.Bool(false))
 		collector.Finalizing = true

@@ -129,7 +129,7 @@ func (m *Machine) GlobalName(fn heap.Value) string {
 		case module.Tag == heap.TagTable:
 			for field, v := range m.mem.Entries(m.mem.Table(module)) {
 				if v == fn && field.IsString() {
-					return strings.TrimPrefix(m.mem.Text(name)+"."+m.mem.Text(field), "_G.")
+					return strings.TrimPrefix(heap.Excerpt(m.mem.Text(name))+"."+heap.Excerpt(m.mem.Text(field)), "_G.")
 				}
 			}
 		}

@@ -400,7 +400,7 @@ func (n *Native) CheckOption(i int, otherwise string, options ...string) string 
 		name = n.CheckString(i)
 	}
 	if !slices.Contains(options, name) {
-		n.ArgError(i, "invalid option '"+name+"'")
+		n.ArgError(i, "invalid option '"+heap.Excerpt(name)+"'")
 	}
 	return name
 }

@@ -147,7 +147,7 @@ func (m *Machine) PlainText(v heap.Value) string {
 	}
 	name := v.Type().String()
 	if label := m.mem.Metamethod(v, heap.EventName); label.IsString() {
-		name = m.mem.Text(label)
+		name = heap.Excerpt(m.mem.Text(label))
 	}
 	return name + ": " + FormatAddress(v.Address())
 }

@@ -63,13 +63,14 @@ var readAll = vm.DefineHidden("read chunk", func(n *vm.Native) vm.Result {
 
 // finishLoad compiles a chunk. Without a name or a default one, the chunk names itself.
 func finishLoad(n *vm.Native, chunk, defaultName string) vm.Result {
-	chunk = strings.Clone(chunk)
-	name := strings.Clone(n.OptString(loadName, defaultName))
+	name := n.OptString(loadName, defaultName)
+	n.Heap().Borrow(len(chunk) + len(name))
+	chunk, name = strings.Clone(chunk), strings.Clone(name)
 	if n.Arg(loadName).IsNil() && defaultName == "" {
 		name = chunk
 	}
 	name, _, _ = strings.Cut(name, "\x00")
-	proto, err := vm.Compile(chunk, name, n.OptString(loadMode, "bt"))
+	proto, err := vm.Compile(chunk, name, heap.Excerpt(n.OptString(loadMode, "bt")), n.Heap().MayBorrow)
 	if err != nil {
 		return n.Return(heap.Value{}, n.Heap().NewString(err.Error()))
 	}
@@ -135,7 +136,8 @@ var require = vm.Define("require", func(n *vm.Native) vm.Result {
 			return n.Call(2, 1, ran)
 		}
 		if v := n.Arg(loader); v.IsString() || v.IsNumber() {
-			n.Buffer(complaints).Append("\n\t" + n.CheckString(loader))
+			n.Buffer(complaints).Append("\n\t")
+			n.Buffer(complaints).Append(n.CheckString(loader))
 		}
 		return askSearcher(n, name)
 	}
@@ -148,7 +150,7 @@ func askSearcher(n *vm.Native, name string) vm.Result {
 	n.SetArg(searcherIndex, heap.Int(index))
 	searcher := n.Heap().GetInt(n.CheckTable(searchers), index)
 	if searcher.IsNil() {
-		return n.Errorf("module '%s' not found:%s", name, n.Buffer(complaints).Text())
+		return n.Errorf("module '%s' not found:%s", heap.Excerpt(name), heap.Excerpt(n.Buffer(complaints).Text()))
 	}
 	n.Return(searcher, n.Arg(moduleName))
 	return n.Call(1, 2, searched)

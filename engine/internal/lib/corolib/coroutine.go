@@ -67,6 +67,7 @@ var wrapped = vm.Define("wrapped coroutine", func(n *vm.Native) vm.Result {
 	}
 	h, err := n.Heap(), n.Peek()
 	if err.IsString() && err != h.Name(heap.MessageNoMemory) {
+		h.Borrow(len(h.Text(err)))
 		err = h.NewString(n.Where(1) + h.Text(err))
 	}
 	return n.Raise(err)

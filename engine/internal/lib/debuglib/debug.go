@@ -191,6 +191,7 @@ func traceback(n *vm.Native) vm.Result {
 	heading, level := "", 0
 	if !message.IsNil() {
 		heading, _, _ = strings.Cut(n.CheckString(arg), "\x00")
+		n.Heap().Borrow(2 * len(heading))
 		heading += "\n"
 	}
 	if thread == n.Running() {

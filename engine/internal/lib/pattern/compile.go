@@ -85,6 +85,9 @@ func IsPlain(source string) bool {
 	return true
 }
 
+// Growth bounds the memory that compiling takes for each byte of a pattern.
+const Growth = 256
+
 // Compile translates source, which it copies. A leading '^' is an anchor only if mayAnchor is set.
 func Compile(source string, mayAnchor bool) *Pattern {
 	p := new(Pattern)

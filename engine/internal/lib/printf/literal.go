@@ -7,10 +7,10 @@ import (
 	"strconv"
 )
 
-// QuoteString appends a literal for s.
-func QuoteString(dst []byte, s string) []byte {
-	dst = append(dst, '"')
-	for i := range len(s) {
+// Escape appends up to count bytes of s as they stand between the quotes of a literal, and returns the rest.
+func Escape(dst []byte, s string, count int) (_ []byte, rest string) {
+	count = min(count, len(s))
+	for i := range count {
 		switch c := s[i]; {
 		case c == '"' || c == '\\' || c == '\n':
 			dst = append(dst, '\\', c)
@@ -22,7 +22,7 @@ func QuoteString(dst []byte, s string) []byte {
 			dst = strconv.AppendUint(append(dst, '\\'), uint64(c), 10)
 		}
 	}
-	return append(dst, '"')
+	return dst, s[count:]
 }
 
 // QuoteInt appends a literal for n.

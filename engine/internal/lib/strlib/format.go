@@ -125,13 +125,21 @@ func (f *formatter) addText(s string) {
 		f.n.ArgError(f.arg, "string contains zeros")
 	}
 	f.checkSpec()
-	f.pending = f.spec.AppendText(f.pending, s)
+	// A width and a precision have two digits, so what follows is either all kept or all dropped.
+	head, before := s[:min(len(s), 100)], len(f.pending)
+	if f.pending = f.spec.AppendText(f.pending, head); len(f.pending)-before == 100 {
+		f.add(s[100:])
+	}
 }
 
 func (f *formatter) addLiteral(v heap.Value) {
 	switch v.Tag {
 	case heap.TagShort, heap.TagLong:
-		f.pending = printf.QuoteString(f.pending, f.n.Heap().Text(v))
+		f.add(`"`)
+		for rest := f.n.Heap().Text(v); rest != ""; f.add("") { // which saves what has grown long
+			f.pending, rest = printf.Escape(f.pending, rest, 1<<16)
+		}
+		f.add(`"`)
 	case heap.TagInt:
 		f.pending = printf.QuoteInt(f.pending, v.Int())
 	case heap.TagFloat:

@@ -19,6 +19,7 @@ type search struct {
 // begin requires that source is a string.
 func (s *search) begin(n *vm.Native, subject string, source heap.Value, mayAnchor bool) {
 	h := n.Heap()
+	h.Borrow(pattern.Growth * len(h.Text(source)))
 	s.Pattern = n.Patterns().Get(h.Text(source), h.StringAt(heap.Ref(source.Bits)).Hash, mayAnchor)
 	s.n, s.Poller, s.Subject = n, n, subject
 }
