@@ -23,6 +23,7 @@ type AttachArguments struct {
 	SourceMaps  SourceMaps `json:"sourceMaps,omitempty"`
 	SkipFiles   []string   `json:"skipFiles,omitempty"`
 	StopOnEntry bool       `json:"stopOnEntry,omitempty"` // for a program that is under way, pause it
+	RecordArguments
 }
 
 // An Address is one that package endpoint takes. It is also read from a port's number.

@@ -142,15 +142,11 @@ func (s *Server) breakpointLocations(arguments godap.BreakpointLocationsArgument
 }
 
 func (s *stopState) dataBreakpointInfo(ctx context.Context, arguments godap.DataBreakpointInfoArguments) (any, error) {
-	frame, err := s.frame(arguments.FrameId)
-	var parent debugger.Node
-	if err == nil && arguments.VariablesReference != 0 {
-		parent, err = lookUp[debugger.Node](s, arguments.VariablesReference)
-	}
+	question, err := s.question(Question{arguments.Name, arguments.VariablesReference, arguments.FrameId})
 	if err != nil {
 		return nil, err
 	}
-	name, label, err := s.Watchable(ctx, frame, parent, arguments.Name)
+	name, label, err := s.Watchable(ctx, question)
 	if err != nil {
 		return godap.DataBreakpointInfoResponseBody{Description: err.Error()}, nil
 	}

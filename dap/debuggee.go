@@ -147,7 +147,10 @@ func (v *visit) begin(d *debugger.Debugger, command string, arguments json.RawMe
 	if err := decodeAttach(arguments, &v.arguments); err != nil {
 		return err
 	}
-	options := hostOptions(v.arguments.SkipFiles)
+	options, err := debuggerOptions(v.arguments.SkipFiles, v.arguments.RecordArguments)
+	if err != nil {
+		return err
+	}
 	options.Standalone, options.SourceMaps = v.standalone, v.arguments.SourceMaps
 
 	v.mu.Lock()
@@ -170,12 +173,13 @@ func (v *visit) begin(d *debugger.Debugger, command string, arguments json.RawMe
 	return nil
 }
 
-func hostOptions(skipFiles []string) debugger.Options {
-	options := debugger.Options{SkipFiles: skipFiles}
+func debuggerOptions(skipFiles []string, record RecordArguments) (options debugger.Options, err error) {
+	options.SkipFiles = skipFiles
+	options.History, err = record.budget()
 	if folder, err := os.Getwd(); err == nil {
 		options.Folders = []string{folder}
 	}
-	return options
+	return options, err
 }
 
 func (v *visit) configured() {

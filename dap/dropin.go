@@ -59,7 +59,10 @@ func (h *launchedHost) begin(d *debugger.Debugger, _ string, arguments json.RawM
 	if err := json.Unmarshal(arguments, &h.arguments); err != nil {
 		return err
 	}
-	options := hostOptions(h.arguments.SkipFiles)
+	options, err := debuggerOptions(h.arguments.SkipFiles, h.arguments.RecordArguments)
+	if err != nil {
+		return err
+	}
 	options.SourceMaps = h.arguments.SourceMaps
 	d.Configure(options)
 	h.debugger, h.tracing = d, d.AddTraceCommand()

@@ -75,10 +75,12 @@ func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessag
 	if err := json.Unmarshal(arguments, &p.arguments); err != nil {
 		return err
 	}
-	script, options := string(p.arguments.Program), debugger.Options{SkipFiles: p.arguments.SkipFiles, SourceMaps: p.arguments.SourceMaps, Standalone: true}
-	if folder, err := os.Getwd(); err == nil {
-		options.Folders = append(options.Folders, folder)
+	options, err := debuggerOptions(p.arguments.SkipFiles, p.arguments.RecordArguments)
+	if err != nil {
+		return err
 	}
+	script := string(p.arguments.Program)
+	options.SourceMaps, options.Standalone = p.arguments.SourceMaps, true
 	if filepath.IsAbs(script) {
 		options.Folders = append(options.Folders, filepath.Dir(script))
 	}
@@ -120,6 +122,12 @@ func (p *program) config() standalone.Config {
 	config.Attach = func(state *engine.State) {
 		inspect.Share(state)
 		p.target = p.debugger.Bind(state)
+	}
+	if p.debugger.Records() {
+		config.Stdlib.Printed = func(text []byte) { p.target.Printed(text) }
+	}
+	if p.debugger.Records() && a.StopOnExit {
+		config.Ended = func(exitCode int) { p.target.StopAtEnd(exitCode) }
 	}
 	config.BeforeScript = func(*engine.Thread) {
 		if a.StopOnEntry {

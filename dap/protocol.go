@@ -57,6 +57,8 @@ type LaunchArguments struct {
 	Console     string             `json:"console,omitempty"`
 	Stdin       string             `json:"stdin,omitempty"` // a file to read instead of what RequestInput sends
 	Interpreter InterpreterOptions `json:"interpreter,omitzero"`
+	StopOnExit  bool               `json:"stopOnExit,omitempty"` // so that a recorded script can be walked back from its end
+	RecordArguments
 }
 
 // InterpreterOptions are those of lua's command line, as "luadbg debug" passes them on.
@@ -118,8 +120,12 @@ type StoppedBody struct {
 	godap.StoppedEventBody
 	// Error is set at a stop for an error. Its Location is the sub-expression that failed.
 	Error *ErrorInfo `json:"error,omitempty"`
-	// ReadOnly says that the program is inside a native function, where nothing can be changed.
+	// ReadOnly says that nothing can be changed: the stop is in the past, inside a native function, or after the end.
 	ReadOnly bool `json:"readOnly,omitempty"`
+	// Timeline is set if the program is recorded. It says whether this is the past.
+	Timeline *Timeline `json:"timeline,omitempty"`
+	// ExitCode is set at a stop with ReasonExit.
+	ExitCode *int `json:"exitCode,omitempty"`
 	// State is the number and name of the one that has stopped, in a host.
 	State string `json:"state,omitempty"`
 }

@@ -45,6 +45,16 @@ var handlers = map[string]handler{
 	"stepInTargets": atStop((*stopState).stepInTargets),
 	RequestRunTo:    atStop((*stopState).runTo),
 
+	"stepBack":         atStop(backStepper(debugger.Over)),
+	RequestStepBackIn:  atStop(backStepper(debugger.Into)),
+	RequestStepBackOut: atStop(backStepper(debugger.Out)),
+	"reverseContinue":  atStop((*stopState).reverseContinue),
+	"restartFrame":     atStop((*stopState).restartFrame),
+	RequestGoTo:        atStop((*stopState).goTo),
+	RequestTimeline:    atStop((*stopState).currentTimeline),
+	RequestWhy:         asking((*debugger.Stop).Why),
+	RequestWrites:      asking((*debugger.Stop).Writes),
+
 	"stackTrace":      atStop((*stopState).stackTrace),
 	"scopes":          atStop((*stopState).scopes),
 	"variables":       atStop((*stopState).variables),
@@ -125,11 +135,10 @@ var evaluateAnyTime = orRunning((*stopState).evaluate, func(ctx context.Context,
 func evaluate(ctx context.Context, s *Server, request *wire.Message) {
 	var arguments godap.EvaluateArguments
 	if request.Decode(&arguments) == nil && arguments.Context == "repl" {
-		s.mu.Lock()
-		s.console = request.Seq
-		s.mu.Unlock()
+		interruptible(evaluateAnyTime)(ctx, s, request)
+	} else {
+		evaluateAnyTime(ctx, s, request)
 	}
-	evaluateAnyTime(ctx, s, request)
 }
 
 func (s *Server) initialize(arguments initializeArguments) (any, error) {
@@ -157,7 +166,9 @@ func begin(_ context.Context, s *Server, request *wire.Message) {
 		s.conn.Respond(request, nil, wire.Shown{Err: err})
 		return
 	}
-	s.begun = true
+	if s.begun = true; !s.debugger.Records() {
+		s.conn.Emit("capabilities", map[string]any{"capabilities": map[string]bool{"supportsStepBack": false, "supportsRestartFrame": false}})
+	}
 	s.conn.Respond(request, nil, nil)
 	s.conn.Emit("initialized", nil)
 }
@@ -215,6 +226,8 @@ var capabilities = sync.OnceValue(func() godap.Capabilities {
 		SupportsInstructionBreakpoints:     true,
 		SupportsLoadedSourcesRequest:       true,
 		SupportsLogPoints:                  true,
+		SupportsRestartFrame:               true,
+		SupportsStepBack:                   true,
 		SupportsRestartRequest:             true,
 		SupportsSetExpression:              true,
 		SupportsSetVariable:                true,

@@ -41,11 +41,12 @@ type Server struct {
 	begun, configured bool
 	answering         sync.Mutex // keeps the event of a breakpoint behind the response that introduces it
 	stop              *stopState // belongs to the stopped program's goroutine
+	search            search     // likewise
 	lastReference     int        // likewise; numbers are not used twice, so a stale one is refused
 
 	mu      sync.Mutex
 	cancels map[int]context.CancelCauseFunc // of the requests not yet answered
-	console int                             // the one that is running the user's code, or 0
+	console int                             // the one that is running the user's code or searching the history, or 0
 	asked   map[int]chan error
 	ended   chan struct{}
 }
@@ -58,6 +59,7 @@ type initializeArguments struct {
 	PathFormat      string `json:"pathFormat"`
 	Terminal        bool   `json:"supportsRunInTerminalRequest"`
 	Invalidated     bool   `json:"supportsInvalidatedEvent"`
+	Progress        bool   `json:"supportsProgressReporting"`
 }
 
 // maxQueued is how many requests can wait behind one that is being answered.
@@ -118,7 +120,10 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 		case m.Command == "cancel":
 			var arguments godap.CancelArguments
 			err := m.Decode(&arguments)
-			s.cancel(func() int { return arguments.RequestId })
+			if s.cancel(func() int { return arguments.RequestId }); arguments.ProgressId == searchProgress {
+				s.cancel(func() int { return s.console })
+				s.debugger.Interrupt()
+			}
 			s.conn.Respond(m, nil, err)
 		case len(queue) == maxQueued:
 			s.conn.Respond(m, nil, errors.New("too many requests are waiting"))

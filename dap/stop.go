@@ -82,6 +82,9 @@ var stopReasons = [...]struct{ reason, description string }{
 	debugger.AtInstruction: {"instruction breakpoint", "Paused on an instruction breakpoint"},
 	debugger.AtData:        {"data breakpoint", "Paused on a data breakpoint"},
 	debugger.AtError:       {"exception", "Paused on an error"},
+	debugger.Beginning:     {"entry", "Paused at the start of the history"},
+	debugger.Restarted:     {"restart", "Paused at the start of the frame"},
+	debugger.Ended:         {ReasonExit, "The program has ended"},
 }
 
 func (s *stopState) event() StoppedBody {
@@ -98,8 +101,19 @@ func (s *stopState) event() StoppedBody {
 	case s.Reason == debugger.AtData:
 		body.Description = s.Text
 		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: s.Text + "\n"})
+	case s.Reason == debugger.Beginning:
+		body.Text = "This is the start of the history."
+		if line, _ := s.Timeline(); !line.Whole {
+			body.Text += " What came before was dropped to save memory."
+		}
+		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: body.Text + "\n"})
+	case s.Reason == debugger.Ended:
+		body.ExitCode = &s.ExitCode
 	case s.Text != "":
 		body.Description = "Paused because a condition failed"
+	}
+	if body.Timeline = s.timeline(); s.InThePast() {
+		body.Description = "In the past: " + body.Description
 	}
 	if body.State != "" {
 		body.Description += " in " + body.State
@@ -109,6 +123,9 @@ func (s *stopState) event() StoppedBody {
 
 func (s *stopState) protocolThread(t *engine.Thread) godap.Thread {
 	name := s.ThreadName(t)
+	if s.InThePast() {
+		name = "[past] " + name
+	}
 	if state := s.StateLabel(); state != "" {
 		name = "[" + state + "] " + name
 	}
@@ -155,28 +172,31 @@ func (s *stopState) proceed(context.Context, none) (any, error) {
 
 func stepper(direction debugger.Direction) func(*stopState, context.Context, StepArguments) (any, error) {
 	return func(s *stopState, _ context.Context, arguments StepArguments) (any, error) {
-		thread, err := s.thread(arguments.ThreadID)
+		thread, from, motion, err := s.motion(direction, arguments)
 		if err != nil {
 			return nil, err
-		}
-		from := s.Top(thread)
-		motion := debugger.Motion{Direction: direction, Instruction: arguments.Granularity == "instruction"}
-		if arguments.FrameID != 0 {
-			from, err = s.frame(arguments.FrameID)
-		}
-		if arguments.TargetID != 0 && direction == debugger.Into && err == nil {
-			var target stepTarget
-			target, err = lookUp[stepTarget](s, arguments.TargetID)
-			from, motion.Call = target.frame, &target.call
-		}
-		if err != nil {
-			return nil, err
-		}
-		if from.Valid() {
-			thread = from.Thread()
 		}
 		return nil, s.Step(thread, from, motion)
 	}
+}
+
+func (s *stopState) motion(direction debugger.Direction, arguments StepArguments) (thread *engine.Thread, from engine.CallInfo, motion debugger.Motion, err error) {
+	if thread, err = s.thread(arguments.ThreadID); err != nil {
+		return nil, from, motion, err
+	}
+	from, motion = s.Top(thread), debugger.Motion{Direction: direction, Instruction: arguments.Granularity == "instruction"}
+	if arguments.FrameID != 0 {
+		from, err = s.frame(arguments.FrameID)
+	}
+	if arguments.TargetID != 0 && direction == debugger.Into && err == nil {
+		var target stepTarget
+		target, err = lookUp[stepTarget](s, arguments.TargetID)
+		from, motion.Call = target.frame, &target.call
+	}
+	if from.Valid() {
+		thread = from.Thread()
+	}
+	return thread, from, motion, err
 }
 
 type stepTarget struct {

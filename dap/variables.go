@@ -85,6 +85,7 @@ func (s *stopState) evaluate(ctx context.Context, arguments godap.EvaluateArgume
 	case err != nil:
 	case arguments.Context == "repl" && debugger.IsCommand(text):
 		result.Value, err = s.debugger.RunCommand(ctx, s.Stop, frame, text)
+		s.announceDeparture()
 	case arguments.Context == "repl":
 		result, err = s.Execute(ctx, frame, text)
 		s.invalidate()

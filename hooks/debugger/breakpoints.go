@@ -55,7 +55,7 @@ type Breakpoint struct {
 	kind   kind
 	source *Source
 	states *host.Pattern // nil for all
-	counts hitRule
+	rule   hitRule
 	hits   atomic.Int64
 	fault  error // in the Spec itself
 
@@ -64,8 +64,9 @@ type Breakpoint struct {
 	datum *datum
 
 	// These change under d.mu.
-	status Status
-	point  *point // if it is on a column
+	status  Status
+	point   *point // if it is on a column
+	expired bool   // its variable is gone, except in the past
 }
 
 // A Status says whether and where a breakpoint is bound.
@@ -164,7 +165,7 @@ func (d *Debugger) newBreakpoint(g group, spec Spec) *Breakpoint {
 	b := &Breakpoint{Spec: spec, d: d, kind: g.kind, source: g.source}
 	b.states, _ = splitCondition(spec.Condition)
 	var badCount, badPlace error
-	b.counts, badCount = parseHitRule(spec.HitCondition)
+	b.rule, badCount = parseHitRule(spec.HitCondition)
 	switch g.kind {
 	case onInstruction:
 		b.proto, b.pc, badPlace = d.stoppableAt(spec.Address)
@@ -189,6 +190,8 @@ func (b *Breakpoint) resolve(unreadable error) Status {
 	switch {
 	case b.fault != nil:
 		return Status{Message: b.fault.Error()}
+	case b.expired:
+		return Status{Message: fmt.Sprintf("'%s' no longer exists", b.datum.label)}
 	case unreadable != nil && errors.Is(unreadable, fs.ErrNotExist) && b.d.catalog.mapped.cover(b.source.file):
 		return Status{Pending: true, Message: "it will bind when the file is loaded"} // which a host may have built in
 	case unreadable != nil:

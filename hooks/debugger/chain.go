@@ -41,7 +41,7 @@ func (s *Stop) Errors() []Error {
 	if s.errors != nil {
 		return s.errors
 	}
-	log, seen := &s.target.errors, map[*raisedError]bool{}
+	log, seen := s.log, map[*raisedError]bool{}
 	var add func(r *raisedError, state ErrorState)
 	add = func(r *raisedError, state ErrorState) {
 		if r != nil && !seen[r] && len(s.errors) < keptErrors {

@@ -38,6 +38,11 @@ func builtinCommands() []Command {
 		{Name: "handlers", Help: "List who would catch an error here.", Run: showHandlers},
 		{Name: "errors", Help: "List the errors in flight, and those that led to them.", Run: showErrors},
 		{Name: "coroutines", Usage: "[WORDS]", Help: "Group the coroutines by where they wait and where they were created.", Run: showCoroutines},
+		{Name: "why", Usage: "[EXPRESSION]", Help: "Follow a value, or the cause of this error, back to where it was made.", Run: answering((*Stop).Why)},
+		{Name: "history", Usage: "EXPRESSION", Help: "List the writes to a variable or a field.", Run: answering((*Stop).Writes)},
+		{Name: "goto", Usage: "WHEN", Help: "Jump in time: " + gotoUsage + ".", Run: goTo},
+		{Name: "mark", Usage: "[NAME]", Help: "Name this moment, for :goto.", Run: mark},
+		{Name: "timeline", Help: "Show where this stop is in the history, and how far back that reaches.", Run: showTimeline},
 		{Name: "memory", Help: "Show the memory in use, by type.", Run: showMemory},
 		{Name: "save", Usage: "FILE EXPRESSION", Help: "Write a whole value to a new file: a string's bytes, or else Lua source.", Run: saveValue},
 	}

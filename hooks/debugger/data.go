@@ -1,7 +1,7 @@
 package debugger
 
 // This file watches fields and variables. A field's table sends its writes to the slow path. A variable is compared
-// with its last value just after each instruction that can assign to it.
+// with its last value on either side of each instruction that can assign to it.
 
 import (
 	"context"
@@ -16,39 +16,43 @@ import (
 	"github.com/luadbg/luadbg/engine/inspect"
 )
 
-// A datum is a field or a variable of one State. It keeps nothing alive.
+// A datum is a field or a variable of one State, at any time in its history. It keeps nothing alive.
 type datum struct {
 	label string
-	state *engine.State
+	state *engine.State // the live one
 
-	table *inspect.Weak
-	key   *inspect.Weak // nil for a string, which need not exist yet
-	field string
+	table inspect.TableID
+	key   inspect.Key
 
-	name    string
-	proto   *inspect.Proto  // the function that it was seen in
-	frame   engine.CallInfo // of a local
-	local   inspect.Variable
-	start   int // the local's scope
-	end     int
-	closure *inspect.Weak // has it as an upvalue, and so outlasts the frame
-	upvalue int
+	name       string
+	proto      *inspect.Proto  // the function that it was seen in
+	owner      inspect.FrameID // zero unless it is a local
+	register   int
+	start, end int           // the local's scope
+	cell       uint64        // its ID as an upvalue, if it is captured
+	alive      *inspect.Weak // follows that in the live State, if it was named there
 }
 
-func (w *datum) release() {
-	drop(w.table)
-	drop(w.key)
-	drop(w.closure)
+// A sight is what one Target has found of a datum.
+type sight struct {
+	table    *inspect.Weak
+	frame    engine.CallInfo
+	cell     uint64
+	captured *inspect.Weak // set once the cell is known to be the variable's
+	seen     snapshot
 }
 
 // A snapshot is a variable's last value. Its text outlasts it.
 type snapshot struct {
 	value *inspect.Weak
-	text  string
+	text  string // empty if there is none
 }
 
+// undeclared stands for the value of a local before its declaration.
+const undeclared = "undeclared"
+
 func (s snapshot) differs(now engine.Value) bool {
-	return s.value != nil && !same(s.value.Value(), now)
+	return s.text == undeclared || s.value != nil && !same(s.value.Value(), now)
 }
 
 // same tells 1 from 1.0, and takes NaN to be itself.
@@ -74,17 +78,9 @@ func (d *Debugger) datumNamed(name string) (*datum, error) {
 }
 
 // Watchable returns the name by which SetDataBreakpoints can watch a variable, and a label for it.
-// With a parent, text names one of its children, which need not exist yet. Otherwise it is an expression in the frame.
-func (s *Stop) Watchable(ctx context.Context, frame engine.CallInfo, parent Node, text string) (name, label string, err error) {
-	if s.ReadOnly() {
-		return "", "", errors.New("the program is inside a native function; step first")
-	}
-	var at place
-	if parent != nil {
-		at, err = s.placeOfChild(ctx, parent, text)
-	} else {
-		at, err = s.placeOfExpression(ctx, frame, text)
-	}
+// A field need not exist yet.
+func (s *Stop) Watchable(ctx context.Context, q Question) (name, label string, err error) {
+	at, err := s.placeOf(ctx, q)
 	if err != nil {
 		return "", "", err
 	}
@@ -99,32 +95,35 @@ func (s *Stop) Watchable(ctx context.Context, frame engine.CallInfo, parent Node
 }
 
 func (s *Stop) newDatum(at place) (*datum, error) {
-	w := &datum{label: at.label, state: s.state, name: at.variable.Name}
+	w := &datum{label: at.label, state: s.target.state, name: at.variable.Name}
 	code, pc := inspect.Executing(at.frame)
 	switch {
 	case at.table.Type() != engine.TypeNone:
 		if at.table.Type() != engine.TypeTable || inspect.IsTemporary(at.table) {
 			return nil, errors.New("only the fields of the program's tables can be watched")
 		}
-		if w.table, w.field = inspect.NewWeak(at.table), at.field; at.key.Type() == engine.TypeString {
-			w.field = at.key.String()
-		} else if at.key.Type() != engine.TypeNone {
-			w.key = inspect.NewWeak(at.key)
+		if w.table, w.key = inspect.IdentifyTable(at.table), inspect.KeyOf(at.key); at.key.Type() == engine.TypeNone {
+			w.key = inspect.StringKey(at.field)
 		}
 	case at.variable.Kind == inspect.Upvalue:
 		if code, _ = inspect.CodeOf(at.function); code.Proto() == nil {
 			return nil, errors.New("the upvalues of a native cannot be watched")
 		}
-		w.proto, w.closure, w.upvalue = code.Proto(), inspect.NewWeak(at.function), at.variable.Index
+		w.proto, w.cell = code.Proto(), at.function.Upvalues()[at.variable.Index].ID
 	case at.variable.Kind == inspect.Local:
-		w.proto, w.frame, w.local = code.Proto(), at.frame, at.variable
-		w.start, w.end = scopeOf(w.proto, pc, at.variable.Index)
-		w.findClosure()
+		w.proto, w.owner, w.register = code.Proto(), inspect.IdentifyFrame(at.frame), at.variable.Index
+		w.start, w.end = scopeOf(w.proto, pc, w.register)
+		w.cell = inspect.Captured(at.frame, w.register)
 	default:
 		return nil, fmt.Errorf("'%s' is a constant", at.label)
 	}
+	if w.cell != 0 && s.state == w.state {
+		w.alive = inspect.WeakUpvalue(w.state, w.cell)
+	}
 	return w, nil
 }
+
+func (w *datum) isLocal() bool { return w.owner != inspect.FrameID{} }
 
 // scopeOf returns the instructions in whose scope the local in a register is.
 func scopeOf(p *inspect.Proto, pc, register int) (start, end int) {
@@ -136,25 +135,6 @@ func scopeOf(p *inspect.Proto, pc, register int) (start, end int) {
 		}
 	}
 	return 0, 0
-}
-
-// findClosure looks for a closure that has captured the local, through which it can be read when its frame is gone.
-func (w *datum) findClosure() {
-	if w.closure != nil && w.closure.Value().Type() != engine.TypeNone {
-		return
-	}
-	for _, v := range w.frame.Registers() {
-		code, isLua := inspect.CodeOf(v)
-		if !isLua || !encloses(w.proto, code.Proto()) {
-			continue
-		}
-		for i, u := range code.Proto().Upvalues {
-			if u.InStack && int(u.Index) == w.local.Index && u.Name == w.name && same(v.Upvalues()[i].Value, w.frame.Register(w.local.Index)) {
-				w.closure, w.upvalue = inspect.NewWeak(v), i
-				return
-			}
-		}
-	}
 }
 
 func encloses(outer, inner *inspect.Proto) bool {
@@ -169,13 +149,13 @@ func (w *datum) assigns(p *inspect.Proto, pc int) bool {
 	switch {
 	case i.Op() == inspect.OpSetUpval:
 		return p.UpvalueName(i.B()) == w.name
-	case w.local.Name != "":
-		return p == w.proto && w.start <= pc+1 && pc < w.end && (first <= w.local.Index && w.local.Index <= last || i.Op() == inspect.OpClosure)
+	case w.isLocal():
+		return p == w.proto && w.start <= pc+1 && pc < w.end && (first <= w.register && w.register <= last || i.Op() == inspect.OpClosure)
 	}
 	return first == last && encloses(p, w.proto) && p.LocalName(first, pc) == w.name
 }
 
-// checkpoints yields the instructions of a function before which the variable may have just changed.
+// checkpoints yields the instructions of a function before which the variable may change, or may just have.
 func (w *datum) checkpoints(p *inspect.Proto) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		if w.proto == nil || w.proto.Chunk != p.Chunk {
@@ -183,11 +163,14 @@ func (w *datum) checkpoints(p *inspect.Proto) iter.Seq[int] {
 		}
 		var work []int
 		for pc := range p.Code {
-			if w.assigns(p, pc) {
-				work = append(work, pc)
+			if !w.assigns(p, pc) {
+				continue
+			}
+			if work = append(work, pc); inspect.CanStopAt(p, pc) && !yield(pc) {
+				return
 			}
 		}
-		if p == w.proto && w.local.Name != "" && inspect.CanStopAt(p, w.start) && !yield(w.start) {
+		if p == w.proto && w.isLocal() && inspect.CanStopAt(p, w.start) && !yield(w.start) {
 			return // a loop's next round has a new value there
 		}
 		for seen := map[int]bool{}; len(work) > 0; work = work[1:] {
@@ -204,32 +187,90 @@ func (w *datum) checkpoints(p *inspect.Proto) iter.Seq[int] {
 	}
 }
 
-// current returns a variable's value, if it still exists. Running is the frame that has just done an instruction, if any.
-func (w *datum) current(running engine.CallInfo) (engine.Value, bool) {
-	if w.frame.Valid() {
-		// The last assignment in a scope is seen from just beyond it.
-		if pc := w.frame.PC(); w.start <= pc && (pc < w.end || pc == w.end && running == w.frame) {
-			return w.frame.Register(w.local.Index), true
-		}
-	}
-	if w.closure != nil {
-		if upvalues := w.closure.Value().Upvalues(); w.upvalue < len(upvalues) {
-			return upvalues[w.upvalue].Value, true
-		}
-	}
-	return engine.Value{}, false
-}
-
-// observe remembers a watched variable's value.
-func (a *armed) observe() { a.observeFrom(engine.CallInfo{}) }
-
-func (a *armed) observeFrom(running engine.CallInfo) {
-	if a.datum == nil {
+// find looks for a new breakpoint's datum in a Target's State.
+func (a *armed) find(t *Target) {
+	w := a.datum
+	if w == nil {
 		return
 	}
-	if now, ok := a.datum.current(running); ok && (a.seen.value == nil || a.seen.differs(now)) {
+	a.table, a.cell = inspect.NewWeak(w.table.In(t.state)), w.cell
+	a.frame, _ = w.owner.In(t.state)
+	switch original := t.live().armed[a.Breakpoint]; {
+	case t.replay == nil && w.alive != nil && w.alive.Gone():
+		a.cell = 0
+	case t.replay == nil && w.alive != nil:
+		a.captured = inspect.WeakUpvalue(t.state, a.cell)
+	case t.replay != nil && original != nil && a.cell == 0:
+		a.cell = original.cell
+	}
+	if t.replay != nil && a.table == nil && w.proto == nil {
+		inspect.AwaitTable(t.watcher, w.table)
+	}
+	a.observe(t, engine.CallInfo{})
+}
+
+// current returns a variable's value, if it exists. Running is the frame that is at an instruction, if any.
+func (a *armed) current(t *Target, running engine.CallInfo) (engine.Value, bool) {
+	w := a.datum
+	if !a.frame.Valid() && running.Valid() && inspect.IdentifyFrame(running) == w.owner {
+		a.frame = running
+	}
+	// The last assignment in a scope is seen from just beyond it.
+	if pc := a.frame.PC(); a.frame.Valid() && w.start <= pc && (pc < w.end || pc == w.end && running == a.frame) {
+		if cell := inspect.Captured(a.frame, w.register); cell != 0 {
+			a.capture(t, cell)
+		}
+		return a.frame.Register(w.register), true
+	}
+	// The ID alone proves little, as it passes to other variables.
+	if (a.captured == nil || a.captured.Gone() && t.replay != nil) && inspect.Tick(t.state) >= w.owner.Serial && a.isIn(running) {
+		a.capture(t, a.cell)
+	}
+	if a.captured == nil || a.captured.Gone() {
+		return engine.Value{}, false
+	}
+	return inspect.CapturedValue(t.state, a.cell), true
+}
+
+func (a *armed) capture(t *Target, cell uint64) {
+	if a.captured == nil || a.captured.Gone() || a.cell != cell {
+		drop(a.captured)
+		a.cell, a.captured = cell, inspect.WeakUpvalue(t.state, cell)
+	}
+}
+
+// isIn reports whether a frame has a captured variable with the datum's name and ID.
+func (a *armed) isIn(frame engine.CallInfo) bool {
+	if a.cell == 0 {
+		return false
+	}
+	for _, u := range frame.Upvalues() {
+		if u.ID == a.cell && u.Name == a.datum.name {
+			return true
+		}
+	}
+	for _, local := range frame.Locals() {
+		if local.Name == a.datum.name && inspect.Captured(frame, local.Register) == a.cell {
+			return true
+		}
+	}
+	return false
+}
+
+// observe remembers the values of the watched variables.
+func (t *Target) observe(running engine.CallInfo) {
+	for _, a := range t.watches {
+		a.observe(t, running)
+	}
+}
+
+func (a *armed) observe(t *Target, running engine.CallInfo) {
+	switch now, exists := a.current(t, running); {
+	case exists && (a.seen.value == nil || a.seen.differs(now)):
 		drop(a.seen.value)
 		a.seen = snapshot{inspect.NewWeak(now), preview(now)}
+	case !exists && a.seen.value == nil && a.frame.Valid() && a.frame.PC() < a.datum.start:
+		a.seen.text = undeclared
 	}
 }
 
@@ -243,12 +284,9 @@ func (t *Target) variablesChanged(e *engine.Event) *Stop {
 		writer = matches[0].datum.writerBefore(code.Proto(), pc)
 	}
 	stop := t.act(e, matches)
+	t.observe(frame)
 	for _, a := range t.watches {
-		a.observeFrom(frame)
-		switch w := a.datum; {
-		case w.frame == frame:
-			w.findClosure()
-		case w.proto != nil && !w.frame.Valid() && (w.closure == nil || w.closure.Value().Type() == engine.TypeNone):
+		if t.replay == nil && a.datum.proto != nil && !a.frame.Valid() && (a.cell == 0 || a.captured != nil && a.captured.Gone()) {
 			t.d.expire(a.Breakpoint)
 		}
 	}
@@ -272,9 +310,9 @@ func (w *datum) writerBefore(p *inspect.Proto, pc int) int {
 // expire ends a breakpoint whose variable is gone, so that its traps slow nothing.
 func (d *Debugger) expire(b *Breakpoint) {
 	d.mu.Lock()
-	first := b.fault == nil
+	first := !b.expired
 	if first {
-		b.fault = fmt.Errorf("'%s' no longer exists", b.datum.label)
+		b.expired = true
 		b.status = b.resolve(nil)
 		d.publish()
 	}
@@ -286,22 +324,24 @@ func (d *Debugger) expire(b *Breakpoint) {
 
 func (t *Target) watchTables(watch bool) {
 	for _, a := range t.watches {
-		if a.datum.table != nil {
-			inspect.WatchTable(t.watcher, a.datum.table.Value(), watch)
+		if a.table != nil {
+			inspect.WatchTable(t.watcher, a.table.Value(), watch)
 		}
 	}
 }
 
-func (w *datum) isField(table, key engine.Value) bool {
-	switch {
-	case w.table == nil:
-		return false
-	case w.key != nil:
-		return w.key.Value().Equal(key) && w.table.Value().Equal(table)
+// watchTable gives a watcher of a replica the writes to the datum's table, if it has one.
+func (w *datum) watchTable(watcher *engine.Watcher, replica *engine.State) {
+	if w.proto == nil && !inspect.WatchTable(watcher, w.table.In(replica), true) {
+		inspect.AwaitTable(watcher, w.table)
 	}
-	return key.Type() == engine.TypeString && key.Len() == int64(len(w.field)) && key.String() == w.field && w.table.Value().Equal(table)
 }
 
+func (w *datum) isField(table, key engine.Value) bool { return w.table.Is(table) && w.key.Matches(key) }
+
 func (w *datum) describeChange(old string, now engine.Value) string {
+	if old == undeclared {
+		return w.label + " was declared as " + preview(now)
+	}
 	return w.label + " changed from " + old + " to " + preview(now)
 }

@@ -7,6 +7,7 @@ package debugger
 // This file is a debug session, which any goroutine may use.
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -30,6 +31,8 @@ type Listener interface {
 	Changed(*Breakpoint)
 	// Loaded announces a source, the first time that it is loaded.
 	Loaded(*Source)
+	// Searching says what share of a search of the history is done. It is 1 only when the search is over.
+	Searching(share float64)
 }
 
 // Options describe the program.
@@ -40,6 +43,8 @@ type Options struct {
 	Folders []string
 	// SourceMaps name the folders that the user has in other places than the program.
 	SourceMaps []SourceMap
+	// History is the memory, in bytes, that the recording of a State may take. With 0, none is recorded.
+	History int64
 	// Standalone hides the native frame under which package standalone runs a script.
 	Standalone bool
 }
@@ -59,7 +64,8 @@ type Debugger struct {
 	addresses   map[*inspect.Proto]Address
 	commands    []Command
 	targets     []*Target
-	states      *host.States // nil unless it follows a host
+	interrupt   context.CancelCauseFunc // ends the trip that is under way, if one is
+	states      *host.States            // nil unless it follows a host
 
 	version  atomic.Uint64          // of breakpoints
 	arrival  atomic.Pointer[Source] // where a RunTo is heading
@@ -93,16 +99,29 @@ func (d *Debugger) Configure(options Options) {
 	}
 }
 
-// Pause stops the first State that can stop, in whichever coroutine it is running.
+// Pause stops the first State that can stop, in whichever coroutine it is running. It also interrupts a run in the past.
 func (d *Debugger) Pause() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.stop.Load() != nil {
-		return
+	if d.interrupt != nil {
+		d.interrupt(errInterrupted)
+	} else if d.stop.Load() == nil {
+		d.pausing.Store(true)
+		d.pauseOne()
 	}
-	d.pausing.Store(true)
-	d.pauseOne()
 }
+
+// Interrupt pauses a run in the past, if one is under way.
+func (d *Debugger) Interrupt() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.interrupt != nil {
+		d.interrupt(errInterrupted)
+	}
+}
+
+// Records reports whether the States are recorded.
+func (d *Debugger) Records() bool { return d.options.History > 0 }
 
 // WhileStopped runs f on the goroutine of the stopped State, and returns its error, or ErrRunning.
 func (d *Debugger) WhileStopped(f func(*Stop) error) error {
@@ -122,7 +141,9 @@ func (d *Debugger) WhileStopped(f func(*Stop) error) error {
 // Detach lets every State run on as if it had never been bound.
 func (d *Debugger) Detach() {
 	d.mu.Lock()
-	d.detached.Store(true)
+	if d.detached.Store(true); d.interrupt != nil {
+		d.interrupt(errInterrupted)
+	}
 	for _, t := range d.targets {
 		t.state.Post(t.Unbind)
 	}
@@ -130,5 +151,5 @@ func (d *Debugger) Detach() {
 		d.states.Unfollow(follower{d})
 	}
 	d.mu.Unlock()
-	_ = d.WhileStopped(func(s *Stop) error { return s.Continue() }) // or else it is running already
+	_ = d.WhileStopped(func(s *Stop) error { return s.Release() }) // or else it is running already
 }

@@ -65,6 +65,8 @@ type errorLog struct {
 	next       int
 	spare      *raisedError
 	lastKilled uint64 // the coroutine that the last catch was the end of, or 0
+
+	firstUnprotected *inspect.Moment // no error before it was uncaught
 }
 
 func (l *errorLog) forget() {
@@ -88,7 +90,10 @@ func (l *errorLog) headingFor(serial uint64) int {
 // raised reports whether the error is a new one, rather than one that a wrap passes on.
 func (l *errorLog) raised(e *engine.Event) bool {
 	frame, thread := e.CallInfo(), e.Thread()
-	catcher, _ := inspect.CatchingFrame(thread)
+	catcher, byLua := inspect.CatchingFrame(thread)
+	if !byLua && l.firstUnprotected == nil {
+		l.firstUnprotected = new(inspect.MomentOf(e))
+	}
 	r, passedOn := l.spare, false
 	if i := l.headingFor(frame.Serial()); i >= 0 && inspect.IsWrap(frame) {
 		r, passedOn = l.inFlight[i], true

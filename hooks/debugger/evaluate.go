@@ -155,11 +155,17 @@ func furthest(asExpression, asStatement error) error {
 }
 
 func (s *Stop) execute(ctx context.Context, snippet *inspect.Snippet, scope inspect.Scope) ([]engine.Value, error) {
-	if s.ReadOnly() {
+	switch {
+	case s.InThePast():
+		return nil, errInThePast
+	case s.Reason == Ended:
+		return nil, errors.New("the program has ended, so it cannot be changed")
+	case s.ReadOnly():
 		return nil, errReadOnly
 	}
 	scope.State = s.state
 	values, err := snippet.Execute(ctx, scope)
+	s.edited()
 	clear(s.sizes)
 	clear(s.stacks)
 	clear(s.natives)
@@ -177,6 +183,13 @@ type place struct {
 
 	table, key engine.Value
 	field      string // the key, if that is the zero Value
+}
+
+func (s *Stop) placeOf(ctx context.Context, q Question) (place, error) {
+	if q.Parent != nil {
+		return s.placeOfChild(ctx, q.Parent, q.Text)
+	}
+	return s.placeOfExpression(ctx, q.Frame, q.Text)
 }
 
 func (s *Stop) placeOfChild(ctx context.Context, parent Node, name string) (place, error) {

@@ -53,7 +53,7 @@ func (t *Target) judge(e *engine.Event) []match {
 func (t *Target) judgeVariables(e *engine.Event) []match {
 	t.matches = t.matches[:0]
 	for _, a := range t.watches {
-		if now, ok := a.datum.current(e.CallInfo()); ok && a.seen.differs(now) {
+		if now, ok := a.current(t, e.CallInfo()); ok && a.seen.differs(now) {
 			t.consider(a, e, a.datum.describeChange(a.seen.text, now))
 		}
 	}
@@ -93,12 +93,15 @@ func (t *Target) act(e *engine.Event, matches []match) (stop *Stop) {
 		switch {
 		case m.failure != nil:
 			m.text = "the condition '" + m.Condition + "' failed: " + m.failure.Error()
-			t.d.listener.Warned(m.text)
-		case !m.counts.allows(m.hits.Add(1)):
+			if t.replay == nil || !t.replay.backward {
+				t.d.listener.Warned(m.text)
+			}
+		case !t.counts(m.armed, e):
 			continue
 		case m.message != nil:
-			scope := scopeOfEvent(m.armed, e)
-			t.d.listener.Logged(t.logText(m.armed, scope), t.d.locate(scope.Frame))
+			if scope := scopeOfEvent(m.armed, e); t.logs(m.armed, e) {
+				t.d.listener.Logged(t.logText(m.armed, scope), t.d.locate(scope.Frame))
+			}
 			continue
 		}
 		if stop == nil || stop.Reason == Arrived {
@@ -114,9 +117,16 @@ func (t *Target) act(e *engine.Event, matches []match) (stop *Stop) {
 	return stop
 }
 
-func (t *Target) notifyCall(e *engine.Event) { t.halt(e, t.act(e, t.judge(e))) }
+func (t *Target) notifyCall(e *engine.Event) {
+	if !t.overhears(e) {
+		t.halt(e, t.act(e, t.judge(e)))
+	}
+}
 
 func (t *Target) notify(e *engine.Event) {
+	if t.overhears(e) {
+		return
+	}
 	switch e.Mask() {
 	case engine.OnLoad:
 		t.loaded(inspect.Loaded(e))
@@ -149,17 +159,20 @@ func (t *Target) beforeInstruction(e *engine.Event) {
 		return
 	}
 	trapped := e.Mask()&engine.OnBreakpoint != 0
-	var past *Stop
+	var early *Stop
 	if trapped && len(t.watches) > 0 {
-		past = t.variablesChanged(e)
+		early = t.variablesChanged(e)
 	}
-	if past == nil && t.step != nil {
-		past = t.cameBack(e)
+	if early == nil && t.step != nil {
+		early = t.cameBack(e)
 	}
-	t.halt(e, past)
+	if early != nil {
+		early.early = true
+		t.halt(e, early)
+	}
 
 	var next *Stop
-	if trapped || past != nil { // a breakpoint may have been set here meanwhile
+	if trapped || early != nil { // a breakpoint may have been set here meanwhile
 		next = t.act(e, t.judge(e))
 	}
 	if next == nil && t.step != nil {
@@ -167,7 +180,7 @@ func (t *Target) beforeInstruction(e *engine.Event) {
 	}
 	if next != nil {
 		t.halt(e, next)
-	} else if e.Mask()&engine.OnPause != 0 && past == nil {
+	} else if e.Mask()&engine.OnPause != 0 && early == nil {
 		t.paused(e)
 	}
 }

@@ -133,6 +133,9 @@ type StateInfo struct {
 // survey requires that the State stands still.
 func (t *Target) survey(activity Activity) *StateInfo {
 	info := &StateInfo{Member: t.member, Activity: activity, Memory: t.state.MemoryInUse()}
+	if t.past != nil {
+		info.History = t.past.Extent().Bytes
+	}
 	for thread := range t.state.Threads() {
 		if !thread.IsMain() && thread.Life() != engine.Dead {
 			info.Coroutines++
@@ -246,7 +249,7 @@ func chooseState(_ context.Context, call Invocation) (string, error) {
 	}
 	call.Debugger.summon(members[0])
 	if call.Stop != nil {
-		if err := call.Stop.Continue(); err != nil {
+		if err := call.Stop.Release(); err != nil {
 			return "", err
 		}
 	}

@@ -31,6 +31,7 @@ type Motion struct {
 // A step holds no reference into a State, so it means the same in a replay.
 type step struct {
 	reason Reason
+	origin *footstep
 	thread uint64
 	serial uint64
 	height int
@@ -65,7 +66,7 @@ func (s *Stop) Step(thread *engine.Thread, from engine.CallInfo, motion Motion) 
 		return errors.New("this coroutine is dead, so it cannot be stepped")
 	}
 	st := &step{
-		reason: Stepped, thread: thread.ID(), serial: math.MaxUint64, instruction: motion.Instruction,
+		reason: Stepped, origin: s.footstep(from, motion), thread: thread.ID(), serial: math.MaxUint64, instruction: motion.Instruction,
 		entering: motion.Direction == Into, leaving: motion.Direction == Out, anywhere: motion.Instruction,
 	}
 	if from.Valid() {
@@ -88,8 +89,7 @@ func (s *Stop) Step(thread *engine.Thread, from engine.CallInfo, motion Motion) 
 	if motion.Instruction && s.after != nil && from == s.frame {
 		st.pc, st.line = from.PC(), from.Line()
 	}
-	s.resume(st)
-	return nil
+	return s.resume(st)
 }
 
 // anyInstruction is the call of a step that starts entering as soon as its own frame runs.
@@ -141,7 +141,7 @@ func (t *Target) cameBack(e *engine.Event) *Stop {
 	if frame.Serial() != t.returned.to || st.instruction || !st.outside(frame) || !st.ends(frame) || t.passes(frame) {
 		return nil
 	}
-	return &Stop{Reason: st.reason, after: new(t.returned.pc)}
+	return &Stop{Reason: st.reason, trail: st.origin, after: new(t.returned.pc)}
 }
 
 func (t *Target) passes(frame engine.CallInfo) bool {
@@ -156,7 +156,7 @@ func (t *Target) stepped(e *engine.Event) *Stop {
 	case own && st.call == frame.PC()+1:
 		st.entering, st.instruction, st.anywhere, st.call = true, true, true, 0
 	case st.ends(frame) && !t.passes(frame):
-		return &Stop{Reason: st.reason}
+		return &Stop{Reason: st.reason, trail: st.origin}
 	case own && st.call == anyInstruction:
 		st.entering, st.call = true, 0
 	case !st.ends(frame):

@@ -5,6 +5,7 @@ package debugger
 import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // A Reason says why the program has stopped.
@@ -15,12 +16,15 @@ const (
 	Entry Reason = iota
 	Stepped
 	Paused
-	Arrived // at the place of a RunTo
+	Arrived // at the place of a RunTo or a GoTo
 	AtBreakpoint
 	AtFunction
 	AtInstruction
 	AtData
 	AtError
+	Beginning // of the history
+	Restarted // a frame
+	Ended     // the program has
 )
 
 // A Stop is a program that is standing still. It may be used only by Listener.Stopped and inside WhileStopped.
@@ -29,19 +33,29 @@ type Stop struct {
 	Reason      Reason
 	Text        string // a failed condition, or a variable's old and new value
 	Breakpoints []int  // the IDs of those that were hit
+	ExitCode    int    // if it has Ended
 
-	d      *Debugger
-	target *Target
-	state  *engine.State // the event's, which may be a copy of the target's
-	frame  engine.CallInfo
-	after  *int            // the instruction that the frame has just done, if the stop is about that
-	raised *raisedError    // at an error
-	thrown held            // its value
-	values []*inspect.Weak // what was returned
+	moment history.Moment
+	early  bool      // it is about what the last instruction did, and another stop can follow before the next
+	after  *int      // the instruction that the frame has just done, if the stop is about that
+	trail  *footstep // if a step has led here
+
+	d       *Debugger
+	target  *Target       // the live one
+	present *Stop         // the one that the program waits in, if that is not this
+	event   *engine.Event // only its kind and frame outlast the console's code
+	state   *engine.State // the event's, which may be a copy of the target's
+	frame   engine.CallInfo
+	blocked bool
+	log     *errorLog
+	raised  *raisedError    // at an error
+	thrown  held            // its value
+	values  []*inspect.Weak // what was returned
 
 	jobs    chan func()
 	over    chan struct{}
 	resumed bool
+	trip    *trip // if it was left for another in the history
 
 	weak    []*inspect.Weak
 	errors  []Error
@@ -50,24 +64,57 @@ type Stop struct {
 	natives map[uint64]string
 }
 
-// halt waits in a stop, unless that is nil.
+// halt waits in a stop, unless that is nil, and in all those that the user travels to from there.
 func (t *Target) halt(e *engine.Event, s *Stop) {
+	if s != nil && t.replay != nil {
+		t.replay.arrive(e, s)
+		return
+	}
 	if s == nil || !t.takeTurn(e, s) {
 		return
 	}
 	defer t.endTurn()
-	d := t.d
-	s.d, s.target, s.state, s.frame = d, t, e.Thread().State(), e.CallInfo()
-	s.jobs, s.over = make(chan func()), make(chan struct{})
-	s.stacks, s.sizes, s.natives = map[*engine.Thread][]Frame{}, map[uint64]tableSize{}, map[uint64]string{}
+	s.moment = inspect.MomentOf(e)
+	t.furnish(s, e)
+	defer s.forget()
+	for shown := s; shown != nil; shown = shown.trip.make() {
+		if shown.serve(); shown != s {
+			shown.forget()
+		}
+		if shown.trip == nil {
+			return
+		}
+	}
+}
+
+// furnish gives a stop what the Target has seen of its event.
+func (t *Target) furnish(s *Stop, e *engine.Event) {
+	s.open(t.live(), &t.errors, e, e.CallInfo())
 	if s.Reason == AtError {
 		s.raised, s.thrown = t.errors.inFlight[len(t.errors.inFlight)-1], s.hold(e.Value(0))
 	}
 	if s.Reason == Stepped && t.returned.to == s.frame.Serial() {
 		s.values = t.returned.values
 	}
-	defer close(s.over)
+}
 
+func (s *Stop) open(t *Target, log *errorLog, e *engine.Event, frame engine.CallInfo) {
+	s.d, s.target, s.log = t.d, t, log
+	s.event, s.state, s.frame, s.blocked = e, frame.Thread().State(), frame, inspect.Blocked(e)
+	s.jobs, s.over = make(chan func()), make(chan struct{})
+	s.stacks, s.sizes, s.natives = map[*engine.Thread][]Frame{}, map[uint64]tableSize{}, map[uint64]string{}
+}
+
+func (s *Stop) forget() {
+	for _, w := range s.weak {
+		drop(w)
+	}
+}
+
+// serve announces the stop, and runs the user's jobs until one leaves it.
+func (s *Stop) serve() {
+	defer close(s.over)
+	d := s.d
 	d.mu.Lock()
 	s.resumed = d.detached.Load()
 	if !s.resumed {
@@ -89,33 +136,51 @@ func (t *Target) halt(e *engine.Event, s *Stop) {
 	for !s.resumed {
 		(<-s.jobs)()
 		if !s.resumed {
-			t.sync()
+			s.target.sync()
 		}
 	}
 }
 
-// Continue lets the program go on, once the function given to WhileStopped has returned.
-func (s *Stop) Continue() error {
-	s.resume(nil)
+// Continue runs forwards, once the function given to WhileStopped has returned.
+func (s *Stop) Continue() error { return s.resume(nil) }
+
+func (s *Stop) resume(st *step) error {
+	if s.InThePast() {
+		start := s.again()
+		return s.depart(func(v *trip) (*Stop, error) { return v.forward(start, st) })
+	}
+	s.target.proceed(st)
+	s.leave()
 	return nil
 }
 
-func (s *Stop) resume(st *step) {
-	t := s.target
-	for _, w := range s.weak {
-		drop(w)
+// Release lets the program go on from the present, whatever the stop shows.
+func (s *Stop) Release() error {
+	s.target.proceed(nil)
+	s.leave()
+	return nil
+}
+
+func (s *Stop) leave() {
+	s.resumed = true
+	s.d.stop.Store(nil)
+}
+
+// Over reports whether the stop has been left.
+func (s *Stop) Over() bool { return s.resumed }
+
+// proceed gets the program ready to go on.
+func (t *Target) proceed(st *step) {
+	if t.past != nil {
+		t.past.Settle()
 	}
 	t.returned.forget()
 	inspect.CancelPause(t.watcher) // which also applies the breakpoints that were set meanwhile
 	if !t.unbound {
 		t.lookUpFunctions()
-		for _, a := range t.watches {
-			a.observe() // the user's own edits are no news
-		}
+		t.observe(engine.CallInfo{}) // the user's own edits are no news
 	}
 	t.begin(st)
-	s.resumed = true
-	s.d.stop.Store(nil)
 }
 
 // State returns the State that is shown.

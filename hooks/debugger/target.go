@@ -24,6 +24,9 @@ type Target struct {
 	watcher *engine.Watcher
 	calls   *engine.Watcher // sees every call, but only while a native has a breakpoint
 	unbound bool
+	past    *past   // nil unless the State is recorded
+	replay  *replay // nil unless the State is a replica
+	output  outputLog
 
 	member   *host.Member              // nil unless the State is a host's
 	lease    *time.Timer               // gives up the turn that a step has kept
@@ -63,16 +66,24 @@ type armed struct {
 	name   dottedName    // of a function
 	value  *inspect.Weak // the function that has this name now, if any
 	native bool
-	seen   snapshot // of a watched variable
+	sight                          // of a watched variable
+	since  inspect.Moment          // when it was armed
+	passed map[inspect.Moment]bool // the hits that its count has let through
 }
 
 // Bind applies the Debugger to a State, which must be standing still: call it on the State's goroutine, or from
 // State.Post. For Pause to reach a State that is blocked, inspect.Share must have been called on it.
 func (d *Debugger) Bind(state *engine.State) *Target { return d.bind(state, nil) }
 
-func (d *Debugger) bind(state *engine.State, member *host.Member) *Target {
+func newTarget(d *Debugger, state *engine.State, member *host.Member) *Target {
 	t := &Target{d: d, state: state, member: member, armed: map[*Breakpoint]*armed{}, traps: map[site][]*armed{}}
 	t.watcher, t.calls = state.Watch(always, t.notify), state.Watch(0, t.notifyCall)
+	return t
+}
+
+func (d *Debugger) bind(state *engine.State, member *host.Member) *Target {
+	t := newTarget(d, state, member)
+	t.record()
 	t.noteChunks(false)
 	d.mu.Lock()
 	d.targets = append(d.targets, t)
@@ -114,6 +125,10 @@ func (t *Target) Unbind() {
 	t.calls.Remove()
 	t.returned.forget()
 	t.errors.forget()
+	if t.past != nil {
+		t.past.Close()
+		t.past = nil
+	}
 	for _, a := range t.armed {
 		a.release()
 	}
@@ -121,7 +136,7 @@ func (t *Target) Unbind() {
 	defer t.d.mu.Unlock()
 	for _, datum := range t.d.data {
 		if datum.state == t.state {
-			datum.release()
+			drop(datum.alive)
 		}
 	}
 	t.d.targets = slices.DeleteFunc(t.d.targets, func(other *Target) bool { return other == t })
@@ -133,6 +148,8 @@ func (t *Target) StopOnEntry() { t.begin(&step{entering: true, anywhere: true, r
 func (a *armed) release() {
 	drop(a.value)
 	drop(a.seen.value)
+	drop(a.table)
+	drop(a.captured)
 }
 
 func drop(w *inspect.Weak) {
@@ -183,14 +200,14 @@ func (t *Target) arm() {
 	t.byLine, t.filters = map[*Source]map[int][]*armed{}, map[string]*armed{}
 	for _, list := range t.d.breakpoints {
 		for _, b := range list {
-			if b.fault != nil && b.kind != onError || b.datum != nil && b.datum.state != t.state || !b.appliesIn(t) {
+			if b.fault != nil && b.kind != onError || b.datum != nil && b.datum.state != t.live().state || !b.appliesIn(t) {
 				continue
 			}
 			a := before[b]
 			if delete(before, b); a == nil {
-				a = &armed{Breakpoint: b, name: parseDottedName(b.Name)}
+				a = &armed{Breakpoint: b, name: parseDottedName(b.Name), since: inspect.Now(t.state), passed: map[inspect.Moment]bool{}}
 				a.actions, _ = compileActions(b) // a filter with a faulty condition lets everything through
-				a.observe()
+				a.find(t)
 			}
 			switch t.armed[b] = a; b.kind {
 			case onLine, onArrival:
@@ -231,6 +248,9 @@ func (t *Target) patch(code inspect.Code) (verified []*Breakpoint) {
 		}
 	}
 	for _, a := range t.watches {
+		if a.expired && t.replay == nil {
+			continue
+		}
 		for pc := range a.datum.checkpoints(p) {
 			t.trap(site{code, pc}, a)
 		}
@@ -267,7 +287,9 @@ func (t *Target) trap(at site, a *armed) {
 }
 
 func (t *Target) loaded(main inspect.Code) {
-	t.d.noteChunk(main.Proto().Chunk, main.Proto())
+	if t.replay == nil {
+		t.d.noteChunk(main.Proto().Chunk, main.Proto())
+	}
 	if t.sync(); len(t.armed) == len(t.filters) {
 		return
 	}

@@ -53,7 +53,11 @@ func (s Search[T]) stretch(ctx context.Context, r *Recording, replica *inspect.R
 	if s.Prepare != nil {
 		run.cues = append(run.cues, cue{earlier(s.From, s.Lead).Tick, func() { s.Prepare(replica.State()) }})
 	}
-	run.cues = append(run.cues, cue{s.From.Tick, func() {
+	attach := s.From
+	if s.Dense { // a native's write is told in the next tick, which may be in the next window
+		attach = earlier(attach, 1)
+	}
+	run.cues = append(run.cues, cue{attach.Tick, func() {
 		s.Probe(replica.State(), func(e *engine.Event, v T) {
 			if m := inspect.MomentOf(e); !m.Before(s.From) && m.Before(s.Until) {
 				found(Hit[T]{m, v})
@@ -89,7 +93,7 @@ func findFirst[T any](ctx context.Context, r *Recording, slot **inspect.Replica,
 	}
 	start := earlier(s.From, s.Lead)
 	base, next := r.around(start)
-	for base == nil && next != nil || base != nil && base.end != nil && !s.From.Before(*base.end) {
+	for base == nil && next != nil || base != nil && base.end != nil && !start.Before(*base.end) {
 		if base = next; base != nil {
 			_, next = r.around(base.Moment)
 		}

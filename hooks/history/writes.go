@@ -23,7 +23,8 @@ type written struct {
 	proto       *inspect.Proto
 	pc          int
 	value, note string
-	first       bool // nothing before it concerns the subject
+	first       bool   // nothing before it concerns the subject
+	finish      func() // fills in the value, if the replay has ended just after the instruction
 }
 
 type writeProbe = func(*engine.State, func(*engine.Event, *written))
@@ -43,7 +44,12 @@ func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, prog
 	default:
 		return nil, false, errors.New("only a variable or a field has writes")
 	}
-	hits, err := findLast(ctx, r, search, limit+1, func(w *written) bool { return w.first })
+	hits, err := findLast(ctx, r, search, limit+1, func(w *written) bool {
+		if w.finish != nil {
+			w.finish()
+		}
+		return w.first
+	})
 	if err != nil {
 		return nil, false, err
 	}
@@ -107,10 +113,16 @@ func newReader(s *engine.State) *reader {
 // await returns the write that a frame's current instruction is about to make. It must be called by a watcher
 // that was added after the reader, so that the reader has had this instruction's event.
 func (r *reader) await(c engine.CallInfo, register int) *written {
-	r.frame, r.register, r.pending = c, register, &written{proto: protoOf(c), pc: c.PC()}
+	w := &written{proto: protoOf(c), pc: c.PC()}
+	w.finish = func() {
+		if w.value == "" && c.Valid() && c.PC() != w.pc {
+			w.value = preview(c.Register(register))
+		}
+	}
+	r.frame, r.register, r.pending = c, register, w
 	r.watcher.SetMask(engine.OnInstruction, 0)
 	inspect.SetScope(r.watcher, c.Thread(), c.Serial())
-	return r.pending
+	return w
 }
 
 func (l *registerLead) writes() writeProbe {
@@ -119,7 +131,7 @@ func (l *registerLead) writes() writeProbe {
 		if frame, exists := l.frame.In(s); exists && inspect.Tick(s) == l.frame.Serial && l.register < protoOf(frame).NumParams {
 			var entry *engine.Watcher
 			entry = s.Watch(engine.OnCall, func(e *engine.Event) {
-				report(e, &written{protoOf(frame), frame.PC(), preview(frame.Register(l.register)), "the argument", true})
+				report(e, &written{protoOf(frame), frame.PC(), preview(frame.Register(l.register)), "the argument", true, nil})
 				entry.Remove()
 			})
 		}
@@ -151,7 +163,7 @@ func (l *upvalueLead) writes() writeProbe {
 		values := newReader(s)
 		l.watch(s, func(e *engine.Event) { report(e, assignmentAt(e)) }, func(e *engine.Event, w openWrite) {
 			if c := e.CallInfo(); w.capture {
-				report(e, &written{protoOf(c), c.PC() - 1, preview(c.Register(w.register)), "captured by a closure", isFirstCapture(protoOf(c), c.PC()-1, w.register)})
+				report(e, &written{protoOf(c), c.PC() - 1, preview(c.Register(w.register)), "captured by a closure", isFirstCapture(protoOf(c), c.PC()-1, w.register), nil})
 			} else {
 				report(e, values.await(c, w.register))
 			}

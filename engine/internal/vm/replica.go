@@ -112,15 +112,15 @@ type Moment struct {
 
 // eventOrder lists the kinds of event in the order in which they can come at one instruction.
 var eventOrder = [...]Mask{
-	0, OnCatch, OnWrite, OnCall, stepping | OnBreakpoint | OnPause, OnLoad, OnYield, OnResume, OnReturn, OnError, OnUnwind,
+	OnWrite, 0, OnCatch, OnCall, stepping | OnBreakpoint | OnPause, OnLoad, OnYield, OnResume, OnReturn, OnError, OnUnwind,
 }
 
-// Moment returns the moment of an event of the given kind, or for 0 that before any event of this turn.
+// Moment returns the moment of an event of the given kind, or for 0 that at which this turn starts.
 func (m *Machine) Moment(kind Mask) Moment {
 	_, pc := m.Position(m.frame())
 	now := Moment{m.root.Tick, m.root.Ops, uint32(pc+1) << 4}
 	for rank, kinds := range eventOrder {
-		if kind&kinds != 0 {
+		if kind&kinds != 0 || kind == kinds {
 			now.Step += uint32(rank)
 		}
 	}

@@ -103,6 +103,9 @@ func (m *Machine) setDeadline() {
 
 // attend runs when the tick has reached the deadline.
 func (m *Machine) attend() {
+	if len(m.writes) > 0 { // before any checkpoint, which would not have them
+		m.announceWrites()
+	}
 	if m.root.Tick >= m.alarm {
 		m.alarm = math.MaxUint64
 		m.callbacks++
@@ -113,9 +116,6 @@ func (m *Machine) attend() {
 	}
 	if m.mask&OnCall != 0 {
 		m.announceCall()
-	}
-	if len(m.writes) > 0 {
-		m.announceWrites()
 	}
 	if m.requested.Load() {
 		m.takeSample(true)
