@@ -38,6 +38,7 @@ type simulation struct {
 	latest                atomic.Pointer[picture]
 	painted               chan struct{}
 	finish                sync.Once
+	sizing                sync.Mutex // keeps the size still while a picture is taken
 }
 
 func (s *simulation) Init() error {
@@ -50,6 +51,8 @@ func (s *simulation) Fini() { s.finish.Do(s.SimulationScreen.Fini) }
 func (s *simulation) Colors() int { return s.colors }
 
 func (s *simulation) Show() {
+	s.sizing.Lock()
+	defer s.sizing.Unlock()
 	s.SimulationScreen.Show()
 	width, height := s.Size()
 	var all strings.Builder
@@ -155,7 +158,9 @@ func (d *driver) press(keys string) {
 func (d *driver) key(key tcell.Key) { d.post(tcell.NewEventKey(key, 0, 0)) }
 
 func (d *driver) resize(width, height int) {
+	d.sizing.Lock()
 	d.SetSize(width, height)
+	d.sizing.Unlock()
 	d.post(tcell.NewEventResize(width, height))
 }
 

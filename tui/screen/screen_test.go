@@ -168,6 +168,21 @@ func TestOpeningAndSearchingAnotherFile(t *testing.T) {
 	d.see(`^●203 ▶`, `s = "x"`)
 }
 
+func TestRestartShowsASyntaxErrorInTheEditedFile(t *testing.T) {
+	d := debug(t, sums, setup{})
+	save := func(program string) {
+		if err := os.WriteFile("main.lua", []byte(program), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	save(strings.Repeat("\n", 99) + "x = = 1\n")
+	d.press("R")
+	d.see(`ENDED`, `100 +x = = 1`, `main.lua:100: unexpected symbol`)
+	save("local mended\n")
+	d.press("R")
+	d.see(`1 ▶ local mended`)
+}
+
 func TestTypingInput(t *testing.T) {
 	d := debug(t, "io.write('name? ')\nprint('hello ' .. io.read())\nprint(io.read())", setup{})
 	d.press("c")

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,6 +93,20 @@ func (s *Session) show(ctx context.Context, place Place) {
 	s.view.Shown, s.listed = Shown{Place: place, Title: s.title(place.Source), File: file, Visit: s.view.Shown.Visit + 1}, 0
 	if err != nil {
 		s.view.Shown.Problem = err.Error()
+	}
+}
+
+var messagePlace = regexp.MustCompile(`^(.+?:\d+): `)
+
+// showSyntaxError goes to the line that a message names, in the file as it now is on disk.
+func (s *Session) showSyntaxError(ctx context.Context, message string) {
+	parts := messagePlace.FindStringSubmatch(message)
+	if parts == nil {
+		return
+	}
+	if place, err := s.parsePlace(parts[1]); err == nil {
+		s.files[place.key()], _ = readFile(place.Source.Path) // show says why not
+		s.show(ctx, place)
 	}
 }
 

@@ -1,27 +1,16 @@
 package session
 
-// This file gathers what is shown at a stop: frames, handlers and coroutines.
+// This file takes in a stop: why it happened, and who would catch an error there.
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-
-	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/tui/text"
-)
-
-const (
-	framePage = 100
-	maxFrames = 10_000 // more would not fit in one message
-	// Above this many, coroutines are counted when the user stops stepping, and not at each step.
-	manyCoroutines = 2000
 )
 
 func (s *Session) stopped(ctx context.Context, stop *dap.StoppedBody) {
@@ -119,49 +108,6 @@ func (s *Session) selectThread(ctx context.Context, thread int) error {
 	return nil
 }
 
-func (s *Session) loadFrames(ctx context.Context, thread, depth int) error {
-	depth = min(depth, maxFrames)
-	trace, err := s.client.StackTrace(ctx, godap.StackTraceArguments{ThreadId: thread, Levels: depth})
-	if err != nil {
-		return err
-	}
-	var frames []Frame
-	label := ""
-	for _, f := range trace.StackFrames {
-		if f.PresentationHint == "label" {
-			label = f.Name
-			continue
-		}
-		frame := Frame{ID: f.Id, Name: f.Name, label: label}
-		if f.Source != nil {
-			frame.Place = Place{Source: *f.Source, Line: f.Line}
-		}
-		frames, label = append(frames, frame), ""
-	}
-	s.view.Frames, s.depth = frames, depth
-	s.view.allFrames = len(frames) + max(trace.TotalFrames-len(trace.StackFrames), 0)
-	return nil
-}
-
-// reach loads the stack as far as a frame, if it is that deep.
-func (s *Session) reach(ctx context.Context, frame int) error {
-	for frame >= len(s.view.Frames) && s.view.allFrames > len(s.view.Frames) && s.depth < maxFrames {
-		if err := s.loadFrames(ctx, s.view.Thread, 2*s.depth); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *Session) selectFrame(ctx context.Context, frame int) {
-	s.view.Frame = frame
-	s.view.Stack = s.stackRows()
-	if place := s.view.Selected().Place; place.Line > 0 {
-		s.show(ctx, place)
-	}
-	s.reload(ctx)
-}
-
 // reload reads the selected frame's values again.
 func (s *Session) reload(ctx context.Context) {
 	if s.view.State != Stopped {
@@ -172,27 +118,6 @@ func (s *Session) reload(ctx context.Context) {
 		s.view.scopes, _ = s.client.Scopes(ctx, s.view.Selected().ID) // without them the pane is empty
 	}
 	s.loadValues(ctx)
-}
-
-func (s *Session) stackRows() []Row {
-	var rows []Row
-	for i, frame := range s.view.Frames {
-		if frame.label != "" {
-			rows = append(rows, Row{Line: text.Of(text.Dim, "-- "+frame.label)})
-		}
-		role := text.Function
-		if frame.Place.Line == 0 {
-			role = text.Dim
-		}
-		rows = append(rows, Row{
-			Line: text.Of(text.Dim, fmt.Sprintf("#%d ", i)).Add(role, frame.Name), Place: frame.Place,
-			Current: i == s.view.Frame, Open: command("frame ", i),
-		})
-	}
-	if more := s.view.allFrames - len(s.view.Frames); more > 0 {
-		rows = append(rows, Row{Line: text.Of(text.Dim, fmt.Sprintf("(%d more)", more)), Open: command("frame ", len(s.view.Frames))})
-	}
-	return rows
 }
 
 // command returns a job that runs a command line.
@@ -267,91 +192,6 @@ func handlerRows(handlers []dap.Handler) []Row {
 	return rows
 }
 
-func (s *Session) loadCoroutines(ctx context.Context) {
-	all, err := s.client.Coroutines(ctx, dap.CoroutinesArguments{Limit: 5})
-	s.coroutines, s.view.Coroutines = all.Total, s.coroutineRows(all, false)
-	if err != nil {
-		s.view.Coroutines = []Row{{Line: text.Of(text.Error, err.Error())}}
-	}
-	s.view.ThreadName = ""
-	if s.view.Thread == mainThread {
-		return
-	}
-	s.view.ThreadName = fmt.Sprint("coroutine #", s.view.Thread)
-	for _, group := range all.Groups {
-		for _, thread := range group.Threads {
-			if thread.Id == s.view.Thread {
-				s.view.ThreadName = asCoroutine(threadLabel(thread, group))
-			}
-		}
-	}
-}
-
-const mainThread = 1
-
-func asCoroutine(label string) string { return "coroutine " + strings.TrimPrefix(label, "coroutine ") }
-
-// threadLabel returns a thread's name without its status and place.
-func threadLabel(thread godap.Thread, group dap.CoroutineGroup) string {
-	label, _, _ := strings.Cut(thread.Name, " ("+group.Status)
-	if number := fmt.Sprint("#", thread.Id); !strings.Contains(label, number) {
-		label += " " + number
-	}
-	return label
-}
-
-func (s *Session) coroutineRows(all dap.CoroutinesBody, withOrigin bool) []Row {
-	roles := map[string]text.Role{"running": text.String, "normal": text.Accent, "suspended": text.Number, "dead": text.Dim}
-	var rows []Row
-	for _, group := range all.Groups {
-		status, place := text.Of(roles[group.Status], " "+group.Status), PlaceOf(group.Location)
-		if group.Error != "" {
-			status = text.Of(text.Error, " dead of an error")
-		}
-		if withOrigin && group.Created != nil {
-			if place.Line > 0 {
-				status, place = status.Add(text.Dim, " at "+s.spell(place)), Place{}
-			}
-			status = status.Add(text.Dim, ", created at "+s.spell(PlaceOf(group.Created)))
-		}
-		for i, thread := range group.Threads {
-			rows = append(rows, Row{
-				Line: text.Of(text.Plain, threadLabel(thread, group)).Join(status), Place: place,
-				Current: thread.Id == s.view.Thread, Open: command("coroutine ", thread.Id),
-			})
-			if i == 0 && group.Error != "" {
-				rows = append(rows, Row{Line: text.Of(text.Error, WithoutPlace(group.Error, PlaceOf(group.Location).Line)), Depth: 1, Open: command("coroutine ", thread.Id)})
-			}
-		}
-		if more := group.Count - len(group.Threads); more > 0 {
-			rows = append(rows, Row{Line: text.Of(text.Dim, fmt.Sprintf("(%d more like it)", more))})
-		}
-	}
-	return rows
-}
-
-func (s *Session) listCoroutines(ctx context.Context, filter string) error {
-	all, err := s.client.Coroutines(ctx, dap.CoroutinesArguments{Filter: filter})
-	if err != nil {
-		return err
-	}
-	return s.printRows(s.coroutineRows(all, true), "No coroutine matches.")
-}
-
-func (s *Session) chooseCoroutine(ctx context.Context, argument string) error {
-	thread, err := number(strings.TrimPrefix(argument, "#"), s.view.Stop.ThreadId)
-	if err == nil {
-		err = s.selectThread(ctx, thread)
-	}
-	if err != nil {
-		return err
-	}
-	if s.narrateFrame(); len(s.view.Frames) == 0 {
-		s.say(text.Dim, "Coroutine %d has no frames.", thread)
-	}
-	return nil
-}
-
 func (s *Session) listHandlers(context.Context, string) error {
 	return s.printRows(s.view.Handlers, "Nothing would catch an error here.")
 }
@@ -362,62 +202,4 @@ func (s *Session) listErrors(ctx context.Context, _ string) error {
 		return err
 	}
 	return s.printRows(errorRows(chain), "No error is in flight.")
-}
-
-func (s *Session) backtrace(ctx context.Context, argument string) error {
-	count, err := number(argument, 0)
-	if err == nil {
-		err = s.reach(ctx, count-1)
-	}
-	if err != nil {
-		return err
-	}
-	s.view.Stack = s.stackRows()
-	rows := s.view.Stack
-	for i, row := range rows {
-		if count > 0 && strings.HasPrefix(row.Line.String(), fmt.Sprintf("#%d ", count-1)) {
-			rows = rows[:i+1]
-			break
-		}
-	}
-	return s.printRows(rows, "This coroutine has no frames.")
-}
-
-func (s *Session) chooseFrame(ctx context.Context, argument string) error {
-	frame, err := number(strings.TrimPrefix(argument, "#"), s.view.Frame)
-	if err == nil {
-		err = s.reach(ctx, frame)
-	}
-	if err != nil {
-		return err
-	}
-	if frame >= len(s.view.Frames) {
-		return fmt.Errorf("there is no frame %d among the %d that can be shown", frame, len(s.view.Frames))
-	}
-	s.selectFrame(ctx, frame)
-	s.narrateFrame()
-	return nil
-}
-
-// moveFrame returns the command that goes some Lua frames outwards (1) or inwards (-1).
-func moveFrame(direction int) handler {
-	return func(s *Session, ctx context.Context, argument string) error {
-		count, err := number(argument, 1)
-		if err != nil {
-			return err
-		}
-		target := s.view.Frame
-		for at := target + direction; count > 0 && at >= 0 && s.reach(ctx, at) == nil && at < len(s.view.Frames); at += direction {
-			if s.view.Frames[at].Place.Line > 0 {
-				target, count = at, count-1
-			}
-		}
-		switch {
-		case target != s.view.Frame:
-			return s.chooseFrame(ctx, strconv.Itoa(target))
-		case direction > 0:
-			return errors.New("this is the outermost frame")
-		}
-		return errors.New("this is the innermost frame")
-	}
 }

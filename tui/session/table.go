@@ -121,8 +121,8 @@ func init() {
 		{Name: "globals", stopped: true, run: listScopes("Globals"),
 			Help: "List the global variables."},
 	}}, {"Stacks and errors", []Command{
-		{Name: "backtrace", Aliases: list("bt", "where", "stack"), Usage: "[COUNT]", stopped: true, run: (*Session).backtrace,
-			Help: "List the calls, through the coroutine's resumers."},
+		{Name: "backtrace", Aliases: list("bt", "where", "stack"), Usage: "[COUNT|-COUNT]", stopped: true, run: (*Session).backtrace,
+			Help: "List the calls, through the coroutine's resumers. -COUNT lists the outermost."},
 		{Name: "frame", Aliases: list("f"), Usage: "[N]", Keys: list("0"), stopped: true, run: (*Session).chooseFrame,
 			Help: "Select a frame, or go back to the selected one's line."},
 		{Name: "up", Usage: "[COUNT]", Keys: list("u"), Hint: "up", Repeats: true, stopped: true, run: moveFrame(1),
