@@ -33,8 +33,31 @@ type Options struct {
 	ModulePath string
 }
 
-// Debug launches a script under this executable's adapter, and returns its exit code.
+// Debug launches a script or a host under this executable's adapter, and returns its exit code.
 func Debug(launch dap.LaunchArguments, options Options) (exitCode int, err error) {
+	script := string(launch.Program)
+	program := script
+	if len(launch.Host) > 0 {
+		program = launch.Host[0]
+	}
+	launch.StopOnEntry = len(options.Breaks) == 0
+	if launch.Stdin == "" && !isTerminal(os.Stdin) { // that is the commands, and nobody is there to type
+		launch.Stdin = os.DevNull
+	}
+	settings := session.Options{
+		Name: program, Script: script, Breaks: options.Breaks, ModulePath: options.ModulePath,
+		Begin: func(ctx context.Context, c *client.Client) error { return c.Launch(ctx, launch) },
+	}
+	if !options.Fresh {
+		// A missing script is for the launch to report.
+		if settings.SavedPath, err = saved.Path(program); err != nil && !errors.Is(err, os.ErrNotExist) {
+			fmt.Fprintln(os.Stderr, "luadbg: breakpoints and watches cannot be saved:", err)
+		}
+	}
+	return runWithAdapter(settings, options.Plain)
+}
+
+func runWithAdapter(settings session.Options, plain bool) (exitCode int, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 1, err
@@ -46,23 +69,7 @@ func Debug(launch dap.LaunchArguments, options Options) (exitCode int, err error
 		return 1, err
 	}
 	defer connection.Close()
-
-	script := string(launch.Program)
-	launch.StopOnEntry = len(options.Breaks) == 0
-	if launch.Stdin == "" && !isTerminal(os.Stdin) { // that is the commands, and nobody is there to type
-		launch.Stdin = os.DevNull
-	}
-	settings := session.Options{
-		Name: script, Script: script, Breaks: options.Breaks, ModulePath: options.ModulePath,
-		Begin: func(ctx context.Context, c *client.Client) error { return c.Launch(ctx, launch) },
-	}
-	if !options.Fresh {
-		// A missing script is for the launch to report.
-		if settings.SavedPath, err = saved.Path(script); err != nil && !errors.Is(err, os.ErrNotExist) {
-			fmt.Fprintln(os.Stderr, "luadbg: breakpoints and watches cannot be saved:", err)
-		}
-	}
-	return Run(session.New(connection, settings), options.Plain)
+	return Run(session.New(connection, settings), plain)
 }
 
 // Run shows a session over any connection, on the front end that suits the standard streams.

@@ -28,6 +28,7 @@ first breakpoint. Press ? for the keys. When standard input or output is not a
 terminal, commands are read line by line. The word "debug" may be left out.`,
 		Example: `  luadbg script.lua one two
   luadbg debug -b parser.lua:120 -b 'parse if depth > 3' main.lua
+  luadbg debug -b bootstrap.lua:7 --host -- ./skynet config
   printf 'continue\nbacktrace\nlocals\n' | luadbg debug crash.lua`,
 	}
 	flags := command.Flags()
@@ -36,7 +37,14 @@ terminal, commands are read line by line. The word "debug" may be left out.`,
 	flags.BoolVar(&options.Fresh, "fresh", false, "neither restore nor save breakpoints and watches")
 	flags.StringVar(&launch.Stdin, "stdin", "", "give the program `FILE` as its standard input")
 	flags.StringArrayVar(&launch.SkipFiles, "skip", nil, "do not step into files that match `GLOB` (repeatable)")
-	return takeScript(command, func(config standalone.Config) error {
+	host := takeHost(command)
+	return takeScript(command, func(config standalone.Config) (err error) {
+		if *host {
+			if launch.Host, err = hostLine(config); err != nil {
+				return err
+			}
+			return exitOrFail(tui.Debug(launch, options))
+		}
 		if config.Script == "" || config.Script == "-" || config.Interactive {
 			return errors.New("debug needs a script file, and has no -i\nusage: " + command.UseLine())
 		}

@@ -24,7 +24,7 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newDebugCommand(), newRunCommand(), newTraceCommand(), newProfileCommand(), newCoverCommand(), newDAPCommand())
+	root.AddCommand(newDebugCommand(), newAttachCommand(), newRunCommand(), newTraceCommand(), newProfileCommand(), newCoverCommand(), newDAPCommand())
 	return root
 }
 

@@ -56,7 +56,7 @@ const (
 // For TCP, the token is by default that in TokenVariable, or else that of this user's program at the address.
 func Dial(ctx context.Context, address, token string) (net.Conn, error) {
 	if address == "" || address == Default {
-		program, err := only()
+		program, err := Only()
 		if err != nil {
 			return nil, err
 		}

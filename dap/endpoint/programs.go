@@ -110,7 +110,8 @@ func Programs() ([]Program, error) {
 // ErrNoProgram says that there is nothing to attach to.
 var ErrNoProgram = errors.New("none of this user's programs is listening; start one with luadbg run --listen")
 
-func only() (Program, error) {
+// Only returns the one program of this user's that is listening. If there are several, its error lists them.
+func Only() (Program, error) {
 	programs, err := Programs()
 	switch {
 	case err != nil:
