@@ -78,6 +78,14 @@ func (s *Snippet) Execute(ctx context.Context, scope Scope) ([]engine.Value, err
 	return s.run(ctx, scope, true)
 }
 
+// Guard lets the program pass a watcher's breakpoint without an event whenever the snippet's first result is plainly
+// false there. The watcher must still evaluate it at each event. The guard lasts until the next SetBreakpoint there.
+func (s *Snippet) Guard(w *engine.Watcher, c Code, pc int) {
+	if p, err := s.plan(site{c.Proto(), pc}, Scope{}); err == nil {
+		watcher(w).Guard(vm.Code(c), pc, p.job.Code, p.job.Bindings)
+	}
+}
+
 func (s *Snippet) run(ctx context.Context, scope Scope, effects bool) ([]engine.Value, error) {
 	job, err := s.job(scope)
 	if err != nil {

@@ -7,14 +7,16 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
+
+const breakpoints = 100
 
 func (b *bench) tables() []table {
 	overLua := func(m metric, goal, meanGoal float64) []column { return []column{{m, "Lua", "luadbg", goal, meanGoal}} }
 	debugged := func(p plan) func(job) runner { return func(j job) runner { return b.withAdapter(j, p) } }
 	run := func(j job) runner { return b.withVerb(j, "run") }
-	const breakpoints = 100
 	marked := []string{"particles", "tokens", "trees"}
 	empty := job{args: []string{"-e", ""}}
 
@@ -33,6 +35,7 @@ func (b *bench) tables() []table {
 			b.ownRows(debugged(plan{breakpoints: breakpoints, condition: true}), marked...)},
 		{"Recording Are-We-Fast-Yet", []column{{cpuTime, "Off", "On", 0, 1.2}}, b.awfyRows(debugged(plan{unrecorded: true}), debugged(plan{}))},
 		{"Peak memory", overLua(peakMemory, 1.5, 0), b.ownRows(run, "heap_arrays", "heap_records")},
+		{"Ten times the size", []column{{cpuTime, "1×", "10×", 0, 0}, {peakMemory, "1×", "10×", 0, 0}}, b.scalingRows()},
 		{"Start-up", overLua(wallTime, 0, 0), []row{{name: "`run -e \"\"` (goal 10 ms)", baseline: b.withLua(empty), subject: run(empty)}}},
 	}
 }
@@ -44,6 +47,24 @@ func (b *bench) own(name string, args ...string) job {
 func (b *bench) ownRows(subject func(job) runner, names ...string) (rows []row) {
 	for _, name := range names {
 		rows = append(rows, row{name: strings.ReplaceAll(name, "_", " "), baseline: b.withLua(b.own(name)), subject: subject(b.own(name)), sameOutput: true})
+	}
+	return rows
+}
+
+// scalingRows runs under the adapter, with recording and breakpoints, so that it covers those too.
+func (b *bench) scalingRows() (rows []row) {
+	for _, s := range []struct {
+		kind string
+		size int
+	}{{"records", 50_000}, {"coroutines", 10_000}, {"lines", 20_000}, {"chunks", 5000}, {"breakpoints", 1000}, {"rounds", 500_000}} {
+		at := func(size int) runner {
+			p := plan{breakpoints: breakpoints}
+			if s.kind == "breakpoints" {
+				p.breakpoints = size
+			}
+			return b.withAdapter(b.own("scale", s.kind, strconv.Itoa(size)), p)
+		}
+		rows = append(rows, row{name: strconv.Itoa(s.size) + " " + s.kind, baseline: at(s.size), subject: at(10 * s.size)})
 	}
 	return rows
 }

@@ -41,6 +41,9 @@ func ClassFor(size int) (class uint8, rounded int) {
 // alloc returns a block with arbitrary content. The caller must pin it, or make it reachable,
 // before it allocates again.
 func (h *Heap) alloc(size int) Ref {
+	if h.annex != nil {
+		panic(AnnexFull{})
+	}
 	if Checking {
 		h.stress()
 	}

@@ -49,6 +49,7 @@ type Heap struct {
 
 	journal *journal
 	scratch scratch
+	annex   *Annex // while it is open
 }
 
 // ErrRefused is returned when a policy refuses the memory of an empty State.

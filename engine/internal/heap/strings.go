@@ -27,12 +27,12 @@ func (m Mem) stringTable() []uint64 {
 // NewString returns a Lua string with the content of s.
 func (h *Heap) NewString(s string) Value {
 	switch {
-	case len(s) == 1:
-		cached := &h.Root().characters[s[0]]
-		if *cached == 0 {
-			*cached = uint32(h.newShort(s) / granule)
-		}
-		return h.Pin(Value{uint64(*cached) * granule, TagShort})
+	case len(s) == 1 && h.Root().characters[s[0]] != 0:
+		return h.Pin(Value{uint64(h.Root().characters[s[0]]) * granule, TagShort})
+	case len(s) == 1 && h.annex == nil:
+		r := h.newShort(s)
+		h.Root().characters[s[0]] = uint32(r / granule)
+		return h.Pin(Value{uint64(r), TagShort})
 	case len(s) > MaxShort:
 		v, content := h.NewLongString(len(s))
 		copy(content, s)
@@ -51,6 +51,9 @@ func (h *Heap) newShort(s string) Ref {
 		if r := stringOf(entry); uint32(entry>>32) == hash && h.Text(Value{uint64(r), TagShort}) == s {
 			return r
 		}
+	}
+	if h.annex != nil {
+		return h.annex.newShort(s, hash&^hintBits)
 	}
 	if root.stringCount*2 > root.stringMask {
 		size := 2 * int(root.stringMask+1)
@@ -73,7 +76,12 @@ func (h *Heap) NewLongString(n int) (Value, []byte) {
 }
 
 func (h *Heap) allocString(n int, hash uint32) (Ref, []byte) {
-	r := h.alloc(stringHeader + n + 1)
+	var r Ref
+	if h.annex != nil {
+		r = h.annex.alloc(stringHeader + n + 1)
+	} else {
+		r = h.alloc(stringHeader + n + 1)
+	}
 	*h.StringAt(r) = String{hash, uint32(n)}
 	content := h.bytes(r+stringHeader, n+1)
 	content[n] = 0

@@ -24,10 +24,11 @@ const (
 )
 
 type builtin struct {
-	run    func(*Native) Result
-	name   string
-	hidden bool
-	role   Role
+	run      func(*Native) Result
+	name     string
+	hidden   bool
+	role     Role
+	harmless bool
 }
 
 // maxBuiltins keeps their addresses inside the root page. As a power of two, it spares the driver a range check.
@@ -40,7 +41,7 @@ var (
 
 func init() {
 	builtins[builtinExternal] = builtin{run: runExternal}
-	builtins[Next] = builtin{run: next, name: "next"}
+	builtins[Next] = builtin{run: next, name: "next", harmless: true}
 	builtins[IPairsStep] = builtin{run: ipairsStep, name: "ipairs iterator"}
 	builtins[builtinBase] = builtin{run: runBase, hidden: true}
 	builtins[builtinBoundary] = builtin{run: runBoundary, hidden: true, role: RoleHostCall}
@@ -86,6 +87,13 @@ const (
 // As gives a builtin its role, and returns it.
 func (b Builtin) As(role Role) Builtin {
 	builtins[b].role = role
+	return b
+}
+
+// Harmless declares that the builtin writes to no object and creates only strings, unless it calls
+// or raises. A guard may then call it. Harmless returns the builtin.
+func (b Builtin) Harmless() Builtin {
+	builtins[b].harmless = true
 	return b
 }
 

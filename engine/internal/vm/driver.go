@@ -41,6 +41,7 @@ func (m *Machine) driveUntilThrow(level int) (done bool) {
 
 // giveTurns is one function so that the usual round, from Lua to a native and back, makes no other calls.
 func (m *Machine) giveTurns(level int) {
+	var op bytecode.Op
 	for len(m.entries) >= level {
 		if m.root.Tick >= m.deadline.Load() {
 			m.attend()
@@ -55,7 +56,9 @@ func (m *Machine) giveTurns(level int) {
 		}
 
 	lua:
-		switch why := fast[freely](m, bytecode.Op(m.mem.Instr(f.PC).Op), m.mem, f, cursor{m.mem.Instr(f.PC)},
+		op = bytecode.Op(m.mem.Instr(f.PC).Op)
+	passed:
+		switch why := fast[freely](m, op, m.mem, f, cursor{m.mem.Instr(f.PC)},
 			windowAt(m.mem.Slot(f.Base)), constantsOf(m.mem.Proto(f.Proto))); {
 		case why == exitNative && m.root.Used <= m.root.Threshold:
 			if m.root.Tick < m.deadline.Load() {
@@ -65,6 +68,11 @@ func (m *Machine) giveTurns(level int) {
 		case why == exitSlow:
 			m.slow(0)
 		case why == exitTrap:
+			var passes bool
+			f = m.frame()
+			if op, passes = m.pass(f); passes {
+				goto passed
+			}
 			m.step(true)
 		}
 		continue

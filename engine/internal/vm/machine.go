@@ -60,6 +60,7 @@ type Machine struct {
 	watching
 	requests
 	marks
+	guards
 
 	handlesMu  sync.Mutex
 	handles    map[heap.ThreadRef]*Handle

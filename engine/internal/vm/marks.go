@@ -77,6 +77,7 @@ func (w *Watcher) SetBreakpoint(c Code, pc int, set bool) bool {
 	} else {
 		delete(w.breakpoints, at)
 	}
+	w.m.dropGuard(at)
 	w.m.patch(c.ref, at, false)
 	return true
 }
@@ -110,6 +111,7 @@ func (m *Machine) flag(r heap.TableRef) {
 func (w *Watcher) clearMarks() {
 	for at, r := range w.breakpoints {
 		delete(w.breakpoints, at)
+		w.m.dropGuard(at)
 		w.m.patch(r, at, false)
 	}
 	for r := range w.tables {
@@ -235,6 +237,7 @@ func (m *Machine) forget(gone func(heap.Value) bool) {
 		// Even garbage is left as it would be if nobody had watched.
 		for at, r := range w.breakpoints {
 			if gone(proto(r)) {
+				m.dropGuard(at)
 				m.patch(r, at, true)
 				delete(w.breakpoints, at)
 			}

@@ -162,6 +162,9 @@ func (m *Machine) pausing() bool {
 }
 
 func (m *Machine) pollNative() {
+	if m.guarding() {
+		panic(thrown{})
+	}
 	m.serve(true)
 	m.callbacks++
 	m.announceBlocked()

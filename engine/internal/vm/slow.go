@@ -295,24 +295,25 @@ func (s *site) copyVarargs() {
 
 // arithmetic computes a binary operation on numbers, or moves on to the instruction that calls its metamethod.
 func (s *site) arithmetic() {
-	x, y := *s.reg(s.i.B()), heap.Int(int64(s.i.SC()))
-	var event heap.Event
-	switch op := s.i.Op(); {
-	case op == bytecode.OpAddI:
-		event = heap.EventAdd
-	case op == bytecode.OpShrI:
-		event = heap.EventShr
-	case op == bytecode.OpShlI:
-		event, x, y = heap.EventShl, y, x
-	case op < bytecode.OpShrI:
-		event, y = heap.EventAdd+heap.Event(op-bytecode.OpAddK), s.constant(s.i.C())
-	default:
-		event, y = heap.EventAdd+heap.Event(op-bytecode.OpAdd), *s.reg(s.i.C())
-	}
-	if result, ok := s.Arith(event, x, y); ok {
+	if result, ok := s.Arith(operandsOf(s.i, s.mem.Slots(s.f.Base, s.p.MaxStack), s.constant)); ok {
 		s.finish(result)
 	}
 	s.advance(1)
+}
+
+// operandsOf requires an instruction from ADDI to SHR.
+func operandsOf(i bytecode.Instruction, r []heap.Value, constant func(int) heap.Value) (event heap.Event, x, y heap.Value) {
+	switch op := i.Op(); {
+	case op == bytecode.OpAddI:
+		return heap.EventAdd, r[i.B()], heap.Int(int64(i.SC()))
+	case op == bytecode.OpShrI:
+		return heap.EventShr, r[i.B()], heap.Int(int64(i.SC()))
+	case op == bytecode.OpShlI:
+		return heap.EventShl, heap.Int(int64(i.SC())), r[i.B()]
+	case op < bytecode.OpShrI:
+		return heap.EventAdd + heap.Event(op-bytecode.OpAddK), r[i.B()], constant(i.C())
+	}
+	return heap.EventAdd + heap.Event(i.Op()-bytecode.OpAdd), r[i.B()], r[i.C()]
 }
 
 func (s *site) arithmeticEvent(y heap.Value, yRegister int) {

@@ -28,20 +28,20 @@ var Open = vm.Define("luaopen_math", func(n *vm.Native) vm.Result {
 })
 
 var functions = []vm.Builtin{
-	vm.Define("math.abs", abs),
-	vm.Define("math.ceil", ceil),
-	vm.Define("math.floor", floor),
-	vm.Define("math.fmod", fmod),
+	vm.Define("math.abs", abs).Harmless(),
+	vm.Define("math.ceil", ceil).Harmless(),
+	vm.Define("math.floor", floor).Harmless(),
+	vm.Define("math.fmod", fmod).Harmless(),
 	vm.Define("math.frexp", frexp),
 	vm.Define("math.ldexp", ldexp),
-	vm.Define("math.log", log),
-	vm.Define("math.max", func(n *vm.Native) vm.Result { return extreme(n, true) }),
-	vm.Define("math.min", func(n *vm.Native) vm.Result { return extreme(n, false) }),
-	vm.Define("math.modf", modf),
+	vm.Define("math.log", log).Harmless(),
+	vm.Define("math.max", func(n *vm.Native) vm.Result { return extreme(n, true) }).Harmless(),
+	vm.Define("math.min", func(n *vm.Native) vm.Result { return extreme(n, false) }).Harmless(),
+	vm.Define("math.modf", modf).Harmless(),
 	vm.Define("math.pow", pow),
 	vm.Define("math.random", random),
-	vm.Define("math.tointeger", toInteger),
-	vm.Define("math.type", numberType),
+	vm.Define("math.tointeger", toInteger).Harmless(),
+	vm.Define("math.type", numberType).Harmless(),
 	vm.Define("math.ult", unsignedLess),
 	atan,
 	unary("math.acos", libm.Acos),
@@ -60,7 +60,7 @@ var functions = []vm.Builtin{
 }
 
 func unary(name string, f func(float64) float64) vm.Builtin {
-	return vm.Define(name, func(n *vm.Native) vm.Result { return n.Return(heap.Float(f(n.CheckFloat(1)))) })
+	return vm.Define(name, func(n *vm.Native) vm.Result { return n.Return(heap.Float(f(n.CheckFloat(1)))) }).Harmless()
 }
 
 var atan = vm.Define("math.atan", func(n *vm.Native) vm.Result {

@@ -18,23 +18,23 @@ var Open = vm.Define("luaopen_string", func(n *vm.Native) vm.Result {
 })
 
 var functions = []vm.Builtin{
-	vm.Define("string.byte", bytesOf),
-	vm.Define("string.char", char),
+	vm.Define("string.byte", bytesOf).Harmless(),
+	vm.Define("string.char", char).Harmless(),
 	vm.Define("string.dump", dump),
-	vm.Define("string.find", find),
-	vm.Define("string.format", format),
+	vm.Define("string.find", find).Harmless(),
+	vm.Define("string.format", format).Harmless(),
 	vm.Define("string.gmatch", gmatch),
 	vm.Define("string.gsub", gsub),
-	vm.Define("string.len", length),
-	vm.Define("string.lower", lower),
-	vm.Define("string.match", match),
+	vm.Define("string.len", length).Harmless(),
+	vm.Define("string.lower", lower).Harmless(),
+	vm.Define("string.match", match).Harmless(),
 	vm.Define("string.pack", packValues),
 	vm.Define("string.packsize", packSize),
 	vm.Define("string.rep", rep),
 	vm.Define("string.reverse", reverse),
-	vm.Define("string.sub", sub),
+	vm.Define("string.sub", sub).Harmless(),
 	vm.Define("string.unpack", unpackValues),
-	vm.Define("string.upper", upper),
+	vm.Define("string.upper", upper).Harmless(),
 }
 
 // startOffset turns a position, which counts from the end if negative, into the number of bytes

@@ -1,0 +1,313 @@
+package vm
+
+// This file lets a program pass a breakpoint whose condition is false, at about the speed of the condition itself.
+//
+// A guard works out the condition in an annex, and so needs no journal. It knows only instructions and builtins that
+// change nothing, and no loops. At anything else it gives up: then the watcher is told, as without a guard.
+
+import (
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+	"github.com/luadbg/luadbg/engine/internal/heap"
+)
+
+type guards struct {
+	guarded   map[heap.PC]*guard
+	lastGuard *guard // spares the usual case the map
+	annex     *heap.Annex
+}
+
+type guard struct {
+	*Machine
+	at       heap.PC
+	op       bytecode.Op // under the breakpoint
+	code     *bytecode.Proto
+	bindings []Binding
+
+	// constants has the condition's, except for strings that the arena did not have at this epoch.
+	constants []heap.Value
+	epoch     uint64
+
+	subject *heap.Frame // that has met the breakpoint
+	calls   int         // of Lua functions, so far
+}
+
+// maxGuardCalls bounds a guard's time, as nothing can interrupt it.
+const maxGuardCalls = 32
+
+// Guard lets the program pass the watcher's breakpoint unannounced when a condition is plainly false. It lasts until
+// any watcher next sets or clears a breakpoint there. A Binding with no field set stands for the globals.
+func (w *Watcher) Guard(c Code, pc int, condition *bytecode.Proto, bindings []Binding) {
+	m := w.m
+	if c.m != m || !c.Alive() {
+		return
+	}
+	at := m.mem.Proto(c.ref).Code + heap.PC(pc*heap.InstrSize)
+	for _, other := range m.allWatchers() {
+		if _, set := other.breakpoints[at]; set != (other == w) {
+			return
+		}
+	}
+	if m.annex == nil {
+		annex, err := m.heap.NewAnnex()
+		if err != nil {
+			return
+		}
+		m.annex, m.guarded = annex, map[heap.PC]*guard{}
+		m.OnRelease(annex.Free)
+	}
+	m.guarded[at], m.lastGuard = &guard{
+		Machine: m, at: at, op: bytecode.Op(decode(c.proto, pc).Op), code: condition, bindings: bindings,
+		constants: make([]heap.Value, len(condition.Constants)),
+	}, nil
+}
+
+func (m *Machine) dropGuard(at heap.PC) {
+	delete(m.guarded, at)
+	m.lastGuard = nil
+}
+
+// pass returns the opcode with which f may go on from a breakpoint, or false if a watcher must be told.
+func (m *Machine) pass(f *heap.Frame) (op bytecode.Op, passes bool) {
+	g := m.lastGuard
+	if g == nil || g.at != f.PC {
+		if g = m.guarded[f.PC]; g == nil || m.shadow != nil && g.op == bytecode.OpForPrep { // its entries may be counted
+			return 0, false
+		}
+		m.lastGuard = g
+	}
+	if g.epoch != m.heap.Epoch() {
+		g.epoch = m.heap.Epoch()
+		clear(g.constants)
+	}
+	g.subject, g.calls = f, 0
+
+	thread, done := m.thread, false
+	defer func() {
+		m.annex.Close()
+		if m.thread = thread; !done {
+			m.recoverGuard(recover())
+		}
+	}()
+	m.annex.Open()
+	m.thread = m.annex.Thread
+	first, n := g.run(g.code, 0, m.thread.Stack)
+	done = true
+	return g.op, n == 0 || n > 0 && !m.mem.Slot(first).Truthy()
+}
+
+// recoverGuard forgets an error in a condition. Its full evaluation will meet that again.
+func (m *Machine) recoverGuard(p any) {
+	if _, corrupt := p.(heap.Corruption); corrupt {
+		panic(p)
+	}
+	m.thrown = OK
+}
+
+// guarding reports whether the running thread is a guard's.
+func (m *Machine) guarding() bool { return m.annex != nil && m.thread == m.annex.Thread }
+
+// undecided is the number of results of a function on which a guard gives up.
+const undecided = -1
+
+// registers has a slot for every value of an operand, which spares the range checks.
+type registers [256]heap.Value
+
+// run executes the condition, if closure is 0, or a function that it calls. It returns the results.
+func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first heap.Slot, n int) {
+	r, top := (*registers)(g.mem.Slots(base, len(registers{}))), 0
+	for pc := entryPC(p); ; pc++ {
+		i := p.Code[pc]
+		a, holds, ok := &r[uint8(i.A())], false, true
+		switch op := i.Op(); op {
+		case bytecode.OpMove:
+			*a = r[uint8(i.B())]
+		case bytecode.OpLoadI:
+			*a = heap.Int(int64(i.SBx()))
+		case bytecode.OpLoadF:
+			*a = heap.Float(float64(i.SBx()))
+		case bytecode.OpLoadK:
+			*a = g.constant(closure, i.Bx())
+		case bytecode.OpLoadFalse, bytecode.OpLoadTrue:
+			*a = heap.Bool(op == bytecode.OpLoadTrue)
+		case bytecode.OpLFalseSkip:
+			*a, pc = heap.Bool(false), pc+1
+		case bytecode.OpLoadNil:
+			clear(r[i.A():][:1+i.B()])
+		case bytecode.OpGetUpval:
+			*a = g.upvalue(closure, i.B())
+		case bytecode.OpNot:
+			*a = heap.Bool(!r[uint8(i.B())].Truthy())
+		case bytecode.OpJmp:
+			pc, ok = pc+i.SJ(), i.SJ() >= 0
+
+		case bytecode.OpGetTabUp:
+			*a, ok = g.get(g.upvalue(closure, i.B()), g.constant(closure, i.C()))
+		case bytecode.OpGetField:
+			*a, ok = g.get(r[uint8(i.B())], g.constant(closure, i.C()))
+		case bytecode.OpGetTable:
+			*a, ok = g.get(r[uint8(i.B())], r[uint8(i.C())])
+		case bytecode.OpGetI:
+			*a, ok = g.get(r[uint8(i.B())], heap.Int(int64(i.C())))
+		case bytecode.OpSelf:
+			if ok = i.K(); ok {
+				r[i.A()+1] = r[uint8(i.B())]
+				*a, ok = g.get(r[uint8(i.B())], g.constant(closure, i.C()))
+			}
+		case bytecode.OpLen:
+			*a, ok = g.measure(r[uint8(i.B())])
+		case bytecode.OpConcat:
+			ok = g.joinTail(base.Plus(i.A()), i.B()) == 1
+		case bytecode.OpUnm, bytecode.OpBNot:
+			*a, ok = g.Arith(heap.EventUnm+heap.Event(op-bytecode.OpUnm), r[uint8(i.B())], r[uint8(i.B())])
+
+		case bytecode.OpEq, bytecode.OpLt, bytecode.OpLe:
+			holds, ok = g.compare(op, a, &r[uint8(i.B())])
+			goto test
+		case bytecode.OpEqK:
+			if c := &p.Constants[i.B()]; c.Kind == bytecode.String {
+				holds = a.IsString() && g.mem.Text(*a) == c.Str
+			} else {
+				holds = g.mem.RawEqual(*a, g.Constant(*c))
+			}
+			goto test
+		case bytecode.OpEqI:
+			holds = a.IsNumber() && toFloat(a) == float64(i.SB())
+			goto test
+		case bytecode.OpLtI:
+			holds, ok = toFloat(a) < float64(i.SB()), a.IsNumber()
+			goto test
+		case bytecode.OpLeI:
+			holds, ok = toFloat(a) <= float64(i.SB()), a.IsNumber()
+			goto test
+		case bytecode.OpGtI:
+			holds, ok = toFloat(a) > float64(i.SB()), a.IsNumber()
+			goto test
+		case bytecode.OpGeI:
+			holds, ok = toFloat(a) >= float64(i.SB()), a.IsNumber()
+			goto test
+		case bytecode.OpTest:
+			holds = a.Truthy()
+			goto test
+		case bytecode.OpTestSet:
+			if holds = r[uint8(i.B())].Truthy(); holds == i.K() {
+				*a = r[uint8(i.B())]
+			}
+			goto test
+
+		case bytecode.OpCall, bytecode.OpTailCall:
+			if i.B() != 0 {
+				top = i.A() + i.B()
+			}
+			if first, n = g.call(base.Plus(i.A()), top-i.A()-1); op == bytecode.OpTailCall {
+				return first, n
+			}
+			want := i.C() - 1
+			if want == AllResults {
+				want, top = n, i.A()+n
+			}
+			if ok = n != undecided; ok {
+				adjust(a, want, g.mem.Slot(first), n)
+			}
+		case bytecode.OpReturn0, bytecode.OpReturn1:
+			return base.Plus(i.A()), int(op - bytecode.OpReturn0)
+		case bytecode.OpReturn:
+			if i.B() != 0 {
+				top = i.A() + i.B() - 1
+			}
+			return base.Plus(i.A()), top - i.A()
+
+		default:
+			if ok = op >= bytecode.OpAddI && op <= bytecode.OpShr; ok {
+				event, x, y := operandsOf(i, r[:], func(k int) heap.Value { return g.constant(closure, k) })
+				*a, ok = g.Arith(event, x, y)
+				pc++
+			}
+		}
+		if !ok {
+			return 0, undecided
+		}
+		continue
+
+	test:
+		if pc++; holds == i.K() {
+			pc, ok = pc+p.Code[pc].SJ(), ok && p.Code[pc].SJ() >= 0
+		}
+		if !ok {
+			return 0, undecided
+		}
+	}
+}
+
+func (g *guard) constant(closure heap.Ref, k int) heap.Value {
+	if closure != 0 {
+		return g.mem.Constants(g.mem.Closure(closure).Proto)[k]
+	}
+	v := g.constants[k]
+	if v.IsNil() {
+		if v = g.Constant(g.code.Constants[k]); !v.IsString() || !g.annex.Holds(v) {
+			g.constants[k] = v
+		}
+	}
+	return v
+}
+
+func (g *guard) upvalue(closure heap.Ref, i int) heap.Value {
+	if closure != 0 {
+		return *g.mem.Slot(g.mem.Upvalue(*g.mem.Closure(closure).Upvalue(uint16(i))).Slot)
+	}
+	switch b := &g.bindings[i]; {
+	case b.Register > 0:
+		return *g.mem.Slot(g.subject.Base.Plus(b.Register - 1))
+	case b.Upvalue > 0:
+		return *upvalue(g.mem, g.subject, uint16(b.Upvalue-1))
+	case b.Constant != nil:
+		return g.Constant(*b.Constant)
+	}
+	return g.Globals()
+}
+
+func (g *guard) get(object, key heap.Value) (heap.Value, bool) {
+	if object.Tag == heap.TagTable && key.Tag == heap.TagShort {
+		if n := g.mem.FieldNode(g.mem.Table(object), key.Bits).Find(key.Bits, heap.TagShort); present(n) {
+			return n.Value(), true
+		}
+	}
+	v, handler := g.index(object, key, noCulprit)
+	return v, handler.IsNil()
+}
+
+func (g *guard) measure(v heap.Value) (heap.Value, bool) {
+	switch {
+	case v.IsString():
+		return heap.Int(int64(len(g.mem.Text(v)))), true
+	case !g.length(v, noCulprit).IsNil():
+		return v, false
+	}
+	return heap.Int(g.mem.PeekLength(g.mem.Table(v))), true
+}
+
+func (g *guard) compare(op bytecode.Op, x, y *heap.Value) (holds, ok bool) {
+	if op != bytecode.OpEq {
+		return g.RawLess(*x, *y, op == bytecode.OpLe)
+	}
+	c := g.comparison(heap.EventEq, *x, *y)
+	return c.outcome, c.handler.IsNil()
+}
+
+// call calls the function at fn with the arguments after it, and returns its results.
+func (g *guard) call(fn heap.Slot, args int) (first heap.Slot, n int) {
+	t, callee, base := g.thread, *g.mem.Slot(fn), fn.Plus(1)
+	switch {
+	case callee.Tag == heap.TagBuiltin && builtins[callee.Bits].harmless:
+		f := g.frame()
+		f.Base, f.Builtin, f.Step, t.Top = base, uint16(callee.Bits), 0, base.Plus(args)
+		n = int(builtins[callee.Bits].run((*Native)(g.Machine)))
+		return t.Top.Plus(-n), n
+	case callee.Tag != heap.TagClosure || g.calls == maxGuardCalls || base.Plus(len(registers{})) > t.StackEnd:
+		return 0, undecided
+	}
+	p := g.Bytecode(g.mem.Closure(heap.Ref(callee.Bits)).Proto)
+	clear(g.mem.Slots(base.Plus(args), max(p.MaxStack-args, 0)))
+	g.calls++
+	return g.run(p, heap.Ref(callee.Bits), base)
+}
