@@ -115,6 +115,26 @@ print( --@stop
 	s.Finish()
 }
 
+func TestBreakpointIsMetByEitherBranchOfItsLine(t *testing.T) {
+	t.Parallel()
+	s := daptest.Load(t, `
+for i = 1, 2 do
+  local a = i == 1 and
+    tostring(i) or tonumber(i) --@both
+  local b = i == 1 and "one"
+    or "two" --@constants
+  c = i == 1 or
+    tostring(i) --@second
+end`)
+	s.Break("both", "constants", "second")
+	s.Run()
+	for _, marker := range []string{"both", "constants", "both", "constants", "second"} {
+		s.WantStop("breakpoint", marker)
+		s.Continue()
+	}
+	want(t, s.AwaitExit(), 0)
+}
+
 func TestFunctionBreakpoints(t *testing.T) {
 	t.Parallel()
 	s := daptest.New(t)

@@ -247,6 +247,32 @@ end)`, dap.FilterCaught)
 	s.Finish()
 }
 
+func TestErrorOfANativeShowsItsArguments(t *testing.T) {
+	t.Parallel()
+	s := catching(t, `
+pcall(function() error("no") end)
+pcall(function() assert(false) end)
+pcall(function() string.rep("x", {}) end)`, dap.FilterCaught)
+	for _, top := range []string{"function <main.lua:2>", "function <main.lua:3>"} {
+		s.Await("stopped")
+		want(t, s.Stack(1)[0].Name, top)
+		s.Continue()
+	}
+	s.Await("stopped")
+	want(t, s.Find(s.Stack(1)[0], "Locals", "(argument 2)").Value, "{}")
+}
+
+func TestEndlessMetamethodsCanBeInspected(t *testing.T) {
+	t.Parallel()
+	s := daptest.Debug(t, `
+local object = setmetatable({}, {__index = function(self, key)
+  return self[key] --@recur
+end})
+print(object.x)`)
+	daptest.WantAll(t, s.WantStop("exception", "recur").Text, "C stack overflow")
+	s.WantValue("key:upper()", `"X"`)
+}
+
 func TestStackOverflowCanBeInspected(t *testing.T) {
 	t.Parallel()
 	s := daptest.Debug(t, `

@@ -101,7 +101,9 @@ print(n, ok) --@last`
 				s := daptest.Debug(t, script, "start")
 				s.WantStop("breakpoint", "start")
 				s.SetBreakpoints(s.Place("start").Path)
-				view := func() string { return fmt.Sprint(s.Frame().Line, s.Frame().InstructionPointerReference, s.Open("Locals")) }
+				view := func() string {
+					return fmt.Sprint(s.Frame().Line, s.Frame().InstructionPointerReference, s.Open("Locals"))
+				}
 				step := func(command string) {
 					s.Do(command, args{"threadId": 1, "granularity": granularity})
 					s.Await("stopped")

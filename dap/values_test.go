@@ -28,6 +28,7 @@ func TestValuesShowAsLiterals(t *testing.T) {
 		"-1/0":                 "-inf",
 		`{1, 2, x = {3}}`:      "{1, 2, x = {…}}",
 		`{["end"] = true}`:     `{["end"] = true}`,
+		"{f = print}":          "{f = function}",
 		"print":                "native function print",
 		"1, nil, 'a'":          `1, nil, "a"`,
 		`setmetatable({x = 1}, {__name = "Point"})`: "Point {x = 1}",

@@ -21,7 +21,7 @@ const tostringTimeout = 250 * time.Millisecond
 var errReadOnly = errors.New("the program cannot be changed while it is inside a native function; step first")
 
 // typedPlace starts the message of an error in what the user has just typed, where it says nothing.
-var typedPlace = regexp.MustCompile(`^(expression|value):\d+: `)
+var typedPlace = regexp.MustCompile(`^(expression|value|condition|log message):\d+: `)
 
 // explain shows an error table by its fields.
 func explain(err error) error {

@@ -162,6 +162,9 @@ func previewTable(v engine.Value, size tableSize) string {
 	width := 0
 	for i, e := range firstEntries(v, size) {
 		part := brief(e.value, nestedWidth)
+		if e.value.Type() == engine.TypeFunction && e.key.Type() == engine.TypeString {
+			part = "function" // its name would repeat the key
+		}
 		if index, isInteger := e.key.Integer(); !isInteger || index != int64(i+1) {
 			part = keyName(e.key, nestedWidth) + " = " + part
 		}

@@ -59,6 +59,38 @@ func takesLineBreakpoint(p *inspect.Proto, pc int) bool {
 	return p.Line(pc) > 0 && inspect.CanStopAt(p, pc)
 }
 
+// lineStarts yields the instructions that breakpoints on some lines trap. That is a line's first, so that a statement
+// that comes back to its line stops once; and the start of an alternative to it, as in a line that reads "a or b"
+// after one that ends in "and".
+func lineStarts(p *inspect.Proto, wanted func(line int) bool) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		type extent struct{ first, reach int } // a line's first instruction, and the furthest that it leads to so far
+		lines, enteredFrom := map[int]extent{}, map[int]int{}
+		for pc := range p.Code {
+			line := p.Line(pc)
+			e, begun := lines[line]
+			if wanted(line) && takesLineBreakpoint(p, pc) {
+				from, jumpedTo := enteredFrom[pc]
+				if (!begun || jumpedTo && from < e.first && e.reach > pc) && !yield(pc) {
+					return
+				}
+				if !begun {
+					e.first, begun = pc, true
+				}
+			}
+			for _, next := range p.Successors(pc) {
+				if _, known := enteredFrom[next]; !known && next > pc+1 {
+					enteredFrom[next] = pc
+				}
+				e.reach = max(e.reach, next)
+			}
+			if begun {
+				lines[line] = e
+			}
+		}
+	}
+}
+
 func newOutline(main *inspect.Proto) *outline {
 	o := &outline{main: main}
 	for p := range allFunctions(main) {

@@ -36,6 +36,11 @@ func (s *Stop) Stack(thread *engine.Thread) []Frame {
 			frames = frames[:last]
 		}
 	}
+	if s.Reason == AtError && len(frames) > 1 && frames[0].CallInfo == s.frame && frames[1].CallInfo == s.Frame() {
+		if name := s.frameName(s.frame); s.frame.Kind().IsNative() && (name == "error" || name == "assert") {
+			frames = frames[1:] // to the user, the line that calls these raises the error
+		}
+	}
 	s.stacks[thread] = frames
 	return frames
 }

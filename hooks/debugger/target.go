@@ -258,19 +258,13 @@ func (t *Target) patch(code inspect.Code) (verified []*Breakpoint) {
 	return verified
 }
 
-// patchLines traps the first instruction of a line, so that a statement that comes back to its line stops once.
 func (t *Target) patchLines(code inspect.Code, lines map[int][]*armed) {
 	if len(lines) == 0 {
 		return
 	}
-	p, done := code.Proto(), map[int]bool{}
-	for pc := range p.Code {
-		line := p.Line(pc)
-		if len(lines[line]) == 0 || done[line] || !takesLineBreakpoint(p, pc) {
-			continue
-		}
-		done[line] = true
-		for _, a := range lines[line] {
+	p := code.Proto()
+	for pc := range lineStarts(p, func(line int) bool { return len(lines[line]) > 0 }) {
+		for _, a := range lines[p.Line(pc)] {
 			if a.point == nil {
 				t.trap(site{code, pc}, a)
 			} else if a.point.function == keyOf(p) {

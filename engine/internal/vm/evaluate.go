@@ -92,6 +92,7 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 
 	t := m.mem.Thread(r)
 	m.beginCall(&Op{Thread: r, A: args, B: AllResults, Protect: true})
+	t.BaseDepth = 0 // the program may have stopped at a "C stack overflow"
 	status := m.runEntry()
 	values := m.mem.Slots(t.Stack, t.Top.Minus(t.Stack))
 	if place, ok := job.Frame.Open(); ok && job.Effects {
