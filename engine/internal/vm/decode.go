@@ -30,6 +30,7 @@ func (m *Machine) LoadChunk(p *bytecode.Proto, env heap.Value) heap.Value {
 		*m.mem.Closure(heap.Ref(closure.Bits)).Upvalue(uint16(i)) = m.heap.NewUpvalue(env)
 		env = heap.Value{}
 	}
+	m.root.Threshold -= int64(len(p.Chunk.Text)) // which stays on Go's heap until the functions are collected
 	m.noteLoad(proto)
 	return closure
 }

@@ -65,7 +65,7 @@ func (m *Machine) safeString(s string) (v heap.Value) {
 func (m *Machine) TypeName(v heap.Value) string {
 	if v.Tag == heap.TagTable || v.Tag == heap.TagUserdata {
 		if name := m.mem.Metamethod(v, heap.EventName); name.IsString() {
-			return m.mem.Text(name)
+			return heap.Excerpt(m.mem.Text(name))
 		}
 	}
 	return v.Type().String()
