@@ -37,8 +37,6 @@ type viewport struct {
 
 func (v *viewport) port() *viewport { return v }
 
-func (v *viewport) title() string { return "" }
-
 func (v *viewport) moveTo(index int) { v.cursor = max(min(index, v.length-1), 0) }
 
 // scroll moves the rows under the viewport, and the cursor with them.
