@@ -143,6 +143,14 @@ type copiedLocal struct{ upvalue, register int }
 // prepareJob returns a thread with the job's function twice, so that one stays, and then its arguments.
 func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copiedLocal) {
 	place, inFrame := job.Frame.Open()
+	given := make([]heap.Value, len(job.Bindings)) // first, as any allocation may expire a view
+	for i, b := range job.Bindings {
+		owner, v := b.Value.Open()
+		if owner != m && b.Value.value.IsObject() {
+			Abort(errors.New("that value has expired, or is not part of the program"))
+		}
+		given[i] = m.heap.Pin(v)
+	}
 	fn := m.LoadChunk(job.Code, heap.Value{})
 	closure := m.mem.Closure(heap.Ref(fn.Bits))
 	for i, b := range job.Bindings {
@@ -162,11 +170,7 @@ func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copi
 		case b.Constant != nil:
 			*variable = m.Constant(*b.Constant)
 		default:
-			owner, v := b.Value.Open()
-			if owner != m && b.Value.value.IsObject() {
-				Abort(errors.New("that value has expired, or is not part of the program"))
-			}
-			*variable = v
+			*variable = given[i]
 		}
 	}
 
