@@ -276,7 +276,9 @@ func (t *Target) patchLines(code inspect.Code, lines map[int][]*armed) {
 
 func (t *Target) trap(at site, a *armed) {
 	if !slices.Contains(t.traps[at], a) && inspect.SetBreakpoint(t.watcher, at.code, at.pc, true) {
-		t.traps[at] = append(t.traps[at], a)
+		if t.traps[at] = append(t.traps[at], a); len(t.traps[at]) == 1 && a.condition != nil && a.kind != onData {
+			a.condition.Guard(t.watcher, at.code, at.pc)
+		}
 	}
 }
 
