@@ -71,7 +71,9 @@ func lineStarts(p *inspect.Proto, wanted func(line int) bool) iter.Seq[int] {
 			e, begun := lines[line]
 			if wanted(line) && takesLineBreakpoint(p, pc) {
 				from, jumpedTo := enteredFrom[pc]
-				if (!begun || jumpedTo && from < e.first && e.reach > pc) && !yield(pc) {
+				// The value of an earlier line's comparison is loaded at the end of the expression.
+				alternative := jumpedTo && from < e.first && e.reach > pc && !isBoolean(p, pc)
+				if (!begun || alternative) && !yield(pc) {
 					return
 				}
 				if !begun {
@@ -89,6 +91,10 @@ func lineStarts(p *inspect.Proto, wanted func(line int) bool) iter.Seq[int] {
 			}
 		}
 	}
+}
+
+func isBoolean(p *inspect.Proto, pc int) bool {
+	return p.Code[pc].Op() == inspect.OpLFalseSkip || p.Code[pc-1].Op() == inspect.OpLFalseSkip
 }
 
 func newOutline(main *inspect.Proto) *outline {
