@@ -17,7 +17,9 @@ func newDAPCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "dap",
 		Short: "Serve the Debug Adapter Protocol on standard input and output, for an editor",
-		Args:  cobra.NoArgs,
+		Example: `  luadbg dap
+  nvim-dap:  require("dap").adapters.luadbg = { type = "executable", command = "luadbg", args = { "dap" } }`,
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if folder != "" {
 				code, err := dap.RunProgram(folder)

@@ -19,10 +19,13 @@ func newRootCommand() *cobra.Command {
 		Short: "A Lua 5.4 debugger and step tracer with its own VM",
 		Example: `  luadbg script.lua one two       debug a script in the terminal
   luadbg run script.lua one two   run a script, as lua would
-  luadbg help run                 show the options of a verb`,
+  luadbg help run                 show the options of a verb
+  . <(luadbg completion bash)     complete verbs and options in this shell`,
 		Version:       standalone.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		// A script can stand where the verb would, so a shell offers files when no verb matches.
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 	}
 	root.AddCommand(newDebugCommand(), newAttachCommand(), newRunCommand(), newTraceCommand(), newProfileCommand(), newCoverCommand(), newDAPCommand())
 	return root
