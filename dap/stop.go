@@ -126,16 +126,17 @@ func (s *stopState) protocolThread(t *engine.Thread) godap.Thread {
 	if s.InThePast() {
 		name = "[past] " + name
 	}
-	if state := s.StateLabel(); state != "" {
-		name = "[" + state + "] " + name
-	}
 	return godap.Thread{Id: int(t.ID()), Name: name}
 }
 
 func (s *stopState) threads(context.Context, none) (any, error) {
 	var body godap.ThreadsResponseBody
 	for _, t := range s.Threads() {
-		body.Threads = append(body.Threads, s.protocolThread(t))
+		thread := s.protocolThread(t)
+		if state := s.StateLabel(); state != "" {
+			thread.Name = "[" + state + "] " + thread.Name
+		}
+		body.Threads = append(body.Threads, thread)
 	}
 	return body, nil
 }

@@ -106,7 +106,8 @@ func TestAttachToACHost(t *testing.T) {
 	p.Await("b: y! 1")
 	daptest.WantAll(t, s.Command(":states"), "#1 tally.lua a", "stopped at "+s.Label("answer"), "#2 tally.lua b", "idle")
 	s.WantValue("counts.x", "2")
-	//BACK
+	s.Step("stepBack", "count", "ask", "shout") // through a yield to the host, and a C function
+	s.WantValue("counts.x", "1")
 
 	s.Do("disconnect", nil)
 	p.Await("a: x! 2 at 1200")

@@ -70,7 +70,8 @@ func TestOneServiceStopsWhileAnotherAnswers(t *testing.T) {
 	p.Say("launcher list")
 	p.Await("launcher: bank clock cache")
 	s.WantValue("account.balance", "15")
-	//BACK
+	s.Step("stepBack", "add")
+	s.WantValue("account.balance", "10")
 
 	s.Do("disconnect", nil)
 	p.Await("bank: 15")

@@ -108,6 +108,9 @@ func (r *Recorder) Close() {
 	r.store.Close()
 }
 
+// Trim gives the system back the memory of the checkpoints that were dropped.
+func (r *Recorder) Trim() { r.store.Trim() }
+
 // Size returns the bytes of all checkpoints, and of the log since the oldest of them, which may be nil.
 func (r *Recorder) Size(oldest *Checkpoint) int64 {
 	size := r.store.Size() + r.overhead

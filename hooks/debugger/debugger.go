@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 	"github.com/luadbg/luadbg/hooks/host"
 )
 
@@ -43,7 +44,7 @@ type Options struct {
 	Folders []string
 	// SourceMaps name the folders that the user has in other places than the program.
 	SourceMaps []SourceMap
-	// History is the memory, in bytes, that the recording of a State may take. With 0, none is recorded.
+	// History is the memory, in bytes, that the recordings of all States may take together. With 0, none is recorded.
 	History int64
 	// Standalone hides the native frame under which package standalone runs a script.
 	Standalone bool
@@ -52,7 +53,8 @@ type Options struct {
 // A Debugger is one user's session with any number of States.
 type Debugger struct {
 	listener Listener
-	options  Options // fixed before the first Bind
+	options  Options         // fixed before the first Bind
+	budget   *history.Budget // likewise
 	tracing  Tracing
 
 	mu          sync.Mutex // guards the next block, and what Sources and Breakpoints learn
@@ -90,6 +92,7 @@ func New(listener Listener) *Debugger {
 // Configure must be called, if at all, before anything else.
 func (d *Debugger) Configure(options Options) {
 	d.options, d.catalog.skip = options, compileSkips(options.SkipFiles)
+	d.budget = history.NewBudget(options.History)
 	for _, m := range options.SourceMaps {
 		d.catalog.mapped = append(d.catalog.mapped, m.spelling())
 	}

@@ -31,7 +31,7 @@ func (t *Target) record() {
 	if t.d.options.History == 0 {
 		return
 	}
-	recording, err := history.Record(t.state, t.d.options.History)
+	recording, err := t.d.budget.Record(t.state)
 	if err != nil {
 		t.d.listener.Warned("cannot record the program: " + err.Error())
 		return

@@ -31,6 +31,7 @@ func (d *Debugger) Follow(states *host.States) {
 	if d.detached.Load() {
 		states.Unfollow(follower{d})
 	}
+	d.States(context.Background(), nil, "") // waits until they are bound, so that their sources are known
 }
 
 // Ready says that the user has set the breakpoints and chosen the filters.

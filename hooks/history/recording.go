@@ -6,7 +6,6 @@
 package history
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sort"
@@ -45,7 +44,9 @@ const (
 type Recording struct {
 	live     *engine.State
 	recorder *inspect.Recorder
-	budget   int64
+	shared   *Budget
+	budget   int64 // its allowance, at the last glance
+	closed   bool
 
 	checkpoints []*checkpoint // in order of their moments
 	nearby      []*checkpoint // those taken during replays, oldest first
@@ -68,9 +69,9 @@ type checkpoint struct {
 	end *Moment
 }
 
-// Record starts to record a State, within a budget in bytes, or DefaultBudget for 0. History begins when it next runs Lua.
-func Record(s *engine.State, budget int64) (*Recording, error) {
-	r := &Recording{live: s, budget: cmp.Or(budget, DefaultBudget), whole: true, lastGlance: time.Now()}
+// Record starts to record a State. History begins when it next runs Lua.
+func (b *Budget) Record(s *engine.State) (*Recording, error) {
+	r := &Recording{live: s, shared: b, budget: b.total, whole: true, lastGlance: time.Now()}
 	var err error
 	r.recorder, err = inspect.NewRecorder(s, r.budget, inspect.RecorderHooks{
 		Collected: func() { r.collected = true; r.glanceIn(1) },
@@ -95,7 +96,8 @@ func (r *Recording) Close() {
 		}
 	}
 	r.recorder.Close()
-	r.checkpoints = nil
+	r.checkpoints, r.closed = nil, true
+	r.shared.account(r, 0)
 }
 
 func (r *Recording) glanceIn(ticks uint64) {
@@ -136,9 +138,11 @@ func (r *Recording) glance() {
 	now := time.Now()
 	r.clock += min(now.Sub(r.lastGlance), maxGlance)
 	r.lastGlance = now
+	r.account()
 	overdue := r.clock >= r.due+r.interval()/2
 	if r.diverged || r.clock >= r.due && (r.collected || overdue || r.due == 0) || r.size() > r.budget {
 		r.takeCheckpoint()
+		r.account()
 		r.lastGlance = time.Now()
 		r.cost = (r.cost + 3*r.lastGlance.Sub(now)) / 4
 		r.due = r.clock + r.interval()
@@ -169,8 +173,8 @@ func (r *Recording) takeCheckpoint() {
 	r.checkpoints = append(r.checkpoints, last)
 	for r.thin(last, 0) {
 	}
-	// A quarter of the budget stays free for checkpoints near where the user looks.
-	for r.size() > r.budget/4*3 && (r.thin(last, maxGap) || r.dropOldest(last)) {
+	if r.fit(); r.budget < r.shared.total && r.last() == nil {
+		r.recorder.Trim() // the others have left too little for even one
 	}
 }
 

@@ -25,16 +25,20 @@ func (s *Session) stopped(ctx context.Context, stop *dap.StoppedBody) {
 }
 
 func (s *Session) reason(stop *dap.StoppedBody) string {
+	within := ""
+	if stop.State != "" {
+		within = " in " + stop.State
+	}
 	if failure := stop.Error; failure != nil {
 		if failure.CaughtBy == "" {
-			return "Uncaught error: " + failure.Message
+			return "Uncaught error" + within + ": " + failure.Message
 		}
-		return "Error: " + failure.Message
+		return "Error" + within + ": " + failure.Message
 	}
 	reason := cmp.Or(stop.Description, stop.Reason)
 	for _, b := range s.breakpoints {
 		if b.id != 0 && slices.Contains(stop.HitBreakpointIds, b.id) {
-			reason = fmt.Sprint("Breakpoint ", b.number)
+			reason = fmt.Sprint("Breakpoint ", b.number, within)
 		}
 	}
 	if stop.Text != "" && !strings.Contains(reason, stop.Text) {

@@ -1,0 +1,56 @@
+package history_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
+)
+
+func TestAnIdleStateGivesWayToOthers(t *testing.T) {
+	const total, count = 16 << 20, 6
+	budget := history.NewBudget(total)
+	var extents []func() history.Extent
+	for range count {
+		state, err := engine.New(engine.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		inspect.Share(state)
+		recording, err := budget.Record(state)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer state.Close()
+		defer inspect.Hold(state, recording.Close)
+		extents = append(extents, func() (e history.Extent) {
+			inspect.Hold(state, func() { e = recording.Extent() })
+			return e
+		})
+		// Alone, each would fill the budget with its log.
+		text := string(make([]byte, 10_000))
+		state.Main().Register("read", func(t *engine.Thread) (int, error) {
+			t.PushString(text)
+			return 1, nil
+		})
+		if err := state.Main().DoString("for _ = 1, 1100 do read() end"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		var used int64
+		for _, extent := range extents {
+			used += extent().Bytes
+		}
+		if used <= total {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatalf("together they use %d bytes", used)
+		}
+	}
+	if last := extents[count-1](); last.Empty {
+		t.Errorf("the last to run has no history: %+v", last)
+	}
+}
