@@ -61,6 +61,9 @@ func SetScope(w *engine.Watcher, t *engine.Thread, serial uint64) {
 	watcher(w).SetScope((*vm.Handle)(t), serial)
 }
 
+// SeeHooks tells a watcher also of what runs under a thread's own hook, as breakpoints and scopes always do.
+func SeeHooks(w *engine.Watcher) { watcher(w).SeeHooks() }
+
 // WatchTable starts or ends OnWrite events for a table, and reports whether v is one of the program's.
 // The event comes just after the write. Its values are the table, the key, the old value and the new one.
 func WatchTable(w *engine.Watcher, v engine.Value, watch bool) bool {

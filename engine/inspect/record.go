@@ -65,6 +65,7 @@ type Recorder struct {
 	store    *heap.Store
 	tail     cursor
 	refusals map[uint64]struct{} // the requests for memory that were refused
+	loads    *vm.Loads
 	overhead int64
 }
 
@@ -89,9 +90,10 @@ func NewRecorder(s *engine.State, budget int64, hooks RecorderHooks) (*Recorder,
 	m := machine(s)
 	r := &Recorder{
 		live: m, limit: m.Heap().Limit(), hooks: hooks, store: store,
-		tail: cursor{block: &block{}}, refusals: map[uint64]struct{}{},
+		tail: cursor{block: &block{}}, refusals: map[uint64]struct{}{}, loads: vm.NewLoads(),
 	}
 	m.Record(gateRecorder{r})
+	m.ShareLoads(r.loads)
 	m.Heap().Refuses = func(request uint64, refused bool) bool {
 		if refused {
 			r.refusals[request] = struct{}{}
@@ -104,6 +106,7 @@ func NewRecorder(s *engine.State, budget int64, hooks RecorderHooks) (*Recorder,
 // Close ends the logging and frees all checkpoints.
 func (r *Recorder) Close() {
 	r.live.Record(nil)
+	r.live.ShareLoads(nil)
 	r.live.Heap().Refuses = nil
 	r.store.Close()
 }
@@ -174,6 +177,7 @@ func (r *Recorder) NewReplica() (*Replica, error) {
 		}
 		return was
 	}
+	m.ShareLoads(r.loads)
 	return &Replica{recorder: r, m: m}, nil
 }
 

@@ -187,6 +187,7 @@ func (v *trip) landWithLead(s *Stop, kinds engine.Mask, lead uint64) (*Stop, err
 			}
 			arrive(e, s)
 		})
+		inspect.SeeHooks(w)
 		for _, a := range v.target.watches {
 			if isWrite {
 				a.datum.watchTable(w, shadow.state)

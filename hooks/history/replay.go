@@ -69,6 +69,7 @@ func (s *stretch) run() error {
 			s.replica.Halt(errEnd)
 		}
 	})
+	inspect.SeeHooks(s.guard)
 	s.baseTime = time.Now()
 	inspect.SetAlarm(state, 0, s.turn)
 	defer context.AfterFunc(s.ctx, func() { state.Post(s.checkContext) })()

@@ -82,7 +82,7 @@ func Visit[T any](ctx context.Context, r *Recording, s Search[T]) (hit Hit[T], f
 // firstEvent is the search for the first of the Landmarks at or after a moment.
 func firstEvent(m Moment) Search[*engine.Event] {
 	return Search[*engine.Event]{From: m, Until: endOfTime, Probe: func(s *engine.State, report func(*engine.Event, *engine.Event)) {
-		s.Watch(Landmarks, func(e *engine.Event) { report(e, e) })
+		inspect.SeeHooks(s.Watch(Landmarks, func(e *engine.Event) { report(e, e) }))
 	}}
 }
 

@@ -4,7 +4,6 @@ package history
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -99,60 +98,6 @@ func (s Stop) Field(name string, object, k engine.Value) (Subject, error) {
 		return Subject{}, fmt.Errorf("%s is not stored in a table", name)
 	}
 	return Subject{name, preview(value), l}, nil
-}
-
-// Expression returns the subject for a variable, a global or a field such as a.b[i].c, in a frame.
-func (s Stop) Expression(ctx context.Context, c engine.CallInfo, expression string) (Subject, error) {
-	object, index, ok := splitIndexing(expression)
-	if !ok {
-		return Subject{}, errors.New("expected a variable or a field, such as x, t.name or t[i]")
-	}
-	if object == "" {
-		for _, v := range slices.Backward(inspect.Variables(c)) {
-			if v.Name == index {
-				return s.Variable(c, v)
-			}
-		}
-		// Naming it reports an outer local that was never captured.
-		object, index = "_ENV", strconv.Quote(index)+", "+index
-	}
-	snippet, err := inspect.Parse("return "+object+"\n, "+index, "=expression")
-	if err != nil {
-		return Subject{}, err
-	}
-	values, err := snippet.Evaluate(ctx, inspect.Scope{State: s.Event.Thread().State(), Frame: c})
-	if err != nil {
-		return Subject{}, err
-	}
-	if len(values) < 2 || values[0].Type() == engine.TypeNil {
-		return Subject{}, fmt.Errorf("%s is nil: ask about that", object)
-	}
-	return s.Field(expression, values[0], values[1])
-}
-
-var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
-// splitIndexing splits off an expression's last index, as Lua source. For a name, the object is empty.
-func splitIndexing(expression string) (object, index string, ok bool) {
-	tokens := slices.Collect(inspect.Tokens(expression))
-	text := func(i int) string { return expression[tokens[i].Start:tokens[i].End] }
-	switch last := len(tokens) - 1; {
-	case last == 0 && identifier.MatchString(text(0)):
-		return "", text(0), true
-	case last >= 2 && identifier.MatchString(text(last)) && (text(last-1) == "." || text(last-1) == ":"):
-		return expression[:tokens[last-1].Start], strconv.Quote(text(last)), true
-	case last >= 3 && text(last) == "]":
-		for i, depth := last, 0; i > 0; i-- {
-			if text(i) == "]" {
-				depth++
-			} else if text(i) == "[" {
-				if depth--; depth == 0 {
-					return expression[:tokens[i].Start], "(" + expression[tokens[i].End:tokens[last].Start] + ")", true
-				}
-			}
-		}
-	}
-	return "", "", false
 }
 
 var badArgument = regexp.MustCompile(`bad argument #(\d+) to|calling '.*' on bad self`)

@@ -112,7 +112,7 @@ func (t *trail) lastEvent(mask engine.Mask, from, until Moment) (*engine.Event, 
 	hit, found, err := FindLast(t.ctx, t.recording, Search[struct{}]{
 		From: from, Until: until,
 		Probe: func(s *engine.State, report func(*engine.Event, struct{})) {
-			s.Watch(mask, func(e *engine.Event) { report(e, struct{}{}) })
+			inspect.SeeHooks(s.Watch(mask, func(e *engine.Event) { report(e, struct{}{}) }))
 		},
 	})
 	if !found {

@@ -1,8 +1,10 @@
 package history_test
 
 import (
+	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,7 +49,7 @@ func atStop(t *testing.T, source string, f func(*history.Recording, history.Subj
 			subject, err = stop.Culprit()
 		case e.Mask() == engine.OnCall && e.CallInfo().Function().Function().Name == "ask":
 			caller, _ := e.CallInfo().Caller()
-			subject, err = stop.Expression(t.Context(), caller, e.Value(0).String())
+			subject, err = subjectNamed(stop, caller, e.Value(0).String())
 		default:
 			return
 		}
@@ -63,6 +65,29 @@ func atStop(t *testing.T, source string, f func(*history.Recording, history.Subj
 	if err := l.PCall(0, 0, 0); stops != 1 {
 		t.Fatalf("%d stops, and the result %v", stops, err)
 	}
+}
+
+// subjectNamed takes "variable", "variable.field" or "global".
+func subjectNamed(stop history.Stop, frame engine.CallInfo, name string) (history.Subject, error) {
+	first, field, isField := strings.Cut(name, ".")
+	table := frame.Thread().State().Globals()
+	for _, v := range slices.Backward(inspect.Variables(frame)) {
+		if v.Name == first && !isField {
+			return stop.Variable(frame, v)
+		} else if v.Name == first {
+			table, first = v.Value, field
+			break
+		}
+	}
+	literal, err := inspect.Parse("return '"+first+"'", "=key")
+	if err != nil {
+		return history.Subject{}, err
+	}
+	key, err := literal.Evaluate(context.Background(), inspect.Scope{State: frame.Thread().State()})
+	if err != nil {
+		return history.Subject{}, err
+	}
+	return stop.Field(name, table, key[0])
 }
 
 var marker = regexp.MustCompile(`--@(\d+)`)

@@ -34,6 +34,7 @@ type Proto struct {
 type Chunk struct {
 	Name string // the chunk name: "@file", "=label" or the source itself; "=?" when stripped
 	Text string // the source as compiled; empty for a binary chunk
+	Main *Proto // if set, it lives as long as any of the chunk's functions
 
 	indexOnce  sync.Once
 	lineStarts []int32

@@ -87,6 +87,7 @@ type gate struct {
 	fatal      Status
 
 	recorder Recorder
+	loads    *Loads
 	panicked func(*Handle, Status)
 	cause    *Cause
 }

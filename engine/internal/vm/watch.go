@@ -59,10 +59,11 @@ type Details struct {
 
 // A Watcher receives events.
 type Watcher struct {
-	m      *Machine
-	notify func(*Notice)
-	mask   Mask
-	pause  atomic.Bool
+	m       *Machine
+	notify  func(*Notice)
+	mask    Mask
+	pause   atomic.Bool
+	inHooks bool
 
 	every, left int // instructions between two OnCount, and until the next
 
@@ -132,9 +133,12 @@ func (w *Watcher) SetScope(thread *Handle, serial uint64) {
 	w.m.refresh()
 }
 
+// SeeHooks tells the watcher also of what runs under a thread's own hook.
+func (w *Watcher) SeeHooks() { w.inHooks = true }
+
 func (w *Watcher) sees(f *heap.Frame) bool {
 	if w.scope == 0 {
-		return f.Nesting&nestHook == 0
+		return f.Nesting&nestHook == 0 || w.inHooks
 	}
 	return w.scope == w.m.root.Running && f.Serial <= w.scopeSerial
 }

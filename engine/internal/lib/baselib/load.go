@@ -74,7 +74,7 @@ func finishLoad(n *vm.Native, chunk, defaultName string) vm.Result {
 	if err != nil {
 		return n.Return(heap.Value{}, n.Heap().NewString(err.Error()))
 	}
-	return n.Return(n.Machine().LoadChunk(proto, n.Arg(loadEnv)))
+	return n.Return(n.Machine().LoadChunk(n.Machine().Original(proto), n.Arg(loadEnv)))
 }
 
 // NewRequire takes the package table and returns the function require.

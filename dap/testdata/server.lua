@@ -1,5 +1,5 @@
 -- Keeps about 100 MB of sessions alive, and churns through requests that change a few of them.
-local seconds = ...
+local seconds = tonumber(...)
 local sessions = {}
 for id = 1, 400000 do sessions[id] = {id = id, name = "user" .. id, hits = 0, cart = {}} end
 
