@@ -58,6 +58,7 @@ func raise(n *vm.Native) vm.Result { return raiseAt(n, n.Arg(1), n.OptInt(2, 1))
 func raiseAt(n *vm.Native, err heap.Value, level int64) vm.Result {
 	if err.IsString() && level > 0 {
 		if where := n.Where(int(min(level, vm.MaxStack))); where != "" {
+			n.Heap().Borrow(len(n.Heap().Text(err)))
 			err = n.Keep(append(append(n.Scratch(), where...), n.Heap().Text(err)...))
 		}
 	}
