@@ -112,11 +112,12 @@ func FuzzPatterns(f *testing.F) {
 }
 
 func FuzzFormat(f *testing.F) {
-	for _, format := range []string{"%d %5.2s", "%-+5i%%", "%#.3o%c", "%#12X", "%a %q", "%#20.2A", "%.3f", "%#g", "%012.4e", "% G", "%.100f"} {
+	for _, format := range []string{"%d %5.2s", "%-+5i%%", "%#.3o%c", "%#12X", "%a %q", "%#20.2A", "%.3f", "%#f", "%012.4e", "% G", "%.100f"} {
 		f.Add(format, "42,'text,0.1,1e100", "\x9a\x99\x99\x99\x99\x99\xb9\x3f")
 	}
-	address := regexp.MustCompile(`%[^a-zA-Z]*p`)
-	fuzzProbe(f, "format", func(format, list, _ string) bool { return !address.MatchString(format) && len(list) < 400 })
+	// Addresses differ, and glibc's %#g loses its zeros when rounding adds a digit.
+	differs := regexp.MustCompile(`%[^a-zA-Z]*p|#[^a-zA-Z]*[gG]`)
+	fuzzProbe(f, "format", func(format, list, _ string) bool { return !differs.MatchString(format) && len(list) < 400 })
 }
 
 func FuzzPack(f *testing.F) {

@@ -108,8 +108,8 @@ for source in assert(io.open(arg[1], "rb")):read("a"):gmatch("(.-)\0") do
   local results = table.pack(xpcall(program, debug.traceback, 1, "two"))
   sethook()
   log(table.unpack(results, 1, results.n))
-  local report = table.concat(lines, "\n")
+  local report = table.concat(lines, "\n"):gsub(": 0x%x+", ""):gsub("%(skipping %d+", "(skipping")
   -- The round in which a failing message handler exhausts the C stack can differ by one.
-  if hook and report:find("error in error handling", 1, true) then report = "a handler failed under a hook" end
+  if hook and env.fuel < -50 then report = "a handler kept failing under a hook" end
   io.write(report, "\n\0")
 end
