@@ -137,3 +137,20 @@ print(weak[1], weak[2]) --@collected`)
 	s.Finish()
 	want(t, s.Output(), "nil\tnil\n")
 }
+
+func TestCoroutinesAreFoundByAFunctionThatTheyAreIn(t *testing.T) {
+	t.Parallel()
+	s := daptest.Debug(t, `local net = {}
+local function wait() coroutine.yield() end
+function net.call() wait() end
+function net.sleep() wait() end
+for i = 1, 5 do
+  coroutine.wrap(function()
+    if i > 2 then net.call() end --@call
+    net.sleep()
+  end)()
+end
+print "waiting" --@end`, "end")
+	s.WantStop("breakpoint", "end")
+	daptest.WantAll(t, s.Console(":coroutines suspended net.call"), "3 of 6 threads", "in net.call at "+s.Label("call"))
+}

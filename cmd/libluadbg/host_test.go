@@ -118,6 +118,23 @@ func TestAttachToACHost(t *testing.T) {
 	}
 }
 
+func TestReplayWhatSeveralThreadsDid(t *testing.T) {
+	host, s := compile(t, "server"), daptest.New(t)
+	s.Read("testdata/tally.lua")
+	p := s.StartProgram(inTestdata(host, "a", "b"), "LD_PRELOAD="+testenv.Library(t), "LUADBG_LISTEN=unix")
+	p.Say(strings.Repeat("a x\nb x\n", 100)) // so that it is attached in the middle of work
+	s.Attach(p.Address, "")
+	s.BreakWith("answer", args{"condition": "in a and counts.x == 400"})
+	s.Run()
+	p.Say(strings.Repeat("a x\nb x\n", 300))
+	s.WantStop("breakpoint", "answer")
+	s.BreakWith("count", args{"condition": "counts.x == 150"})
+	s.Go("reverseContinue", "breakpoint", "count")
+	daptest.WantAll(t, s.Console(":why loud"), "shout")
+	s.Continue()
+	p.Await("a: x! 400 at")
+}
+
 func TestCHostWaitsForADebugger(t *testing.T) {
 	host, s := compile(t, "server"), daptest.New(t)
 	s.Read("testdata/tally.lua")

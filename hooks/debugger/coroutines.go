@@ -106,18 +106,18 @@ type Group struct {
 }
 
 // Groups returns those whose label has every word of a filter: the running chain first, and then the largest.
-// It also returns the number of all threads.
+// It also returns the number of all threads. A word may instead name a function that a thread is in, such as
+// skynet.call. The thread's place is then the call of that function.
 func (s *Stop) Groups(filter string) (groups []*Group, total int) {
 	type key struct {
-		life        engine.Life
-		failed      bool
-		function    string
-		at, created frameRecord
+		life             engine.Life
+		failed           bool
+		function, inside string
+		at, created      frameRecord
 	}
 	byKey, byLabel := map[key]*Group{}, map[string]*Group{}
-	threads := slices.Collect(s.state.Threads())
-	for _, t := range slices.Backward(threads) {
-		k := key{life: t.Life(), function: s.bodyName(t), at: s.waitsAt(t)}
+	chosen := map[*Group]bool{}
+	join := func(t *engine.Thread, k key) (isChosen bool) {
 		k.created.proto, k.created.pc = inspect.CreatedAt(t)
 		failure, failed := t.Failure()
 		k.failed = failed
@@ -130,15 +130,25 @@ func (s *Stop) Groups(filter string) (groups []*Group, total int) {
 			if failed {
 				g.Error = messageOf(failure)
 			}
-			g.Label = g.describe(k.failed)
+			g.Label = g.describe(k.failed, k.inside)
 			// Two loads of one file, or two yields on one line, look the same to the user.
 			identity := fmt.Sprintf("%s %p %p", g.Label, g.Location.Source, g.Created.Source)
 			if g = cmp.Or(byLabel[identity], g); g.Threads == nil && hasWords(g.Label, filter) {
-				groups = append(groups, g)
+				groups, chosen[g] = append(groups, g), true
 			}
 			byKey[k], byLabel[identity] = g, g
 		}
 		g.Threads = append(g.Threads, t)
+		return chosen[g]
+	}
+	threads, calls := slices.Collect(s.state.Threads()), callFinder{strings.Fields(strings.ToLower(filter)), map[*inspect.Proto]bool{}}
+	for _, t := range slices.Backward(threads) {
+		k := key{life: t.Life(), function: s.bodyName(t), at: s.waitsAt(t)}
+		if !join(t, k) {
+			if k.inside, k.at = calls.find(t); k.inside != "" {
+				join(t, k)
+			}
+		}
 	}
 	rank := [...]int{engine.Running: 0, engine.Normal: 1, engine.Suspended: 2, engine.Dead: 2}
 	slices.SortStableFunc(groups, func(a, b *Group) int {
@@ -147,10 +157,46 @@ func (s *Stop) Groups(filter string) (groups []*Group, total int) {
 	return groups, len(threads)
 }
 
-func (g *Group) describe(failed bool) string {
+// A callFinder looks in stacks for a function whose name has one of some words.
+type callFinder struct {
+	words []string
+	named map[*inspect.Proto]bool
+}
+
+// searchedFrames is deeper than a scheduler's own calls go, and keeps a search of many deep stacks quick.
+const searchedFrames = 30
+
+// find returns the name of the innermost such function, and its call.
+func (f callFinder) find(t *engine.Thread) (name string, call frameRecord) {
+	frame, _ := t.CallInfo(0)
+	for range searchedFrames {
+		var inLua bool
+		if frame, inLua = nearestLua(frame); !inLua {
+			break
+		}
+		code, pc := inspect.Executing(frame)
+		p := code.Proto()
+		if call = (frameRecord{p, pc}); name != "" {
+			break
+		}
+		if _, known := f.named[p]; !known {
+			f.named[p] = slices.ContainsFunc(f.words, func(word string) bool { return hasWords(p.Name, word) })
+		}
+		if f.named[p] {
+			name = protoName(p)
+		}
+		frame, _ = frame.Caller()
+	}
+	return name, call
+}
+
+func (g *Group) describe(failed bool, inside string) string {
 	label := g.Function + " (" + g.Life.String() + ")"
 	if failed {
 		label += " of an error"
+	}
+	if inside != "" {
+		label += " in " + inside
 	}
 	if g.Location.Source != nil {
 		label += " at " + g.Location.String()

@@ -216,7 +216,7 @@ func showStates(ctx context.Context, call Invocation) (string, error) {
 	if len(list) == 0 {
 		return "There is no such State.", nil
 	}
-	rows := []string{"State\tcoroutines\tmemory\thistory"}
+	rows := []string{"State\tcoroutines\tmemory\thistory\tactivity"}
 	for _, info := range list[:min(len(list), maxListed)] {
 		activity := string(info.Activity)
 		if info.Location.Source != nil {
@@ -224,7 +224,6 @@ func showStates(ctx context.Context, call Invocation) (string, error) {
 		}
 		rows = append(rows, fmt.Sprintf("%s\t%d\t%d KiB\t%d KiB\t%s", info.Member, info.Coroutines, info.Memory>>10, info.History>>10, activity))
 	}
-	rows[0] += "\t"
 	if len(list) > maxListed {
 		rows = append(rows, fmt.Sprintf("and %d more; add a name to narrow them", len(list)-maxListed))
 	}
@@ -248,11 +247,11 @@ func chooseState(_ context.Context, call Invocation) (string, error) {
 	case call.Stop != nil && call.Stop.target.member == members[0]:
 		return members[0].String() + " is stopped already.", nil
 	}
-	call.Debugger.summon(members[0])
-	if call.Stop != nil {
-		if err := call.Stop.Release(); err != nil {
-			return "", err
-		}
+	answer := "Stopping " + members[0].String() + "."
+	if call.Stop == nil {
+		call.Debugger.summon(members[0])
+		return answer, nil
 	}
-	return "Stopping " + members[0].String() + ".", nil
+	call.Stop.target.heir = members[0]
+	return answer, call.Stop.Release()
 }

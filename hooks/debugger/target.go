@@ -28,10 +28,11 @@ type Target struct {
 	replay  *replay // nil unless the State is a replica
 	output  outputLog
 
-	member   *host.Member              // nil unless the State is a host's
-	lease    *time.Timer               // gives up the turn that a step has kept
-	queued   atomic.Pointer[StateInfo] // set while it waits for its turn
-	summoned atomic.Bool               // the user has asked for this State to pause
+	member   *host.Member               // nil unless the State is a host's
+	lease    atomic.Pointer[time.Timer] // gives up the turn that is being kept for it
+	heir     *host.Member               // the State that the user has left this one for
+	queued   atomic.Pointer[StateInfo]  // set while it waits for its turn
+	summoned atomic.Bool                // the user has asked for this State to pause
 
 	version   uint64
 	stale     bool // the console may have loaded chunks, which no watcher sees

@@ -22,12 +22,11 @@ const (
 
 // takeTurn waits until the State may stop, and reports whether it still should. If so, endTurn must follow.
 func (t *Target) takeTurn(e *engine.Event, s *Stop) bool {
-	d, lease := t.d, t.lease
+	d := t.d
 	if d.early.Load() && s.Reason != Paused {
 		return false
 	}
-	t.lease = nil
-	if (lease == nil || !lease.Stop()) && !d.turn.TryLock() {
+	if lease := t.lease.Swap(nil); (lease == nil || !lease.Stop()) && !d.turn.TryLock() {
 		if t.member != nil {
 			t.queued.Store(t.survey(StateQueued))
 		}
@@ -67,11 +66,20 @@ func (t *Target) stillWants(e *engine.Event, s *Stop) bool {
 	return len(s.Breakpoints) == 0
 }
 
+// endTurn keeps the turn a while for the State that the user expects to see next.
 func (t *Target) endTurn() {
-	if t.step != nil && t.member != nil && !t.unbound {
-		t.lease = time.AfterFunc(stepLease, t.d.turn.Unlock)
+	d, heir := t.d, t.heir
+	var next *Target
+	if t.heir = nil; heir != nil {
+		next = d.targetOf(heir)
+		defer d.summon(heir)
+	} else if t.step != nil && t.member != nil && !t.unbound {
+		next = t
+	}
+	if next != nil && next.queued.Load() == nil {
+		next.lease.Store(time.AfterFunc(stepLease, d.turn.Unlock))
 	} else {
-		t.d.turn.Unlock()
+		d.turn.Unlock()
 	}
 }
 

@@ -329,6 +329,7 @@ func (s *Session) evaluate(ctx context.Context, line string) error {
 	} else if value.Result != "" {
 		s.front.Print(text.Lua(value.Result))
 	}
+	s.handleEvents() // a command may have ended the stop
 	s.reload(s.life) // also a statement that failed may have changed something
 	return err
 }
