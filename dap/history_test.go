@@ -434,7 +434,7 @@ print(n) --@last`)
 	s.Break("last")
 	s.Run()
 	s.WantStop("breakpoint", "last")
-	s.BreakWith("hot", args{"condition": "tostring(n) == 'never'"})
+	s.BreakWith("hot", args{"condition": "#{n} == 0"}) // the table makes it slow
 	for _, interrupt := range []func(){
 		func() { s.Do("pause", nil) },
 		func() { s.Do("cancel", args{"progressId": "search"}) },
