@@ -7,6 +7,8 @@ import { fieldsOf, type Row, StopView, variableRow } from './tree';
 
 const VIEW = 'luadbg.handlers';
 const INTRODUCED = 'handlersIntroduced';
+// The side bar is narrow, and a message's path would hide its words.
+const FOLDERS = /^(?:[A-Za-z]:)?[^:\n]*[/\\](?=[^/\\:\n]+:\d+: )/;
 
 export function registerHandlersView(stops: Stops, memory: vscode.Memento): vscode.Disposable {
   const tree = new StopView(VIEW, stops, async ({ session }) => {
@@ -33,7 +35,7 @@ function errorRow(session: vscode.DebugSession, error: LuaError): Row {
   const active = error.state === 'active';
   const fate = active ? (error.caughtBy ? `will be caught by ${error.caughtBy}` : 'uncaught') : error.state;
   return {
-    label: error.message,
+    label: error.message.replace(FOLDERS, ''),
     description: fate,
     tooltip: [error.message, fate, error.traceback].join('\n').trim(),
     icon: active ? new vscode.ThemeIcon('error', new vscode.ThemeColor('errorForeground')) : new vscode.ThemeIcon('history'),

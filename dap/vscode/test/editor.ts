@@ -22,6 +22,7 @@ const SETTINGS = {
   'workbench.reduceMotion': 'on',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'editor.minimap.enabled': false,
+  'editor.stickyScroll.enabled': false,
   'terminal.integrated.gpuAcceleration': 'off', // so that its text is in the page
   'chat.disableAIFeatures': true,
   'git.enabled': false,
@@ -71,7 +72,7 @@ export async function withEditor(options: Options, scenario: (page: Page) => Pro
   try {
     const url = await server.start(options);
     browser = await chromium.launch({ executablePath: which('chromium'), args: CHROMIUM_FLAGS });
-    page = await browser.newPage({ viewport: { width: 1400, height: 1000 } });
+    page = await browser.newPage({ viewport: { width: 1550, height: 1000 } });
     page.setDefaultTimeout(TIMEOUT_MS);
     await page.goto(url);
     await page.locator('.explorer-folders-view .monaco-list-row').first().waitFor();
@@ -130,6 +131,8 @@ class CodeServer {
       EXTENSIONS_GALLERY: '{}',
       XDG_CONFIG_HOME: path.join(this.home, 'config'),
       XDG_DATA_HOME: path.join(this.home, 'data'),
+      // conda-forge's code-server runs the node on PATH. Without WebSocket, as in Node.js 20, no extension starts.
+      NODE_OPTIONS: '--experimental-websocket',
       PORT: undefined, // would override --bind-addr
       VSCODE_IPC_HOOK_CLI: undefined, // would hand the command to an enclosing VS Code
     };

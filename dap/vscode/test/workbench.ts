@@ -12,11 +12,6 @@ export class Workbench {
     await this.cursorAt(line);
   }
 
-  /** Runs a command of the palette. */
-  async command(title: string): Promise<void> {
-    await this.pick(`>${title}`, title);
-  }
-
   async cursorAt(line: number): Promise<void> {
     await this.page.locator('.statusbar-item', { hasText: `Ln ${line},` }).waitFor();
   }
@@ -38,6 +33,21 @@ export class Workbench {
   async setExpanded(title: string, expanded: boolean): Promise<void> {
     const header = this.view(title).locator('.pane-header');
     if ((await header.getAttribute('aria-expanded')) !== String(expanded)) await header.locator('.twisty-container').click();
+  }
+
+  /** Drags a view's top edge up, and the side bar's edge to the right. */
+  async enlarge(title: string, pixels: number): Promise<void> {
+    const { x, y, width } = await until(title, () => this.view(title).boundingBox());
+    await this.drag(x + width / 2, y, 0, -pixels);
+    await this.drag(x + width, y, pixels / 2, 0);
+  }
+
+  private async drag(x: number, y: number, right: number, down: number): Promise<void> {
+    const { mouse } = this.page;
+    await mouse.move(x, y);
+    await mouse.down();
+    await mouse.move(x + right, y + down);
+    await mouse.up();
   }
 
   row(list: Locator, text: string | RegExp): Locator {
@@ -68,6 +78,7 @@ export class Workbench {
   private async pick(typed: string, choice: string): Promise<void> {
     await this.page.keyboard.press('ControlOrMeta+P');
     await this.page.locator('.quick-input-box input').fill(typed);
-    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: choice }).first().click();
+    await this.page.locator('.quick-input-list .monaco-list-row.focused', { hasText: choice }).waitFor();
+    await this.page.keyboard.press('Enter');
   }
 }

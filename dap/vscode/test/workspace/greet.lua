@@ -1,0 +1,2 @@
+io.write("name? ")
+print("hello " .. io.read())
