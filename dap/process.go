@@ -87,6 +87,7 @@ func (p *process) renumber(raw json.RawMessage) json.RawMessage {
 	if p == nil || json.Unmarshal(raw, &editors) != nil {
 		return raw
 	}
+	ours.ProgressId = editors.ProgressId
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for seq, waiting := range p.pending {
