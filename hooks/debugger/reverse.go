@@ -10,7 +10,10 @@ import (
 	"github.com/luadbg/luadbg/hooks/history"
 )
 
-// A footstep is the stop from which a step led to another. Going back by the same motion returns there with no
+// maxFootsteps bounds the trail that a search leaves.
+const maxFootsteps = 1000
+
+// A footstep is the stop from which a step leads to another. Going back by the same motion returns there with no
 // search, and so also undoes a step that left a function.
 type footstep struct {
 	*Stop
@@ -57,16 +60,16 @@ func (s *Stop) StepBack(from engine.CallInfo, motion Motion) error {
 
 // A leg is a part of the way back, which reaches to a moment, and where a step can end in it.
 type leg struct {
-	from        history.Moment
-	steps       bool
-	frame       inspect.FrameID // the only one, unless it is zero
-	instruction bool
-	anywhere    bool // skipped files too
+	from     history.Moment
+	steps    bool
+	motion   Motion
+	frame    inspect.FrameID // the only one, unless it is zero
+	anywhere bool            // skipped files too
 }
 
 // legsBack follows a frame back to its call, then its caller, and so on. Beyond the outermost, any code will do.
 func (s *Stop) legsBack(from engine.CallInfo, motion Motion) (legs []leg) {
-	each := leg{steps: true, instruction: motion.Instruction || motion.Direction == Out, anywhere: motion.Instruction}
+	each := leg{steps: true, motion: motion, anywhere: motion.Instruction}
 	if code, _ := inspect.Executing(luaFrame(from)); code.Proto() != nil && s.target.skips(code.Proto()) {
 		each.anywhere = true
 	}
@@ -101,20 +104,7 @@ func (v *trip) back(start *Stop, legs []leg) (*Stop, error) {
 		hit, found, err := history.FindLast(v.ctx, v.Recording, history.Search[*Stop]{
 			From: l.from, Until: until, Dense: true, Progress: v.progress,
 			Probe: func(replica *engine.State, report func(*engine.Event, *Stop)) {
-				last := &Stop{}
-				arrive := func(e *engine.Event, s *Stop) {
-					if s.moment = inspect.MomentOf(e); s.precedes(start) && !s.precedes(last) {
-						last = s
-						report(e, s)
-					}
-				}
-				shadow := v.target.shadow(replica)
-				shadow.engage(replay{backward: true, arrive: arrive}, nil)
-				l.watch(shadow, func(e *engine.Event) {
-					if last.early || last.moment != inspect.MomentOf(e) { // a breakpoint wins
-						arrive(e, &Stop{Reason: Stepped})
-					}
-				})
+				l.probe(v.target.shadow(replica), start, report)
 			},
 		})
 		if err != nil {
@@ -126,6 +116,28 @@ func (v *trip) back(start *Stop, legs []leg) (*Stop, error) {
 		until = l.from
 	}
 	return v.beginning()
+}
+
+// probe reports each stop before start, with a trail to the one before it, which saves the next step back its search.
+func (l leg) probe(shadow *Target, start *Stop, report func(*engine.Event, *Stop)) {
+	last, found, version := &Stop{}, 0, shadow.d.version.Load()
+	arrive := func(e *engine.Event, s *Stop) {
+		if s.moment = inspect.MomentOf(e); !s.precedes(start) || s.precedes(last) {
+			return
+		}
+		mirrored := l.motion.Direction == Into || l.motion.Direction == Over && l.frame.Thread != 0
+		if s.Reason == Stepped && mirrored && found > 1 && found%maxFootsteps != 0 {
+			s.trail = &footstep{last, l.motion, version}
+		}
+		last, found = s, found+1
+		report(e, s)
+	}
+	shadow.engage(replay{backward: true, arrive: arrive}, nil)
+	l.watch(shadow, func(e *engine.Event) {
+		if last.early || last.moment != inspect.MomentOf(e) { // a breakpoint wins
+			arrive(e, &Stop{Reason: Stepped})
+		}
+	})
 }
 
 // watch reports the instructions before which steps forwards would have ended, one after the other.
@@ -141,7 +153,7 @@ func (l leg) watch(shadow *Target, ended func(*engine.Event)) {
 		if l.frame.Thread != 0 && id != l.frame || !l.anywhere && shadow.skips(p) {
 			return
 		}
-		here := step{thread: id.Thread, serial: id.Serial, line: p.Line(pc), pc: pc, instruction: l.instruction}
+		here := step{thread: id.Thread, serial: id.Serial, line: p.Line(pc), pc: pc, instruction: l.motion.Instruction || l.motion.Direction == Out}
 		st, known := begun[id.Serial]
 		if !known { // the replay may have joined in the middle of a line
 			for st = here; st.pc > entryOf(p) && p.Line(st.pc-1) == st.line; {
