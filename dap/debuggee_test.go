@@ -152,6 +152,7 @@ func TestAStepGoesOnFromTheHost(t *testing.T) {
 	h.Await("stopped")
 	h.wantState("#2 worker")
 	h.WantValue("type(serve)", `"function"`)
+	daptest.WantAll(t, h.Frame().Name+strings.Join(h.Open("Globals"), ","), "idle", "serve = ")
 	h.Do("next", daptest.Args{"threadId": 1})
 	w.requests <- "a"
 	h.WantStop("step", "count")

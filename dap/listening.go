@@ -5,8 +5,6 @@ package dap
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/hooks/standalone"
@@ -22,7 +20,7 @@ func RunListening(config standalone.Config, address string, wait bool) (exitCode
 		return 0, err
 	}
 	config.Attach = func(state *engine.State) {
-		d.Add(state, strings.Join(append([]string{filepath.Base(config.Script)}, config.Args...), " "))
+		d.Add(state, "")
 		if wait {
 			d.Wait()
 		}

@@ -52,6 +52,9 @@ func (s *stopState) frame(id int) (engine.CallInfo, error) {
 		return s.Frame(), nil
 	}
 	frame, err := lookUp[debugger.Frame](s, id)
+	if err == nil && frame == (debugger.Frame{}) {
+		return s.Frame(), nil
+	}
 	if frame.Resumer != nil && frame.Resumer.Alive() {
 		frame.CallInfo, _ = frame.Resumer.CallInfo(0)
 	}

@@ -24,7 +24,7 @@ const (
 
 // Scopes returns the roots of a frame's tree.
 func (s *Stop) Scopes(frame engine.CallInfo) []Variable {
-	if !frame.Valid() {
+	if !frame.Valid() && !s.idle() {
 		return nil
 	}
 	var scopes []Variable
@@ -36,6 +36,9 @@ func (s *Stop) Scopes(frame engine.CallInfo) []Variable {
 		node.globals = true
 	} else {
 		globals = folder(GlobalsScope, "", func() []Variable { return nil })
+	}
+	if !frame.Valid() {
+		return []Variable{globals}
 	}
 	return append(scopes,
 		Variable{Name: LocalsScope, Children: &frameNode{frame: frame}},

@@ -13,6 +13,7 @@ import (
 )
 
 // A Frame is a row of a stack: a function's frame, or the seam between a coroutine and its resumer.
+// The zero Frame is the only row of an idle State, and leads to its globals.
 type Frame struct {
 	engine.CallInfo                // not Valid at a seam
 	Resumer         *engine.Thread // set at a seam
@@ -41,6 +42,9 @@ func (s *Stop) Stack(thread *engine.Thread) []Frame {
 			frames = frames[1:] // to the user, the line that calls these raises the error
 		}
 	}
+	if s.idle() && thread.IsMain() {
+		frames = []Frame{{}}
+	}
 	s.stacks[thread] = frames
 	return frames
 }
@@ -56,6 +60,9 @@ type FrameInfo struct {
 func (s *Stop) Describe(f Frame) FrameInfo {
 	if f.Resumer != nil {
 		return FrameInfo{Name: "resumed by " + s.threadLabel(f.Resumer)}
+	}
+	if f == (Frame{}) {
+		return FrameInfo{Name: "idle until the host calls it"}
 	}
 	info := FrameInfo{Name: s.frameName(f.CallInfo)}
 	code, pc := inspect.Executing(f.CallInfo)

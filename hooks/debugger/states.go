@@ -87,6 +87,9 @@ func (s *Stop) StateLabel() string {
 	return s.target.member.String()
 }
 
+// idle reports whether the stop is in a host's State that has no call under way.
+func (s *Stop) idle() bool { return s.StateLabel() != "" && !s.frame.Valid() && s.Thread().IsMain() }
+
 // "in" is a keyword, so no Lua expression starts like this.
 var stateClause = regexp.MustCompile(`(?s)^\s*in\s+(?:"([^"]*)"|'([^']*)'|(\S+))(?:\s*$|\s+and\b(.*\S.*))`)
 
