@@ -135,6 +135,19 @@ func TestReplayWhatSeveralThreadsDid(t *testing.T) {
 	p.Await("a: x! 400 at")
 }
 
+func TestExitDoesNotWaitForAThreadThatReads(t *testing.T) {
+	host, s := compile(t, "server"), daptest.New(t)
+	p := s.StartProgram(inTestdata(host, "a"), "LD_PRELOAD="+testenv.Library(t), "LUADBG_LISTEN=unix")
+	s.Attach(p.Address, "")
+	s.Run()
+	p.Say("a child")
+	p.Await("child has [" + testenv.Library(t) + "]") // and not the wish to listen
+	p.Say("a exit")
+	if code := s.AwaitExit(); code != 5 {
+		t.Errorf("the exit code is %d", code)
+	}
+}
+
 func TestCHostWaitsForADebugger(t *testing.T) {
 	host, s := compile(t, "server"), daptest.New(t)
 	s.Read("testdata/tally.lua")

@@ -35,6 +35,7 @@ programs are offered. The port of any other needs its token in LUADBG_TOKEN.`,
 	flags.StringArrayVarP(&options.Breaks, "break", "b", nil, "stop at `PLACE`: FILE:LINE or a function's name (repeatable)")
 	flags.BoolVar(&options.Plain, "plain", false, "use a line prompt instead of the full screen")
 	flags.StringArrayVar(&attach.SkipFiles, "skip", nil, "do not step into files that match `GLOB` (repeatable)")
+	recording := takeRecording(flags)
 	maps := flags.StringArray("map", nil, "`REMOTE=LOCAL` says that the program's folder is here under another path (repeatable)")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		for _, pair := range *maps {
@@ -45,7 +46,7 @@ programs are offered. The port of any other needs its token in LUADBG_TOKEN.`,
 			}
 			attach.SourceMaps = append(attach.SourceMaps, debugger.SourceMap{Remote: remote, Local: local})
 		}
-		if len(args) > 0 {
+		if attach.RecordArguments = recording(); len(args) > 0 {
 			attach.Address = dap.Address(args[0])
 		}
 		return exitOrFail(tui.Attach(attach, options))

@@ -4,6 +4,8 @@ local counts = {}
 return function(word)
   if word == "fail" then
     return counts.missing.field --@fail
+  elseif word == "exit" then
+    os.exit(5)
   elseif word == "child" then
     return io.popen "echo child has [$LD_PRELOAD$LUADBG_HOST$LUADBG_LISTEN]":read "l"
   end
