@@ -53,7 +53,7 @@ func (t *Thread) lookUp(index int) (heap.Value, bool) {
 	switch {
 	case index > 0 && index <= len(slots):
 		return slots[index-1], true
-	case index < 0 && -index <= len(slots):
+	case index < 0 && index >= -len(slots):
 		return slots[len(slots)+index], true
 	case index == RegistryIndex:
 		return t.heap().Root().Registry, true

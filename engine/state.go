@@ -59,7 +59,7 @@ func (s *State) Close() {
 		if t.do(&vm.Op{Kind: vm.OpCall, Protect: true}) != vm.OK {
 			t.Pop(1)
 		}
-		if s.vm().InCall() {
+		if s.vm().InCall() || s.vm().Leaving() {
 			return
 		}
 	}

@@ -162,7 +162,7 @@ func (m *Machine) TypeProblem(expected string, v heap.Value, given bool) string 
 	case !given:
 		actual = heap.TypeNone.String()
 	case name.IsString():
-		actual = m.mem.Text(name)
+		actual = heap.Excerpt(m.mem.Text(name))
 	case v.Tag == heap.TagLight:
 		actual = "light userdata"
 	}
