@@ -101,7 +101,7 @@ func (s *Session) Environ() []string {
 			s.t.Errorf("%s", report)
 		}
 	})
-	return append(os.Environ(), "GORACE=atexit_sleep_ms=0 log_path="+reports)
+	return append(os.Environ(), `GORACE=atexit_sleep_ms=0 log_path="`+reports+`"`)
 }
 
 // Connect speaks over any pair of streams. The test's end calls end, which must make in end too.
