@@ -88,6 +88,7 @@ func (h *launchedHost) add(state *engine.State) {
 		<-h.configured
 		h.hint.Stop()
 		capi.UnbufferStdout()
+		capi.ReportCrashes()
 		h.server.conn.Emit(eventHosting, nil)
 	})
 	h.states.Add(state, "")

@@ -18,7 +18,7 @@ import (
 // tostringTimeout is short, as the user has only opened a value and did not ask for its code to run.
 const tostringTimeout = 250 * time.Millisecond
 
-var errReadOnly = errors.New("the program cannot be changed while it is inside a native function; step first")
+var errReadOnly = errors.New("the program cannot be changed while it is inside a native function or its host; step first")
 
 // typedPlace starts the message of an error in what the user has just typed, where it says nothing.
 var typedPlace = regexp.MustCompile(`^(expression|value|condition|log message):\d+: `)

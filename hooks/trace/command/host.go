@@ -141,6 +141,7 @@ func ServeTraceJob(folder string) error {
 	})
 	begin := sync.OnceFunc(func() {
 		note(usedName)
+		capi.ReportCrashes()
 		capi.AtExit(func(int) { finish() })
 		finishBeforeDying(finish)
 	})
