@@ -46,11 +46,15 @@ func RunProgram(folder string) (exitCode int, err error) {
 	go p.server.Serve()
 	<-configured
 	exitCode = standalone.Run(p.config())
+	p.closeTrace()
+	p.server.Exited(exitCode)
+	return exitCode, nil
+}
+
+func (p *program) closeTrace() {
 	if err := p.tracing.Close(); err != nil {
 		fmt.Fprintln(os.Stderr, "luadbg: the trace is incomplete:", err)
 	}
-	p.server.Exited(exitCode)
-	return exitCode, nil
 }
 
 func meetAdapter(folder string) (net.Conn, error) {
@@ -127,7 +131,10 @@ func (p *program) config() standalone.Config {
 		config.Stdlib.Printed = func(text []byte) { p.target.Printed(text) }
 	}
 	if p.debugger.Records() && a.StopOnExit {
-		config.Ended = func(exitCode int) { p.target.StopAtEnd(exitCode) }
+		config.Ended = func(exitCode int) {
+			p.closeTrace() // the process may be killed at that stop
+			p.target.StopAtEnd(exitCode)
+		}
 	}
 	config.BeforeScript = func(*engine.Thread) {
 		if a.StopOnEntry {

@@ -130,6 +130,10 @@ type StoppedBody struct {
 	State string `json:"state,omitempty"`
 }
 
+// Echo is the data of an output event that says what a stop or a failed response is about to say,
+// for the clients that show those only in passing.
+const Echo = `{"echo":true}`
+
 // ThreadArguments name a thread. 0 is the one that stopped.
 type ThreadArguments struct {
 	ThreadID int `json:"threadId,omitempty"`

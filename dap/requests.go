@@ -160,7 +160,7 @@ func begin(_ context.Context, s *Server, request *wire.Message) {
 		if placed, ok := errors.AsType[*placedError](err); ok {
 			where := s.location(placed.at)
 			s.conn.Emit("output", godap.OutputEventBody{
-				Category: "stderr", Output: err.Error() + "\n", Source: &where.Source, Line: where.Line, Column: where.Column,
+				Category: "stderr", Output: err.Error() + "\n", Source: &where.Source, Line: where.Line, Column: where.Column, Data: []byte(Echo),
 			})
 		}
 		s.conn.Respond(request, nil, wire.Shown{Err: err})

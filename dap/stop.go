@@ -103,13 +103,13 @@ func (s *stopState) event() StoppedBody {
 		body.Text = cmp.Or(s.Text, raised.Message)
 	case s.Reason == debugger.AtData:
 		body.Description = s.Text
-		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: s.Text + "\n"})
+		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: s.Text + "\n", Data: []byte(Echo)})
 	case s.Reason == debugger.Beginning:
 		body.Text = "This is the start of the history."
 		if line, _ := s.Timeline(); !line.Whole {
 			body.Text += " What came before was dropped to save memory."
 		}
-		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: body.Text + "\n"})
+		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: body.Text + "\n", Data: []byte(Echo)})
 	case s.Reason == debugger.Ended:
 		body.ExitCode = &s.ExitCode
 	case s.Text != "":
@@ -156,6 +156,9 @@ func (s *stopState) stackTrace(_ context.Context, arguments godap.StackTraceArgu
 	for _, frame := range frames[:levels] {
 		info := s.Describe(frame)
 		out := godap.StackFrame{Id: s.frameID(frame), Name: info.Name}
+		if frame.Valid() && frame.IsTailCall() {
+			out.Name += " (tail call)"
+		}
 		switch at := s.location(info.Location); {
 		case frame.Resumer != nil:
 			out.PresentationHint = "label"

@@ -40,7 +40,7 @@ func Debug(launch dap.LaunchArguments, options Options) (exitCode int, err error
 	if len(launch.Host) > 0 {
 		program = launch.Host[0]
 	}
-	launch.StopOnEntry = len(options.Breaks) == 0
+	launch.StopOnEntry, launch.StopOnExit = len(options.Breaks) == 0, script != ""
 	if launch.Stdin == "" && !isTerminal(os.Stdin) { // that is the commands, and nobody is there to type
 		launch.Stdin = os.DevNull
 	}

@@ -37,9 +37,10 @@ terminal, commands are read line by line. The word "debug" may be left out.`,
 	flags.BoolVar(&options.Fresh, "fresh", false, "neither restore nor save breakpoints and watches")
 	flags.StringVar(&launch.Stdin, "stdin", "", "give the program `FILE` as its standard input")
 	flags.StringArrayVar(&launch.SkipFiles, "skip", nil, "do not step into files that match `GLOB` (repeatable)")
+	recording := takeRecording(flags)
 	host := takeHost(command)
 	return takeScript(command, func(config standalone.Config) (err error) {
-		if *host {
+		if launch.RecordArguments = recording(); *host {
 			if launch.Host, err = hostLine(config); err != nil {
 				return err
 			}

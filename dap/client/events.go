@@ -19,7 +19,7 @@ const maxBacklog = 16 << 20
 type Event struct {
 	Name string
 	// Body is a *dap.StoppedBody for "stopped", and a pointer to go-dap's type for "output", "exited",
-	// "continued", "breakpoint", "loadedSource", "process" and "invalidated". Otherwise it is a json.RawMessage.
+	// "continued", "breakpoint", "loadedSource", "process", "invalidated" and those of progress. Otherwise it is a json.RawMessage.
 	Body any
 	// Dropped counts the bytes of output that were lost just before this event, as nobody read them in time.
 	Dropped int
@@ -44,6 +44,12 @@ func decodeEvent(m *wire.Message) Event {
 		body = new(godap.ProcessEventBody)
 	case "invalidated":
 		body = new(godap.InvalidatedEventBody)
+	case "progressStart":
+		body = new(godap.ProgressStartEventBody)
+	case "progressUpdate":
+		body = new(godap.ProgressUpdateEventBody)
+	case "progressEnd":
+		body = new(godap.ProgressEndEventBody)
 	default:
 		return Event{Name: m.Event, Body: m.Body}
 	}

@@ -20,7 +20,7 @@ func call[Body any](ctx context.Context, c *Client, command string, arguments an
 func (c *Client) Initialize(ctx context.Context) (godap.Capabilities, error) {
 	return call[godap.Capabilities](ctx, c, "initialize", godap.InitializeRequestArguments{
 		ClientID: "luadbg", AdapterID: "luadbg", PathFormat: "path", LinesStartAt1: true, ColumnsStartAt1: true,
-		SupportsVariableType: true, SupportsVariablePaging: true, SupportsInvalidatedEvent: true,
+		SupportsVariableType: true, SupportsVariablePaging: true, SupportsInvalidatedEvent: true, SupportsProgressReporting: true,
 	})
 }
 
@@ -229,4 +229,19 @@ func (c *Client) Coroutines(ctx context.Context, arguments dap.CoroutinesArgumen
 func (c *Client) Commands(ctx context.Context) ([]dap.Command, error) {
 	body, err := call[dap.CommandsBody](ctx, c, dap.RequestCommands, nil)
 	return body.Commands, err
+}
+
+// Timeline places the stop in the recorded history.
+func (c *Client) Timeline(ctx context.Context) (dap.Timeline, error) {
+	return call[dap.Timeline](ctx, c, dap.RequestTimeline, nil)
+}
+
+// Why follows a value back to where it was made.
+func (c *Client) Why(ctx context.Context, question dap.Question) (dap.Answer, error) {
+	return call[dap.Answer](ctx, c, dap.RequestWhy, question)
+}
+
+// Writes lists the last writes to a variable or a field.
+func (c *Client) Writes(ctx context.Context, question dap.Question) (dap.Answer, error) {
+	return call[dap.Answer](ctx, c, dap.RequestWrites, question)
 }

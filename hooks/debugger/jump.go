@@ -59,7 +59,7 @@ func (s *Stop) GoTo(where string) error {
 		}
 		return s.jump(&Stop{Reason: Arrived, moment: later(history.Moment{Tick: tick}, extent.Earliest)}, engine.OnInstruction)
 	case notDuration == nil && ago > extent.To-extent.From:
-		return fmt.Errorf("the history reaches back only %.2f s", (extent.To - extent.From).Seconds())
+		return fmt.Errorf("the history reaches back only %s", runningTime(extent.To-extent.From))
 	case notDuration == nil:
 		return s.jump(&Stop{Reason: Arrived, moment: p.MomentAt(extent.To-ago, present)}, engine.OnInstruction)
 	}
@@ -140,6 +140,13 @@ func mark(_ context.Context, call Invocation) (string, error) {
 	return "This moment is marked as " + name + ".", err
 }
 
+func runningTime(d time.Duration) string {
+	if d < 10*time.Millisecond {
+		return "a few milliseconds"
+	}
+	return fmt.Sprintf("%.2f s", d.Seconds())
+}
+
 func showTimeline(_ context.Context, call Invocation) (string, error) {
 	if _, err := call.Stop.recording(); err != nil {
 		return "", err
@@ -156,6 +163,6 @@ func showTimeline(_ context.Context, call Invocation) (string, error) {
 	for _, m := range line.Marks {
 		rows = append(rows, fmt.Sprintf("%s\t%.0f%%\t%s", m.Name, 100*m.Share, m.Position))
 	}
-	const summary = "%s\nThe history reaches back %.2f s: %s. It takes %d of %d MiB.\n%s"
-	return fmt.Sprintf(summary, at, line.Reach.Seconds(), reach, line.Bytes>>20, line.Budget>>20, columns(rows)), nil
+	const summary = "%s\nThe history reaches back %s: %s. It takes %d of %d MiB.\n%s"
+	return fmt.Sprintf(summary, at, runningTime(line.Reach), reach, (line.Bytes+1<<20-1)>>20, line.Budget>>20, columns(rows)), nil
 }

@@ -46,7 +46,9 @@ func (s *Stop) subjectOf(ctx context.Context, q Question) (history.Subject, erro
 	if !s.ReadOnly() {
 		at.Moment = inspect.Now(s.state) // beyond any edits
 	}
-	if q.Text = strings.TrimSpace(q.Text); q.Text == "" {
+	if q.Text = strings.TrimSpace(q.Text); q.Text == "" && s.Reason == Ended {
+		return history.Subject{}, errors.New("the program has ended: go back to an error, or name a global")
+	} else if q.Text == "" {
 		return at.Culprit()
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, lookTimeout, errImpatient)
@@ -85,7 +87,9 @@ func (s *Stop) ask(ctx context.Context, q Question, find func(*past, history.Sub
 	progress := func(_ history.Moment, share float64) { s.d.listener.Searching(math.Nextafter(share, 0)) }
 	answer := Answer{Subject: subject.Name, Value: subject.Value}
 	p.listed = nil
-	err = find(p, subject, progress, &answer)
+	if err = find(p, subject, progress, &answer); s.Reason == Ended && len(answer.Entries) == 0 {
+		answer.Conclusion += " (the program has ended: step back to ask about a local)"
+	}
 	return answer, err
 }
 

@@ -19,6 +19,7 @@ type fieldLead struct {
 	key     inspect.Key
 	label   string
 	absent  bool
+	others  []string // all the keys of a small table that lacks this one
 	similar []string // keys that an absent one may be a misspelling of
 	global  bool
 	before  Moment
@@ -45,8 +46,31 @@ func fieldOf(object, k engine.Value, before Moment) (*fieldLead, engine.Value) {
 		return nil, engine.Value{}
 	}
 	l.table, l.absent, l.similar = inspect.IdentifyTable(tables[0]), true, similarKeys(tables, k)
+	l.others = fewKeys(tables[0])
 	l.global = tables[0].Field("_G").Equal(tables[0])
 	return l, tables[0].Get(k)
+}
+
+// fewKeys returns a table's keys, if they are few enough to read at a glance.
+func fewKeys(table engine.Value) (keys []string) {
+	const most = 6
+	for key := range table.Entries() {
+		if keys = append(keys, preview(key)); len(keys) > most {
+			return nil
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// slips counts the typing errors between two words. Two neighbours that have changed places are one.
+func slips(a, b string) int {
+	for i := 1; i < len(a) && len(a) == len(b); i++ {
+		if a[i-1] != b[i-1] && a[i-1] == b[i] && a[i] == b[i-1] && a[:i-1] == b[:i-1] && a[i+1:] == b[i+1:] {
+			return 1
+		}
+	}
+	return levenshtein.ComputeDistance(a, b)
 }
 
 // similarKeys returns the keys that are spelt most like k, or that differ from it only in type, as 1 and "1" do.
@@ -70,7 +94,7 @@ func similarKeys(tables []engine.Value, k engine.Value) []string {
 			if other.Type() != engine.TypeNumber && (other.Type() != engine.TypeString || other.Len() > maxLength) {
 				continue
 			}
-			distance := levenshtein.ComputeDistance(wanted, strings.ToLower(other.String()))
+			distance := slips(wanted, strings.ToLower(other.String()))
 			if distance == 0 || distance <= tolerance && k.Type() == engine.TypeString && other.Type() == engine.TypeString {
 				candidates = append(candidates, candidate{preview(other), distance})
 			}
@@ -162,12 +186,12 @@ func (l *fieldLead) follow(t *trail) (lead, error) {
 		hop("the table was created")
 		return t.end("it was put there by %s", cmp.Or(w.native, "the host"))
 	case l.absent && !w.isNil:
-		hop("stored under " + l.label)
+		hop("stored under the key " + l.label)
 		return t.end("the table is weak, and the collector has since removed that entry")
 	case l.absent:
-		hop("the key " + l.label + " was cleared")
+		hop("the key " + l.label + " was set to nil")
 	default:
-		hop("stored under " + l.label)
+		hop("stored under the key " + l.label)
 	}
 	switch {
 	case w.native == "rawset":
@@ -192,6 +216,8 @@ func (l *fieldLead) neverSet(certain bool) string {
 	}
 	if len(l.similar) > 0 {
 		text += "; did you mean " + strings.Join(l.similar, " or ") + "?"
+	} else if len(l.others) > 0 {
+		text += "; the table has only " + strings.Join(l.others, ", ")
 	}
 	return text
 }

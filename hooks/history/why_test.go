@@ -214,6 +214,14 @@ func TestWhyFollowsAValueToItsOrigin(t *testing.T) {
 			counter = 1
 			return conuter + 1 --@1`,
 			`the global "conuter" was never set; did you mean "counter"?`},
+		"two letters that have changed places": {`
+			local server = {host = "a", prot = 80} --@2
+			return server.port + 1 --@1`,
+			`the key "port" was never set; did you mean "prot"?`},
+		"a key unlike any other": {`
+			local zones = {EU = 1, UK = 2} --@2
+			return zones.GB + 1 --@1`,
+			`the key "GB" was never set; the table has only "EU", "UK"`},
 		"an assignment that fails": {`
 			local node = {} --@2
 			node = node.next --@1

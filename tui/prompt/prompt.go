@@ -6,6 +6,7 @@ package prompt
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -14,21 +15,29 @@ import (
 	"github.com/luadbg/luadbg/tui/text"
 )
 
-const (
-	label      = "(luadbg) "
-	maxCommand = 1 << 20
-)
+const maxCommand = 1 << 20
+
+func label(s *session.Session) string {
+	if s.View().InThePast() {
+		return "(luadbg, past) "
+	}
+	return "(luadbg) "
+}
 
 // A printer is the session's front end.
 type printer struct {
 	mu      sync.Mutex
 	out     io.Writer
 	midLine bool // whether the program's last line has not ended
+
+	searching func() (percent int, underWay bool) // nil unless someone is watching
+	progress  string                              // what stands on the last line, to be written over
 }
 
 func (p *printer) write(safe string, onNewLine bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.showProgress("")
 	if onNewLine && p.midLine {
 		safe = "\n" + safe
 	}
@@ -52,7 +61,26 @@ func (p *printer) Print(lines ...text.Line) {
 
 func (p *printer) Fail(err error) { p.Print(text.Lines(text.Error, "error: "+err.Error())...) }
 
-func (p *printer) Changed() {}
+func (p *printer) Changed() {
+	if p.searching == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if percent, underWay := p.searching(); underWay && !p.midLine {
+		p.showProgress(fmt.Sprintf("Replaying the past: %2d%%", percent))
+	} else {
+		p.showProgress("")
+	}
+}
+
+func (p *printer) showProgress(progress string) {
+	if progress != p.progress {
+		const echo = len("^C")
+		fmt.Fprint(p.out, "\r", strings.Repeat(" ", len(p.progress)+echo), "\r", progress)
+		p.progress = progress
+	}
+}
 
 // Script starts a session and runs the commands in a stream, each once the program is at rest.
 // They are echoed, so that the output reads like a session at a terminal. Their end is "quit".
@@ -88,7 +116,7 @@ func Script(s *session.Session, commands io.Reader, out io.Writer) error {
 			}
 			return scanner.Err()
 		case line != "" && !strings.HasPrefix(line, "#"):
-			p.Print(text.Of(text.Plain, label+line))
+			p.Print(text.Of(text.Plain, label(s)+line))
 			settled = s.Run(line)
 		}
 	}

@@ -91,8 +91,8 @@ func Interact(s *session.Session, in, out *os.File) error {
 	editor := term.NewTerminal(struct {
 		io.Reader
 		io.Writer
-	}{keys, out}, label)
-	p := &printer{out: out}
+	}{keys, out}, "")
+	p := &printer{out: out, searching: s.Searching}
 	editor.AutoCompleteCallback = func(line string, position int, key rune) (string, int, bool) {
 		if key != '\t' {
 			return "", 0, false
@@ -117,6 +117,7 @@ func Interact(s *session.Session, in, out *os.File) error {
 			return nil
 		}
 		p.write("", true)
+		editor.SetPrompt(label(s))
 		line, err := readLine(editor, in)
 		if err != nil {
 			p.write("\n", false)

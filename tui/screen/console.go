@@ -10,7 +10,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/luadbg/luadbg/tui/session"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -27,19 +26,22 @@ type console struct {
 	seen     int  // total at the last paint
 
 	mu       sync.Mutex
-	lines    [maxLines]text.Line // a ring
-	total    int                 // lines ever added
-	open     bool                // whether the program's last line has not ended
+	lines    [maxLines]text.Line    // a ring
+	origins  [maxLines]*printedLine // for each of them that shows output
+	printing *printedLine           // the one that the program has not ended
+	total    int                    // lines ever added
+	open     bool                   // whether the program's last line has not ended
 	openSize int
 	reply    int // how many lines have come since the echo of a command, that included; 0 after any key
 }
 
 func (p *console) add(line text.Line) {
-	p.lines[p.total%maxLines] = line
+	p.lines[p.total%maxLines], p.origins[p.total%maxLines] = line, nil
 	p.total++
 }
 
-func (p *console) write(role text.Role, piece string) {
+// write adds what the program has printed, or else what has been typed for it.
+func (p *console) write(role text.Role, piece string, printed bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for piece != "" {
@@ -47,6 +49,15 @@ func (p *console) write(role text.Role, piece string) {
 		if !p.open {
 			p.add(nil)
 			p.openSize = 0
+		}
+		if printed {
+			if p.printing == nil {
+				p.printing = new(printedLine)
+			}
+			p.printing.add(part)
+			if p.origins[(p.total-1)%maxLines] = p.printing; ended && len(part) <= maxLineBytes-p.openSize {
+				p.printing = nil
+			}
 		}
 		if room := maxLineBytes - p.openSize; len(part) > room {
 			for back := 0; back < utf8.UTFMax && room > 0 && !utf8.RuneStart(part[room]); back++ {
@@ -122,8 +133,6 @@ func (p *console) line(index int) text.Line {
 	return nil
 }
 
-func (p *console) row(int) session.Row { return session.Row{} }
-
 func (p *console) text(index int) string { return p.line(index).String() }
 
 func (p *console) title() string {
@@ -178,7 +187,7 @@ func (p *console) paint(c canvas, focused bool, search *regexp.Regexp) {
 	slices.Reverse(p.painted)
 	for y, row := range rows {
 		styles := &c.plain
-		if focused && p.scrolled && p.painted[y] == p.cursor {
+		if focused && p.painted[y] == p.cursor {
 			styles = &c.cursor
 		}
 		c.band(y, styles)

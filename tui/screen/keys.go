@@ -36,6 +36,8 @@ var actions = map[string]func(u *ui, key string){
 	"next-match":     func(u *ui, _ string) { u.findNext(1) },
 	"previous-match": func(u *ui, _ string) { u.findNext(-1) },
 	"break-if":       func(u *ui, _ string) { u.breakIf() },
+	"why":            func(u *ui, _ string) { u.why() },
+	"present":        func(u *ui, _ string) { u.session.Run("goto present") },
 	"pause":          func(u *ui, _ string) { u.session.Interrupt() },
 	"quit":           func(u *ui, _ string) { u.quit() },
 	"help":           func(u *ui, _ string) { u.toggleHelp() },
@@ -178,6 +180,19 @@ func (u *ui) breakIf() {
 	}
 }
 
+// why asks about the cursor's value, or else about the cause of the error.
+func (u *ui) why() {
+	expression := u.cursorRow().Expression
+	switch u.help = nil; {
+	case u.view.Stop.Error != nil && (expression == "" || u.focus == pane(u.source)):
+		u.session.Run("why")
+	case expression == "":
+		u.line.open(u.commandPrompt(), "why ")
+	default:
+		u.session.Run("why " + expression)
+	}
+}
+
 func (u *ui) quit() {
 	if u.help != nil {
 		u.help = nil
@@ -211,6 +226,8 @@ func (u *ui) back() {
 		u.help = nil
 	case u.zoomed:
 		u.zoomed = false
+	case u.focus == pane(u.answer) || u.focus == pane(u.source):
+		u.answer.open, u.focus = false, u.source
 	default:
 		u.setFocus(u.source)
 	}
@@ -219,7 +236,10 @@ func (u *ui) back() {
 func (u *ui) cycle(direction int) {
 	order := u.panes
 	if u.bytecode {
-		order = slices.Concat([]pane{u.source}, u.machine, []pane{u.console})
+		order = slices.Concat([]pane{u.source}, u.machine, []pane{u.console, u.answer})
+	}
+	if !u.answer.open {
+		order = order[:len(order)-1]
 	}
 	u.setFocus(order[(slices.Index(order, u.focus)+direction+len(order))%len(order)])
 }
@@ -323,6 +343,8 @@ func (u *ui) MouseHandler() func(tview.MouseAction, *tcell.EventMouse, func(tvie
 			u.scroll(u.visible[under], wheelStep)
 		case action == tview.MouseLeftDown && under >= 0:
 			u.click(u.visible[under], x, y)
+		case action == tview.MouseLeftDown && u.timeline.contains(x, y):
+			u.session.Run("goto " + u.timeline.when(x))
 		case action == tview.MouseLeftDown:
 			all := u.allPanes()
 			if i := slices.IndexFunc(all, func(p pane) bool { return p.port().heading.contains(x, y) }); i >= 0 {
@@ -336,7 +358,7 @@ func (u *ui) MouseHandler() func(tview.MouseAction, *tcell.EventMouse, func(tvie
 }
 
 func (u *ui) click(p pane, x, y int) {
-	port := p.port()
+	port, focus, cursor := p.port(), u.focus, p.port().cursor
 	if u.line.close(); p != u.help {
 		u.setFocus(p)
 	}
@@ -345,9 +367,11 @@ func (u *ui) click(p pane, x, y int) {
 	}
 	u.moveTo(p, port.painted[y])
 	const gutter = 6
-	if p == pane(u.source) && x-port.area.x < gutter {
+	switch {
+	case p == pane(u.source) && x-port.area.x < gutter:
 		u.press(commandNamed["break"], "")
-	} else {
+	case p == pane(u.console) && (focus != p || cursor != port.cursor): // a jump in time takes a second click
+	default:
 		u.submit(u.cursorRow().Open)
 	}
 }

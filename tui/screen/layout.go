@@ -29,6 +29,9 @@ func (u *ui) Draw(screen tcell.Screen) {
 	c := canvas{screen, body, u.theme}
 	footer, status := body.cutBottom(1), body.cutTop(1)
 
+	if u.timeline = (timeline{}); u.view.Timeline != nil && u.help == nil && body.height > 12 {
+		u.timeline.paint(c.within(body.cutBottom(1)), u.view.Timeline)
+	}
 	u.visible = u.visible[:0]
 	tabbed := u.arrange(c, body)
 	for _, p := range u.visible {
@@ -59,7 +62,9 @@ func (u *ui) place(p pane, area rect) {
 
 // consoleHeight lets the console grow for a long answer, and when its output is all there is to see.
 func (u *ui) consoleHeight(usual int, body rect) int {
-	if u.view.State == session.Ended {
+	if u.answer.open && u.focus != pane(u.console) {
+		usual = min(usual, 4)
+	} else if u.view.State == session.Ended {
 		usual = max(usual, min(u.console.length+1, body.height/2))
 	}
 	return max(usual, 1+u.console.replyHeight(body.width-1, body.height*2/3))
@@ -94,9 +99,12 @@ func (u *ui) arrange(c canvas, body rect) (tabbed bool) {
 	} else {
 		usual := max(body.height/6, 4)
 		u.place(u.console, body.cutBottom(u.consoleHeight(usual, body)))
-		if body.height >= 12 || u.focus != pane(u.source) && u.focus != pane(u.console) {
+		if body.height >= 12 && (!u.answer.open || body.height >= tallHeight) || !u.inMainColumn(u.focus) {
 			lists = body.cutBottom(body.height * 2 / 5)
 		}
+	}
+	if u.answer.open && (wide || u.inMainColumn(u.focus) || body.height >= tallHeight/2) {
+		u.place(u.answer, body.cutBottom(min(u.answer.height(body.width), body.height/2)))
 	}
 	u.place(u.source, body)
 
@@ -154,7 +162,8 @@ func paintHeading(c canvas, p pane, focused bool) {
 	line = line.Add(name, p.port().name+" ")
 	if title := p.title(); title != "" {
 		role := text.Dim
-		if _, isSource := p.(*sourcePane); isSource {
+		switch p.(type) {
+		case *sourcePane, *answerPane:
 			role = text.Strong
 		}
 		// The end of a path says the most.
@@ -195,7 +204,9 @@ var errorFolders = regexp.MustCompile(`^(Uncaught error: )?[^:]*[/\\]([^/\\:]+:\
 func (u *ui) paintStatus(c canvas) {
 	view, styles := u.view, &c.cursor
 	badge, style, reason := "STOPPED", c.stopped, view.Reason
-	switch {
+	switch percent, searching := u.session.Searching(); {
+	case searching:
+		badge, style, reason = "SEARCHING", c.bygone, fmt.Sprintf("Replaying the past: %d%%. Ctrl-C stops it.", percent)
 	case view.State == session.Running:
 		badge, style, reason = "RUNNING", c.running, view.Name
 	case view.State == session.Ended:
@@ -204,7 +215,11 @@ func (u *ui) paintStatus(c canvas) {
 		badge, style, reason = "ERROR", c.broken, errorFolders.ReplaceAllString(strings.TrimPrefix(reason, "Error: "), "$1$2")
 	}
 	c.band(0, styles)
-	x := c.write(0, 0, text.Of(text.Plain, " "+badge+" "), 0, &palette{text.Plain: style})
+	x := 0
+	if view.InThePast() {
+		x = c.write(0, 0, text.Of(text.Plain, " ◀ PAST "), 0, &palette{text.Plain: c.bygone})
+	}
+	x = c.write(x, 0, text.Of(text.Plain, " "+badge+" "), 0, &palette{text.Plain: style})
 	reason, _, _ = strings.Cut(reason, "\n")
 	x = c.write(x+1, 0, text.Of(text.Strong, reason), 0, styles)
 
@@ -226,7 +241,7 @@ func (u *ui) paintStatus(c canvas) {
 
 // footerHints names the commands worth offering in each state, the most useful first.
 var footerHints = map[session.State][]string{
-	session.Stopped: {"next", "step", "finish", "continue", "break", "command", "print", "until", "next-pane", "search", "open", "zoom", "bytecode"},
+	session.Stopped: {"next", "step", "finish", "continue", "rev next", "break", "command", "print", "why", "until", "next-pane", "search", "open", "zoom", "bytecode"},
 	session.Running: {"pause", "input", "break", "command", "restart", "next-pane", "search", "open", "zoom"},
 	session.Ended:   {"restart", "break", "command", "next-pane", "search", "open", "zoom"},
 }
@@ -242,6 +257,17 @@ func (u *ui) paintFooter(c canvas) {
 	}
 	last := hint("help").Join(hint("quit"))
 	names := slices.Concat(u.active().port().hints, footerHints[u.view.State])
+	switch {
+	case u.view.InThePast():
+		names = slices.Concat(u.active().port().hints, []string{"present", "rev next", "rev step", "rev continue"}, names)
+	case u.view.Revivable():
+		names = slices.Concat([]string{"rev next", "rev continue"}, names)
+	case u.view.Stop.Error != nil:
+		names = slices.Insert(names, 0, "why")
+	}
+	if u.view.Timeline == nil {
+		names = slices.DeleteFunc(names, func(name string) bool { return commandNamed[name].NeedsHistory() })
+	}
 	if u.bytecode {
 		names = slices.Concat(u.machine[0].port().hints, names)
 	}

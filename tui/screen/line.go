@@ -208,7 +208,7 @@ func (u *ui) inputPrompt() *prompt {
 	return &prompt{
 		label: "input (Esc leaves, Ctrl-D ends it)> ", stays: true,
 		done: func(line string) {
-			u.console.write(text.Plain, line+"\n")
+			u.console.write(text.Plain, line+"\n", false)
 			u.session.Input(dap.InputArguments{Text: line + "\n"})
 		},
 		eof: func() { u.session.Input(dap.InputArguments{Close: true}) },

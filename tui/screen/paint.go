@@ -16,21 +16,22 @@ type theme struct {
 	plain  palette
 	here   palette // the line that runs next
 	failed palette // the line that raised an error
+	past   palette // either of those, in the past
 	cursor palette // the cursor's row in the pane with the focus, and bars
 	// The badges of the status line.
-	stopped, running, broken, ended tcell.Style
+	stopped, running, broken, ended, bygone tcell.Style
 }
 
 func newTheme(colors int) *theme {
 	base := tcell.StyleDefault
-	t := &theme{stopped: base.Bold(true), running: base.Bold(true), broken: base.Bold(true), ended: base.Bold(true)}
+	t := &theme{stopped: base.Bold(true), running: base.Bold(true), broken: base.Bold(true), ended: base.Bold(true), bygone: base.Bold(true)}
 	t.plain = palette{
 		text.Dim: base.Dim(true), text.Comment: base.Dim(true), text.Inline: base.Dim(true).Italic(true),
-		text.Strong: base.Bold(true), text.Accent: base.Bold(true), text.Error: base.Bold(true),
+		text.Strong: base.Bold(true), text.Accent: base.Bold(true), text.Error: base.Bold(true), text.Past: base.Bold(true),
 		text.Changed: base.Bold(true).Underline(true), text.Failing: base.Reverse(true).Bold(true), text.Match: base.Reverse(true),
 	}
 	for role, style := range t.plain {
-		t.here[role], t.cursor[role] = style.Bold(true), base.Reverse(true)
+		t.here[role], t.past[role], t.cursor[role] = style.Bold(true), style.Bold(true).Underline(true), base.Reverse(true)
 	}
 	t.failed = t.here
 	t.cursor[text.Match], t.cursor[text.Accent] = base, base.Reverse(true).Bold(true)
@@ -38,9 +39,10 @@ func newTheme(colors int) *theme {
 	case colors >= 256:
 		t.use256()
 	case colors >= 8:
-		for role, color := range map[text.Role]int{text.Keyword: 5, text.String: 2, text.Number: 6, text.Error: 1, text.Changed: 5, text.Failing: 1} {
+		for role, color := range map[text.Role]int{text.Keyword: 5, text.String: 2, text.Number: 6, text.Error: 1, text.Changed: 5, text.Failing: 1, text.Past: 5} {
 			t.plain[role] = t.plain[role].Foreground(tcell.PaletteColor(color))
 			t.here[role], t.failed[role] = t.plain[role].Bold(true), t.plain[role].Bold(true)
+			t.past[role] = t.here[role].Underline(true)
 		}
 	}
 	return t
@@ -53,7 +55,7 @@ func (t *theme) use256() {
 	// For each role, a colour on any background and one on the dark bands. 0 is the usual one there.
 	tones := [text.Roles][2]int{
 		text.Dim: {244, 250}, text.Comment: {244, 250}, text.Keyword: {133, 219}, text.String: {64, 150}, text.Number: {166, 216},
-		text.Function: {32, 117}, text.Accent: {32, 117}, text.Error: {167, 217}, text.Changed: {136, 227}, text.Inline: {30, 122},
+		text.Function: {32, 117}, text.Accent: {32, 117}, text.Error: {167, 217}, text.Changed: {136, 227}, text.Inline: {30, 122}, text.Past: {134, 219},
 	}
 	for role, tone := range tones {
 		bold := text.Role(role) == text.Strong || text.Role(role) == text.Accent || text.Role(role) == text.Changed
@@ -63,14 +65,15 @@ func (t *theme) use256() {
 		} else {
 			t.plain[role] = t.plain[role].Foreground(tcell.PaletteColor(tone[0]))
 		}
-		for band, background := range map[*palette]int{&t.here: 24, &t.failed: 52, &t.cursor: 238} {
+		for band, background := range map[*palette]int{&t.here: 24, &t.failed: 52, &t.past: 54, &t.cursor: 238} {
 			band[role] = t.plain[role].Foreground(tcell.PaletteColor(tone[1])).Background(tcell.PaletteColor(background))
 		}
 	}
-	for _, each := range []*palette{&t.plain, &t.here, &t.failed, &t.cursor} {
+	for _, each := range []*palette{&t.plain, &t.here, &t.failed, &t.past, &t.cursor} {
 		each[text.Failing], each[text.Match] = pair(231, 160).Bold(true), pair(16, 220)
 	}
 	t.stopped, t.running, t.broken, t.ended = pair(231, 25).Bold(true), pair(231, 28).Bold(true), pair(231, 160).Bold(true), pair(16, 250).Bold(true)
+	t.bygone = pair(231, 91).Bold(true)
 }
 
 type rect struct{ x, y, width, height int }

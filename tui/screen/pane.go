@@ -69,22 +69,24 @@ func (u *ui) addPanes() {
 		return &listPane{viewport: viewport{name: name, hints: hints}, source: rows, empty: empty}
 	}
 	u.source = &sourcePane{viewport: viewport{name: "Source"}}
-	u.console = &console{viewport: viewport{name: "Console", hints: []string{"eval", "input", "zoom"}}}
+	u.console = &console{viewport: viewport{name: "Console", hints: []string{"choose", "eval", "input", "zoom"}}}
+	u.answer = &answerPane{viewport: viewport{name: "Answer", hints: []string{"choose", "back"}}}
 	u.panes = []pane{
 		u.source,
-		list("Variables", "", func(v *session.View) []session.Row { return v.Variables }, "choose", "set", "display", "zoom"),
-		list("Watches", "a adds one", func(v *session.View) []session.Row { return v.Watches }, "display", "remove"),
+		list("Variables", "", func(v *session.View) []session.Row { return v.Variables }, "choose", "why", "history", "set", "display", "zoom"),
+		list("Watches", "a adds one", func(v *session.View) []session.Row { return v.Watches }, "display", "remove", "why"),
 		list("Stack", "", func(v *session.View) []session.Row { return v.Stack }, "choose", "up", "down"),
 		list("Handlers", "", func(v *session.View) []session.Row { return v.Handlers }, "choose"),
 		list("Coroutines", "", func(v *session.View) []session.Row { return v.Coroutines }, "choose"),
 		list("Breakpoints", "", func(v *session.View) []session.Row { return v.Breakpoints }, "choose", "remove"),
 		u.console,
+		u.answer,
 	}
 	for i, p := range u.panes {
 		p.port().key = string(rune('1' + i))
 	}
 	u.machine = []pane{
-		list("Bytecode", "", func(v *session.View) []session.Row { return v.Bytecode }, "nexti", "stepi", "bytecode"),
+		list("Bytecode", "", func(v *session.View) []session.Row { return v.Bytecode }, "nexti", "stepi", "rev nexti", "bytecode"),
 		list("Registers", "", func(v *session.View) []session.Row { return v.Registers }, "nexti", "stepi", "bytecode"),
 	}
 	u.focus, u.tab = u.source, u.named("Stack")
@@ -97,14 +99,25 @@ func (u *ui) named(name string) pane {
 }
 
 // lesser returns the panes that share the room under the variables.
-func (u *ui) lesser() []pane { return u.panes[2 : len(u.panes)-1] }
+func (u *ui) lesser() []pane { return u.panes[2 : len(u.panes)-2] }
+
+// inMainColumn reports whether a pane stands with the source, rather than among the lists.
+func (u *ui) inMainColumn(p pane) bool {
+	return p == pane(u.source) || p == pane(u.console) || p == pane(u.answer)
+}
 
 func (u *ui) setFocus(p pane) {
+	if p == pane(u.answer) {
+		if u.answer.open = u.answer.answer != nil; !u.answer.open {
+			u.tell(text.Plain, `There is no answer yet: w asks why a value is what it is.`)
+			return
+		}
+	}
 	u.focus, u.help = p, nil
 	if slices.Contains(u.lesser(), p) {
 		u.tab = p
 	}
-	if u.bytecode && p != pane(u.source) && p != pane(u.console) && !slices.Contains(u.machine, p) {
+	if u.bytecode && !u.inMainColumn(p) && !slices.Contains(u.machine, p) {
 		u.showBytecode(false)
 	}
 }

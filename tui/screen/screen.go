@@ -34,6 +34,8 @@ type ui struct {
 
 	view     *session.View
 	source   *sourcePane
+	answer   *answerPane
+	timeline timeline
 	panes    []pane // in the order of their numbers
 	machine  []pane // bytecode and registers
 	help     pane
@@ -89,7 +91,7 @@ func newUI(s *session.Session, terminal tcell.Screen) *ui {
 
 // Output is part of session.Frontend.
 func (u *ui) Output(role text.Role, piece string) {
-	u.console.write(role, piece)
+	u.console.write(role, piece, true)
 	u.changedSoon()
 }
 
@@ -135,6 +137,12 @@ func (u *ui) tell(role text.Role, message string) {
 func (u *ui) catchUp() {
 	u.view = u.session.View()
 	u.source.update(u.view)
+	if u.answer.update(u.view) {
+		u.console.setReply(0)
+		u.setFocus(u.answer)
+	} else if !u.answer.open && u.focus == pane(u.answer) {
+		u.focus = u.source
+	}
 	for _, p := range u.allPanes() {
 		if list, ok := p.(*listPane); ok {
 			list.update(u.view)

@@ -228,7 +228,7 @@ func TestAFloodOfOutputLeavesItResponsiveAndBounded(t *testing.T) {
 func TestOutputWithoutNewlinesIsBounded(t *testing.T) {
 	var p console
 	for range 30 {
-		p.write(text.Plain, strings.Repeat("日", 300_000))
+		p.write(text.Plain, strings.Repeat("日", 300_000), true)
 	}
 	for _, line := range p.lines {
 		if s := line.String(); len(s) > maxLineBytes || strings.Trim(s, "日") != "" {

@@ -121,6 +121,9 @@ func (p *sourcePane) paint(c canvas, focused bool, search *regexp.Regexp) {
 		case line == p.cursor+1 && focused:
 			styles = &c.cursor
 		}
+		if line == here.Line && p.view.InThePast() {
+			styles, arrow = &c.past, map[string]string{"▶": "◀", "▷": "◁"}[arrow]
+		}
 		if line == p.cursor+1 {
 			number = text.Strong
 		}

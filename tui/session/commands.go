@@ -38,6 +38,9 @@ func (c *Command) ScreenOnly() bool { return c.run == nil }
 // Typed reports whether the command is offered by name, rather than by its keys alone.
 func (c *Command) Typed() bool { return c.run != nil || c.complete != nil }
 
+// NeedsHistory reports whether the command works only on a recorded program.
+func (c *Command) NeedsHistory() bool { return c.recorded }
+
 // Synopsis returns the name with the argument.
 func (c *Command) Synopsis() string { return strings.TrimSpace(c.Name + " " + c.Usage) }
 
@@ -114,6 +117,9 @@ func (v *View) Parse(line string) (c *Command, argument string, err error) {
 			word = "breakpoints"
 		}
 	}
+	if word == "rev" || word == "reverse" {
+		return parseReverse(argument)
+	}
 	if _, err := number(word, 0); err == nil && word != "" {
 		word, argument = "open", word
 	}
@@ -145,9 +151,12 @@ func (s *Session) execute(ctx context.Context, line string) error {
 	case argument == "" && c.Usage != "" && c.Usage[0] != '[', argument != "" && c.Usage == "":
 		return fmt.Errorf("usage: %s", c.Synopsis())
 	case c.stopped:
-		if err := s.needStop(ctx); err != nil {
-			return err
-		}
+		err = s.needStop(ctx)
+	case c.recorded:
+		err = s.needHistory(ctx)
+	}
+	if err != nil {
+		return err
 	}
 	return c.run(s, ctx, argument)
 }

@@ -22,7 +22,7 @@ func (s *Session) Complete(line string) (kept string, words []string) {
 	ctx, cancel := context.WithTimeout(s.life, 2*time.Second)
 	defer cancel()
 	complete, argument := completer(completeCommands), strings.TrimLeft(line, " :")
-	if _, rest, named := strings.Cut(argument, " "); named {
+	if _, rest, named := strings.Cut(argument, " "); named && !strings.HasPrefix(argument, "rev ") {
 		c, _, err := s.View().Parse(line)
 		if err != nil || c.complete == nil {
 			return line, nil

@@ -112,7 +112,8 @@ func (s *Session) restart(ctx context.Context, _ string) error {
 	})
 	s.followEdits(ctx)
 	s.inbox.take() // they are about the run that is being given up
-	if err := s.resume("restart", nil); err != nil {
+	err := s.resume("restart", nil)
+	if s.forgetHistory(); err != nil {
 		s.view.ExitCode, s.exited = 1, false
 		s.showSyntaxError(ctx, err.Error())
 		return err

@@ -42,7 +42,7 @@ func asCoroutine(label string) string { return "coroutine " + strings.TrimPrefix
 
 // threadLabel returns a thread's name without its status and place.
 func threadLabel(thread godap.Thread, group dap.CoroutineGroup) string {
-	label, _, _ := strings.Cut(thread.Name, " ("+group.Status)
+	label, _, _ := strings.Cut(strings.TrimPrefix(thread.Name, "[past] "), " ("+group.Status)
 	if number := fmt.Sprint("#", thread.Id); !strings.Contains(label, number) {
 		label += " " + number
 	}

@@ -76,7 +76,16 @@ func (s *Session) pump() {
 		case flush:
 			close(body)
 		case *godap.LoadedSourceEventBody: // a program may load millions; they are asked for when needed
+		case *godap.ProgressStartEventBody:
+			s.setProgress(&body.Percentage)
+		case *godap.ProgressUpdateEventBody:
+			s.setProgress(&body.Percentage)
+		case *godap.ProgressEndEventBody:
+			s.setProgress(nil)
 		case *godap.OutputEventBody:
+			if s.narrate && string(body.Data) == dap.Echo {
+				continue
+			}
 			switch body.Category {
 			case "telemetry":
 			case "stdout":
@@ -120,10 +129,13 @@ func (s *Session) handleEvents() {
 		case *godap.ExitedEventBody:
 			s.view.ExitCode, s.exited = body.ExitCode, true
 		}
+		if e.Name == "terminated" || e.Name == eventGone {
+			s.forgetHistory()
+		}
 		switch {
 		case s.view.State == Ended:
 		case e.Name == "terminated" && s.exited:
-			s.ended(fmt.Sprint("The program exited with code ", s.view.ExitCode))
+			s.endedWithCode()
 		case e.Name == "terminated":
 			s.ended("The program has ended")
 		case e.Name == eventGone:
@@ -133,10 +145,19 @@ func (s *Session) handleEvents() {
 	}
 }
 
+func (s *Session) forgetHistory() {
+	s.view.Timeline, s.view.Answer, s.view.Stop = nil, nil, dap.StoppedBody{}
+	s.setProgress(nil)
+}
+
 func (s *Session) resumed() {
 	if s.view.State != Running {
 		s.view.State, s.view.Moment, s.resumedAt = Running, Moment{}, time.Now()
 	}
+}
+
+func (s *Session) endedWithCode() {
+	s.ended(fmt.Sprint("The program exited with code ", s.view.ExitCode))
 }
 
 func (s *Session) ended(reason string) {

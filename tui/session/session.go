@@ -38,7 +38,7 @@ type Frontend interface {
 	Print(lines ...text.Line)
 	// Fail shows why a command did not work.
 	Fail(err error)
-	// Changed says that there is a new View. It must not wait.
+	// Changed says that there is a new View, or that Searching has news. It must not wait.
 	Changed()
 }
 
@@ -74,6 +74,7 @@ type Session struct {
 	end       context.CancelCauseFunc
 	jobs      chan func()
 	published atomic.Pointer[View]
+	progress  atomic.Pointer[int] // in percent, while the adapter searches the past
 	inbox     inbox
 
 	mu        sync.Mutex
@@ -263,13 +264,13 @@ func (s *Session) Quit() {
 func (s *Session) Done() <-chan struct{} { return s.life.Done() }
 
 // Result returns the program's exit code once the session is over: 1 if it
-// was left at an uncaught error, and 0 if it was left anywhere else.
+// was left at an uncaught error, and 0 if it was left anywhere else. Going into the past changes neither.
 func (s *Session) Result() (exitCode int, err error) {
 	if err := context.Cause(s.life); !errors.Is(err, context.Canceled) {
 		return 1, err
 	}
 	view := s.View()
-	if failure := view.Stop.Error; failure != nil && failure.CaughtBy == "" {
+	if view.failed && view.State == Stopped {
 		return 1, nil
 	}
 	return view.ExitCode, nil

@@ -273,7 +273,9 @@ func (s *Session) printSource(from, to int) {
 			margin[0] = '*'
 		}
 		if here.SameSource(shown.Place) && here.Line == line {
-			margin[1] = '>'
+			if margin[1] = '>'; s.view.InThePast() {
+				margin[1] = '<'
+			}
 		}
 		s.front.Print(text.Of(text.Accent, string(margin)).Add(text.Dim, fmt.Sprintf("%4d  ", line)).Join(shown.File.Highlight(line, 1000)))
 	}

@@ -14,6 +14,15 @@ import (
 )
 
 func (s *Session) stopped(ctx context.Context, stop *dap.StoppedBody) {
+	if s.view.Timeline = stop.Timeline; stop.Timeline == nil || !stop.Timeline.Past {
+		s.view.failed = stop.Error != nil && stop.Error.CaughtBy == ""
+	}
+	if stop.ExitCode != nil { // the process waits, but only for the sake of its history
+		s.view.ExitCode, s.exited = *stop.ExitCode, true
+		s.endedWithCode()
+		s.view.Stop = *stop
+		return
+	}
 	s.view.State, s.view.Moment = Stopped, Moment{Stop: *stop, Reason: s.reason(stop)}
 	s.tree.nextStop()
 	if err := s.selectThread(ctx, stop.ThreadId); err != nil && s.life.Err() == nil {
@@ -35,11 +44,14 @@ func (s *Session) reason(stop *dap.StoppedBody) string {
 		}
 		return "Error" + within + ": " + failure.Message
 	}
-	reason := cmp.Or(stop.Description, stop.Reason)
+	reason := strings.TrimPrefix(cmp.Or(stop.Description, stop.Reason), "In the past: ") // front ends have their own signs
 	for _, b := range s.breakpoints {
 		if b.id != 0 && slices.Contains(stop.HitBreakpointIds, b.id) {
 			reason = fmt.Sprint("Breakpoint ", b.number, within)
 		}
+	}
+	if stop.Reason == "entry" && stop.Text != "" { // the start of the history
+		return stop.Text
 	}
 	if stop.Text != "" && !strings.Contains(reason, stop.Text) {
 		reason += ": " + stop.Text
@@ -87,6 +99,9 @@ func (s *Session) narrateFrame() {
 	}
 	if coroutine := s.view.SelectedCoroutine(); coroutine != "" {
 		heading += ", in " + coroutine
+	}
+	if s.view.InThePast() {
+		heading = "[past] " + heading
 	}
 	s.say(text.Plain, "%s", heading)
 	if frame.Place.Line > 0 {

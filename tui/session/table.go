@@ -2,7 +2,12 @@ package session
 
 // This file is the one table of commands and keys. Help, the footer, completion and docs/terminal.md come from it.
 
-import "context"
+import (
+	"context"
+
+	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/client"
+)
 
 // A handler carries out a command, given the rest of its line.
 type handler func(s *Session, ctx context.Context, argument string) error
@@ -24,6 +29,7 @@ type Command struct {
 	Repeats bool
 
 	stopped  bool    // whether it needs a stopped program
+	recorded bool    // whether it needs one that is stopped or has ended with a history
 	run      handler // nil if it belongs to the full screen, which then has an action of that name
 	atPlace  func(*Session, context.Context, Place) error
 	complete completer
@@ -78,6 +84,33 @@ func init() {
 			Help: "End the program, and stay in the debugger."},
 		{Name: "quit", Aliases: list("q", "exit"), Keys: list("q"), Hint: "quit", run: (*Session).quit,
 			Help: "Leave, with the program's exit code."},
+	}}, {"Time travel", []Command{
+		{Name: "rev next", Aliases: list("rn"), Usage: "[COUNT]", Keys: list("N"), Hint: "back", Repeats: true, recorded: true, run: stepping("stepBack", ""),
+			Help: "Go back to the previous line, over calls."},
+		{Name: "rev step", Aliases: list("rs"), Usage: "[COUNT]", Keys: list("S"), Hint: "back in", Repeats: true, recorded: true, run: stepping(dap.RequestStepBackIn, ""),
+			Help: "Go back to the previous line, into calls."},
+		{Name: "rev finish", Aliases: list("rf"), Keys: list("F"), Repeats: true, recorded: true, run: stepping(dap.RequestStepBackOut, ""),
+			Help: "Go back to the call of the selected frame."},
+		{Name: "rev continue", Aliases: list("rc"), Keys: list("C"), Hint: "reverse", Repeats: true, recorded: true, run: (*Session).reverseContinue,
+			Help: "Go back to the last breakpoint, or to the start of the history."},
+		{Name: "rev nexti", Aliases: list("rni"), Usage: "[COUNT]", Keys: list(","), Hint: "back", Repeats: true, recorded: true, run: stepping("stepBack", "instruction"),
+			Help: "Go back one instruction, over calls."},
+		{Name: "rev stepi", Aliases: list("rsi"), Usage: "[COUNT]", Keys: list("<"), Repeats: true, recorded: true, run: stepping(dap.RequestStepBackIn, "instruction"),
+			Help: "Go back one instruction, into calls."},
+		{Name: "rewind", stopped: true, run: (*Session).rewind,
+			Help: "Go back to the first line of the selected frame."},
+		{Name: "why", Usage: "[EXPR]", Keys: list("w"), Hint: "why", recorded: true, run: asking("why %s is %s", (*client.Client).Why), complete: completeLua,
+			Help: "Follow a value back to where it was made; by default, the one that caused this error. The key asks about the cursor's."},
+		{Name: "history", Usage: "EXPR", Keys: list("H"), Hint: "history", Subject: OfExpression, recorded: true, run: asking("writes to %s, now %s", (*client.Client).Writes), complete: completeLua,
+			Help: "List the last writes to a variable or field."},
+		{Name: "goto", Usage: "WHEN", recorded: true, run: (*Session).goTo, complete: completeMoments,
+			Help: "Jump to present, start, a mark, entry N of the last answer, 40%, -1.5s, or output TEXT."},
+		{Name: "present", Keys: list("P"), Hint: "present",
+			Help: "Jump to the present."},
+		{Name: "mark", Usage: "[NAME]", Keys: list("m"), Hint: "mark", recorded: true, run: (*Session).mark,
+			Help: "Name this moment, for goto and the timeline."},
+		{Name: "timeline", recorded: true, run: (*Session).timeline,
+			Help: "Say where this stop is in the history, and how far back that reaches."},
 	}}, {"Breakpoints", []Command{
 		{Name: "break", Aliases: list("b"), Usage: "[PLACE|NAME|*N] [hit COUNT] [if COND]", Keys: list("b", "F9"), Hint: "break", Subject: AtPlace, run: (*Session).addBreak, atPlace: (*Session).toggleBreak, complete: completeFiles,
 			Help: "Stop at a line, function or instruction. The key sets or clears one at the cursor."},
@@ -155,12 +188,12 @@ func init() {
 			Help: "Find text in the pane. Enter alone finds the next."},
 		{Name: "next-match", Keys: list("]", "F3"), Help: "Go to the next match."},
 		{Name: "previous-match", Keys: list("["), Help: "Go to the previous match."},
-		{Name: "pane", Usage: "N", Keys: list("1", "2", "3", "4", "5", "6", "7", "8"), Help: "Go to the pane of that number."},
+		{Name: "pane", Usage: "N", Keys: list("1", "2", "3", "4", "5", "6", "7", "8", "9"), Help: "Go to the pane of that number."},
 		{Name: "next-pane", Keys: list("Tab"), Hint: "pane", Help: "Go to the next pane."},
 		{Name: "previous-pane", Keys: list("Backtab"), Help: "Go to the previous pane."},
 		{Name: "zoom", Keys: list("z"), Hint: "zoom", Help: "Fill the screen with the pane, or stop doing so."},
 		{Name: "bytecode", Keys: list("x"), Hint: "bytecode", Help: "Show or hide the bytecode, registers and CallInfo."},
-		{Name: "choose", Keys: list("Enter", "Space"), Hint: "choose", Help: "Unfold a value, or go to a frame, handler, coroutine or breakpoint."},
+		{Name: "choose", Keys: list("Enter", "Space"), Hint: "choose", Help: "Unfold a value, or go to a frame, handler, coroutine, breakpoint, entry of an answer, or line of output."},
 		{Name: "remove", Keys: list("Delete", "-"), Hint: "remove", Help: "Remove the watch or breakpoint at the cursor."},
 		{Name: "cursor-down", Keys: list("j", "Down"), Help: "Move down."},
 		{Name: "cursor-up", Keys: list("k", "Up"), Help: "Move up."},
@@ -170,7 +203,7 @@ func init() {
 		{Name: "page-up", Keys: list("PgUp", "Ctrl-B", "Ctrl-U"), Help: "Move a page up."},
 		{Name: "top", Keys: list("g", "Home"), Help: "Move to the first line."},
 		{Name: "bottom", Keys: list("G", "End"), Help: "Move to the last line."},
-		{Name: "back", Keys: list("Esc"), Hint: "back", Help: "Leave the help, a zoom or a search, or else go back to the source."},
+		{Name: "back", Keys: list("Esc"), Hint: "close", Help: "Leave the help, a zoom, a search or an answer, or else go back to the source."},
 		{Name: "redraw", Keys: list("Ctrl-L"), Help: "Paint the screen again."},
 	}}}
 }

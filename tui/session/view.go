@@ -37,7 +37,15 @@ type View struct {
 	Breakpoints []Row
 	Watches     []Row
 
+	// Timeline is that of the last stop, or nil if nothing is recorded.
+	Timeline *dap.Timeline
+	// Answer is the last one, which lasts for the run. Answers counts them.
+	Answer  *Answer
+	Answers int
+
 	AdapterCommands []dap.Command
+
+	failed bool // whether the present is a stop at an uncaught error
 }
 
 // A Moment is the part of a View that ends when the program goes on.
@@ -167,6 +175,8 @@ type Row struct {
 	Fold    Fold
 	// Place is shown beside the row.
 	Place Place
+	// Code is a line of source to show below it.
+	Code string
 	// Expression names the row's value, and Value is how it reads.
 	Expression, Value string
 	// Open, Remove and Break are what Enter, Delete and the breakpoint key do. Any may be nil.

@@ -33,6 +33,7 @@ const (
 	Inline  // a value beside its line
 	Failing // the sub-expression that raised the error
 	Match   // what a search found
+	Past    // the signs of a stop in the past
 	Roles   // the number of roles
 )
 
