@@ -47,7 +47,7 @@ func (s *Stop) describeBoundary(b engine.Boundary) Handler {
 	if b.Coroutine != nil {
 		h.Label += " of " + s.threadLabel(b.Coroutine)
 	}
-	if b.Handler.Type() == engine.TypeFunction && !(s.d.options.Standalone && isOutermost(b)) {
+	if b.Handler.Type() == engine.TypeFunction && (!s.d.options.Standalone || !isOutermost(b)) {
 		h.HandlerName, h.MessageHandler = s.functionName(b.Handler), s.describe("handler", "", b.Frame, b.Handler)
 		h.Label += " with handler " + h.HandlerName
 	}
