@@ -49,14 +49,15 @@ func (t *Thread) slots() []heap.Value {
 
 // lookUp returns the value at an index, or false if there is none.
 func (t *Thread) lookUp(index int) (heap.Value, bool) {
-	slots := t.slots()
-	switch {
-	case index > 0 && index <= len(slots):
-		return slots[index-1], true
-	case index < 0 && index >= -len(slots):
-		return slots[len(slots)+index], true
+	raw, h := t.raw(), t.heap()
+	base := h.Frame(raw.Frame).Base
+	switch used := raw.Top.Minus(base); {
+	case index > 0 && index <= used:
+		return *h.Slot(base.Plus(index - 1)), true
+	case index < 0 && index >= -used:
+		return *h.Slot(raw.Top.Plus(index)), true
 	case index == RegistryIndex:
-		return t.heap().Root().Registry, true
+		return h.Root().Registry, true
 	case index < RegistryIndex:
 		if _, variable, _ := t.vm().Upvalue(t.function(), RegistryIndex-index); variable != nil {
 			return *variable, true
@@ -92,7 +93,10 @@ func (t *Thread) position(index int) (int, bool) {
 }
 
 // Top returns the number of values on the stack, which is also the index of the top one.
-func (t *Thread) Top() int { return len(t.slots()) }
+func (t *Thread) Top() int {
+	raw := t.raw()
+	return max(raw.Top.Minus(t.heap().Frame(raw.Frame).Base), 0)
+}
 
 // AbsIndex converts an index into one that does not depend on the top.
 func (t *Thread) AbsIndex(index int) int {

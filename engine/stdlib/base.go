@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/heap"
 	"github.com/luadbg/luadbg/engine/internal/lib/baselib"
 	"github.com/luadbg/luadbg/engine/internal/lib/debuglib"
 	"github.com/luadbg/luadbg/engine/internal/lib/mathlib"
 	"github.com/luadbg/luadbg/engine/internal/stream"
+	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
 var tab, newline = []byte("\t"), []byte("\n")
@@ -25,20 +27,19 @@ func (l *Libraries) openBase(t *engine.Thread) (int, error) {
 
 // print ignores failures to write, as Lua's does.
 func (l *Libraries) print(t *engine.Thread) (int, error) {
+	h := (*vm.Handle)(t)
 	for i := range t.Top() {
-		long, text := isLong(t, i+1) && t.Value(i+1).Metatable().Field("__tostring").Type() <= engine.TypeNil, l.scratch
-		if !long {
-			text = t.AppendFormat(text, i+1)
+		var text []byte
+		if v, mem := h.Arg(i+1), h.Machine().Heap(); v.IsString() && mem.Metamethod(v, heap.EventToString).IsNil() {
+			text = mem.Content(v)
+		} else {
+			text = t.AppendFormat(l.scratch, i+1)
+			l.recycle(text)
 		}
 		if i > 0 {
 			_ = l.put(l.Stdout(), tab)
 		}
-		if long {
-			_ = l.putLong(l.Stdout(), t.Value(i+1))
-			continue
-		}
 		_ = l.put(l.Stdout(), text)
-		l.recycle(text)
 	}
 	_ = l.put(l.Stdout(), newline)
 	_ = l.Stdout().Flush()

@@ -3,6 +3,7 @@
 package stdlib
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/internal/stream"
 	"github.com/luadbg/luadbg/engine/internal/system"
+	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
 // HandleType names the metatable of file handles in the registry.
@@ -198,24 +200,22 @@ func (l *Libraries) fileWrite(t *engine.Thread) (int, error) {
 
 // write writes the arguments from first to last.
 func (l *Libraries) write(t *engine.Thread, file File, first, last int) (err error) {
+	h := (*vm.Handle)(t)
 	for arg := first; arg <= last; arg++ {
-		if isLong(t, arg) {
-			if err == nil {
-				err = l.putLong(file, t.Value(arg))
-			}
-			continue
-		}
-		text, ok := t.AppendString(l.scratch, arg)
-		if !ok {
+		var text []byte
+		switch v := h.Arg(arg); {
+		case v.IsString():
+			text = h.Machine().Heap().Content(v)
+		case v.IsNumber():
+			// Unlike tostring, Lua 5.4's write does not mark a float.
+			text = bytes.TrimSuffix(vm.AppendNumber(l.scratch, v), []byte(".0"))
+			l.recycle(text)
+		default:
 			t.TypeError(arg, "string")
-		}
-		if n := len(text) - 2; n > 0 && string(text[n:]) == ".0" && t.Type(arg) == engine.TypeNumber {
-			text = text[:n] // unlike tostring, Lua 5.4's write does not mark a float
 		}
 		if err == nil {
 			err = l.put(file, text)
 		}
-		l.recycle(text)
 	}
 	if err == nil && l.options.Unbuffered && file == l.Stdout() {
 		return file.Flush()
@@ -223,20 +223,7 @@ func (l *Libraries) write(t *engine.Thread, file File, first, last int) (err err
 	return err
 }
 
-func isLong(t *engine.Thread, index int) bool {
-	return t.Type(index) == engine.TypeString && t.RawLen(index) > pieceSize
-}
-
-// putLong writes a string without copying it whole.
-func (l *Libraries) putLong(file File, text engine.Value) (err error) {
-	for at := 0; at < int(text.Len()) && err == nil; at += pieceSize {
-		piece := text.AppendText(l.scratch, at, at+pieceSize)
-		err = l.put(file, piece)
-		l.recycle(piece)
-	}
-	return err
-}
-
+// put passes on text that may be a view of the arena.
 func (l *Libraries) put(file File, text []byte) error {
 	if l.options.Printed != nil && (file == l.standard[1].File || file == l.standard[2].File) {
 		l.options.Printed(text)

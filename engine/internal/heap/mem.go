@@ -38,6 +38,11 @@ func (m Mem) Text(v Value) string {
 	return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), stringHeader)), s.Len)
 }
 
+// Content is Text as bytes, which must not be changed.
+func (m Mem) Content(v Value) []byte {
+	return m.bytes(Ref(v.Bits)+stringHeader, int(m.StringAt(Ref(v.Bits)).Len))
+}
+
 // Table requires TagTable.
 func (m Mem) Table(v Value) *Table { return (*Table)(m.at(v.Bits)) }
 

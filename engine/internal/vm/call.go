@@ -182,7 +182,7 @@ func (m *Machine) resolveCall(args int) int {
 		}
 		handler := m.mem.Metamethod(callee, heap.EventCall)
 		if handler.IsNil() {
-			m.callError(callee)
+			m.fail(m.notCallable(callee))
 		}
 		if chain > MaxCallChain {
 			m.fail("'__call' chain too long; possible loop")

@@ -7,7 +7,6 @@ package vm
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -36,17 +35,32 @@ func (m *Machine) throw(status Status, err heap.Value) {
 
 func (m *Machine) throwNoMemory() { m.throw(ErrMem, m.mem.Name(heap.MessageNoMemory)) }
 
-// fail throws a run-time error, with the place of the innermost frame if that is Lua's.
-func (m *Machine) fail(message string) {
+// fail throws a run-time error.
+func (m *Machine) fail(message string) { m.throw(ErrRun, m.placed(message)) }
+
+// reject is fail for an instruction that has nothing more to do. It returns, which spares the commonest errors a panic.
+func (m *Machine) reject(message string) {
+	m.thread.Error = m.placed(message)
+	m.raise(ErrRun)
+}
+
+// placed returns a message with the place of the innermost frame, if that is Lua's.
+func (m *Machine) placed(message string) heap.Value {
 	f := m.frame()
 	if f.Flags&flagHook != 0 {
 		f = f.Below()
 	}
-	if f.Proto != 0 {
-		p, pc := m.position(f)
-		message = bytecode.ShortSource(p.Chunk.Name) + ":" + strconv.Itoa(p.Line(pc)) + ": " + message
+	if f.Proto == 0 {
+		return m.heap.NewString(message)
 	}
-	m.throw(ErrRun, m.heap.NewString(message))
+	var room [256]byte
+	p, pc := m.position(f)
+	return m.heap.NewString(heap.View(append(appendPlace(room[:0], p, pc), message...)))
+}
+
+func appendPlace(dst []byte, p *bytecode.Proto, pc int) []byte {
+	dst = append(append(dst, bytecode.ShortSource(p.Chunk.Name)...), ':')
+	return append(strconv.AppendInt(dst, int64(p.Line(pc)), 10), ": "...)
 }
 
 // safeString is NewString where failing is not an option.
@@ -89,7 +103,7 @@ func variable(kind, name string) string {
 	if kind == "" {
 		return ""
 	}
-	return fmt.Sprintf(" (%s '%s')", kind, beforeNUL(name))
+	return " (" + kind + " '" + beforeNUL(name) + "')"
 }
 
 // beforeNUL returns as much of a name as the reference shows.
@@ -99,17 +113,21 @@ func beforeNUL(name string) string {
 }
 
 func (m *Machine) typeError(v heap.Value, action string, culprit int) {
-	m.fail("attempt to " + action + " a " + m.TypeName(v) + " value" + m.blame(culprit))
+	m.fail(m.wrongType(v, action, culprit))
 }
 
-func (m *Machine) callError(v heap.Value) {
+func (m *Machine) wrongType(v heap.Value, action string, culprit int) string {
+	return "attempt to " + action + " a " + m.TypeName(v) + " value" + m.blame(culprit)
+}
+
+func (m *Machine) notCallable(v heap.Value) string {
 	if f := m.frame(); f.Proto != 0 {
 		p, pc := m.position(f)
 		if i := p.Code[pc]; i.Op() == bytecode.OpCall || i.Op() == bytecode.OpTailCall || i.Op() == bytecode.OpTForCall {
 			m.culprit = i.A()
 		}
 	}
-	m.fail("attempt to call a " + m.TypeName(v) + " value" + variable(m.calledAs(m.thread, m.thread.Frame)))
+	return "attempt to call a " + m.TypeName(v) + " value" + variable(m.calledAs(m.thread, m.thread.Frame))
 }
 
 // catcher returns the first frame of t at or below r that catches errors, or 0.

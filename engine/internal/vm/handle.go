@@ -67,6 +67,14 @@ func (h *Handle) Ref() heap.ThreadRef {
 // Thread returns the thread, and panics if it is gone.
 func (h *Handle) Thread() *heap.Thread { return h.m.mem.Thread(h.Ref()) }
 
+// Arg returns slot i of the thread's innermost frame, counted from 1, or nil if there is none.
+func (h *Handle) Arg(i int) heap.Value {
+	if t := h.Thread(); i > 0 && i <= t.Top.Minus(h.m.mem.Frame(t.Frame).Base) {
+		return *h.m.mem.Slot(h.m.mem.Frame(t.Frame).Base.Plus(i - 1))
+	}
+	return heap.Value{}
+}
+
 // A View is a value as seen from outside. One that refers to an object expires at the next collection.
 type View struct {
 	m     *Machine

@@ -5,7 +5,6 @@ package vm
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine/internal/bytecode"
@@ -81,12 +80,17 @@ func IsTailCall(f *heap.Frame) bool { return f.Flags&flagTail != 0 }
 
 // Where returns "file:line: " for a level of t, or nothing if it has no line.
 func (m *Machine) Where(t *heap.Thread, level int) string {
+	return string(m.AppendWhere(nil, t, level))
+}
+
+// AppendWhere is Where that appends.
+func (m *Machine) AppendWhere(dst []byte, t *heap.Thread, level int) []byte {
 	if r := m.Level(t, level); r != 0 {
 		if p, pc := m.Position(m.mem.Frame(r)); p != nil && p.Line(pc) > 0 {
-			return bytecode.ShortSource(p.Chunk.Name) + ":" + strconv.Itoa(p.Line(pc)) + ": "
+			return appendPlace(dst, p, pc)
 		}
 	}
-	return ""
+	return dst
 }
 
 // CalledAs returns the name under which a frame's caller knows it, and the kind of that name.

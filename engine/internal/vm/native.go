@@ -127,8 +127,16 @@ func (n *Native) Return(values ...heap.Value) Result {
 	return Result(len(values))
 }
 
+// ReturnOne is Return for the last value that the native pushes. It uses the stack's slack, so it is small enough to be inlined.
+func (n *Native) ReturnOne(v heap.Value) Result {
+	t := n.thread
+	*n.mem.Slot(t.Top) = v
+	t.Top += heap.ValueSize
+	return 1
+}
+
 // ReturnString returns a copy of s.
-func (n *Native) ReturnString(s string) Result { return n.Return(n.heap.NewString(s)) }
+func (n *Native) ReturnString(s string) Result { return n.ReturnOne(n.heap.NewString(s)) }
 
 // Upvalues returns the running native's upvalues, for reading.
 func (n *Native) Upvalues() []heap.Value {

@@ -215,9 +215,14 @@ func (m *Machine) eitherMetamethod(event heap.Event, x, y heap.Value) heap.Value
 
 // binaryHandler returns the metamethod for operands that an operator cannot take, or blames one of them.
 func (m *Machine) binaryHandler(event heap.Event, x, y heap.Value, xCulprit, yCulprit int) heap.Value {
-	if handler := m.eitherMetamethod(event, x, y); !handler.IsNil() {
-		return handler
+	handler := m.eitherMetamethod(event, x, y)
+	if handler.IsNil() {
+		m.fail(m.wrongOperands(event, x, y, xCulprit, yCulprit))
 	}
+	return handler
+}
+
+func (m *Machine) wrongOperands(event heap.Event, x, y heap.Value, xCulprit, yCulprit int) string {
 	action, xIsFine := "perform arithmetic on", x.IsNumber()
 	switch {
 	case event == heap.EventConcat:
@@ -226,15 +231,14 @@ func (m *Machine) binaryHandler(event heap.Event, x, y heap.Value, xCulprit, yCu
 		if _, exact := exactInt(x); !exact {
 			yCulprit = xCulprit
 		}
-		m.fail("number" + m.blame(yCulprit) + " has no integer representation")
+		return "number" + m.blame(yCulprit) + " has no integer representation"
 	case isBitwise(event):
 		action = "perform bitwise operation on"
 	}
 	if xIsFine {
 		x, xCulprit = y, yCulprit
 	}
-	m.typeError(x, action, xCulprit)
-	return heap.Value{}
+	return m.wrongType(x, action, xCulprit)
 }
 
 // A comparison has an outcome, or else a metamethod that decides it.

@@ -119,6 +119,10 @@ func (m *Machine) slow(stage uint8) {
 		s.advance(1)
 
 	case bytecode.OpCall:
+		if fn := *s.reg(a); !fn.IsFunction() && m.mem.Metamethod(fn, heap.EventCall).IsNil() {
+			m.reject(m.notCallable(fn))
+			return
+		}
 		m.call(s.slot(a), s.operands()-1, link{dest: s.slot(a), want: i.C() - 1, nesting: s.f.Nesting})
 	case bytecode.OpTailCall:
 		m.tailCall(s.slot(a), s.operands()-1)
@@ -183,13 +187,28 @@ func (s *site) callFor(r int, handler, x, y heap.Value) bool {
 	return true
 }
 
+// indexable rejects an object that cannot be indexed, and reports whether it can.
+func (s *site) indexable(object heap.Value, event heap.Event, culprit int) bool {
+	if !s.mem.Metamethod(object, event).IsNil() {
+		return true
+	}
+	s.reject(s.wrongType(object, "index", culprit))
+	return false
+}
+
 func (s *site) get(object, key heap.Value, culprit int) {
+	if object.Tag != heap.TagTable && !s.indexable(object, heap.EventIndex, culprit) {
+		return
+	}
 	if value, handler := s.index(object, key, culprit); !s.callFor(s.i.A(), handler, value, key) {
 		s.finish(value)
 	}
 }
 
 func (s *site) set(object, key heap.Value, culprit int) {
+	if object.Tag != heap.TagTable && !s.indexable(object, heap.EventNewIndex, culprit) {
+		return
+	}
 	value := s.operandC()
 	if object, handler := s.newIndex(object, key, value, culprit); !handler.IsNil() {
 		s.callMetamethod(link{dest: s.f.Base}, handler, object, key, value)
@@ -208,8 +227,12 @@ func (s *site) setList() {
 	}
 	t := s.mem.Table(*s.reg(a))
 	s.heap.GrowArray(t, offset+n)
-	for j := 1; j <= n; j++ {
-		s.heap.SetInt(t, int64(offset+j), *s.reg(a + j))
+	if values := s.mem.Slots(s.slot(a+1), n); !t.Watched {
+		copy(heap.TouchAll(s.heap, s.mem.Array(t)[offset:][:n]), values)
+	} else {
+		for j, v := range values {
+			s.heap.SetInt(t, int64(offset+1+j), v)
+		}
 	}
 	if s.advance(1); s.i.K() {
 		s.advance(1)
@@ -253,8 +276,11 @@ func (s *site) concatenate(n int) {
 		return
 	}
 	x, y := *s.reg(a + n - 2), *s.reg(a + n - 1)
-	handler := s.binaryHandler(heap.EventConcat, x, y, a+n-2, a+n-1)
-	s.callMetamethod(link{dest: s.slot(a + n - 2), want: 1, then: thenFinish}, handler, x, y)
+	if handler := s.eitherMetamethod(heap.EventConcat, x, y); handler.IsNil() {
+		s.reject(s.wrongOperands(heap.EventConcat, x, y, a+n-2, a+n-1))
+	} else {
+		s.callMetamethod(link{dest: s.slot(a + n - 2), want: 1, then: thenFinish}, handler, x, y)
+	}
 }
 
 // finishInstruction completes a test or concatenation whose metamethod has returned.
@@ -321,7 +347,9 @@ func (s *site) arithmeticEvent(y heap.Value, yRegister int) {
 	if s.i.K() && s.i.Op() != bytecode.OpMMBin {
 		x, y, xRegister, yRegister = y, x, yRegister, xRegister
 	}
-	s.callFor(s.p.Code[s.pc-1].A(), s.binaryHandler(heap.Event(s.i.C()), x, y, xRegister, yRegister), x, y)
+	if event := heap.Event(s.i.C()); !s.callFor(s.p.Code[s.pc-1].A(), s.eitherMetamethod(event, x, y), x, y) {
+		s.reject(s.wrongOperands(event, x, y, xRegister, yRegister))
+	}
 }
 
 func (s *site) unary(event heap.Event) {

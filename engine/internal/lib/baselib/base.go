@@ -17,7 +17,7 @@ var Open = vm.DefineHidden("open base", func(n *vm.Native) vm.Result {
 	n.AddFunctions(globals, functions...)
 	n.SetField(globals, "_G", globals)
 	n.SetField(globals, "_VERSION", n.Heap().NewString("Lua 5.4"))
-	return n.Return(globals)
+	return n.ReturnOne(globals)
 })
 
 var functions = []vm.Builtin{
@@ -57,9 +57,9 @@ func raise(n *vm.Native) vm.Result { return raiseAt(n, n.Arg(1), n.OptInt(2, 1))
 
 func raiseAt(n *vm.Native, err heap.Value, level int64) vm.Result {
 	if err.IsString() && level > 0 {
-		if where := n.Where(int(min(level, vm.MaxStack))); where != "" {
+		if where := n.Machine().AppendWhere(n.Scratch(), n.Thread(n.Running()), int(min(level, vm.MaxStack))); len(where) > 0 {
 			n.Heap().Borrow(len(n.Heap().Text(err)))
-			err = n.Keep(append(append(n.Scratch(), where...), n.Heap().Text(err)...))
+			err = n.Keep(append(where, n.Heap().Text(err)...))
 		}
 	}
 	return n.Raise(err)
@@ -88,9 +88,9 @@ func xpcall(n *vm.Native) vm.Result {
 func getMetatable(n *vm.Native) vm.Result {
 	meta := n.Heap().Metatable(n.CheckAny(1))
 	if standIn := n.Heap().MetaField(meta, heap.EventMetatable); !standIn.IsNil() {
-		return n.Return(standIn)
+		return n.ReturnOne(standIn)
 	}
-	return n.Return(meta.Value())
+	return n.ReturnOne(meta.Value())
 }
 
 func setMetatable(n *vm.Native) vm.Result {
@@ -102,7 +102,7 @@ func setMetatable(n *vm.Native) vm.Result {
 		return n.Errorf("cannot change a protected metatable")
 	}
 	n.Heap().SetMetatable(n.Arg(1), heap.TableRef(meta.Address()))
-	return n.Return(n.Arg(1))
+	return n.ReturnOne(n.Arg(1))
 }
 
 func ipairs(n *vm.Native) vm.Result {
@@ -122,31 +122,31 @@ func pairs(n *vm.Native) vm.Result {
 }
 
 func rawEqual(n *vm.Native) vm.Result {
-	return n.Return(heap.Bool(n.Heap().RawEqual(n.CheckAny(1), n.CheckAny(2))))
+	return n.ReturnOne(heap.Bool(n.Heap().RawEqual(n.CheckAny(1), n.CheckAny(2))))
 }
 
-func rawGet(n *vm.Native) vm.Result { return n.Return(n.Heap().Get(n.CheckTable(1), n.CheckAny(2))) }
+func rawGet(n *vm.Native) vm.Result { return n.ReturnOne(n.Heap().Get(n.CheckTable(1), n.CheckAny(2))) }
 
 func rawSet(n *vm.Native) vm.Result {
 	n.RawSet(n.CheckTable(1), n.CheckAny(2), n.CheckAny(3))
-	return n.Return(n.Arg(1))
+	return n.ReturnOne(n.Arg(1))
 }
 
 func rawLen(n *vm.Native) vm.Result {
 	v := n.Arg(1)
 	if v.IsString() {
-		return n.Return(heap.Int(int64(len(n.Heap().Text(v)))))
+		return n.ReturnOne(heap.Int(int64(len(n.Heap().Text(v)))))
 	}
 	if v.Tag != heap.TagTable {
 		n.TypeError(1, "table or string")
 	}
-	return n.Return(heap.Int(n.Heap().Length(n.Heap().Table(v))))
+	return n.ReturnOne(heap.Int(n.Heap().Length(n.Heap().Table(v))))
 }
 
 func selectArgs(n *vm.Native) vm.Result {
 	count := int64(n.Args() - 1)
 	if v := n.Arg(1); v.IsString() && strings.HasPrefix(n.Heap().Text(v), "#") {
-		return n.Return(heap.Int(count))
+		return n.ReturnOne(heap.Int(count))
 	}
 	switch i := n.CheckInt(1); {
 	case i > 0:
@@ -161,16 +161,16 @@ func selectArgs(n *vm.Native) vm.Result {
 func toNumber(n *vm.Native) vm.Result {
 	if n.Arg(2).IsNil() {
 		if v, ok := n.Machine().ToNumber(n.CheckAny(1)); ok {
-			return n.Return(v)
+			return n.ReturnOne(v)
 		}
-		return n.Return(heap.Value{})
+		return n.ReturnOne(heap.Value{})
 	}
 	base := n.CheckInt(2)
 	text := n.Heap().Text(n.CheckType(1, heap.TypeString))
 	if base < 2 || base > 36 {
 		n.ArgError(2, "base out of range")
 	}
-	return n.Return(parseInBase(text, base))
+	return n.ReturnOne(parseInBase(text, base))
 }
 
 // parseInBase wraps around where strconv would report an overflow. It returns nil for a bad numeral.
@@ -208,7 +208,7 @@ func toString(n *vm.Native) vm.Result {
 	return 1
 }
 
-func typeOf(n *vm.Native) vm.Result { return n.Return(n.Heap().TypeName(n.CheckAny(1).Type())) }
+func typeOf(n *vm.Native) vm.Result { return n.ReturnOne(n.Heap().TypeName(n.CheckAny(1).Type())) }
 
 // warn passes its pieces to the State's warning function one by one. Its last slot counts them.
 func warn(n *vm.Native) vm.Result {

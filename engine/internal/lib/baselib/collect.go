@@ -13,16 +13,16 @@ func collectGarbage(n *vm.Native) vm.Result {
 	const collected, stepped = 1, 2
 	switch n.Step() {
 	case collected:
-		return n.Return(heap.Int(0))
+		return n.ReturnOne(heap.Int(0))
 	case stepped:
-		return n.Return(heap.Bool(true))
+		return n.ReturnOne(heap.Bool(true))
 	}
 	option := n.CheckOption(1, "collect", "collect", "count", "step", "stop", "restart", "isrunning",
 		"setpause", "setstepmul", "incremental", "generational")
 	root := n.Heap().Root()
 	c := &root.Collector
 	if c.Finalizing {
-		return n.Return(heap.Value{})
+		return n.ReturnOne(heap.Value{})
 	}
 	parameter := func(i int) int { return int(int32(n.OptInt(i, 0))) }
 	var previous int32
@@ -30,17 +30,17 @@ func collectGarbage(n *vm.Native) vm.Result {
 	case "collect":
 		return n.Collect(collected)
 	case "count":
-		return n.Return(heap.Float(float64(root.Used) / 1024))
+		return n.ReturnOne(heap.Float(float64(root.Used) / 1024))
 	case "step":
 		root.Threshold -= c.StepDebt(int(min(n.OptInt(2, 0), math.MaxInt32)))
 		if c.Generational || root.Used > root.Threshold {
 			return n.Collect(stepped)
 		}
-		return n.Return(heap.Bool(false))
+		return n.ReturnOne(heap.Bool(false))
 	case "stop", "restart":
 		c.Stopped = option == "stop"
 	case "isrunning":
-		return n.Return(heap.Bool(!c.Stopped))
+		return n.ReturnOne(heap.Bool(!c.Stopped))
 	case "setpause":
 		previous, c.Pause = c.Pause, heap.Percentage(parameter(2))
 	case "setstepmul":
@@ -57,5 +57,5 @@ func collectGarbage(n *vm.Native) vm.Result {
 		}
 		return n.ReturnString(was)
 	}
-	return n.Return(heap.Int(int64(previous)))
+	return n.ReturnOne(heap.Int(int64(previous)))
 }

@@ -52,7 +52,7 @@ var readAll = vm.DefineHidden("read chunk", func(n *vm.Native) vm.Result {
 		}
 		more := n.OptString(piece, "")
 		if more == "" {
-			return n.Return(n.Arg(text))
+			return n.ReturnOne(n.Arg(text))
 		}
 		n.Buffer(text).Append(more)
 	}
@@ -74,12 +74,12 @@ func finishLoad(n *vm.Native, chunk, defaultName string) vm.Result {
 	if err != nil {
 		return n.Return(heap.Value{}, n.Heap().NewString(err.Error()))
 	}
-	return n.Return(n.Machine().LoadChunk(n.Machine().Original(proto), n.Arg(loadEnv)))
+	return n.ReturnOne(n.Machine().LoadChunk(n.Machine().Original(proto), n.Arg(loadEnv)))
 }
 
 // NewRequire takes the package table and returns the function require.
 var NewRequire = vm.DefineHidden("new require", func(n *vm.Native) vm.Result {
-	return n.Return(n.NewClosure(require, n.CheckType(1, heap.TypeTable)))
+	return n.ReturnOne(n.NewClosure(require, n.CheckType(1, heap.TypeTable)))
 })
 
 // The slots of require.

@@ -8,7 +8,7 @@ import (
 
 // Open returns the library.
 var Open = vm.DefineHidden("open coroutine", func(n *vm.Native) vm.Result {
-	return n.Return(n.NewLibrary(functions...))
+	return n.ReturnOne(n.NewLibrary(functions...))
 })
 
 var functions = []vm.Builtin{
@@ -23,7 +23,7 @@ var functions = []vm.Builtin{
 }
 
 func create(n *vm.Native) vm.Result {
-	return n.Return(n.NewCoroutine(n.CheckType(1, heap.TypeFunction)))
+	return n.ReturnOne(n.NewCoroutine(n.CheckType(1, heap.TypeFunction)))
 }
 
 func resume(n *vm.Native) vm.Result {
@@ -41,7 +41,7 @@ func resume(n *vm.Native) vm.Result {
 }
 
 func wrap(n *vm.Native) vm.Result {
-	return n.Return(n.NewClosure(wrapped, n.NewCoroutine(n.CheckType(1, heap.TypeFunction))))
+	return n.ReturnOne(n.NewClosure(wrapped, n.NewCoroutine(n.CheckType(1, heap.TypeFunction))))
 }
 
 var wrapped = vm.Define("wrapped coroutine", func(n *vm.Native) vm.Result {
@@ -94,7 +94,7 @@ func isYieldable(n *vm.Native) vm.Result {
 	if n.Args() > 0 {
 		co = n.CheckType(1, heap.TypeThread)
 	}
-	return n.Return(heap.Bool(n.Machine().Yieldable(n.Thread(co))))
+	return n.ReturnOne(heap.Bool(n.Machine().Yieldable(n.Thread(co))))
 }
 
 func closeCoroutine(n *vm.Native) vm.Result {

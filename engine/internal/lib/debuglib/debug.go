@@ -11,7 +11,7 @@ import (
 
 // Open returns the library.
 var Open = vm.DefineHidden("open debug", func(n *vm.Native) vm.Result {
-	return n.Return(n.NewLibrary(functions...))
+	return n.ReturnOne(n.NewLibrary(functions...))
 })
 
 var functions = []vm.Builtin{
@@ -68,12 +68,12 @@ func getLocal(n *vm.Native) vm.Result {
 		if p := n.Machine().BytecodeOf(fn); p != nil && index >= 1 && index <= p.MaxStack && p.LocalName(index-1, 0) != "" {
 			return n.ReturnString(p.LocalName(index-1, 0))
 		}
-		return n.Return(heap.Value{})
+		return n.ReturnOne(heap.Value{})
 	}
 	t := n.Thread(thread)
 	name, slot := n.Machine().Local(t, checkLevel(n, t, arg), index)
 	if name == "" {
-		return n.Return(heap.Value{})
+		return n.ReturnOne(heap.Value{})
 	}
 	return n.Return(n.Heap().NewString(name), *n.Heap().Slot(slot))
 }
@@ -86,7 +86,7 @@ func setLocal(n *vm.Native) vm.Result {
 	name, slot := n.Machine().Local(t, checkLevel(n, t, arg), index)
 	value := n.CheckAny(arg + 2)
 	if name == "" {
-		return n.Return(heap.Value{})
+		return n.ReturnOne(heap.Value{})
 	}
 	*heap.Touch(n.Heap(), n.Heap().Slot(slot)) = value
 	return n.ReturnString(name)
@@ -117,9 +117,9 @@ func setUpvalue(n *vm.Native) vm.Result {
 
 func upvalueID(n *vm.Native) vm.Result {
 	if _, variable, id := checkUpvalue(n, 1); variable != nil {
-		return n.Return(heap.Value{Bits: id, Tag: heap.TagLight})
+		return n.ReturnOne(heap.Value{Bits: id, Tag: heap.TagLight})
 	}
-	return n.Return(heap.Value{})
+	return n.ReturnOne(heap.Value{})
 }
 
 func upvalueJoin(n *vm.Native) vm.Result {
@@ -137,7 +137,9 @@ func upvalueJoin(n *vm.Native) vm.Result {
 	return 0
 }
 
-func getMetatable(n *vm.Native) vm.Result { return n.Return(n.Heap().Metatable(n.CheckAny(1)).Value()) }
+func getMetatable(n *vm.Native) vm.Result {
+	return n.ReturnOne(n.Heap().Metatable(n.CheckAny(1)).Value())
+}
 
 func setMetatable(n *vm.Native) vm.Result {
 	meta := n.Arg(2)
@@ -145,10 +147,10 @@ func setMetatable(n *vm.Native) vm.Result {
 		n.TypeError(2, "nil or table")
 	}
 	n.Heap().SetMetatable(n.Arg(1), heap.TableRef(meta.Address()))
-	return n.Return(n.Arg(1))
+	return n.ReturnOne(n.Arg(1))
 }
 
-func getRegistry(n *vm.Native) vm.Result { return n.Return(n.Heap().Root().Registry) }
+func getRegistry(n *vm.Native) vm.Result { return n.ReturnOne(n.Heap().Root().Registry) }
 
 func userValue(n *vm.Native, index int) *heap.Value {
 	if u := n.Arg(1); u.Tag == heap.TagUserdata && index >= 1 && index <= len(n.Heap().UserValues(u)) {
@@ -161,7 +163,7 @@ func getUserValue(n *vm.Native) vm.Result {
 	if v := userValue(n, optIndex(n, 2, 1)); v != nil {
 		return n.Return(*v, heap.Bool(true))
 	}
-	return n.Return(heap.Value{})
+	return n.ReturnOne(heap.Value{})
 }
 
 func setUserValue(n *vm.Native) vm.Result {
@@ -170,23 +172,23 @@ func setUserValue(n *vm.Native) vm.Result {
 	value := n.CheckAny(2)
 	v := userValue(n, index)
 	if v == nil {
-		return n.Return(heap.Value{})
+		return n.ReturnOne(heap.Value{})
 	}
 	*heap.Touch(n.Heap(), v) = value
-	return n.Return(n.Arg(1))
+	return n.ReturnOne(n.Arg(1))
 }
 
 // setCStackLimit is deprecated in Lua 5.4.8, where it only reports the fixed limit.
 func setCStackLimit(n *vm.Native) vm.Result {
 	n.CheckInt(1)
-	return n.Return(heap.Int(vm.MaxNesting))
+	return n.ReturnOne(heap.Int(vm.MaxNesting))
 }
 
 func traceback(n *vm.Native) vm.Result {
 	thread, arg := subject(n)
 	message := n.Arg(arg)
 	if !message.IsNil() && !message.IsString() && !message.IsNumber() {
-		return n.Return(message)
+		return n.ReturnOne(message)
 	}
 	heading, level := "", 0
 	if !message.IsNil() {

@@ -33,7 +33,7 @@ func getInfo(n *vm.Native) vm.Result {
 	i := info{n: n, fn: n.Arg(arg), thread: n.Thread(thread)}
 	if !i.fn.IsFunction() {
 		if i.frame = m.Level(i.thread, checkIndex(n, arg)); i.frame == 0 {
-			return n.Return(heap.Value{})
+			return n.ReturnOne(heap.Value{})
 		}
 		i.fn = m.Function(n.Heap().Frame(i.frame))
 	}
@@ -44,7 +44,7 @@ func getInfo(n *vm.Native) vm.Result {
 	for _, option := range options {
 		i.add(option)
 	}
-	return n.Return(i.table)
+	return n.ReturnOne(i.table)
 }
 
 func (i *info) add(option rune) {

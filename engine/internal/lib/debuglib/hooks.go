@@ -71,7 +71,7 @@ func getHook(n *vm.Native) vm.Result {
 	thread, _ := subject(n)
 	t, hook := n.Thread(thread), hookOf(n, thread)
 	if t.Hook.IsNil() {
-		return n.Return(heap.Value{})
+		return n.ReturnOne(heap.Value{})
 	}
 	if t.Hook != dispatch.Value() {
 		hook = n.Heap().NewString("external hook")

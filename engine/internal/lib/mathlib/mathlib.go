@@ -24,7 +24,7 @@ var Open = vm.Define("luaopen_math", func(n *vm.Native) vm.Result {
 	n.SetField(library, "huge", heap.Float(math.Inf(1)))
 	n.SetField(library, "mininteger", heap.Int(math.MinInt64))
 	n.SetField(library, "maxinteger", heap.Int(math.MaxInt64))
-	return n.Return(library)
+	return n.ReturnOne(library)
 })
 
 var functions = []vm.Builtin{
@@ -60,7 +60,7 @@ var functions = []vm.Builtin{
 }
 
 func unary(name string, f func(float64) float64) vm.Builtin {
-	return vm.Define(name, func(n *vm.Native) vm.Result { return n.Return(heap.Float(f(n.CheckFloat(1)))) }).Harmless()
+	return vm.Define(name, func(n *vm.Native) vm.Result { return n.ReturnOne(heap.Float(f(n.CheckFloat(1)))) }).Harmless()
 }
 
 var atan = vm.Define("math.atan", func(n *vm.Native) vm.Result {
@@ -68,14 +68,14 @@ var atan = vm.Define("math.atan", func(n *vm.Native) vm.Result {
 	if !n.Arg(2).IsNil() {
 		x = n.CheckFloat(2)
 	}
-	return n.Return(heap.Float(libm.Atan2(y, x)))
+	return n.ReturnOne(heap.Float(libm.Atan2(y, x)))
 })
 
 func abs(n *vm.Native) vm.Result {
 	if v := n.Arg(1); v.Tag == heap.TagInt {
-		return n.Return(heap.Int(max(v.Int(), -v.Int())))
+		return n.ReturnOne(heap.Int(max(v.Int(), -v.Int())))
 	}
-	return n.Return(heap.Float(math.Abs(n.CheckFloat(1))))
+	return n.ReturnOne(heap.Float(math.Abs(n.CheckFloat(1))))
 }
 
 // whole returns a float without a fraction as an integer, if it fits one.
@@ -83,16 +83,16 @@ func whole(f float64) heap.Value { return heap.NormalKey(heap.Float(f)) }
 
 func floor(n *vm.Native) vm.Result {
 	if v := n.Arg(1); v.Tag == heap.TagInt {
-		return n.Return(v)
+		return n.ReturnOne(v)
 	}
-	return n.Return(whole(math.Floor(n.CheckFloat(1))))
+	return n.ReturnOne(whole(math.Floor(n.CheckFloat(1))))
 }
 
 func ceil(n *vm.Native) vm.Result {
 	if v := n.Arg(1); v.Tag == heap.TagInt {
-		return n.Return(v)
+		return n.ReturnOne(v)
 	}
-	return n.Return(whole(math.Ceil(n.CheckFloat(1))))
+	return n.ReturnOne(whole(math.Ceil(n.CheckFloat(1))))
 }
 
 func modf(n *vm.Native) vm.Result {
@@ -111,16 +111,16 @@ func fmod(n *vm.Native) vm.Result {
 	a, b := n.Arg(1), n.Arg(2)
 	if a.Tag != heap.TagInt || b.Tag != heap.TagInt {
 		divisor := n.CheckFloat(2) // the reference blames this one if both are bad
-		return n.Return(heap.Float(number.Fmod(n.CheckFloat(1), divisor)))
+		return n.ReturnOne(heap.Float(number.Fmod(n.CheckFloat(1), divisor)))
 	}
 	if b.Int() == 0 {
 		n.ArgError(2, "zero")
 	}
-	return n.Return(heap.Int(a.Int() % b.Int()))
+	return n.ReturnOne(heap.Int(a.Int() % b.Int()))
 }
 
 func pow(n *vm.Native) vm.Result {
-	return n.Return(heap.Float(number.Pow(n.CheckFloat(1), n.CheckFloat(2))))
+	return n.ReturnOne(heap.Float(number.Pow(n.CheckFloat(1), n.CheckFloat(2))))
 }
 
 func frexp(n *vm.Native) vm.Result {
@@ -130,29 +130,29 @@ func frexp(n *vm.Native) vm.Result {
 
 func ldexp(n *vm.Native) vm.Result {
 	x, exponent := n.CheckFloat(1), int32(n.CheckInt(2)) // it wraps in the reference too
-	return n.Return(heap.Float(math.Ldexp(x, int(exponent))))
+	return n.ReturnOne(heap.Float(math.Ldexp(x, int(exponent))))
 }
 
 func log(n *vm.Native) vm.Result {
 	x := n.CheckFloat(1)
 	if n.Arg(2).IsNil() {
-		return n.Return(heap.Float(libm.Log(x)))
+		return n.ReturnOne(heap.Float(libm.Log(x)))
 	}
 	switch base := n.CheckFloat(2); base {
 	case 2:
-		return n.Return(heap.Float(libm.Log2(x)))
+		return n.ReturnOne(heap.Float(libm.Log2(x)))
 	case 10:
-		return n.Return(heap.Float(libm.Log10(x)))
+		return n.ReturnOne(heap.Float(libm.Log10(x)))
 	default:
-		return n.Return(heap.Float(libm.Log(x) / libm.Log(base)))
+		return n.ReturnOne(heap.Float(libm.Log(x) / libm.Log(base)))
 	}
 }
 
 func toInteger(n *vm.Native) vm.Result {
 	if i, ok := n.Machine().ToInteger(n.CheckAny(1)); ok {
-		return n.Return(heap.Int(i))
+		return n.ReturnOne(heap.Int(i))
 	}
-	return n.Return(heap.Value{})
+	return n.ReturnOne(heap.Value{})
 }
 
 func numberType(n *vm.Native) vm.Result {
@@ -162,11 +162,11 @@ func numberType(n *vm.Native) vm.Result {
 	case heap.TagFloat:
 		return n.ReturnString("float")
 	}
-	return n.Return(heap.Value{})
+	return n.ReturnOne(heap.Value{})
 }
 
 func unsignedLess(n *vm.Native) vm.Result {
-	return n.Return(heap.Bool(uint64(n.CheckInt(1)) < uint64(n.CheckInt(2))))
+	return n.ReturnOne(heap.Bool(uint64(n.CheckInt(1)) < uint64(n.CheckInt(2))))
 }
 
 // extreme returns the greatest or the least argument, by the < operator.
@@ -196,5 +196,5 @@ func extreme(n *vm.Native, greatest bool) vm.Result {
 			best = args[rival-1]
 		}
 	}
-	return n.Return(best)
+	return n.ReturnOne(best)
 }

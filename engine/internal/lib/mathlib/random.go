@@ -43,10 +43,10 @@ func random(n *vm.Native) vm.Result {
 	var low, high int64
 	switch n.Args() {
 	case 0:
-		return n.Return(heap.Float(float64(int64(draw>>11)) * 0x1p-53))
+		return n.ReturnOne(heap.Float(float64(int64(draw>>11)) * 0x1p-53))
 	case 1:
 		if low, high = 1, n.CheckInt(1); high == 0 {
-			return n.Return(heap.Int(int64(draw)))
+			return n.ReturnOne(heap.Int(int64(draw)))
 		}
 	case 2:
 		low, high = n.CheckInt(1), n.CheckInt(2)
@@ -56,7 +56,7 @@ func random(n *vm.Native) vm.Result {
 	if low > high {
 		n.ArgError(1, "interval is empty")
 	}
-	return n.Return(heap.Int(low + int64(g.upTo(uint64(high-low), draw))))
+	return n.ReturnOne(heap.Int(low + int64(g.upTo(uint64(high-low), draw))))
 }
 
 const stepGotSeed vm.Step = 1

@@ -27,7 +27,7 @@ func operator(event heap.Event) vm.Builtin {
 			}
 			if y, ok := m.ToNumber(right); ok {
 				result, _ := m.Arith(event, x, y)
-				return n.Return(result)
+				return n.ReturnOne(result)
 			}
 		}
 		handler := n.Heap().Metamethod(right, event)

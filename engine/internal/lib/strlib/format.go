@@ -48,7 +48,7 @@ func format(n *vm.Native) vm.Result {
 		f.convert()
 		f.rest = f.rest[f.spec.Len:]
 	}
-	return n.Return(f.result())
+	return n.ReturnOne(f.result())
 }
 
 // copyLiteral copies the format up to its next conversion, and reports whether there is one.

@@ -20,9 +20,9 @@ func reserve(n *vm.Native, size int) (long heap.Value, text []byte) {
 // filled returns the result for which reserve made room.
 func filled(n *vm.Native, long heap.Value, text []byte) vm.Result {
 	if long.IsNil() {
-		return n.Return(n.Keep(text))
+		return n.ReturnOne(n.Keep(text))
 	}
-	return n.Return(long)
+	return n.ReturnOne(long)
 }
 
 // maxPending bounds an output's use of Go's heap, which no allocator policy sees.

@@ -41,7 +41,7 @@ func packValues(n *vm.Native) vm.Result {
 			offset += packString(&out, field, arg)
 		}
 	}
-	return n.Return(out.result())
+	return n.ReturnOne(out.result())
 }
 
 func checkFits(n *vm.Native, field pack.Field, arg int) int64 {
@@ -95,7 +95,7 @@ func packSize(n *vm.Native) vm.Result {
 		}
 		size += field.Skip + field.Size
 	}
-	return n.Return(heap.Int(int64(size)))
+	return n.ReturnOne(heap.Int(int64(size)))
 }
 
 func unpackValues(n *vm.Native) vm.Result {

@@ -87,7 +87,7 @@ func find(n *vm.Native) vm.Result {
 			return returnRange(n, s.Start, s.End) + s.pushCaptures(len(s.Pattern.Captures()))
 		}
 	}
-	return n.Return(heap.Value{})
+	return n.ReturnOne(heap.Value{})
 }
 
 func match(n *vm.Native) vm.Result {
@@ -96,7 +96,7 @@ func match(n *vm.Native) vm.Result {
 	if s.begin(n, subject, n.Arg(2), true); s.next(from, -1) {
 		return s.pushCaptures(s.captures())
 	}
-	return n.Return(heap.Value{})
+	return n.ReturnOne(heap.Value{})
 }
 
 // The upvalues of gmatch's iterator.
@@ -109,7 +109,7 @@ const (
 
 func gmatch(n *vm.Native) vm.Result {
 	_, _, from := searchArguments(n)
-	return n.Return(n.NewClosure(gmatchIterator, n.Arg(1), n.Arg(2), heap.Int(int64(from)), heap.Int(-1)))
+	return n.ReturnOne(n.NewClosure(gmatchIterator, n.Arg(1), n.Arg(2), heap.Int(int64(from)), heap.Int(-1)))
 }
 
 var gmatchIterator = vm.Define("gmatch iterator", func(n *vm.Native) vm.Result {

@@ -14,7 +14,7 @@ var Open = vm.Define("luaopen_string", func(n *vm.Native) vm.Result {
 	library, meta := n.NewLibrary(functions...), n.NewLibrary(operators...)
 	n.SetField(meta, "__index", library)
 	n.Heap().Root().Metatables[heap.TypeString] = heap.TableRef(meta.Bits)
-	return n.Return(library)
+	return n.ReturnOne(library)
 })
 
 var functions = []vm.Builtin{
@@ -58,7 +58,7 @@ func between(s string, first, last int64) string {
 	return s[start:end]
 }
 
-func length(n *vm.Native) vm.Result { return n.Return(heap.Int(int64(len(n.CheckString(1))))) }
+func length(n *vm.Native) vm.Result { return n.ReturnOne(heap.Int(int64(len(n.CheckString(1))))) }
 
 // ordinaryRange reads the arguments (s, first [, last]) if they need no conversion. Without a last, that is first.
 func ordinaryRange(n *vm.Native) (s string, first, last int64, ok bool) {
@@ -80,7 +80,7 @@ func sub(n *vm.Native) vm.Result {
 	}
 	part := between(s, first, last)
 	if len(part) == len(s) {
-		return n.Return(n.Arg(1))
+		return n.ReturnOne(n.Arg(1))
 	}
 	return n.ReturnString(part)
 }
@@ -93,7 +93,7 @@ func bytesOf(n *vm.Native) vm.Result {
 	}
 	part := between(s, first, last)
 	if len(part) == 1 {
-		return n.Return(heap.Int(int64(part[0])))
+		return n.ReturnOne(heap.Int(int64(part[0])))
 	}
 	if !n.HasRoom(len(part)) {
 		return n.Errorf("stack overflow (string slice too long)")
@@ -114,7 +114,7 @@ func char(n *vm.Native) vm.Result {
 		}
 		text = append(text, byte(code))
 	}
-	return n.Return(n.Keep(text))
+	return n.ReturnOne(n.Keep(text))
 }
 
 func lower(n *vm.Native) vm.Result { return flipCase(n, 'A') }

@@ -29,7 +29,7 @@ func concat(n *vm.Native) vm.Result {
 	}
 	if h, list := n.Heap(), n.Arg(1); list.Tag == heap.TagTable {
 		if text, ok := join(n, elements(h, h.Table(list), first, last-first+1), separator); ok {
-			return n.Return(text)
+			return n.ReturnOne(text)
 		}
 	}
 	n.SetTop(slotSeparator)

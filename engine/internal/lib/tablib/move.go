@@ -187,7 +187,7 @@ func move(n *vm.Native) vm.Result {
 		if !resumeTransfer(n) {
 			return vm.Pending
 		}
-		return n.Return(n.Arg(slotTarget))
+		return n.ReturnOne(n.Arg(slotTarget))
 	}
 	first, last, to := n.CheckInt(2), n.CheckInt(3), n.CheckInt(4)
 	if checkList(n, 1, reads); n.Arg(slotTarget).IsNil() {
@@ -199,7 +199,7 @@ func move(n *vm.Native) vm.Result {
 	t := transfer{source: n.Arg(1), target: n.Arg(slotTarget), from: first, to: to, count: last - first + 1}
 	switch {
 	case last < first:
-		return n.Return(t.target)
+		return n.ReturnOne(t.target)
 	case t.count <= 0:
 		n.ArgError(3, "too many elements to move")
 	case to > math.MaxInt64-t.count+1:
@@ -217,5 +217,5 @@ func move(n *vm.Native) vm.Result {
 	if !t.run(n) {
 		return vm.Pending
 	}
-	return n.Return(t.target)
+	return n.ReturnOne(t.target)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Open returns the library.
-var Open = vm.Define("luaopen_table", func(n *vm.Native) vm.Result { return n.Return(n.NewLibrary(functions...)) })
+var Open = vm.Define("luaopen_table", func(n *vm.Native) vm.Result { return n.ReturnOne(n.NewLibrary(functions...)) })
 
 var functions = []vm.Builtin{
 	vm.Define("table.concat", concat),
@@ -110,7 +110,7 @@ func pack(n *vm.Native) vm.Result {
 	list := h.NewTable(count, 1)
 	copy(h.Array(h.Table(list)), n.Slots())
 	n.SetField(list, "n", heap.Int(int64(count)))
-	return n.Return(list)
+	return n.ReturnOne(list)
 }
 
 // unpack keeps the list and its first and last keys in three slots, and gathers its results after them.

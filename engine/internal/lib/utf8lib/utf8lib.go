@@ -10,7 +10,7 @@ import (
 var Open = vm.Define("luaopen_utf8", func(n *vm.Native) vm.Result {
 	library := n.NewLibrary(functions...)
 	n.SetField(library, "charpattern", n.Heap().NewString("[\x00-\x7f\xc2-\xfd][\x80-\xbf]*"))
-	return n.Return(library)
+	return n.ReturnOne(library)
 })
 
 var functions = []vm.Builtin{
@@ -41,7 +41,7 @@ func char(n *vm.Native) vm.Result {
 		}
 		text = encode(text, uint32(code))
 	}
-	return n.Return(n.Keep(text))
+	return n.ReturnOne(n.Keep(text))
 }
 
 func codepoint(n *vm.Native) vm.Result {
@@ -87,7 +87,7 @@ func length(n *vm.Native) vm.Result {
 		}
 		at += size
 	}
-	return n.Return(heap.Int(count))
+	return n.ReturnOne(heap.Int(count))
 }
 
 func offset(n *vm.Native) vm.Result {
@@ -114,9 +114,9 @@ func offset(n *vm.Native) vm.Result {
 		}
 	}
 	if count != 0 {
-		return n.Return(heap.Value{})
+		return n.ReturnOne(heap.Value{})
 	}
-	return n.Return(heap.Int(at + 1))
+	return n.ReturnOne(heap.Int(at + 1))
 }
 
 func sequenceStart(s string, at int64) int64 {
