@@ -67,7 +67,7 @@ func (h *Heap) NewClosure(p ProtoRef, upvalues int) Value {
 func (h *Heap) NewUpvalue(v Value) UpvalueRef {
 	r := UpvalueRef(h.alloc(upvalueSize))
 	*h.Upvalue(r) = Upvalue{Closed: v, Slot: Slot(r)}
-	h.Pin(UpvalueRef(r).Value())
+	h.Pin(r.Value())
 	return r
 }
 
