@@ -9,7 +9,9 @@ import { configurationProvider, launchFile } from './launch';
 import { DEBUG_TYPE } from './protocol';
 import { reveal, REVEAL_COMMAND } from './source';
 import { Stops } from './stops';
+import { registerTimeline } from './timeline';
 import { hoverExpressions, inlineValues } from './values';
+import { registerWhyView } from './why';
 
 export function activate(context: vscode.ExtensionContext): void {
   const stops = new Stops();
@@ -24,6 +26,8 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.languages.registerEvaluatableExpressionProvider('lua', hoverExpressions),
     registerHandlersView(stops, context.workspaceState),
     registerCoroutinesView(stops),
+    registerWhyView(stops),
+    registerTimeline(stops),
     markFailures(stops),
   );
 }

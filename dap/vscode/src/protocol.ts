@@ -49,7 +49,35 @@ export interface CoroutineGroup {
   threads: Dap.Thread[];
 }
 
-export type StoppedBody = Dap.StoppedEvent['body'] & { error?: LuaError };
+export interface Timeline {
+  past: boolean;
+  /** From 0 at the start of the history to 1 at the present. */
+  share: number;
+}
+
+/** A child of a reference, or an expression. Without a name it is the cause of the error. */
+export interface Question {
+  name?: string;
+  variablesReference?: number;
+  frameId?: number;
+}
+
+export interface AnswerEntry {
+  location?: Location;
+  function?: string;
+  text?: string;
+  note?: string;
+  value?: string;
+}
+
+export interface Answer {
+  subject: string;
+  value: string;
+  entries: AnswerEntry[];
+  conclusion?: string;
+}
+
+export type StoppedBody = Dap.StoppedEvent['body'] & { error?: LuaError; timeline?: Timeline; state?: string };
 
 interface Requests {
   stackTrace: [Dap.StackTraceArguments, Dap.StackTraceResponse['body']];
@@ -58,6 +86,9 @@ interface Requests {
   'luadbg/handlers': [{ threadId?: number }, { handlers: Handler[] }];
   'luadbg/errors': [object, { errors: LuaError[] }];
   'luadbg/coroutines': [{ filter: string; limit: number }, { total: number; matched: number; groups: CoroutineGroup[] }];
+  'luadbg/why': [Question, Answer];
+  'luadbg/writes': [Question, Answer];
+  'luadbg/goto': [{ when: string }, unknown];
 }
 
 export async function request<Command extends keyof Requests>(

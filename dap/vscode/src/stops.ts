@@ -2,12 +2,11 @@
 
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
-import { DEBUG_TYPE, type LuaError, type StoppedBody } from './protocol';
+import { DEBUG_TYPE, type StoppedBody } from './protocol';
 
 /** One stop of one program. Its frame ids and references expire when the program goes on. */
-export interface Stop {
+export interface Stop extends StoppedBody {
   session: vscode.DebugSession;
-  error?: LuaError;
 }
 
 // The protocol sends no "continued" event after these requests.
@@ -57,7 +56,7 @@ export class Stops implements vscode.Disposable {
       },
       onDidSendMessage: (message: Dap.Event | Dap.Response) => {
         if ('event' in message) {
-          if (message.event === 'stopped') this.set(session, { session, error: (message.body as StoppedBody).error });
+          if (message.event === 'stopped') this.set(session, { ...(message.body as StoppedBody), session });
           if (message.event === 'continued' || message.event === 'terminated') this.set(session, undefined);
         } else if (message.success && RESUMING.has(message.command)) {
           this.set(session, undefined);

@@ -16,6 +16,8 @@ export interface Row {
   icon?: vscode.ThemeIcon;
   /** Where a click leads. */
   location?: Location;
+  /** What a click does instead. */
+  command?: vscode.Command;
   children?: () => Row[] | Promise<Row[]>;
   expanded?: boolean;
 }
@@ -70,6 +72,7 @@ export class StopView implements vscode.TreeDataProvider<Row>, vscode.Disposable
     item.description = row.description;
     item.tooltip = row.tooltip ?? [row.label, row.description].join('\n').trim();
     item.iconPath = row.icon;
+    item.command = row.command;
     if (session && row.location) item.command = { title: 'Show', command: REVEAL_COMMAND, arguments: [session, row.location] };
     return item;
   }

@@ -27,7 +27,9 @@ void test('a debug session in VS Code', async () => {
     await stopAtError(code);
     await openCoroutine(code);
     await useConsole(code);
+    await askWhy(code);
     if (process.env.LUADBG_SCREENSHOT) await page.screenshot({ path: process.env.LUADBG_SCREENSHOT });
+    await travel(code);
     await finish(code);
     await runInTerminal(code);
   });
@@ -66,9 +68,32 @@ async function openCoroutine(code: Workbench): Promise<void> {
 
 async function useConsole(code: Workbench): Promise<void> {
   await code.page.locator('.repl-input-wrapper').click();
-  await code.page.keyboard.insertText('order.customer, #name');
+  await code.page.keyboard.insertText('order.customer.adress, #name');
   await code.page.keyboard.press('Enter');
-  await code.expectRows(code.page.locator('.repl'), /\{name = "Ada"\}, 3/);
+  await code.expectRows(code.page.locator('.repl'), /\{city = "Bern"\}, 3/);
+}
+
+async function askWhy(code: Workbench): Promise<void> {
+  await code.setExpanded('Coroutines', false);
+  await code.choose(code.row(code.view('Variables'), /because of/), 'Why This Value?');
+  await code.expectRows(code.view('Why'), new RegExp(
+    `^order.customer.address ?is nil\n[^]*shop.lua:${lineOf('order')} the table was created.*\nthe key "address" was never set; did you mean "adress"\\?$`));
+}
+
+async function travel(code: Workbench): Promise<void> {
+  const past = code.page.locator('.statusbar-item', { hasText: 'In the past' });
+  await code.page.locator('.debug-toolbar').getByLabel('Step Back').click();
+  await past.waitFor();
+  await code.expectRows(code.view('Variables'), /^Locals\n/);
+
+  await code.row(code.view('Why'), 'the table was created').click();
+  await code.cursorAt(lineOf('order'));
+  await code.choose(code.row(code.view('Variables'), /^\s*pool/), 'Show History of Writes');
+  await code.expectRows(code.view('Why'), /^pool ?is .*\nshop.lua:\d+ \{\}.*local pool = \{\}/);
+
+  await past.click();
+  await past.waitFor({ state: 'hidden' });
+  await code.expectText(code.page.locator('.exception-widget'), /attempt to index a nil value/);
 }
 
 async function finish(code: Workbench): Promise<void> {

@@ -54,6 +54,13 @@ export class Workbench {
     return list.locator('.monaco-list-row', { hasText: text }).first();
   }
 
+  /** Chooses an item in the context menu of a row. */
+  async choose(row: Locator, item: string): Promise<void> {
+    await row.click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name: item }).hover();
+    await this.page.keyboard.press('Enter');
+  }
+
   /** Waits until a list's visible rows, one on each line, match. */
   async expectRows(list: Locator, want: RegExp): Promise<void> {
     // Lists are virtual, so the page's order is not the rows'.

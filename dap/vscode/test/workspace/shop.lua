@@ -27,5 +27,5 @@ local ship = coroutine.wrap(function(order)
   return text
 end)
 
-local order = { id = 7, customer = { name = "Ada" } }
+local order = { id = 7, customer = { name = "Ada", adress = { city = "Bern" } } } --@order
 print(xpcall(ship, report, order)) --@guard
