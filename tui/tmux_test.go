@@ -107,6 +107,19 @@ func TestFindingAHangInARealTerminal(t *testing.T) {
 	term.seeRestored(7)
 }
 
+func TestSteppingBackAndAskingWhyInARealTerminal(t *testing.T) {
+	term := openTerminal(t, "local user = { nmae = 'Ada' }\nlocal name = user.name\nprint(name:upper())\n", "", "main.lua")
+	term.see(`1 ▶`)
+	term.press("c")
+	term.see(`ERROR`)
+	term.press("w")
+	term.see(`did you mean "nmae"\?`)
+	term.press("N", "N")
+	term.see(`PAST[^\f]*2 ◀`)
+	term.press("q")
+	term.seeRestored(1)
+}
+
 func TestASignalRestoresTheTerminal(t *testing.T) {
 	for arguments, ready := range map[string]string{"main.lua": "STOPPED", "--plain main.lua": `^\(luadbg\)`} {
 		term := openTerminal(t, spinner, "", arguments)

@@ -2,7 +2,7 @@
 --
 --   luadbg testscripts/samples/orders.lua
 --
--- Type ":catch" to stop at errors that are caught, then press c.
+-- Type ":catch" to stop at errors that are caught, press c, and there press w for why.
 
 local zones = {
   EU = { tax = 0.20, postage = 490 },

@@ -120,7 +120,7 @@ func debug(t testing.TB, program string, with setup) *driver {
 	d.session = session.New(connection, session.Options{
 		Name: "main.lua", Script: "main.lua", Breaks: with.breaks,
 		Begin: func(ctx context.Context, c *client.Client) error {
-			return c.Launch(ctx, dap.LaunchArguments{Program: "main.lua", StopOnEntry: with.breaks == nil})
+			return c.Launch(ctx, dap.LaunchArguments{Program: "main.lua", StopOnEntry: with.breaks == nil, StopOnExit: true})
 		},
 	})
 	go func() {
