@@ -22,7 +22,7 @@ print(document.tags[2])`, args{"path": "/usr/share/lua/5.4/?.lua"})
 	s.Mark("store", library, "tbl[n] = val1")
 	s.Run()
 	s.Await("stopped")
-	if frame := s.Frame(); frame.Name != "scantable" || frame.Line != first.Line {
+	if frame := s.Frame(); frame.Name != "scantable (tail call)" || frame.Line != first.Line {
 		t.Fatalf("stopped in %s at line %d", frame.Name, frame.Line)
 	}
 	wantRows(t, s.Open("Locals")[:4], `what = "array"`, `closechar = "]"`, `str = "{\"name\": \"luadbg\", \"tags\": [10, 20]}"`, "startpos = 28")

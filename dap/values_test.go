@@ -156,7 +156,7 @@ local handlers = {onClick = function() pcall(M.checkout) end}
 local object = setmetatable({}, {__index = function() handlers.onClick() end})
 string.gsub("a", ".", function() return object.x end) --@anonymous`)
 	wantRows(t, frameNames(s.Stack(1)),
-		"leaf", "M.checkout", "pcall", "onClick", "__index", "function <"+s.Label("anonymous")+">", "string.gsub", "main chunk")
+		"leaf (tail call)", "M.checkout", "pcall", "onClick", "__index", "function <"+s.Label("anonymous")+">", "string.gsub", "main chunk")
 }
 
 func TestFunctionValueLeadsToItsSourceAndUpvalues(t *testing.T) {

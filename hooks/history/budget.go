@@ -15,7 +15,7 @@ type Budget struct {
 	total int64
 
 	mu        sync.Mutex
-	sizes     map[*Recording]int64 // of those that have a history, as they last told
+	sizes     map[*Recording]int64 // of those that have a history, short of up to one block of log
 	used      int64
 	shrinking *Recording // it has been asked to give way
 }

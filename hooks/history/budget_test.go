@@ -11,6 +11,7 @@ import (
 
 func TestAnIdleStateGivesWayToOthers(t *testing.T) {
 	const total, count = 16 << 20, 6
+	const untold = count * 80 << 10 // each log's last block
 	budget := history.NewBudget(total)
 	var extents []func() history.Extent
 	for range count {
@@ -44,7 +45,7 @@ func TestAnIdleStateGivesWayToOthers(t *testing.T) {
 		for _, extent := range extents {
 			used += extent().Bytes
 		}
-		if used <= total {
+		if used <= total+untold {
 			break
 		} else if time.Now().After(deadline) {
 			t.Fatalf("together they use %d bytes", used)

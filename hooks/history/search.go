@@ -157,6 +157,12 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 		if part.Until == s.Until {
 			run.focus = s.Until.Tick
 		}
+		// A window is replayed forwards, so the search reaches no earlier moment until it is through.
+		run.passing = func(now Moment) {
+			if part.From.Before(now) {
+				s.Progress.report(part.Until, s.Until.Tick-part.Until.Tick+now.Tick-part.From.Tick, s.Until.Tick-first)
+			}
+		}
 		if err := run.run(); err != nil {
 			return nil, err
 		}
