@@ -106,6 +106,7 @@ func (v *trip) back(start *Stop, legs []leg) (*Stop, error) {
 			Probe: func(replica *engine.State, report func(*engine.Event, *Stop)) {
 				l.probe(v.target.shadow(replica), start, report)
 			},
+			Barren: func(replica *engine.State) history.Moment { return l.waitingSince(replica, v.target.quietUntil()) },
 		})
 		if err != nil {
 			return nil, err
@@ -116,6 +117,20 @@ func (v *trip) back(start *Stop, legs []leg) (*Stop, error) {
 		until = l.from
 	}
 	return v.beginning()
+}
+
+// waitingSince returns when the leg's frame made the call that it is in, provided that no breakpoint lies since then.
+func (l leg) waitingSince(replica *engine.State, quietUntil history.Moment) history.Moment {
+	since := never
+	if frame, ok := l.frame.In(replica); ok && inspect.Now(replica).Before(quietUntil) {
+		for callee := range frame.Thread().CallStack() {
+			if callee.Serial() <= frame.Serial() {
+				break
+			}
+			since = history.Moment{Tick: callee.Serial()}
+		}
+	}
+	return since
 }
 
 // probe reports each stop before start, with a trail to the one before it, which saves the next step back its search.

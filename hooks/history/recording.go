@@ -28,7 +28,7 @@ const (
 	maxGlance = 250 * time.Millisecond
 
 	// A checkpoint is due after costRatio times what the last one took, which bounds their share of the run.
-	costRatio   = 8
+	costRatio   = 7
 	minInterval = 10 * time.Millisecond
 
 	// Checkpoints are thinned to about one in each ageRatio-th of their age, and further when memory

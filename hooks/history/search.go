@@ -25,6 +25,8 @@ type Search[T any] struct {
 	Lead    uint64
 	// Dense says that the probe slows a replay much, so that FindLast does well to look at a short time first.
 	Dense bool
+	// Barren, if set, lets FindLast leap. It returns a moment from which nothing is to be found up to the replica's.
+	Barren func(replica *engine.State) Moment
 	// Progress, if set, is told how far the search has come.
 	Progress Progress
 }
@@ -157,6 +159,10 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 		if part.Until == s.Until {
 			run.focus = s.Until.Tick
 		}
+		barren := endOfTime
+		if s.Barren != nil {
+			run.cues = append(run.cues, cue{part.From.Tick, func() { barren = s.Barren(replica.State()) }})
+		}
 		// A window is replayed forwards, so the search reaches no earlier moment until it is through.
 		run.passing = func(now Moment) {
 			if part.From.Before(now) {
@@ -170,6 +176,9 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 			if hits = append(hits, recent[i]); len(hits) == limit || final != nil && final(recent[i].Value) {
 				return hits, nil
 			}
+		}
+		if barren.Before(part.From) {
+			part.From, window = barren, firstWindow
 		}
 		s.Progress.report(part.From, s.Until.Tick-part.From.Tick, s.Until.Tick-first)
 	}

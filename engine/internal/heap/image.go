@@ -5,7 +5,6 @@ package heap
 // that updates one counter in each of a million objects touches every page, but few words.
 
 import (
-	"math/bits"
 	"runtime"
 	"slices"
 	"sync"
@@ -25,29 +24,19 @@ func (h *Heap) CopyFrom(other *Heap) bool {
 	return true
 }
 
-const (
-	pageWords = PageSize / 8
-	// A patch is the page's number, a bit for each of its words that differs, and those words.
-	patchHeader = 1 + pageWords/64
-	maxPatch    = pageWords / 3
-)
-
-type page = [pageWords]uint64
-
 // A Store holds the pages of images. They are outside Go's heap, so that its size is what they cost.
 type Store struct {
-	pages   *Heap
-	users   []int32 // the number of images that have each page; page 0 stands for none
-	free    []int32
-	patches []uint64 // of the image being taken
+	pages *Heap
+	users []int32 // the number of images that have each page; page 0 stands for none
+	free  []int32
 }
 
 // An Image is the content of an arena at one moment, with the Go values that it held.
-// It leaves out free spans, whose content is never read.
+// Of a free span it has only the header, as the rest is never read.
 type Image struct {
-	pages   []int32
-	patches []uint64 // in order of their pages
-	hosts   []any
+	pages  []int32 // 0 for one that is left out
+	sheets []int32 // the pages that its patches are written on
+	hosts  []any
 }
 
 // NewStore returns a store whose pages can take up to limit bytes.
@@ -67,10 +56,14 @@ func (s *Store) Size() int64 { return int64(len(s.users)-1-len(s.free)) * PageSi
 
 // Overhead returns the bytes that an image takes besides its pages.
 func (i *Image) Overhead() int64 {
-	return int64(4*len(i.pages) + 8*len(i.patches) + ValueSize*len(i.hosts))
+	return int64(4*len(i.pages) + 4*len(i.sheets) + ValueSize*len(i.hosts))
 }
 
 func (h *Heap) page(i int) *page { return (*page)(h.words(Ref(i)*PageSize, pageWords)) }
+
+func (s *Store) page(id int32) *page { return s.pages.page(int(id)) }
+
+func (s *Store) patches(image *Image) patchReader { return patchReader{store: s, sheets: image.sheets} }
 
 func (s *Store) newPage() int32 {
 	if n := len(s.free); n > 0 {
@@ -85,60 +78,16 @@ func (s *Store) newPage() int32 {
 	return int32(len(s.users) - 1)
 }
 
-// appendPatch adds what turns base into page number i, or returns false if that is too much.
-func appendPatch(patches []uint64, i int, base, current *page) ([]uint64, bool) {
-	start := len(patches)
-	patches = slices.Grow(patches, patchHeader+pageWords+1)
-	patch := patches[start : start+patchHeader+pageWords+1]
-	patch[0] = uint64(i)
-	n := patchHeader
-	for group := range pageWords / 64 {
-		var differ uint64
-		old, now := (*[64]uint64)(base[group*64:]), (*[64]uint64)(current[group*64:])
-		for j := range now {
-			x := old[j] ^ now[j]
-			bit := (x | -x) >> 63 // without a branch, which could not be predicted
-			patch[n] = now[j]
-			differ |= bit << j
-			n += int(bit)
-		}
-		if patch[1+group] = differ; n > maxPatch {
-			return patches, false
-		}
-	}
-	return patches[:start+n], true
-}
-
-// takePatch drops the patches up to page i, and returns the one for that page, or nil.
-func takePatch(patches *[]uint64, i int) (patch []uint64) {
-	for p := *patches; len(p) > 0 && p[0] <= uint64(i); p = *patches {
-		n := patchHeader
-		for _, differ := range p[1:patchHeader] {
-			n += bits.OnesCount64(differ)
-		}
-		if *patches = p[n:]; p[0] == uint64(i) {
-			patch = p[:n]
-		}
-	}
-	return patch
-}
-
-func applyPatch(p *page, patch []uint64) {
-	words := patch[patchHeader:]
-	for group, differ := range patch[1:patchHeader] {
-		for ; differ != 0; differ &= differ - 1 {
-			p[group*64+bits.TrailingZeros64(differ)], words = words[0], words[1:]
-		}
-	}
-}
-
 // A taking is an image while it is made.
 type taking struct {
 	*Store
 	from     *Heap
 	image    *Image
-	previous Image // its patches are those not passed yet
+	previous []int32
+	earlier  patchReader // of the previous image
+	sheet    []uint64    // what is blank of the last one
 	makeRoom func() bool
+	buffer   patchBuffer
 }
 
 // Take copies an arena, sharing what it can with previous, which may be nil. When the store is full it
@@ -147,65 +96,86 @@ func (s *Store) Take(h *Heap, previous *Image, makeRoom func() bool) *Image {
 	h.ReleaseScratch()
 	image := &Image{pages: make([]int32, h.Root().end/PageSize), hosts: slices.Clone(h.hosts)}
 	t := taking{Store: s, from: h, image: image, makeRoom: makeRoom}
-	if s.patches = s.patches[:0]; previous != nil {
-		t.previous = *previous
+	if previous != nil {
+		t.previous, t.earlier = previous.pages, s.patches(previous)
 	}
-	for first, count := 0, 1; first < len(image.pages); first += count {
-		used := 1
-		if first > 0 {
-			span := h.span(Ref(first) * PageSize)
-			if count = int(span.pages); span.class != classFree {
-				used = count
-			}
+	fits := t.copy(0) // Matches reads the root page as it is
+	for first := 1; first < len(image.pages) && fits; {
+		span := h.span(Ref(first) * PageSize)
+		if span.class == classFree {
+			fits = t.write(t.buffer.start(first, h.page(first)[:spanHeader/8]))
 		}
-		for i := first; i < first+used; i++ {
-			if !t.share(i) && !t.copy(i) {
-				s.Drop(image)
-				return nil
-			}
-			s.users[image.pages[i]]++
+		for i := first; span.class != classFree && i < first+int(span.pages) && fits; i++ {
+			fits = t.add(i)
 		}
+		first += int(span.pages)
 	}
-	image.patches = slices.Clone(s.patches)
+	if !fits {
+		s.Drop(image)
+		return nil
+	}
 	return image
 }
 
-// share tries to use the previous image's page, with a patch if need be. The root page is always copied.
-func (t *taking) share(i int) bool {
-	if i == 0 || i >= len(t.previous.pages) || t.previous.pages[i] == 0 {
-		return false
+// add shares the previous image's page, with a patch if need be, or else copies it.
+func (t *taking) add(i int) bool {
+	if i >= len(t.previous) || t.previous[i] == 0 {
+		return t.copy(i)
 	}
-	t.image.pages[i] = t.previous.pages[i]
-	base := t.pages.page(int(t.image.pages[i]))
-	if *base == *t.from.page(i) {
+	id, current := t.previous[i], t.from.page(i)
+	if *t.page(id) == *current {
+		t.use(i, id)
 		return true
 	}
-	earlier := takePatch(&t.previous.patches, i)
 	// A page that has stopped changing is copied, or every later image would repeat its patch.
-	patches, small := appendPatch(t.patches, i, base, t.from.page(i))
-	if !small || slices.Equal(earlier, patches[len(t.patches):]) {
-		t.image.pages[i] = 0
-		return false
+	p := t.buffer.diff(i, t.page(id), current)
+	if p == nil || slices.Equal(p, t.earlier.take(i)) {
+		return t.copy(i)
 	}
-	t.patches = patches
-	return true
+	t.use(i, id)
+	return t.write(p)
+}
+
+func (t *taking) use(i int, id int32) {
+	t.image.pages[i] = id
+	t.users[id]++
+}
+
+// allocate returns 0 if there is no room.
+func (t *taking) allocate() int32 {
+	id := t.newPage()
+	for id == 0 && t.makeRoom() {
+		id = t.newPage()
+	}
+	return id
 }
 
 func (t *taking) copy(i int) bool {
-	id := t.newPage()
-	for ; id == 0; id = t.newPage() {
-		if !t.makeRoom() {
+	id := t.allocate()
+	if id != 0 {
+		*t.page(id) = *t.from.page(i)
+		t.use(i, id)
+	}
+	return id != 0
+}
+
+func (t *taking) write(p patch) bool {
+	if len(p) >= len(t.sheet) {
+		id := t.allocate()
+		if id == 0 {
 			return false
 		}
+		t.users[id]++
+		t.image.sheets, t.sheet = append(t.image.sheets, id), t.page(id)[:]
 	}
-	*t.pages.page(int(id)) = *t.from.page(i)
-	t.image.pages[i] = id
+	t.sheet = t.sheet[copy(t.sheet, p):]
+	t.sheet[0] = 0
 	return true
 }
 
 // Drop frees an image.
 func (s *Store) Drop(image *Image) {
-	for _, id := range image.pages {
+	for _, id := range slices.Concat(image.pages, image.sheets) {
 		if id != 0 {
 			if s.users[id]--; s.users[id] == 0 {
 				s.free = append(s.free, id)
@@ -237,13 +207,13 @@ func (s *Store) Restore(h *Heap, image *Image) bool {
 }
 
 func (s *Store) restorePages(h *Heap, image *Image, from, to int) {
-	patches := image.patches
+	patches := s.patches(image)
 	for i := from; i < to; i++ {
 		if id := image.pages[i]; id != 0 {
-			*h.page(i) = *s.pages.page(int(id))
-			if patch := takePatch(&patches, i); patch != nil {
-				applyPatch(h.page(i), patch)
-			}
+			*h.page(i) = *s.page(id)
+		}
+		if p := patches.take(i); p != nil {
+			p.apply(h.page(i))
 		}
 	}
 }
@@ -251,5 +221,5 @@ func (s *Store) restorePages(h *Heap, image *Image, from, to int) {
 // Matches reports whether an arena has the root of an image. The root has the tick, the bytes in use and the
 // head of every free list, so two runs that have parted ways are all but certain to differ there.
 func (s *Store) Matches(h *Heap, image *Image) bool {
-	return *s.pages.page(int(image.pages[0])) == *h.page(0)
+	return *s.page(image.pages[0]) == *h.page(0)
 }

@@ -1,0 +1,87 @@
+package heap
+
+// This file stores a page as its difference from another.
+
+import "math/bits"
+
+const (
+	pageWords = PageSize / 8
+	// A patch is the page's number, a bit for each of its words that differs, and those words.
+	patchHeader = 1 + pageWords/64
+	maxPatch    = pageWords / 3
+)
+
+type (
+	page  = [pageWords]uint64
+	patch []uint64
+	// A patchBuffer has room for what diff writes before it gives up.
+	patchBuffer [maxPatch + 64 + 1]uint64
+)
+
+func (p patch) page() int { return int(p[0]) }
+
+// diff returns what turns base into page number i, or nil if that is too much.
+func (b *patchBuffer) diff(i int, base, current *page) patch {
+	b[0] = uint64(i)
+	n := patchHeader
+	for group := range pageWords / 64 {
+		var differ uint64
+		old, now := (*[64]uint64)(base[group*64:]), (*[64]uint64)(current[group*64:])
+		for j := range now {
+			x := old[j] ^ now[j]
+			bit := (x | -x) >> 63 // without a branch, which could not be predicted
+			b[n] = now[j]
+			differ |= bit << j
+			n += int(bit)
+		}
+		if b[1+group] = differ; n > maxPatch {
+			return nil
+		}
+	}
+	return b[:n]
+}
+
+// start returns a patch that sets the first few words of page number i.
+func (b *patchBuffer) start(i int, words []uint64) patch {
+	clear(b[:patchHeader])
+	b[0], b[1] = uint64(i), 1<<len(words)-1
+	return append(b[:patchHeader], words...)
+}
+
+func (p patch) apply(to *page) {
+	words := p[patchHeader:]
+	for group, differ := range p[1:patchHeader] {
+		for ; differ != 0; differ &= differ - 1 {
+			to[group*64+bits.TrailingZeros64(differ)], words = words[0], words[1:]
+		}
+	}
+}
+
+// A patchReader goes through the patches of an image, in order of their pages.
+type patchReader struct {
+	store  *Store
+	sheets []int32  // those not begun
+	rest   []uint64 // of the present one; a word of 0 ends it
+}
+
+// take drops the patches up to page i, and returns the one for that page, or nil.
+func (r *patchReader) take(i int) patch {
+	for {
+		if len(r.rest) == 0 || r.rest[0] == 0 {
+			if len(r.sheets) == 0 {
+				return nil
+			}
+			r.rest, r.sheets = r.store.page(r.sheets[0])[:], r.sheets[1:]
+		}
+		p, n := patch(r.rest), patchHeader
+		if p.page() > i {
+			return nil
+		}
+		for _, differ := range p[1:patchHeader] {
+			n += bits.OnesCount64(differ)
+		}
+		if r.rest = p[n:]; p.page() == i {
+			return p[:n]
+		}
+	}
+}
