@@ -30,6 +30,8 @@ const (
 	// A checkpoint is due after costRatio times what the last one took, which bounds their share of the run.
 	costRatio   = 7
 	minInterval = 10 * time.Millisecond
+	// maxWait is how long a checkpoint that is due waits for a collection that is to be expected.
+	maxWait = time.Second
 
 	// Checkpoints are thinned to about one in each ageRatio-th of their age, and further when memory
 	// is short, but never to more than maxGap apart. Then the oldest past is dropped instead.
@@ -57,6 +59,8 @@ type Recording struct {
 	due        time.Duration // when the next checkpoint is wanted
 	cost       time.Duration // of the last one
 	collected  bool          // since the last glance
+	cycleStart time.Duration // when the last collection ended
+	cycle      time.Duration // from the one before to that
 	diverged   bool          // since the last checkpoint
 
 	view, search *inspect.Replica
@@ -132,15 +136,16 @@ func (r *Recording) last() *checkpoint {
 	return r.checkpoints[len(r.checkpoints)-1]
 }
 
-// glance advances the clock, and takes a checkpoint if one is due. It waits a while for a collection,
-// since garbage would be most of what a checkpoint copies.
+// glance advances the clock, and takes a checkpoint if one is due.
 func (r *Recording) glance() {
 	now := time.Now()
 	r.clock += min(now.Sub(r.lastGlance), maxGlance)
 	r.lastGlance = now
 	r.account()
-	overdue := r.clock >= r.due+r.interval()/2
-	if r.diverged || r.clock >= r.due && (r.collected || overdue || r.due == 0) || r.size() > r.budget {
+	if r.collected {
+		r.cycleStart, r.cycle = r.clock, r.clock-r.cycleStart
+	}
+	if r.diverged || r.clock >= r.due && !r.awaitsCollection() || r.size() > r.budget {
 		r.takeCheckpoint()
 		r.account()
 		r.lastGlance = time.Now()
@@ -149,6 +154,15 @@ func (r *Recording) glance() {
 	}
 	r.collected, r.diverged = false, false
 	r.glanceIn(glance)
+}
+
+// awaitsCollection reports whether a checkpoint had better wait, since garbage would be most of what it copies.
+func (r *Recording) awaitsCollection() bool {
+	deadline := r.due + r.interval()/2
+	if expected := r.cycleStart + 2*r.cycle; r.cycleStart+r.cycle < r.due+maxWait {
+		deadline = max(deadline, min(expected, r.due+maxWait))
+	}
+	return !r.collected && r.due != 0 && r.clock < deadline
 }
 
 func (r *Recording) interval() time.Duration { return min(max(costRatio*r.cost, minInterval), maxGap) }
