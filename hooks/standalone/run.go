@@ -30,6 +30,7 @@ type run struct {
 func Run(config Config) (exitCode int) {
 	r := &run{Config: config, exitCode: make(chan int, 1)}
 	r.Program = cmp.Or(r.Program, "luadbg")
+	addBallast()
 	if r.Interpreter == "" {
 		r.Interpreter = PlainInterpreter()
 	}

@@ -57,7 +57,7 @@ func (m *Machine) loadProto(p *bytecode.Proto, long map[string]heap.Value) heap.
 	}
 	code := m.mem.Code(proto)
 	for pc := range code {
-		code[pc] = decode(p, pc)
+		decodeInto(&code[pc], p, pc)
 	}
 	return r
 }
@@ -92,10 +92,16 @@ func register(r int) uint16 { return uint16(r * heap.ValueSize) }
 
 func constant(k int) uint16 { return uint16(heap.ProtoHeader + k*heap.ValueSize) }
 
-func decode(p *bytecode.Proto, pc int) heap.Instr {
+func decode(p *bytecode.Proto, pc int) (d heap.Instr) {
+	decodeInto(&d, p, pc)
+	return d
+}
+
+// decodeInto saves loading a copy of fields that were just written one by one, which stalls the processor.
+func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	i := p.Code[pc]
 	op := i.Op()
-	d := heap.Instr{K: i.K(), A: register(i.A()), B: register(i.B()), C: register(i.C())}
+	d.K, d.A, d.B, d.C = i.K(), register(i.A()), register(i.B()), register(i.C())
 	jump := func(instructions int) { d.SetWide(int32(instructions * heap.InstrSize)) }
 
 	switch op {
@@ -116,7 +122,7 @@ func decode(p *bytecode.Proto, pc int) heap.Instr {
 	case bytecode.OpSetField:
 		d.B = constant(i.B())
 	case bytecode.OpNewTable:
-		op = decodeNewTable(i, &d)
+		op = decodeNewTable(i, d)
 	case bytecode.OpSelf:
 		if d.C = constant(i.C()); !i.K() || len(p.Constants[i.C()].Str) > heap.MaxShort {
 			op = opSlow
@@ -168,7 +174,6 @@ func decode(p *bytecode.Proto, pc int) heap.Instr {
 		}
 	}
 	d.Op = uint8(op)
-	return d
 }
 
 // decodeNewTable packs the sizes of the array and the hash part into B, and the size class
