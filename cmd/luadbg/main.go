@@ -69,6 +69,7 @@ func namesVerb(root *cobra.Command, args []string) bool {
 		return false
 	}
 	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
 	verb, _, err := root.Find(args[:1])
 	return err == nil && verb != root || args[0] == "--help" || args[0] == "--version"
 }

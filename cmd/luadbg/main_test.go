@@ -31,6 +31,18 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
+func TestAVerbWinsOverAFileOfItsName(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, want := range map[string]string{"run": "run", "help": "help", "completion": "completion", "script": "debug"} {
+		if err := os.WriteFile(name, nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := withDefaultVerb(newRootCommand(), []string{name})[0]; got != want {
+			t.Errorf("%s gave the verb %s, want %s", name, got, want)
+		}
+	}
+}
+
 // A release takes its number from the extension.
 func TestTheExtensionHasTheSameVersion(t *testing.T) {
 	var extension struct{ Version string }
