@@ -77,7 +77,8 @@ func (l *Libraries) loadArgument(t *engine.Thread, mode string) error {
 
 func (l *Libraries) loadFile(t *engine.Thread) (int, error) {
 	hasEnv := t.Top() >= 3
-	if err := l.loadArgument(t, t.OptString(2, "bt")); err != nil {
+	mode := t.OptString(2, "bt") + "\x00" // Load takes an empty mode for both, where Lua's allows neither
+	if err := l.loadArgument(t, mode); err != nil {
 		t.PushNil()
 		t.PushString(err.Error())
 		return 2, nil

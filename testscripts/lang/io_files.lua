@@ -128,6 +128,8 @@ do -- loadfile and dofile
   same(pack(loadfile(name, "t", {debug = debug, x = 5})()), 2, 5)
   holding("#!\n" .. string.dump(function() return coroutine.yield(1) + 1 end)):close()
   same(pack(loadfile(name, "t")), nil, "attempt to load a binary chunk (mode is 't')")
+  same(pack(loadfile(name, "")), nil, "attempt to load a binary chunk (mode is '')")
+  same(pack(loadfile(name, "t\0b")), nil, "attempt to load a binary chunk (mode is 't')")
   local run = coroutine.wrap(dofile)
   assert(run(name) == 1 and run(41) == 42)
   assert(os.remove(name))

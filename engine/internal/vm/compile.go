@@ -11,7 +11,7 @@ import (
 // Compile turns source or a binary chunk into a function, if mode has "t" or "b" to allow it.
 // The result keeps both strings, so they must not be views. Affords is that of compile.Options, and may not be nil.
 func Compile(chunk, name, mode string, affords func(bytes int) bool) (*bytecode.Proto, error) {
-	kind := "text"
+	kind, mode := "text", beforeNUL(mode)
 	if strings.HasPrefix(chunk, bytecode.Signature[:1]) {
 		kind = "binary"
 	}
