@@ -8,6 +8,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/number"
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
@@ -82,9 +83,10 @@ type Key struct {
 
 // KeyOf returns the key that a value stands for in a table.
 func KeyOf(v engine.Value) Key {
-	switch f, isFloat := v.Float(); {
-	case isFloat && f == float64(int64(f)):
-		return IntegerKey(int64(f))
+	f, isFloat := v.Float()
+	switch i, exact := number.FloatToInt(f); {
+	case isFloat && exact:
+		return IntegerKey(i)
 	case isFloat:
 		return Key{kind: engine.TypeNumber, text: strconv.FormatFloat(f, 'x', -1, 64)}
 	case v.Type() == engine.TypeString || v.Address() == 0:
