@@ -92,6 +92,7 @@ var endingSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 // runToEnd returns the exit code as a shell would. A terminal sends Ctrl-C to the host itself.
 func runToEnd(child *exec.Cmd) (int, error) {
 	signals := make(chan os.Signal, 1)
+	defer close(signals) // ends the goroutine below
 	for _, s := range endingSignals {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
