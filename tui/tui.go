@@ -69,11 +69,11 @@ func runWithAdapter(settings session.Options, plain bool) (exitCode int, err err
 		return 1, err
 	}
 	defer connection.Close()
-	return Run(session.New(connection, settings), plain)
+	return run(session.New(connection, settings), plain)
 }
 
-// Run shows a session over any connection, on the front end that suits the standard streams.
-func Run(s *session.Session, plain bool) (exitCode int, err error) {
+// run shows a session on the front end that suits the standard streams.
+func run(s *session.Session, plain bool) (exitCode int, err error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer signal.Stop(signals)

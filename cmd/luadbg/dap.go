@@ -22,11 +22,7 @@ func newDAPCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if folder != "" {
-				code, err := dap.RunProgram(folder)
-				if err != nil {
-					return err
-				}
-				return exitWith(code)
+				return exitOrFail(dap.RunProgram(folder))
 			}
 			self, err := os.Executable()
 			if err != nil {

@@ -55,11 +55,7 @@ terminal, commands are read line by line. The word "debug" may be left out.`,
 			IgnoreEnv: config.Stdlib.IgnoreEnv, ShowVersion: config.ShowVersion,
 		}
 		options.ModulePath = stdlib.New(config.Stdlib).LuaPath()
-		code, err := tui.Debug(launch, options)
-		if err != nil {
-			return err
-		}
-		return exitWith(code)
+		return exitOrFail(tui.Debug(launch, options))
 	})
 }
 

@@ -44,6 +44,14 @@ func exitWith(code int) error {
 	return exitStatus(code)
 }
 
+// exitOrFail is exitWith for a run that may not have started.
+func exitOrFail(code int, err error) error {
+	if err != nil {
+		return err
+	}
+	return exitWith(code)
+}
+
 func main() {
 	if standalone.IsLuaName(os.Args[0]) {
 		os.Exit(runAsLua(os.Args[0], os.Args[1:]))

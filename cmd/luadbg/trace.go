@@ -59,10 +59,3 @@ A PATTERN matches a function's name (decode, json.decode, 'Parser:*') or its fil
 		return exitOrFail(command.Trace(config, output, o, summaryOnly))
 	})
 }
-
-func exitOrFail(code int, err error) error {
-	if err != nil {
-		return err
-	}
-	return exitWith(code)
-}

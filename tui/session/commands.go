@@ -223,33 +223,3 @@ func (s *Session) help(_ context.Context, name string) error {
 	}
 	return nil
 }
-
-// Reference returns the table as Markdown.
-func Reference() string {
-	code := func(words ...string) string {
-		if len(words) == 0 {
-			return ""
-		}
-		return "`" + strings.ReplaceAll(strings.Join(words, "` `"), "|", `\|`) + "`"
-	}
-	var page strings.Builder
-	for _, topic := range Topics {
-		fmt.Fprintf(&page, "\n### %s\n\n", topic.Title)
-		named := slices.ContainsFunc(topic.Commands, func(c Command) bool { return c.Typed() })
-		if named {
-			page.WriteString("| Keys | Command | Also | Effect |\n|---|---|---|---|\n")
-		} else {
-			page.WriteString("| Keys | Effect |\n|---|---|\n")
-		}
-		for _, c := range topic.Commands {
-			cells := []string{code(c.KeyList()...), c.Help}
-			if c.Typed() {
-				cells = slices.Insert(cells, 1, code(c.Synopsis()), code(c.Aliases...))
-			} else if named {
-				cells = slices.Insert(cells, 1, "", "")
-			}
-			fmt.Fprintf(&page, "| %s |\n", strings.Join(cells, " | "))
-		}
-	}
-	return page.String()
-}

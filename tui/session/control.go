@@ -110,7 +110,7 @@ func (s *Session) restart(ctx context.Context, _ string) error {
 		}
 		return !lasts
 	})
-	s.followEdits(ctx)
+	s.followEdits()
 	s.inbox.take() // they are about the run that is being given up
 	err := s.resume("restart", nil)
 	if s.forgetHistory(); err != nil {

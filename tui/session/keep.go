@@ -3,7 +3,6 @@ package session
 // This file carries breakpoints and watches over to the next run.
 
 import (
-	"context"
 	"slices"
 
 	"github.com/luadbg/luadbg/dap"
@@ -14,7 +13,7 @@ import (
 
 var defaultCatch = saved.Breakpoint{Catch: dap.FilterUncaught}
 
-func (s *Session) restore(ctx context.Context) {
+func (s *Session) restore() {
 	s.breakpoints = []Breakpoint{{Breakpoint: defaultCatch, verified: true}}
 	if s.options.SavedPath == "" {
 		return
@@ -41,7 +40,7 @@ func (s *Session) restore(ctx context.Context) {
 		s.breakpoints = append(s.breakpoints, b)
 	}
 	s.watches = state.Watches
-	s.followEdits(ctx)
+	s.followEdits()
 	if len(state.Breakpoints)+len(state.Watches) > 0 {
 		s.say(text.Dim, "Restored %s and %s from the last run.",
 			text.Count(len(state.Breakpoints), "breakpoint", "breakpoints"), text.Count(len(state.Watches), "watch", "watches"))
@@ -49,7 +48,7 @@ func (s *Session) restore(ctx context.Context) {
 }
 
 // followEdits moves each line breakpoint to where its text now is on disk, and sends all breakpoints.
-func (s *Session) followEdits(context.Context) {
+func (s *Session) followEdits() {
 	files := map[string]*source.File{}
 	for i := range s.breakpoints {
 		b := &s.breakpoints[i]

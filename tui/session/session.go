@@ -139,7 +139,7 @@ func (s *Session) configure(ctx context.Context) error {
 	if s.options.Script != "" {
 		s.show(ctx, Place{Source: fileSource(s.absolute(s.options.Script)), Line: 1})
 	}
-	s.restore(ctx)
+	s.restore()
 	for _, place := range s.options.Breaks {
 		if err := s.addBreak(ctx, place); err != nil {
 			return fmt.Errorf("-b %s: %w", place, err)

@@ -2,7 +2,9 @@ package session
 
 import (
 	"flag"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +12,36 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite the reference in docs/terminal.md")
+
+// markdown returns the table as Markdown.
+func markdown() string {
+	code := func(words ...string) string {
+		if len(words) == 0 {
+			return ""
+		}
+		return "`" + strings.ReplaceAll(strings.Join(words, "` `"), "|", `\|`) + "`"
+	}
+	var page strings.Builder
+	for _, topic := range Topics {
+		fmt.Fprintf(&page, "\n### %s\n\n", topic.Title)
+		named := slices.ContainsFunc(topic.Commands, func(c Command) bool { return c.Typed() })
+		if named {
+			page.WriteString("| Keys | Command | Also | Effect |\n|---|---|---|---|\n")
+		} else {
+			page.WriteString("| Keys | Effect |\n|---|---|\n")
+		}
+		for _, c := range topic.Commands {
+			cells := []string{code(c.KeyList()...), c.Help}
+			if c.Typed() {
+				cells = slices.Insert(cells, 1, code(c.Synopsis()), code(c.Aliases...))
+			} else if named {
+				cells = slices.Insert(cells, 1, "", "")
+			}
+			fmt.Fprintf(&page, "| %s |\n", strings.Join(cells, " | "))
+		}
+	}
+	return page.String()
+}
 
 func TestReferenceFollowsTheTable(t *testing.T) {
 	const path, marker = "../../docs/terminal.md", "-update -->\n"
@@ -22,10 +54,10 @@ func TestReferenceFollowsTheTable(t *testing.T) {
 	case !found:
 		t.Fatalf("%s has lost the comment before its reference", path)
 	case *update:
-		if err := os.WriteFile(path, []byte(manual+marker+Reference()), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(manual+marker+markdown()), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	case reference != Reference():
+	case reference != markdown():
 		t.Errorf("%s is out of date; run: go test ./tui/session -run TestReference -update", path)
 	}
 }

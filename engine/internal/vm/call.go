@@ -184,7 +184,7 @@ func (m *Machine) resolveCall(args int) int {
 		if handler.IsNil() {
 			m.fail(m.notCallable(callee))
 		}
-		if chain > MaxCallChain {
+		if chain > maxCallChain {
 			m.fail("'__call' chain too long; possible loop")
 		}
 		m.push(t, handler)
@@ -195,8 +195,8 @@ func (m *Machine) resolveCall(args int) int {
 	}
 }
 
-// MaxCallChain bounds a chain of __call. Each link shifts the arguments, so a loop would take minutes to fill the stack.
-const MaxCallChain = 20_000
+// maxCallChain bounds a chain of __call. Each link shifts the arguments, so a loop would take minutes to fill the stack.
+const maxCallChain = 20_000
 
 // roomFor returns the slots that a function needs beyond its arguments.
 func (m *Machine) roomFor(callee heap.Value) int {

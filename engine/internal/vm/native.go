@@ -207,15 +207,8 @@ func (n *Native) Patterns() *pattern.Cache {
 	return n.patterns
 }
 
-// NewState pushes a userdata that holds a zero T, which must be free of pointers and references.
-func NewState[T any](n *Native) *T {
-	v := n.heap.NewUserdata(heap.SizeOf[T](), 0, nil)
-	n.Push(v)
-	return heap.Overlay[T](n.mem.UserBytes(v))
-}
-
-// StateIn returns the T in a userdata that NewState made. Its content is as trustworthy as a slot's.
-func StateIn[T any](n *Native, v heap.Value) *T {
+// stateIn returns the T at the start of a userdata that a pure native made. Its content is as trustworthy as a slot's.
+func stateIn[T any](n *Native, v heap.Value) *T {
 	state := heap.Overlay[T](n.ownBytes(v))
 	if state == nil {
 		n.tampered()
@@ -248,7 +241,7 @@ func (b Buffer) content() (used *int, content []byte) {
 	if v.IsNil() {
 		return nil, nil
 	}
-	used, content = StateIn[int](b.n, v), b.n.mem.UserBytes(v)[heap.SizeOf[int]():]
+	used, content = stateIn[int](b.n, v), b.n.mem.UserBytes(v)[heap.SizeOf[int]():]
 	return used, content[:*used]
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/number"
 )
 
-// maxChain bounds a chain of __index, __newindex or __call, which may be a loop.
+// maxChain bounds a chain of __index or __newindex, which may be a loop.
 const maxChain = 2000
 
 // index returns object[key], or else a function and the object to call it with.
