@@ -1,7 +1,7 @@
 // Package stdlib opens Lua's ten standard libraries.
 //
 // The functions that reach the outside (io, os, package, print, warnings and
-// entropy) are written here against the public engine API alone, so that they are
+// entropy) are written here and change a State only through the engine's API, so that they are
 // recorded and replayed like any host's. The pure ones run inside the VM.
 package stdlib
 

@@ -2,6 +2,8 @@
 
 package standalone
 
+// This file keeps the link named lua, in a folder that only its user can change.
+
 import (
 	"fmt"
 	"hash/fnv"

@@ -2,6 +2,8 @@
 
 package heap
 
+// This file does without Linux's advice on pages, on macOS and the BSDs.
+
 import (
 	"unsafe"
 

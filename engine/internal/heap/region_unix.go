@@ -2,6 +2,8 @@
 
 package heap
 
+// This file reserves and commits address space on Unix.
+
 import (
 	"math"
 	"sync"

@@ -1,5 +1,7 @@
 package heap
 
+// This file reserves and commits address space on Windows.
+
 import (
 	"math"
 	"unsafe"

@@ -1,5 +1,7 @@
 package heap
 
+// This file is a Lua value: a tag and a payload.
+
 import "math"
 
 // A Tag says how to read a Value's payload. It fills a word so that a Value has

@@ -2,6 +2,8 @@
 
 package system
 
+// This file has the shell, the clock and files on Unix.
+
 import (
 	"errors"
 	"os"

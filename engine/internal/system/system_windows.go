@@ -1,5 +1,7 @@
 package system
 
+// This file has the shell, the clock and files on Windows.
+
 import (
 	"cmp"
 	"crypto/rand"

@@ -1,5 +1,7 @@
 package vm
 
+// This file turns a chunk of either kind into bytecode.
+
 import (
 	"fmt"
 	"strings"
