@@ -108,12 +108,12 @@ func TestFindingAHangInARealTerminal(t *testing.T) {
 }
 
 func TestSteppingBackAndAskingWhyInARealTerminal(t *testing.T) {
-	term := openTerminal(t, "local user = { nmae = 'Ada' }\nlocal name = user.name\nprint(name:upper())\n", "", "main.lua")
+	term := openTerminal(t, "local user = { namme = 'Ada' }\nlocal name = user.name\nprint(name:upper())\n", "", "main.lua")
 	term.see(`1 ▶`)
 	term.press("c")
 	term.see(`ERROR`)
 	term.press("w")
-	term.see(`did you mean "nmae"\?`)
+	term.see(`did you mean "namme"\?`)
 	term.press("N", "N")
 	term.see(`PAST[^\f]*2 ◀`)
 	term.press("q")
