@@ -16,7 +16,7 @@ import (
 
 const (
 	framePage = 100
-	maxFrames = 10_000 // more would not fit in one message
+	maxFrames = 5000 // the most that the adapter gives in one response
 )
 
 func (s *Session) loadFrames(ctx context.Context, thread, depth int) error {
