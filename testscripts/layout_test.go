@@ -59,7 +59,7 @@ func TestLayout(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			documented = documented || file.Doc != nil
+			documented = documented || file.Doc.Text() != ""
 			for _, spec := range file.Imports {
 				imported, _ := strconv.Unquote(spec.Path.Value)
 				checkImport(t, folder+"/"+filepath.Base(name), imported)
