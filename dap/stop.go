@@ -14,8 +14,11 @@ import (
 	"github.com/luadbg/luadbg/hooks/debugger"
 )
 
-// maxFrames is how many frames a client gets at once.
-const maxFrames = 1000
+// A client gets defaultFrames of a stack at once, or as many as it asks for up to MaxFrames.
+const (
+	defaultFrames = 1000
+	MaxFrames     = 5000
+)
 
 // A stopState numbers what the client has been shown of one stop.
 type stopState struct {
@@ -152,7 +155,7 @@ func (s *stopState) stackTrace(_ context.Context, arguments godap.StackTraceArgu
 	frames := s.Stack(thread)
 	body := godap.StackTraceResponseBody{StackFrames: []godap.StackFrame{}, TotalFrames: len(frames)}
 	frames = frames[min(max(arguments.StartFrame, 0), len(frames)):]
-	levels := min(cmp.Or(max(arguments.Levels, 0), maxFrames), 5*maxFrames, len(frames))
+	levels := min(cmp.Or(max(arguments.Levels, 0), defaultFrames), MaxFrames, len(frames))
 	for _, frame := range frames[:levels] {
 		info := s.Describe(frame)
 		out := godap.StackFrame{Id: s.frameID(frame), Name: info.Name}

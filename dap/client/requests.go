@@ -1,6 +1,6 @@
 package client
 
-// This file gives each request its types.
+// This file gives types to the requests that the terminal makes. Call sends any other.
 
 import (
 	"context"
@@ -39,21 +39,6 @@ func (c *Client) ConfigurationDone(ctx context.Context) error {
 	return c.Call(ctx, "configurationDone", nil, nil)
 }
 
-// Restart runs the program again, with the same breakpoints except those on data and instructions.
-func (c *Client) Restart(ctx context.Context) error {
-	return c.Call(ctx, "restart", nil, nil)
-}
-
-// Terminate ends the program.
-func (c *Client) Terminate(ctx context.Context) error {
-	return c.Call(ctx, "terminate", nil, nil)
-}
-
-// Disconnect ends the session.
-func (c *Client) Disconnect(ctx context.Context) error {
-	return c.Call(ctx, "disconnect", nil, nil)
-}
-
 // SetBreakpoints replaces the breakpoints of a source.
 func (c *Client) SetBreakpoints(ctx context.Context, source godap.Source, breakpoints []godap.SourceBreakpoint) ([]godap.Breakpoint, error) {
 	body, err := call[godap.SetBreakpointsResponseBody](ctx, c, "setBreakpoints", godap.SetBreakpointsArguments{Source: source, Breakpoints: breakpoints})
@@ -89,12 +74,6 @@ func (c *Client) SetExceptionBreakpoints(ctx context.Context, filters []godap.Ex
 	return body.Breakpoints, err
 }
 
-// BreakpointLocations lists the places in some lines that can take a breakpoint.
-func (c *Client) BreakpointLocations(ctx context.Context, arguments godap.BreakpointLocationsArguments) ([]godap.BreakpointLocation, error) {
-	body, err := call[godap.BreakpointLocationsResponseBody](ctx, c, "breakpointLocations", arguments)
-	return body.Breakpoints, err
-}
-
 // Continue lets the program go on.
 func (c *Client) Continue(ctx context.Context) error {
 	return c.Call(ctx, "continue", godap.ContinueArguments{}, nil)
@@ -110,36 +89,15 @@ func (c *Client) Next(ctx context.Context, arguments dap.StepArguments) error {
 	return c.Call(ctx, "next", arguments, nil)
 }
 
-// StepIn steps into calls.
-func (c *Client) StepIn(ctx context.Context, arguments dap.StepArguments) error {
-	return c.Call(ctx, "stepIn", arguments, nil)
-}
-
-// StepOut runs until the frame returns.
-func (c *Client) StepOut(ctx context.Context, arguments dap.StepArguments) error {
-	return c.Call(ctx, "stepOut", arguments, nil)
-}
-
 // StepInTargets lists the calls left on a frame's line.
 func (c *Client) StepInTargets(ctx context.Context, frameID int) ([]godap.StepInTarget, error) {
 	body, err := call[godap.StepInTargetsResponseBody](ctx, c, "stepInTargets", godap.StepInTargetsArguments{FrameId: frameID})
 	return body.Targets, err
 }
 
-// RunTo runs until a place is reached.
-func (c *Client) RunTo(ctx context.Context, arguments dap.RunToArguments) error {
-	return c.Call(ctx, dap.RequestRunTo, arguments, nil)
-}
-
 // Input feeds the program's standard input.
 func (c *Client) Input(ctx context.Context, arguments dap.InputArguments) error {
 	return c.Call(ctx, dap.RequestInput, arguments, nil)
-}
-
-// Threads lists the running chain and the first of the other coroutines.
-func (c *Client) Threads(ctx context.Context) ([]godap.Thread, error) {
-	body, err := call[godap.ThreadsResponseBody](ctx, c, "threads", nil)
-	return body.Threads, err
 }
 
 // StackTrace returns a page of a thread's frames.
@@ -164,11 +122,6 @@ func (c *Client) Evaluate(ctx context.Context, arguments godap.EvaluateArguments
 	return call[godap.EvaluateResponseBody](ctx, c, "evaluate", arguments)
 }
 
-// SetVariable assigns to a child of a reference.
-func (c *Client) SetVariable(ctx context.Context, arguments godap.SetVariableArguments) (godap.SetVariableResponseBody, error) {
-	return call[godap.SetVariableResponseBody](ctx, c, "setVariable", arguments)
-}
-
 // SetExpression assigns to an expression.
 func (c *Client) SetExpression(ctx context.Context, arguments godap.SetExpressionArguments) (godap.SetExpressionResponseBody, error) {
 	return call[godap.SetExpressionResponseBody](ctx, c, "setExpression", arguments)
@@ -178,11 +131,6 @@ func (c *Client) SetExpression(ctx context.Context, arguments godap.SetExpressio
 func (c *Client) Completions(ctx context.Context, arguments godap.CompletionsArguments) ([]godap.CompletionItem, error) {
 	body, err := call[godap.CompletionsResponseBody](ctx, c, "completions", arguments)
 	return body.Targets, err
-}
-
-// ExceptionInfo describes the error that the program stopped at.
-func (c *Client) ExceptionInfo(ctx context.Context, threadID int) (godap.ExceptionInfoResponseBody, error) {
-	return call[godap.ExceptionInfoResponseBody](ctx, c, "exceptionInfo", godap.ExceptionInfoArguments{ThreadId: threadID})
 }
 
 // Source returns the text of a source as it was loaded.
@@ -195,12 +143,6 @@ func (c *Client) Source(ctx context.Context, source godap.Source) (string, error
 func (c *Client) LoadedSources(ctx context.Context) ([]godap.Source, error) {
 	body, err := call[godap.LoadedSourcesResponseBody](ctx, c, "loadedSources", nil)
 	return body.Sources, err
-}
-
-// Disassemble lists the instructions around an address.
-func (c *Client) Disassemble(ctx context.Context, arguments godap.DisassembleArguments) ([]godap.DisassembledInstruction, error) {
-	body, err := call[godap.DisassembleResponseBody](ctx, c, "disassemble", arguments)
-	return body.Instructions, err
 }
 
 // Bytecode returns a frame's function and registers.

@@ -29,7 +29,7 @@ const (
 )
 
 // otherBorder has the seeds below 100,000 in which # finds another border of a table with holes, as the manual allows.
-var otherBorder = []uint64{15872, 26509, 54618, 96423}
+var otherBorder = []uint64{15872, 26509, 54618, 92286, 96423}
 
 func TestRandomProgramsDoWhatTheReferenceDoes(t *testing.T) {
 	reference, binary := testenv.NeedReference(t, "lua"), *luadbg
