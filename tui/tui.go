@@ -49,6 +49,9 @@ func Debug(launch dap.LaunchArguments, options Options) (exitCode int, err error
 		Begin: func(ctx context.Context, c *client.Client) error { return c.Launch(ctx, launch) },
 	}
 	if !options.Fresh {
+		if onPath, err := exec.LookPath(program); err == nil && script == "" {
+			program = onPath
+		}
 		// A missing script is for the launch to report.
 		if settings.SavedPath, err = saved.Path(program); err != nil && !errors.Is(err, os.ErrNotExist) {
 			fmt.Fprintln(os.Stderr, "luadbg: breakpoints and watches cannot be saved:", err)

@@ -74,7 +74,6 @@ async function useConsole(code: Workbench): Promise<void> {
 }
 
 async function askWhy(code: Workbench): Promise<void> {
-  await code.setExpanded('Coroutines', false);
   await code.choose(code.row(code.view('Variables'), /because of/), 'Why This Value?');
   await code.expectRows(code.view('Why'), new RegExp(
     `^order.customer.address ?is nil\n[^]*shop.lua:${lineOf('order')} the table was created.*\nthe key "address" was never set; did you mean "adress"\\?$`));
