@@ -92,6 +92,7 @@ func TestRestartAttachesAgainAndTerminateEndsTheProgram(t *testing.T) {
 	s.Break("count")
 	s.Run()
 	s.Do("restart", nil)
+	s.Threads() // the response comes before the configuration is done
 	p.Say("x")
 	s.WantStop("breakpoint", "count")
 	s.Do("terminate", nil)

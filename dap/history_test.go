@@ -519,3 +519,63 @@ print(collectgarbage("count"), {}, math.type(#cache))`
 	want(t, strings.Count(plain, "\n"), 306)
 	want(t, run(true), plain)
 }
+
+func TestAFunctionBreakpointFollowsAssignmentsInBothDirections(t *testing.T) {
+	t.Parallel()
+	s := daptest.Load(t, `
+local function make(label)
+  return function()
+    return label --@body
+  end
+end
+app = {}
+app.handler = make("first")
+app.handler()
+app = {handler = os.time}
+print(app.handler()) --@native
+app = nil --@last`)
+	s.Break("last")
+	s.Do("setFunctionBreakpoints", args{"breakpoints": []args{{"name": "app.handler"}}})
+	s.Run()
+	s.WantStop("function breakpoint", "body")
+	s.Go("continue", "function breakpoint", "native")
+	s.Go("continue", "breakpoint", "last")
+	s.Go("reverseContinue", "function breakpoint", "native")
+	s.Go("reverseContinue", "function breakpoint", "body")
+}
+
+func TestWhyAsksAboutVarargsResultsAndTheError(t *testing.T) {
+	t.Parallel()
+	s := daptest.Debug(t, `
+local function second(first, ...)
+  return (select(2, ...)) --@inside
+end
+local got = second(1, 2, ("x"):rep(3)) --@call
+error({got}) --@raise`, "inside")
+	why := func(reference int, name string) string {
+		return daptest.Ask[dap.Answer](s, dap.RequestWhy, args{"variablesReference": reference, "name": name}).Conclusion
+	}
+	s.WantStop("breakpoint", "inside")
+	const origin = `it was returned by string.rep("x", 3)`
+	want(t, why(s.Find(s.Frame(), "Locals", "...").VariablesReference, "[2]"), origin)
+	s.Step("stepOut", "call")
+	want(t, why(s.Find(s.Frame(), "Locals").VariablesReference, "(return)"), origin)
+	s.Go("continue", "exception", "raise")
+	want(t, why(0, "err"), "it was created here")
+	s.Step("stepBack", "raise")
+	s.WantRefusal("evaluate", args{"expression": "table.insert(arg, 1)", "context": "repl"}, "past")
+}
+
+func TestAStepBackLeapsOverALongCall(t *testing.T) {
+	t.Parallel()
+	s := daptest.Load(t, `
+local function work()
+  for i = 1, 3e5 do local _ = {tostring(i)} end
+end
+local before = 1 --@before
+pcall(work) --@call
+error("done") --@last`)
+	s.Run()
+	s.WantStop("exception", "last")
+	s.Step("stepBack", "last", "call", "before")
+}

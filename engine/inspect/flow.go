@@ -69,6 +69,7 @@ const (
 	NoFlow      FlowKind = iota // it does not write that register
 	Copied                      // from X; for `and` and `or`, only if Applies says so
 	Literal                     //
+	Cleared                     // set to nil
 	Indexed                     // X[Y]
 	Returned                    // result N of the function X
 	Iterated                    // result N of the iterator X, called with the next two registers
@@ -118,8 +119,10 @@ func FlowInto(p *Proto, pc, register int) Flow {
 			return Flow{Kind: Compared}
 		}
 		return Flow{Kind: Literal}
-	case bytecode.OpLoadI, bytecode.OpLoadF, bytecode.OpLoadK, bytecode.OpLoadKX, bytecode.OpLoadFalse, bytecode.OpLoadNil:
+	case bytecode.OpLoadI, bytecode.OpLoadF, bytecode.OpLoadK, bytecode.OpLoadKX, bytecode.OpLoadFalse:
 		return Flow{Kind: Literal}
+	case bytecode.OpLoadNil:
+		return Flow{Kind: Cleared}
 	case bytecode.OpGetTabUp, bytecode.OpGetTable, bytecode.OpGetI, bytecode.OpGetField, bytecode.OpSelf:
 		if register != i.A() {
 			return Flow{Kind: Copied, X: b}
@@ -281,4 +284,13 @@ func NextKey(fn, table, key engine.Value) (engine.Value, bool) {
 		return engine.Value(m.View(next)), found
 	}
 	return engine.Value{}, false
+}
+
+// IsNumeric reports whether v is a number, or a string that arithmetic takes for one.
+func IsNumeric(v engine.Value) bool {
+	if v.Type() != engine.TypeString {
+		return v.Type() == engine.TypeNumber
+	}
+	_, ok := vm.ParseNumber(v.String())
+	return ok
 }

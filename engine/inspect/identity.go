@@ -98,6 +98,12 @@ func KeyOf(v engine.Value) Key {
 // IntegerKey is KeyOf for an integer.
 func IntegerKey(i int64) Key { return Key{kind: engine.TypeNumber, text: strconv.FormatInt(i, 10)} }
 
+// Integer returns the key's value, if that is an integer.
+func (k Key) Integer() (int64, bool) {
+	i, err := strconv.ParseInt(k.text, 10, 64)
+	return i, err == nil && k.kind == engine.TypeNumber
+}
+
 // StringKey is KeyOf for a string, which need not exist.
 func StringKey(s string) Key { return Key{kind: engine.TypeString, text: s} }
 

@@ -70,6 +70,9 @@ func WatchTable(w *engine.Watcher, v engine.Value, watch bool) bool {
 	return watcher(w).WatchTable(vm.View(v), watch)
 }
 
+// ClearWatches ends OnWrite events for all tables.
+func ClearWatches(w *engine.Watcher) { watcher(w).ClearWatches() }
+
 // WriteSite returns the Lua instruction that made, or led to, the write of an OnWrite event.
 // The Code is the zero one if a host did it.
 func WriteSite(e *engine.Event) (Code, int) { return Code(details(e).Code), details(e).PC }

@@ -131,7 +131,10 @@ func (s *Stop) Execute(ctx context.Context, frame engine.CallInfo, text string) 
 		expression = ""
 	}
 	if s.ReadOnly() && expression != "" {
-		return s.Look(ctx, frame, expression)
+		// A call that returns nothing can only have been made for its effect, which is undone.
+		if result, err := s.Look(ctx, frame, expression); err != nil || result.Value != "" {
+			return result, err
+		}
 	}
 	values, err := s.execute(ctx, snippet, s.complete(inspect.Scope{Frame: frame}, text))
 	if err != nil {

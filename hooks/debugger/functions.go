@@ -4,6 +4,7 @@ package debugger
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine"
@@ -30,16 +31,17 @@ func (n dottedName) defines(p *inspect.Proto) bool {
 func (n dottedName) mayName(p *inspect.Proto) bool { return lastPart(p.Name) == lastPart(string(n)) }
 
 // lookUp follows the name from the globals or from a loaded module, without running any code.
-func (n dottedName) lookUp(state *engine.State) engine.Value {
+// If passed is not nil, it is given each value that the search looks into.
+func (n dottedName) lookUp(state *engine.State, passed func(engine.Value)) engine.Value {
 	parts := strings.Split(string(n), ".")
 	loaded := state.Registry().Field(engine.RegistryLoaded)
 	for split := range len(parts) + 1 {
 		v := state.Globals()
 		if split > 0 {
-			v = loaded.Field(strings.Join(parts[:split], "."))
+			v = inherited(loaded, strings.Join(parts[:split], "."), passed)
 		}
 		for _, part := range parts[split:] {
-			v = inherited(v, part)
+			v = inherited(v, part, passed)
 		}
 		if v.Type() == engine.TypeFunction {
 			return v
@@ -51,8 +53,11 @@ func (n dottedName) lookUp(state *engine.State) engine.Value {
 // maxInheritance bounds a walk along __index, which may be a loop.
 const maxInheritance = 20
 
-func inherited(v engine.Value, name string) engine.Value {
+func inherited(v engine.Value, name string, passed func(engine.Value)) engine.Value {
 	for range maxInheritance {
+		if passed != nil {
+			passed(v)
+		}
 		if field := v.Field(name); field.Type() > engine.TypeNil {
 			return field
 		}
@@ -102,13 +107,16 @@ func (d *Debugger) verify(b *Breakpoint) {
 }
 
 // lookUpFunctions binds names to the functions that have them now, which is the only way to find a native.
+// The tables on the way are watched for later assignments, unless a definition or a library has the name.
 func (t *Target) lookUpFunctions() {
 	var mask engine.Mask
+	inspect.ClearWatches(t.paths)
 	for _, a := range t.functions {
 		if a.kind != onFunction {
 			continue
 		}
-		if fn := a.name.lookUp(t.state); fn.Type() == engine.TypeFunction && (a.value == nil || !a.value.Value().Equal(fn)) {
+		var tables []engine.Value
+		if fn := a.name.lookUp(t.state, func(v engine.Value) { tables = append(tables, v) }); fn.Type() == engine.TypeFunction && (a.value == nil || !a.value.Value().Equal(fn)) {
 			drop(a.value)
 			code, isLua := inspect.CodeOf(fn)
 			if a.value, a.native = inspect.NewWeak(fn), !isLua; isLua {
@@ -118,10 +126,21 @@ func (t *Target) lookUpFunctions() {
 		}
 		if a.native {
 			mask = engine.OnCall
+		} else if !a.defined {
+			for _, table := range tables {
+				inspect.WatchTable(t.paths, table, true)
+			}
 		}
 	}
 	if mask != t.calls.Mask() {
 		t.calls.SetMask(mask, 0)
+	}
+}
+
+func (t *Target) notifyPath(e *engine.Event) {
+	if key := e.Value(1); key.Type() == engine.TypeString && e.Value(3).Type() >= engine.TypeTable &&
+		slices.ContainsFunc(t.functions, func(a *armed) bool { return strings.Contains(string(a.name), key.String()) }) {
+		t.lookUpFunctions()
 	}
 }
 
@@ -131,5 +150,5 @@ func (a *armed) entered(frame engine.CallInfo, p *inspect.Proto) bool {
 	if frame.Serial() != inspect.Tick(state) {
 		return false // a loop has come back to the first instruction
 	}
-	return a.name.defines(p) || a.name.lookUp(state).Equal(frame.Function())
+	return a.name.defines(p) || a.name.lookUp(state, nil).Equal(frame.Function())
 }

@@ -69,10 +69,7 @@ type leg struct {
 
 // legsBack follows a frame back to its call, then its caller, and so on. Beyond the outermost, any code will do.
 func (s *Stop) legsBack(from engine.CallInfo, motion Motion) (legs []leg) {
-	each := leg{steps: true, motion: motion, anywhere: motion.Instruction}
-	if code, _ := inspect.Executing(luaFrame(from)); code.Proto() != nil && s.target.skips(code.Proto()) {
-		each.anywhere = true
-	}
+	each := leg{steps: true, motion: motion, anywhere: motion.Instruction || s.choseSkipped(luaFrame(from))}
 	if from.Valid() && motion.Direction != Into {
 		for _, frame := range s.Stack(from.Thread()) {
 			code, _ := inspect.Executing(frame.CallInfo)

@@ -109,12 +109,8 @@ func (n *frameNode) rows(s *Stop) []Variable {
 	var rows []Variable
 	if !n.upvalues && n.frame == s.frame {
 		for i, w := range s.values {
-			name := "(return)"
-			if i > 0 {
-				name = fmt.Sprintf("(return %d)", i+1)
-			}
 			if w != nil {
-				rows = append(rows, virtual(s.describe(name, "", n.frame, w.Value())))
+				rows = append(rows, virtual(s.describe(returnName(i), "", n.frame, w.Value())))
 			}
 		}
 	}
@@ -122,7 +118,7 @@ func (n *frameNode) rows(s *Stop) []Variable {
 		if n.upvalues {
 			return (&valueNode{held: held{view: n.frame.Function()}, frame: n.frame}).functionParts(s)
 		}
-		return append(rows, s.numbered("(argument %d)", 1, n.frame, n.frame.Registers())...)
+		return append(rows, s.numbered(argumentName, 1, n.frame, n.frame.Registers())...)
 	}
 	for _, v := range n.variables() {
 		if v.Name == "_ENV" && n.upvalues && v.Value.Equal(s.state.Globals()) {
@@ -136,9 +132,24 @@ func (n *frameNode) rows(s *Stop) []Variable {
 		rows = append(rows, row)
 	}
 	if varargs := n.frame.Varargs(); !n.upvalues && len(varargs) > 0 {
-		rows = append(rows, folder("...", listPreview(varargs), func() []Variable { return s.numbered("[%d]", 1, n.frame, n.frame.Varargs()) }))
+		rows = append(rows, Variable{Name: "...", Value: listPreview(varargs), Virtual: true, Children: varargsNode{n.frame}})
 	}
 	return rows
+}
+
+const argumentName = "(argument %d)"
+
+func returnName(i int) string {
+	if i == 0 {
+		return "(return)"
+	}
+	return fmt.Sprintf("(return %d)", i+1)
+}
+
+type varargsNode struct{ frame engine.CallInfo }
+
+func (n varargsNode) children(s *Stop, kind ChildKind, start int) iter.Seq[Variable] {
+	return listNode(func() []Variable { return s.numbered("[%d]", 1, n.frame, n.frame.Varargs()) }).children(s, kind, start)
 }
 
 func (s *Stop) numbered(format string, first int, frame engine.CallInfo, values []engine.Value) []Variable {

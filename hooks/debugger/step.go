@@ -75,7 +75,7 @@ func (s *Stop) Step(thread *engine.Thread, from engine.CallInfo, motion Motion) 
 		st.entering = true
 	}
 	if code, _ := inspect.Executing(from); code.Proto() != nil {
-		st.line, st.anywhere = code.Proto().Line(st.pc), st.anywhere || s.target.skips(code.Proto())
+		st.line, st.anywhere = code.Proto().Line(st.pc), st.anywhere || s.choseSkipped(from)
 	}
 	// From an outer frame, the calls that are under way finish first.
 	if st.entering && from != s.frame && from != s.Top(thread) {
@@ -90,6 +90,12 @@ func (s *Stop) Step(thread *engine.Thread, from engine.CallInfo, motion Motion) 
 		st.pc, st.line = from.PC(), from.Line()
 	}
 	return s.resume(st)
+}
+
+// choseSkipped reports whether the user wants to step in skipped code. An error stops there without being asked to.
+func (s *Stop) choseSkipped(from engine.CallInfo) bool {
+	code, _ := inspect.Executing(from)
+	return code.Proto() != nil && s.Reason != AtError && s.target.skips(code.Proto())
 }
 
 // anyInstruction is the call of a step that starts entering as soon as its own frame runs.

@@ -134,8 +134,9 @@ func (s *Stop) serve() {
 	d.tracing.flush()
 	d.listener.Stopped(s)
 	for !s.resumed {
-		(<-s.jobs)()
-		if !s.resumed {
+		job := <-s.jobs
+		s.target.sync()
+		if job(); !s.resumed {
 			s.target.sync()
 		}
 	}

@@ -23,6 +23,7 @@ type Target struct {
 	state   *engine.State
 	watcher *engine.Watcher
 	calls   *engine.Watcher // sees every call, but only while a native has a breakpoint
+	paths   *engine.Watcher // sees the writes that can give a function the name of a breakpoint
 	unbound bool
 	past    *past   // nil unless the State is recorded
 	replay  *replay // nil unless the State is a replica
@@ -64,12 +65,13 @@ type site struct {
 type armed struct {
 	*Breakpoint
 	actions
-	name   dottedName    // of a function
-	value  *inspect.Weak // the function that has this name now, if any
-	native bool
-	sight                          // of a watched variable
-	since  inspect.Moment          // when it was armed
-	passed map[inspect.Moment]bool // the hits that its count has let through
+	name    dottedName    // of a function
+	value   *inspect.Weak // the function that has this name now, if any
+	native  bool
+	defined bool                    // a function has this name in its definition
+	sight                           // of a watched variable
+	since   inspect.Moment          // when it was armed
+	passed  map[inspect.Moment]bool // the hits that its count has let through
 }
 
 // Bind applies the Debugger to a State, which must be standing still: call it on the State's goroutine, or from
@@ -79,6 +81,7 @@ func (d *Debugger) Bind(state *engine.State) *Target { return d.bind(state, nil)
 func newTarget(d *Debugger, state *engine.State, member *host.Member) *Target {
 	t := &Target{d: d, state: state, member: member, armed: map[*Breakpoint]*armed{}, traps: map[site][]*armed{}}
 	t.watcher, t.calls = state.Watch(always, t.notify), state.Watch(0, t.notifyCall)
+	t.paths = state.Watch(0, t.notifyPath)
 	return t
 }
 
@@ -124,6 +127,7 @@ func (t *Target) Unbind() {
 	t.unbound, t.step = true, nil
 	t.watcher.Remove()
 	t.calls.Remove()
+	t.paths.Remove()
 	t.returned.forget()
 	t.errors.forget()
 	if t.past != nil {
@@ -243,7 +247,7 @@ func (t *Target) patch(code inspect.Code) (verified []*Breakpoint) {
 			t.trap(site{code, a.pc}, a)
 		case a.kind == onFunction && a.name.mayName(p):
 			t.trap(site{code, entryOf(p)}, a)
-			if a.name.defines(p) && a.verify() {
+			if a.defined = a.defined || a.name.defines(p); a.defined && a.verify() {
 				verified = append(verified, a.Breakpoint)
 			}
 		}

@@ -51,6 +51,9 @@ func (s *Stop) subjectOf(ctx context.Context, q Question) (history.Subject, erro
 	} else if q.Text == "" {
 		return at.Culprit()
 	}
+	if subject, ok := s.unnamedSubject(at, q); ok {
+		return subject, nil
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, lookTimeout, errImpatient)
 	defer cancel()
 	switch p, err := s.placeOf(ctx, q); {
@@ -71,6 +74,39 @@ func (s *Stop) subjectOf(ctx context.Context, q Question) (history.Subject, erro
 	default:
 		return at.Upvalue(p.function, p.variable.Index)
 	}
+}
+
+// unnamedSubject is for the values that are shown beside a frame's variables: the error, results and arguments.
+func (s *Stop) unnamedSubject(at history.Stop, q Question) (history.Subject, bool) {
+	frame, first, arguments, format := luaFrame(q.Frame), 0, []engine.Value(nil), "[%d]"
+	switch parent := q.Parent.(type) {
+	case nil:
+		if thrown, ok := s.complete(inspect.Scope{Frame: frame}, q.Text).Values[q.Text]; ok {
+			return at.Raised(q.Text, thrown), true
+		}
+	case varargsNode:
+		frame = parent.frame
+	case *frameNode:
+		frame = parent.frame
+		for i, w := range s.values {
+			if w != nil && frame == s.frame && q.Text == returnName(i) {
+				return at.Result(q.Text, i, w.Value()), true
+			}
+		}
+	default:
+		return history.Subject{}, false
+	}
+	if code, _ := inspect.Executing(frame); code.Proto() != nil {
+		first, arguments = code.Proto().NumParams, frame.Varargs()
+	} else {
+		arguments, format = frame.Registers(), argumentName
+	}
+	for i, v := range arguments[:min(len(arguments), maxChildren)] {
+		if q.Text == fmt.Sprintf(format, i+1) || q.Text == "..." && i == 0 {
+			return at.Argument(q.Text, frame, first+i, v), true
+		}
+	}
+	return history.Subject{}, false
 }
 
 // ask has find search the history for a subject, and makes its entries the ones that GoTo counts.

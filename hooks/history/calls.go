@@ -14,9 +14,10 @@ const handoverTicks = 3
 
 // An argumentLead is argument n of one call, counted from 0.
 type argumentLead struct {
-	frame  inspect.FrameID
-	n      int
-	callee string // if it is known already
+	frame     inspect.FrameID
+	n         int
+	callee    string // if it is known already
+	parameter string // likewise
 }
 
 // shifts says where a native that calls its argument finds that function's first one.
@@ -30,7 +31,7 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 		return nil, err
 	}
 	if e == nil {
-		return t.end("it was passed by the host")
+		return l.fromOutside(t)
 	}
 	c := e.CallInfo()
 	name := c.Function().Function().Name
@@ -40,7 +41,7 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 	case mask&engine.OnError != 0 && l.n == 0:
 		return t.raised(e)
 	case mask&engine.OnCall != 0 && (name == "pcall" || name == "xpcall"):
-		return &argumentLead{inspect.IdentifyFrame(c), l.n + shifts[name], name}, nil
+		return &argumentLead{frame: inspect.IdentifyFrame(c), n: l.n + shifts[name], callee: name}, nil
 	case mask&engine.OnInstruction == 0:
 		if mask&engine.OnReturn != 0 {
 			c, _ = c.Caller()
@@ -59,7 +60,7 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 		return operandLead(c, inspect.Operand{Kind: inspect.InRegister, Index: p.Code[c.PC()].A() + 1 + l.n}, inspect.MomentOf(e)), nil
 	case l.n >= len(arguments):
 		t.pass(e, "")
-		return t.end("argument #%d is missing from this call, which passes %d", l.n+1, len(arguments))
+		return t.end("%s", l.missing(c, len(arguments)))
 	}
 	note := fmt.Sprintf("passed as argument #%d", l.n+1)
 	if l.callee != "" {
@@ -72,6 +73,31 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 	return t.end("it is written in the code")
 }
 
+// fromOutside ends the trail at external code, whose calls no event precedes.
+func (l *argumentLead) fromOutside(t *trail) (lead, error) {
+	e, err := t.visit(Moment{Tick: l.frame.Serial})
+	if err != nil {
+		return nil, err
+	}
+	caller, ok := e.CallInfo().Caller()
+	if site, called := caller.Caller(); !ok || !called || protoOf(site) == nil {
+		return t.end("it was passed by the host")
+	}
+	t.passAt(caller, inspect.MomentOf(e), "")
+	return t.end("it was passed by %s", functionName(caller.Function()))
+}
+
+// missing counts arguments as they are written in a frame's current call.
+func (l *argumentLead) missing(c engine.CallInfo, given int) string {
+	n, hint := l.n+1, ""
+	if kind, _ := protoOf(c).DescribeCallee(c.PC()); kind == "method" {
+		n, given = n-1, given-1
+	} else if l.parameter == "self" {
+		hint = "; was it meant to be a method call, with ':'?"
+	}
+	return fmt.Sprintf("argument #%d is missing from this call, which passes %d%s", n, given, hint)
+}
+
 // resumed follows value n of an OnResume event.
 func (t *trail) resumed(e *engine.Event, n int) (lead, error) {
 	resumer, _ := e.Thread().Resumer().CallInfo(0)
@@ -80,7 +106,7 @@ func (t *trail) resumed(e *engine.Event, n int) (lead, error) {
 	if !known {
 		return t.end("the host resumed the coroutine with it")
 	}
-	return &argumentLead{inspect.IdentifyFrame(resumer), n + shift, "the resume"}, nil
+	return &argumentLead{frame: inspect.IdentifyFrame(resumer), n: n + shift, callee: "the resume"}, nil
 }
 
 // raised follows the value of an OnError event.
@@ -89,20 +115,20 @@ func (t *trail) raised(e *engine.Event) (lead, error) {
 	switch name := c.Function().Function().Name; {
 	case !c.Kind().IsNative():
 	case name == "error":
-		return &argumentLead{inspect.IdentifyFrame(c), 0, name}, nil
+		return &argumentLead{frame: inspect.IdentifyFrame(c), n: 0, callee: name}, nil
 	case name == "assert" && len(c.Registers()) > 1:
-		return &argumentLead{inspect.IdentifyFrame(c), 1, name}, nil
+		return &argumentLead{frame: inspect.IdentifyFrame(c), n: 1, callee: name}, nil
 	case name == "wrapped coroutine":
-		return t.lastError(c, inspect.MomentOf(e))
+		return t.lastError(c, inspect.MomentOf(e), func(*engine.Event) bool { return true })
 	}
 	t.pass(e, "")
 	return t.end("it is an error that was raised here")
 }
 
 // lastError follows the error that a native has caught.
-func (t *trail) lastError(catcher engine.CallInfo, before Moment) (lead, error) {
+func (t *trail) lastError(catcher engine.CallInfo, before Moment, fits func(*engine.Event) bool) (lead, error) {
 	name := functionName(catcher.Function())
-	e, err := t.lastEvent(engine.OnError, Moment{Tick: catcher.Serial()}, before)
+	e, err := t.lastEventThat(fits, engine.OnError, Moment{Tick: catcher.Serial()}, before)
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +137,58 @@ func (t *trail) lastError(catcher engine.CallInfo, before Moment) (lead, error) 
 	}
 	return t.raised(e)
 }
+
+// caught follows the error value that an OnReturn event of pcall, xpcall or resume has. Other errors
+// can have come and gone since it was raised, in a __close or in the message handler.
+func (t *trail) caught(e *engine.Event, name string) (lead, error) {
+	c, now, value := e.CallInfo(), inspect.MomentOf(e), inspect.KeyOf(e.Value(1))
+	t.pass(e, "caught by %s", name)
+	if name != "xpcall" {
+		return t.lastError(c, now, func(e *engine.Event) bool { return value.Matches(e.Value(0)) })
+	}
+	call := inspect.IdentifyFrame(c)
+	e, err := t.lastEventThat(func(e *engine.Event) bool { return isHandlerOf(call, e.CallInfo()) }, engine.OnReturn, Moment{Tick: call.Serial}, now)
+	if e == nil {
+		return ending("it is the reason why xpcall failed"), err
+	}
+	return t.result(e, 0)
+}
+
+// isHandlerOf reports whether a frame is the message handler that runs for a call of xpcall.
+func isHandlerOf(call inspect.FrameID, c engine.CallInfo) bool {
+	if c.Thread().ID() != call.Thread {
+		return false
+	}
+	handlings := inspect.Handlings(c.Thread())
+	if caller, _ := c.Caller(); len(handlings) == 0 || handlings[0].Closing || caller.Serial() > handlings[0].Serial {
+		return false
+	}
+	for between := range c.Thread().CallStack() {
+		if between.Kind().IsNative() && between.Function().Function().Name == "xpcall" {
+			return between.Serial() == call.Serial
+		}
+	}
+	return false
+}
+
+// A raisedLead is the value of the OnError event at a moment.
+type raisedLead Moment
+
+func (l raisedLead) follow(t *trail) (lead, error) {
+	e, err := t.visit(Moment(l))
+	if err != nil {
+		return nil, err
+	}
+	return t.raised(e)
+}
+
+// A resultLead is value n of the return just before a moment.
+type resultLead struct {
+	n      int
+	before Moment
+}
+
+func (l resultLead) follow(t *trail) (lead, error) { return t.handedOver(l.before, l.n) }
 
 // result follows value n of an OnReturn event.
 func (t *trail) result(e *engine.Event, n int) (lead, error) {
@@ -148,8 +226,7 @@ func (t *trail) nativeResult(e *engine.Event, name string, n int) (lead, error) 
 			return t.end("it says whether %s succeeded", name)
 		}
 		if !e.Value(0).Truthy() && n == 1 {
-			t.pass(e, "caught by %s", name)
-			return t.lastError(c, now)
+			return t.caught(e, name)
 		}
 		if e.Value(0).Truthy() {
 			return t.handedOver(now, n-1)
@@ -172,42 +249,23 @@ func (t *trail) nativeResult(e *engine.Event, name string, n int) (lead, error) 
 	before := inspect.MomentOf(call)
 	switch first, isIndex := call.Value(0).Integer(); {
 	case name == "select" && isIndex && first < 0:
-		return &argumentLead{frame, len(arguments) + int(first) + n, name}, nil
+		return &argumentLead{frame: frame, n: len(arguments) + int(first) + n, callee: name}, nil
 	case name == "select" && isIndex && n < results:
-		return &argumentLead{frame, int(first) + n, name}, nil
+		return &argumentLead{frame: frame, n: int(first) + n, callee: name}, nil
 	case n >= results:
 		return t.tooFew(fmt.Sprintf("%s(%s)", name, previews(arguments)), results)
 	case name == "assert", name == "setmetatable":
-		return &argumentLead{frame, n, name}, nil
-	case name == "rawget" && call.Value(0).Metatable().Type() == engine.TypeNil:
-		return t.field(call.Value(0), call.Value(1), before)
+		return &argumentLead{frame: frame, n: n, callee: name}, nil
+	case n == 1 && (name == "ipairs" || name == "pairs" && call.Value(0).Metatable().Field("__pairs").Type() <= engine.TypeNil):
+		return &argumentLead{frame: frame, callee: name}, nil
+	case name == "rawget":
+		return new(rawField(call.Value(0), call.Value(1), before)), nil
 	case name == "next", name == "ipairs iterator":
 		return t.iteration(call.CallInfo().Function(), call.Value(0), call.Value(1), n, before)
 	case name == "table.unpack" || name == "table.remove":
-		if l := elementOf(name, call, n); l != nil {
-			return l, nil
-		}
+		return takenElement(name, call, n), nil
 	}
 	return t.end("it was returned by %s(%s)", name, previews(arguments))
-}
-
-// elementOf returns the element that is result n of a call of table.unpack or table.remove, if the table is a plain one.
-func elementOf(name string, call *engine.Event, n int) lead {
-	table := call.Value(0)
-	if table.Type() != engine.TypeTable || table.Metatable().Type() != engine.TypeNil {
-		return nil
-	}
-	index, given := call.Value(1).Integer()
-	if !given {
-		if index = 1; name == "table.remove" {
-			index = table.Len()
-		}
-	}
-	index += int64(n)
-	return &fieldLead{
-		table: inspect.IdentifyTable(table), key: inspect.IntegerKey(index), label: fmt.Sprint(index),
-		absent: table.Index(index).Type() == engine.TypeNil, before: inspect.MomentOf(call),
-	}
 }
 
 // handedOver follows value n of the return, yield or resume that came just before a moment.
@@ -228,5 +286,5 @@ func (t *trail) handedOver(now Moment, n int) (lead, error) {
 		t.pass(e, "")
 		return t.end("it was yielded by %s", name)
 	}
-	return &argumentLead{inspect.IdentifyFrame(e.CallInfo()), n, name}, nil
+	return &argumentLead{frame: inspect.IdentifyFrame(e.CallInfo()), n: n, callee: name}, nil
 }

@@ -3,12 +3,8 @@ package history
 // This file names the places that hold values, in a way that means the same in every replica.
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
@@ -95,65 +91,25 @@ func (s Stop) Upvalue(fn engine.Value, index int) (Subject, error) {
 func (s Stop) Field(name string, object, k engine.Value) (Subject, error) {
 	l, value := fieldOf(object, k, s.Moment)
 	if l == nil {
+		if object.Metatable().Field("__index").Type() > engine.TypeNil {
+			return Subject{}, fmt.Errorf("%s is computed by an __index function each time: ask about a variable that it was read into", name)
+		}
 		return Subject{}, fmt.Errorf("%s is not stored in a table", name)
 	}
 	return Subject{name, preview(value), l}, nil
 }
 
-var badArgument = regexp.MustCompile(`bad argument #(\d+) to|calling '.*' on bad self`)
-
-// Culprit returns the subject for the value that caused the error of an OnError stop.
-func (s Stop) Culprit() (Subject, error) {
-	e, c := s.Event, s.Event.CallInfo()
-	if e.Mask()&engine.OnError == 0 || !c.Valid() {
-		return Subject{}, errors.New("the program has not stopped at an error: name a variable or a field")
-	}
-	if c.Kind().IsNative() {
-		return s.culpritArgument(c)
-	}
-	p := protoOf(c)
-	operands := inspect.Operands(p, c.PC())
-	if register, known := inspect.Culprit(e); known {
-		operands = []inspect.Operand{{Kind: inspect.InRegister, Index: register}}
-	}
-	// Otherwise blame a nil, or else the last operand that is not a literal, such as a divisor.
-	operands = slices.DeleteFunc(operands, func(o inspect.Operand) bool { return o.Kind == inspect.InCode })
-	if len(operands) == 0 {
-		return Subject{}, errors.New("no single value caused this error")
-	}
-	o := operands[len(operands)-1]
-	if i := slices.IndexFunc(operands, func(o inspect.Operand) bool { return o.In(c).Type() == engine.TypeNil }); i >= 0 {
-		o = operands[i]
-	}
-	return Subject{cmp.Or(operandName(p, c.PC(), o), "the operand"), preview(o.In(c)), s.operand(c, o)}, nil
+// Argument returns the subject for what a call was given, counted from 0.
+func (s Stop) Argument(name string, c engine.CallInfo, n int, value engine.Value) Subject {
+	return Subject{name, preview(value), &argumentLead{frame: inspect.IdentifyFrame(c), n: n}}
 }
 
-func operandName(p *inspect.Proto, pc int, o inspect.Operand) string {
-	if o.Kind == inspect.InUpvalue {
-		return p.UpvalueName(o.Index)
-	}
-	if name := p.LocalName(o.Index, pc); name != "" {
-		return name
-	}
-	if setter, known := p.Origin(pc, o.Index); known {
-		return sourceOf(p, setter)
-	}
-	return ""
+// Result returns the subject for what has just been returned, counted from 0.
+func (s Stop) Result(name string, n int, value engine.Value) Subject {
+	return Subject{name, preview(value), resultLead{n, s.Moment}}
 }
 
-func (s Stop) culpritArgument(c engine.CallInfo) (Subject, error) {
-	n, name := 0, c.Function().Function().Name
-	if match := badArgument.FindStringSubmatch(s.Event.Value(0).String()); match != nil && name != "error" && name != "assert" {
-		n, _ = strconv.Atoi(match[1])
-		if kind, _ := c.CalledAs(); kind != "method" {
-			n--
-		}
-	} else if name != "error" && name != "assert" {
-		return Subject{}, errors.New("no single value caused this error")
-	}
-	value := "missing"
-	if v := c.Register(n); v.Type() != engine.TypeNone {
-		value = preview(v)
-	}
-	return Subject{fmt.Sprintf("argument #%d of %s", n+1, name), value, &argumentLead{inspect.IdentifyFrame(c), n, name}}, nil
+// Raised returns the subject for the error value of an OnError stop.
+func (s Stop) Raised(name string, value engine.Value) Subject {
+	return Subject{name, preview(value), raisedLead(inspect.MomentOf(s.Event))}
 }

@@ -133,7 +133,7 @@ func (l *registerLead) follow(t *trail) (lead, error) {
 	case !found && born.Tick < t.recording.Extent().Earliest.Tick:
 		return t.endOfHistory()
 	case !found:
-		return &argumentLead{l.frame, l.register, ""}, nil
+		return &argumentLead{frame: l.frame, n: l.register, parameter: l.name}, nil
 	}
 	e, err := t.visit(hit.Moment)
 	if err != nil {
@@ -177,7 +177,7 @@ func (t *trail) flow(e *engine.Event, flow inspect.Flow) (lead, error) {
 		return operandLead(c, flow.X, now), nil
 	case inspect.FromVarargs:
 		t.pass(e, "taken from '...'")
-		return &argumentLead{inspect.IdentifyFrame(c), p.NumParams + flow.N, ""}, nil
+		return &argumentLead{frame: inspect.IdentifyFrame(c), n: p.NumParams + flow.N}, nil
 	case inspect.Indexed:
 		t.pass(e, "read from %s", source)
 		return t.field(flow.X.In(c), flow.Y.In(c), now)
@@ -188,7 +188,9 @@ func (t *trail) flow(e *engine.Event, flow inspect.Flow) (lead, error) {
 	t.pass(e, "")
 	switch flow.Kind {
 	case inspect.Literal:
-		return t.end("it is written in the code, or is the nil of a variable that was given no value")
+		return t.end("it is written in the code")
+	case inspect.Cleared:
+		return t.end("it is a nil in the code, or a variable that was given no value")
 	case inspect.Created:
 		return t.end("it was created here")
 	case inspect.Counted:

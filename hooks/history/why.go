@@ -51,7 +51,7 @@ type trail struct {
 func (r *Recording) Why(ctx context.Context, subject Subject, progress Progress) (Explanation, error) {
 	t := &trail{ctx: ctx, recording: r, progress: progress}
 	for l, steps := subject.lead, 0; l != nil; steps++ {
-		if len(t.Hops) >= maxHops || steps >= 4*maxHops {
+		if len(t.Hops) >= maxHops || steps >= 10*maxHops {
 			t.Origin = "it goes back further: go to the last hop and ask again"
 			break
 		}
@@ -69,6 +69,11 @@ func (t *trail) end(format string, args ...any) (lead, error) {
 	return nil, nil
 }
 
+// An ending is a lead that has only the origin to tell.
+type ending string
+
+func (e ending) follow(t *trail) (lead, error) { return t.end("%s", e) }
+
 func (t *trail) endOfHistory() (lead, error) {
 	return t.end("it was there when the recorded history begins")
 }
@@ -79,7 +84,7 @@ func (t *trail) add(frame inspect.FrameID, site Site, note string) {
 		last := &t.Hops[n-1]
 		sameCall := last.frame == frame || last.frame == inspect.FrameID{} && last.Position.Source == site.Position.Source
 		if sameCall && last.Position.Line == site.Position.Line {
-			if last.frame = frame; note != "" {
+			if last.frame = frame; note != "" && !strings.HasSuffix(last.Note, note) {
 				last.Note = strings.TrimPrefix(last.Note+", "+note, ", ")
 			}
 			return
@@ -90,9 +95,13 @@ func (t *trail) add(frame inspect.FrameID, site Site, note string) {
 
 // pass notes a hop at an event's frame or, for a native, at the Lua code that called it.
 func (t *trail) pass(e *engine.Event, format string, args ...any) {
-	for c, ok := e.CallInfo(), true; ok; c, ok = c.Caller() {
+	t.passAt(e.CallInfo(), inspect.MomentOf(e), fmt.Sprintf(format, args...))
+}
+
+func (t *trail) passAt(c engine.CallInfo, now Moment, note string) {
+	for ok := true; ok; c, ok = c.Caller() {
 		if p := protoOf(c); p != nil {
-			t.add(inspect.IdentifyFrame(c), siteOf(p, c.PC(), inspect.MomentOf(e)), fmt.Sprintf(format, args...))
+			t.add(inspect.IdentifyFrame(c), siteOf(p, c.PC(), now), note)
 			return
 		}
 	}
@@ -109,10 +118,18 @@ func (t *trail) visit(m Moment) (*engine.Event, error) {
 
 // lastEvent returns the last event of some kinds between two moments, or nil.
 func (t *trail) lastEvent(mask engine.Mask, from, until Moment) (*engine.Event, error) {
+	return t.lastEventThat(func(*engine.Event) bool { return true }, mask, from, until)
+}
+
+func (t *trail) lastEventThat(fits func(*engine.Event) bool, mask engine.Mask, from, until Moment) (*engine.Event, error) {
 	hit, found, err := FindLast(t.ctx, t.recording, Search[struct{}]{
 		From: from, Until: until,
 		Probe: func(s *engine.State, report func(*engine.Event, struct{})) {
-			inspect.SeeHooks(s.Watch(mask, func(e *engine.Event) { report(e, struct{}{}) }))
+			inspect.SeeHooks(s.Watch(mask, func(e *engine.Event) {
+				if fits(e) {
+					report(e, struct{}{})
+				}
+			}))
 		},
 	})
 	if !found {

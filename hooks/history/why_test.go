@@ -167,7 +167,7 @@ func TestWhyFollowsAValueToItsOrigin(t *testing.T) {
 			local function reset() state = false end --@1
 			reset()
 			ask "state"`,
-			"it is written in the code, or is the nil of a variable that was given no value"},
+			"it is written in the code"},
 		"pcall, resume and yield": {`
 			local co = coroutine.wrap(function(first)
 				local second = coroutine.yield(1) --@4
@@ -209,7 +209,7 @@ func TestWhyFollowsAValueToItsOrigin(t *testing.T) {
 		"a bad argument of a native": {`
 			local count --@2
 			string.rep("x", count) --@1`,
-			"it is written in the code, or is the nil of a variable that was given no value"},
+			"it is a nil in the code, or a variable that was given no value"},
 		"a misspelt global": {`
 			counter = 1
 			return conuter + 1 --@1`,
@@ -227,6 +227,90 @@ func TestWhyFollowsAValueToItsOrigin(t *testing.T) {
 			node = node.next --@1
 			node = node.next`,
 			`the key "next" was never set`},
+		"a message handler that returns nothing": {`
+			local function report(message)
+				xpcall(error, tostring, "unrelated")
+			end --@2
+			local ok, err = xpcall(error, report, "boom") --@1
+			ask "err"`,
+			"report returned nothing"},
+		"an error that a handler passes on": {`
+			local ok, err = xpcall(function() --@1
+				error({}) --@3
+			end, function(e) return e end) --@2
+			ask "err"`,
+			"it was created here"},
+		"an error, and another that a __close catches": {`
+			local ok, err = pcall(function() --@1
+				local guard <close> = setmetatable({}, {__close = function() pcall(error, "other") end})
+				error({}) --@2
+			end)
+			ask "err"`,
+			"it was created here"},
+		"an inherited field that was cleared": {`
+			local Base = {v = 1}
+			local object = setmetatable({}, {__index = Base})
+			Base.v = nil --@2
+			return object.v + 1 --@1`,
+			"it is written in the code"},
+		"an __index that was cleared": {`
+			local class = {__index = {v = 1}}
+			local object = setmetatable({}, class)
+			class.__index = nil --@2
+			return object.v + 1 --@1`,
+			"it is written in the code"},
+		"a class without __index": {`
+			local class = {hello = print}
+			local object = setmetatable({}, class) --@2
+			object:hello() --@1`,
+			`the key "hello" was never set; a metatable has it, but that has no __index`},
+		"a method called with a dot": {`
+			local object = {}
+			function object:name() return self.id end
+			object.name() --@1`,
+			"argument #1 is missing from this call, which passes 0; was it meant to be a method call, with ':'?"},
+		"a method's missing argument": {`
+			local object = {}
+			function object:add(n) return n + 1 end
+			object:add() --@1`,
+			"argument #1 is missing from this call, which passes 0"},
+		"ipairs of nil": {`
+			local config = {host = 1} --@2
+			for _ in ipairs(config.list) do end --@1`,
+			`the key "list" was never set; the table has only "host"`},
+		"pairs of nil": {`
+			local config = {} --@2
+			for _ in pairs(config.list) do end --@1`,
+			`the key "list" was never set`},
+		"arithmetic on a word": {`
+			local n = "many" --@2
+			return "0x10" * n --@1`,
+			"it is written in the code"},
+		"a bad element for concat": {`
+			local list = {"a"}
+			list[2] = {} --@1
+			table.concat(list)`,
+			"it was created here"},
+		"a job that has waited in a queue": {`
+			local queue = {"a", "b", "c"}
+			table.insert(queue, {}) --@4
+			table.insert(queue, 1, "urgent") --@3
+			for _ = 1, 4 do table.remove(queue, 1) end --@2
+			local job = table.remove(queue, 1) --@1
+			ask "job"`,
+			"it was created here"},
+		"an empty queue": {`
+			local job = table.remove({}, 1) --@1
+			ask "job"`,
+			"table.remove was called on an empty list"},
+		"pack, move, sort and rawget": {`
+			local n = 1 + #"four" --@5
+			local list = table.pack(9, n, 7) --@4
+			local copy = table.move(list, 2, 3, 2, {8}) --@3
+			table.sort(copy) --@2
+			local least = rawget(setmetatable(copy, {}), 1) --@1
+			ask "least"`,
+			`it was computed by 1 + #"four" from 1, 4`},
 		"a table at a reused address": {`
 			local t
 			for i = 1, 20000 do t = {} t.x = i end

@@ -144,6 +144,12 @@ func (s *Session) put(b Breakpoint) error {
 		s.breakpoints = before
 		return err
 	}
+	if b.Function != "" && s.view.State == Stopped {
+		// Before it answers any request, the stopped program looks the name up and sends what it has found.
+		_, _ = s.client.Errors(s.life)
+		s.flushOutput(s.life)
+		s.handleEvents()
+	}
 	b = s.breakpoints[index]
 	if twin := slices.IndexFunc(s.breakpoints, b.sameTarget); twin != index { // it moved onto a line that has one
 		s.breakpoints = before

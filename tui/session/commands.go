@@ -68,6 +68,8 @@ func (s *Session) needStop(ctx context.Context) error {
 		return ctx.Err()
 	case s.view.State == Running:
 		return errRunning
+	case s.view.State == Ended && s.view.Revivable():
+		return fmt.Errorf(`%w, and "rev step" goes back into it`, errEnded)
 	case s.view.State == Ended:
 		return errEnded
 	}

@@ -211,7 +211,7 @@ func (s *Session) Submit(job Job) <-chan struct{} {
 	s.mu.Unlock()
 	settled := make(chan struct{})
 	run := func() {
-		s.waiters = append(s.waiters, settled)
+		defer func() { s.waiters = append(s.waiters, settled) }() // not before, as a job may pass through stops
 		if job == nil || ctx.Err() != nil {
 			return
 		}

@@ -123,7 +123,13 @@ func (s *Session) selectThread(ctx context.Context, thread int) error {
 		s.view.Coroutines = []Row{{Line: text.Of(text.Dim, fmt.Sprint("about ", s.coroutines, "…"))}}
 		s.alarm.Reset(2 * blankDelay)
 	}
-	s.selectFrame(ctx, s.view.firstFrame)
+	chosen := s.view.firstFrame
+	if s.view.Stop.Error != nil { // the user's own code, if a skipped library has raised it
+		chosen = max(chosen, slices.IndexFunc(s.view.Frames, func(f Frame) bool {
+			return f.Place.Line > 0 && f.Place.Source.PresentationHint != "deemphasize"
+		}))
+	}
+	s.selectFrame(ctx, chosen)
 	return nil
 }
 

@@ -114,6 +114,11 @@ func (w *Watcher) clearMarks() {
 		w.m.dropGuard(at)
 		w.m.patch(r, at, false)
 	}
+	w.ClearWatches()
+}
+
+// ClearWatches undoes every WatchTable.
+func (w *Watcher) ClearWatches() {
 	for r := range w.tables {
 		delete(w.tables, r)
 		w.m.flag(r)

@@ -1,0 +1,92 @@
+package history
+
+// This file finds the value that has caused an error.
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// The messages of natives that say which value is at fault.
+var (
+	badArgument   = regexp.MustCompile(`bad argument #(\d+) to|calling '.*' on bad self`)
+	badElement    = regexp.MustCompile(`at index (-?\d+) in table for 'concat'$`)
+	badArithmetic = regexp.MustCompile(`attempt to \w+ a '\w+' with a '\w+'$`)
+)
+
+var errNoCulprit = errors.New("no single value caused this error")
+
+// Culprit returns the subject for the value that caused the error of an OnError stop.
+func (s Stop) Culprit() (Subject, error) {
+	e, c := s.Event, s.Event.CallInfo()
+	if e.Mask()&engine.OnError == 0 || !c.Valid() {
+		return Subject{}, errors.New("the program has not stopped at an error: name a variable or a field")
+	}
+	if c.Kind().IsNative() {
+		return s.culpritArgument(c)
+	}
+	p := protoOf(c)
+	operands := inspect.Operands(p, c.PC())
+	if register, known := inspect.Culprit(e); known {
+		operands = []inspect.Operand{{Kind: inspect.InRegister, Index: register}}
+	}
+	// Otherwise blame a nil, or else the last operand that is not a literal, such as a divisor.
+	operands = slices.DeleteFunc(operands, func(o inspect.Operand) bool { return o.Kind == inspect.InCode })
+	if len(operands) == 0 {
+		return Subject{}, errNoCulprit
+	}
+	o := operands[len(operands)-1]
+	if i := slices.IndexFunc(operands, func(o inspect.Operand) bool { return o.In(c).Type() == engine.TypeNil }); i >= 0 {
+		o = operands[i]
+	}
+	return Subject{cmp.Or(operandName(p, c.PC(), o), "the operand"), preview(o.In(c)), s.operand(c, o)}, nil
+}
+
+func operandName(p *inspect.Proto, pc int, o inspect.Operand) string {
+	if o.Kind == inspect.InUpvalue {
+		return p.UpvalueName(o.Index)
+	}
+	if name := p.LocalName(o.Index, pc); name != "" && name[0] != '(' {
+		return name
+	}
+	if setter, known := p.Origin(pc, o.Index); known {
+		return sourceOf(p, setter)
+	}
+	return ""
+}
+
+func (s Stop) culpritArgument(c engine.CallInfo) (Subject, error) {
+	name, message := c.Function().Function().Name, s.Event.Value(0).String()
+	n, argument, element := 0, badArgument.FindStringSubmatch(message), badElement.FindStringSubmatch(message)
+	switch {
+	case name == "error", name == "assert":
+	case name == "ipairs iterator" && c.Register(0).Type() != engine.TypeTable:
+	case argument != nil:
+		n, _ = strconv.Atoi(argument[1])
+		if kind, _ := c.CalledAs(); kind != "method" {
+			n--
+		}
+	case element != nil:
+		index, _ := strconv.ParseInt(element[1], 10, 64)
+		list := c.Register(0)
+		return Subject{fmt.Sprintf("element %d of the list", index), preview(list.Index(index)), elementLead(list, index, s.Moment)}, nil
+	case badArithmetic.MatchString(message):
+		if inspect.IsNumeric(c.Register(0)) {
+			n = 1
+		}
+	default:
+		return Subject{}, errNoCulprit
+	}
+	subject := Subject{fmt.Sprintf("argument #%d of %s", n+1, name), "missing", &argumentLead{frame: inspect.IdentifyFrame(c), n: n, callee: name}}
+	if v := c.Register(n); v.Type() != engine.TypeNone {
+		subject.Value = preview(v)
+	}
+	return subject, nil
+}
