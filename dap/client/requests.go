@@ -1,6 +1,6 @@
 package client
 
-// This file gives types to the requests that the terminal makes. Call sends any other.
+// This file gives types to the requests that luadbg itself makes. Call sends any other.
 
 import (
 	"context"
@@ -98,6 +98,12 @@ func (c *Client) StepInTargets(ctx context.Context, frameID int) ([]godap.StepIn
 // Input feeds the program's standard input.
 func (c *Client) Input(ctx context.Context, arguments dap.InputArguments) error {
 	return c.Call(ctx, dap.RequestInput, arguments, nil)
+}
+
+// Threads lists the running chain and the first of the other coroutines.
+func (c *Client) Threads(ctx context.Context) ([]godap.Thread, error) {
+	body, err := call[godap.ThreadsResponseBody](ctx, c, "threads", nil)
+	return body.Threads, err
 }
 
 // StackTrace returns a page of a thread's frames.

@@ -36,7 +36,11 @@ func protoOf(c engine.CallInfo) *inspect.Proto {
 func operandLead(c engine.CallInfo, o inspect.Operand, before Moment) lead {
 	switch o.Kind {
 	case inspect.InRegister:
-		return &registerLead{frame: inspect.IdentifyFrame(c), register: o.Index, name: protoOf(c).LocalName(o.Index, c.PC()), busyAt: -1, before: before}
+		l := &registerLead{frame: inspect.IdentifyFrame(c), register: o.Index, name: protoOf(c).LocalName(o.Index, c.PC()), busyAt: -1, before: before}
+		if protoOf(c).Code[c.PC()].Op().IsMMBin() {
+			l.busyAt = c.PC() - 1 // the operator has left its work to a metamethod
+		}
+		return l
 	case inspect.InUpvalue:
 		return upvalueOf(c.Function(), o.Index, before)
 	}
@@ -58,10 +62,8 @@ type Stop struct {
 func (s Stop) operand(c engine.CallInfo, o inspect.Operand) lead {
 	const beforeInstruction = inspect.BeforeInstruction | engine.OnCall | engine.OnWrite
 	l := operandLead(c, o, s.Moment)
-	if register, ok := l.(*registerLead); ok && (c != s.Event.CallInfo() || s.Event.Mask()&beforeInstruction == 0) {
-		if register.busyAt = c.PC(); protoOf(c).Code[c.PC()].Op().IsMMBin() {
-			register.busyAt--
-		}
+	if register, ok := l.(*registerLead); ok && register.busyAt < 0 && (c != s.Event.CallInfo() || s.Event.Mask()&beforeInstruction == 0) {
+		register.busyAt = c.PC()
 	}
 	return l
 }

@@ -283,8 +283,8 @@ func TestWhyFollowsAValueToItsOrigin(t *testing.T) {
 			for _ in pairs(config.list) do end --@1`,
 			`the key "list" was never set`},
 		"arithmetic on a word": {`
-			local n = "many" --@2
-			return "0x10" * n --@1`,
+			local config = {n = "many"} --@2
+			return config.n * "0x10" --@1`,
 			"it is written in the code"},
 		"a bad element for concat": {`
 			local list = {"a"}
