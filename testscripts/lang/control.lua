@@ -45,3 +45,14 @@ assert(not select(2, less(0 / 0, 0 / 0)) and less("a\0b", "a\0c") and less("Z", 
 assert(select(3, less(("x"):rep(50), ("x"):rep(50))))
 assert(1 .. 2 == "12" and 1.5 .. "" == "1.5" and 2 ^ 53 .. "" == "9.007199254741e+15" and "10" + 1 == 11)
 assert(tonumber("ff", 16) == 255 and tonumber(" -z ", 36) == -35 and not tonumber("8", 8) and not tonumber("", 10))
+
+-- Integer operators agree with the same operators on numerals, which take another path.
+local edges = {0, 1, -1, 2, -3, 7, 63, 64, -64, math.maxinteger, math.mininteger}
+for _, a in ipairs(edges) do
+  local numeral = ("0x%x"):format(a)
+  assert(~a == -1 - a and 1 << a == (a >= 0 and a < 64 and math.tointeger(2.0 ^ (a - 1)) or 0) * 2 + (a == 0 and 1 or 0))
+  assert(a ^ 2 == numeral ^ 2 and math.type(a ^ 2) == "float")
+  for _, b in ipairs(edges) do
+    assert(b == 0 or a % b == numeral % b and a // b == numeral // b)
+  end
+end

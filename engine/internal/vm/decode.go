@@ -15,10 +15,11 @@ import (
 
 // Opcodes beyond the bytecode's.
 const (
-	opLoop  = bytecode.OpExtraArg + 1 + iota // a jump backwards, which ticks
-	opSlow                                   // always left to the slow path
-	opCount                                  // counts, then acts as the opcode in the shadow
-	opTrap  = 255                            // a breakpoint; being the last value, it spares the switch a range check
+	opLoop   = bytecode.OpExtraArg + 1 + iota // a jump backwards, which ticks
+	opSquare                                  // POWK with the constant 2
+	opSlow                                    // always left to the slow path
+	opCount                                   // counts, then acts as the opcode in the shadow
+	opTrap   = 255                            // a breakpoint; being the last value, it spares the switch a range check
 )
 
 // LoadChunk returns a closure of a main function, with fresh upvalues of which the first is env.
@@ -131,6 +132,10 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 		d.C = uint16(i.SC())
 	case bytecode.OpGetField, bytecode.OpAddK, bytecode.OpSubK, bytecode.OpMulK, bytecode.OpDivK:
 		d.C = constant(i.C())
+	case bytecode.OpPowK:
+		if c := p.Constants[i.C()]; c.Kind == bytecode.Integer && c.Int == 2 {
+			op = opSquare
+		}
 	case bytecode.OpModK, bytecode.OpIDivK, bytecode.OpBAndK, bytecode.OpBOrK, bytecode.OpBXorK:
 		d.C, d.K = constant(i.C()), true
 	case bytecode.OpMod, bytecode.OpIDiv, bytecode.OpBAnd, bytecode.OpBOr, bytecode.OpBXor:

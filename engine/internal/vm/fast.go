@@ -190,17 +190,24 @@ dispatch:
 		y = base.at(pc.C)
 		goto divide
 	case bytecode.OpMod, bytecode.OpModK:
-		if x, y = base.at(pc.B), pc.operand(base, k); !bothInts(x, y) || x.Int() < 0 || y.Int() <= 0 {
+		if x, y = base.at(pc.B), pc.operand(base, k); !bothInts(x, y) || y.Int() <= 0 {
 			goto slow
 		}
-		*base.at(pc.A) = heap.Int(int64(x.Bits % y.Bits))
+		key = uint64(x.Int() >> 63) // flips a negative dividend, so that the division rounds down
+		*base.at(pc.A) = heap.Int(int64((x.Bits^key)%y.Bits ^ key + key&y.Bits))
 		pc = pc.skip(1)
 	case bytecode.OpIDiv, bytecode.OpIDivK:
-		if x, y = base.at(pc.B), pc.operand(base, k); !bothInts(x, y) || x.Int() < 0 || y.Int() <= 0 {
+		if x, y = base.at(pc.B), pc.operand(base, k); !bothInts(x, y) || y.Int() <= 0 {
 			goto slow
 		}
-		*base.at(pc.A) = heap.Int(int64(x.Bits / y.Bits))
+		key = uint64(x.Int() >> 63)
+		*base.at(pc.A) = heap.Int(int64((x.Bits^key)/y.Bits ^ key))
 		pc = pc.skip(1)
+	case opSquare:
+		if x = base.at(pc.B); x.IsNumber() {
+			*base.at(pc.A) = heap.Float(toFloat(x) * toFloat(x))
+			pc = pc.skip(1)
+		}
 	case bytecode.OpBAnd, bytecode.OpBAndK:
 		if x, y = base.at(pc.B), pc.operand(base, k); !bothInts(x, y) {
 			goto slow
@@ -222,6 +229,12 @@ dispatch:
 	case bytecode.OpShrI:
 		x, count = base.at(pc.B), -int(int16(pc.C))
 		goto shift
+	case bytecode.OpShlI:
+		if x = base.at(pc.B); x.Tag != heap.TagInt || x.Int() < 0 {
+			goto slow
+		}
+		*base.at(pc.A) = heap.Int(int64(int16(pc.C)) << x.Bits)
+		pc = pc.skip(1)
 	case bytecode.OpShl, bytecode.OpShr:
 		if x, y = base.at(pc.B), base.at(pc.C); y.Tag != heap.TagInt {
 			goto slow
@@ -238,6 +251,11 @@ dispatch:
 		} else {
 			goto slow
 		}
+	case bytecode.OpBNot:
+		if x = base.at(pc.B); x.Tag != heap.TagInt {
+			goto slow
+		}
+		*base.at(pc.A) = heap.Int(^x.Int())
 	case bytecode.OpNot:
 		*base.at(pc.A) = heap.Bool(!base.at(pc.B).Truthy())
 	case bytecode.OpLen:
