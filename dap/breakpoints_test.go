@@ -306,3 +306,18 @@ func TestBreakpointsSetBeforeLaunchAreKept(t *testing.T) {
 	s.Run()
 	s.WantStop("breakpoint", "stop")
 }
+
+func TestAConditionOnAOneLineLoopSeesItsVariable(t *testing.T) {
+	t.Parallel()
+	s := daptest.Load(t, `
+local t = {}
+for i = 1, 3 do t[i] = i end --@count
+for _, v in ipairs(t) do t.last = v end --@list`)
+	s.SetBreakpoints(s.Place("count").Path,
+		args{"line": s.Place("count").Line, "condition": "i > 2"}, args{"line": s.Place("list").Line, "logMessage": "v={v}"})
+	s.Run()
+	s.WantStop("breakpoint", "count")
+	s.WantValue("#t", "2")
+	s.Finish()
+	want(t, s.Output("console"), "v=1\nv=2\nv=3\n")
+}

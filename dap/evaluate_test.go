@@ -210,3 +210,23 @@ add(4, 4) --@file`, "on", "off", "file")
 	s.Check(err)
 	daptest.WantAll(t, string(saved), "add(a=4, b=4) → 8")
 }
+
+func TestAnEvaluationTakesItselfToBeInItsFramesCoroutine(t *testing.T) {
+	t.Parallel()
+	s := daptest.Load(t, `
+local function work(id)
+  local me = coroutine.running()
+  return id --@stop
+end
+TARGET = coroutine.create(work)
+coroutine.wrap(work)("other")
+coroutine.resume(TARGET, "target")
+work("main") --@main`)
+	s.BreakWith("stop", args{"condition": "coroutine.running() == TARGET or select(2, coroutine.running())"})
+	s.Run()
+	s.WantStop("breakpoint", "stop")
+	s.WantValue("id, coroutine.status(me), coroutine.isyieldable()", `"target", "running", true`)
+	s.WantValue("coroutine.wrap(function() return coroutine.running() == me, coroutine.status(me) end)()", `false, "normal"`)
+	s.Go("continue", "breakpoint", "stop")
+	daptest.WantAll(t, s.Console("debug.traceback()"), s.Label("stop"), s.Label("main"))
+}

@@ -10,8 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"github.com/gdamore/tcell/v2"
 	"golang.org/x/term"
@@ -39,6 +41,11 @@ func Debug(launch dap.LaunchArguments, options Options) (exitCode int, err error
 	program := script
 	if len(launch.Host) > 0 {
 		program = launch.Host[0]
+	}
+	for _, word := range slices.Concat([]string{script, launch.Stdin}, launch.Host, launch.Args, launch.Interpreter.Options) {
+		if !utf8.ValidString(word) {
+			return 1, fmt.Errorf("%q is not UTF-8, which is all that the debug protocol can carry", word)
+		}
 	}
 	launch.StopOnEntry, launch.StopOnExit = len(options.Breaks) == 0, script != ""
 	if launch.Stdin == "" && !isTerminal(os.Stdin) { // that is the commands, and nobody is there to type

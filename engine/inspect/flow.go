@@ -260,6 +260,21 @@ func Arguments(c engine.CallInfo) []Operand {
 	return operands
 }
 
+// Callee returns what a frame's current instruction is about to call, if it is a call.
+func Callee(c engine.CallInfo) engine.Value {
+	if code, pc := Executing(c); code.Proto() != nil {
+		if i := code.Proto().Code[pc]; i.Op() == bytecode.OpCall || i.Op() == bytecode.OpTailCall || i.Op() == bytecode.OpTForCall {
+			return c.Register(i.A())
+		}
+	}
+	return engine.Value{}
+}
+
+// JoinsMany reports whether an instruction concatenates more values than one call of __concat gets.
+func JoinsMany(p *Proto, pc int) bool {
+	return p.Code[pc].Op() == bytecode.OpConcat && p.Code[pc].B() > 2
+}
+
 // Captured returns the ID of the upvalue that refers to a frame's register, or 0 if no closure has captured it.
 func Captured(c engine.CallInfo, register int) uint64 {
 	place, ok := vm.Activation(c).Open()

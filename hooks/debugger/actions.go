@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -23,6 +24,7 @@ const lookTimeout = 1500 * time.Millisecond
 type actions struct {
 	condition *inspect.Snippet
 	message   []messagePart
+	names     []string // the words of both
 }
 
 // A messagePart is text, and then perhaps an expression.
@@ -45,6 +47,7 @@ func compileActions(b *Breakpoint) (a actions, err error) {
 			return actions{}, err
 		}
 	}
+	a.noteNames(b.Condition)
 	for rest := b.LogMessage; rest != ""; {
 		text, inside, found := strings.Cut(rest, "{")
 		end := closingBrace(inside)
@@ -57,9 +60,34 @@ func compileActions(b *Breakpoint) (a actions, err error) {
 		if err != nil {
 			return actions{}, err
 		}
+		a.noteNames(inside[:end])
 		a.message, rest = append(a.message, messagePart{text, expression}), inside[end+1:]
 	}
 	return a, nil
+}
+
+func (a *actions) noteNames(expression string) {
+	previous := ""
+	for token := range inspect.Tokens(expression) {
+		word := expression[token.Start:token.End]
+		if token.Kind == inspect.NameToken && previous != "." && previous != ":" {
+			a.names = append(a.names, word)
+		}
+		previous = word
+	}
+}
+
+// firstChance returns the instruction of a line from which the variables that the actions name exist,
+// such as the body of a loop that is written on one line.
+func (a *actions) firstChance(p *inspect.Proto, start int) int {
+	pc := start
+	for _, local := range p.Locals {
+		if local.StartPC > pc && local.StartPC < local.EndPC && p.Line(local.StartPC) == p.Line(start) &&
+			slices.Contains(a.names, local.Name) && !inspect.Declares(p, pc, local.Name) {
+			pc = local.StartPC
+		}
+	}
+	return pc
 }
 
 // closingBrace passes over nested braces and those in strings. It returns -1 if there is none.

@@ -271,7 +271,7 @@ func (t *Target) patchLines(code inspect.Code, lines map[int][]*armed) {
 	for pc := range lineStarts(p, func(line int) bool { return len(lines[line]) > 0 }) {
 		for _, a := range lines[p.Line(pc)] {
 			if a.point == nil {
-				t.trap(site{code, pc}, a)
+				t.trap(site{code, a.firstChance(p, pc)}, a)
 			} else if a.point.function == keyOf(p) {
 				t.trap(site{code, a.point.pc}, a)
 			}

@@ -41,7 +41,13 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 	case mask&engine.OnError != 0 && l.n == 0:
 		return t.raised(e)
 	case mask&engine.OnCall != 0 && (name == "pcall" || name == "xpcall"):
-		return &argumentLead{frame: inspect.IdentifyFrame(c), n: l.n + shifts[name], callee: name}, nil
+		switch n := l.n - callChain(e.Value(0)); {
+		case n >= 0:
+			return &argumentLead{frame: inspect.IdentifyFrame(c), n: n + shifts[name], callee: name}, nil
+		case n == -1:
+			return &argumentLead{frame: inspect.IdentifyFrame(c), callee: name}, nil
+		}
+		return t.end("it is the __call of another object")
 	case mask&engine.OnInstruction == 0:
 		if mask&engine.OnReturn != 0 {
 			c, _ = c.Caller()
@@ -51,7 +57,14 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 	}
 
 	p, arguments := protoOf(c), inspect.Arguments(c)
+	implicit := callChain(inspect.Callee(c))
+	l = &argumentLead{l.frame, l.n - max(implicit-1, 0), l.callee, l.parameter}
 	switch {
+	case l.n < 0:
+		return t.end("it is the __call of another object")
+	case inspect.JoinsMany(p, c.PC()):
+		t.pass(e, "")
+		return t.end("it is a part of %s", sourceOf(p, c.PC()))
 	case arguments == nil:
 		t.pass(e, "")
 		return t.end("it was passed to a __close or __gc metamethod")
@@ -60,7 +73,7 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 		return operandLead(c, inspect.Operand{Kind: inspect.InRegister, Index: p.Code[c.PC()].A() + 1 + l.n}, inspect.MomentOf(e)), nil
 	case l.n >= len(arguments):
 		t.pass(e, "")
-		return t.end("%s", l.missing(c, len(arguments)))
+		return t.end("%s", l.missing(c, len(arguments), min(implicit, 1)))
 	}
 	note := fmt.Sprintf("passed as argument #%d", l.n+1)
 	if l.callee != "" {
@@ -88,14 +101,22 @@ func (l *argumentLead) fromOutside(t *trail) (lead, error) {
 }
 
 // missing counts arguments as they are written in a frame's current call.
-func (l *argumentLead) missing(c engine.CallInfo, given int) string {
-	n, hint := l.n+1, ""
+func (l *argumentLead) missing(c engine.CallInfo, given, unwritten int) string {
+	hint := ""
 	if kind, _ := protoOf(c).DescribeCallee(c.PC()); kind == "method" {
-		n, given = n-1, given-1
+		unwritten++
 	} else if l.parameter == "self" {
 		hint = "; was it meant to be a method call, with ':'?"
 	}
-	return fmt.Sprintf("argument #%d is missing from this call, which passes %d%s", n, given, hint)
+	return fmt.Sprintf("argument #%d is missing from this call, which passes %d%s", l.n+1-unwritten, given-unwritten, hint)
+}
+
+// callChain counts the arguments that __call puts before those of a call of v.
+func callChain(v engine.Value) (objects int) {
+	for ; v.Type() > engine.TypeNil && v.Type() != engine.TypeFunction && objects < maxHops; objects++ {
+		v = v.Metatable().Field("__call")
+	}
+	return objects
 }
 
 // resumed follows value n of an OnResume event.
@@ -142,11 +163,13 @@ func (t *trail) lastError(catcher engine.CallInfo, before Moment, fits func(*eng
 // can have come and gone since it was raised, in a __close or in the message handler.
 func (t *trail) caught(e *engine.Event, name string) (lead, error) {
 	c, now, value := e.CallInfo(), inspect.MomentOf(e), inspect.KeyOf(e.Value(1))
+	call := inspect.IdentifyFrame(c)
 	t.pass(e, "caught by %s", name)
 	if name != "xpcall" {
-		return t.lastError(c, now, func(e *engine.Event) bool { return value.Matches(e.Value(0)) })
+		return t.lastError(c, now, func(e *engine.Event) bool {
+			return value.Matches(e.Value(0)) && innermostPCall(e.Thread()) <= call.Serial
+		})
 	}
-	call := inspect.IdentifyFrame(c)
 	e, err := t.lastEventThat(func(e *engine.Event) bool { return isHandlerOf(call, e.CallInfo()) }, engine.OnReturn, Moment{Tick: call.Serial}, now)
 	if e == nil {
 		return ending("it is the reason why xpcall failed"), err
@@ -163,12 +186,17 @@ func isHandlerOf(call inspect.FrameID, c engine.CallInfo) bool {
 	if caller, _ := c.Caller(); len(handlings) == 0 || handlings[0].Closing || caller.Serial() > handlings[0].Serial {
 		return false
 	}
-	for between := range c.Thread().CallStack() {
-		if between.Kind().IsNative() && between.Function().Function().Name == "xpcall" {
-			return between.Serial() == call.Serial
+	return innermostPCall(c.Thread()) == call.Serial
+}
+
+// innermostPCall returns the serial of a thread's latest pcall or xpcall, or 0.
+func innermostPCall(thread *engine.Thread) uint64 {
+	for c := range thread.CallStack() {
+		if name := c.Function().Function().Name; c.Kind().IsNative() && (name == "pcall" || name == "xpcall") {
+			return c.Serial()
 		}
 	}
-	return false
+	return 0
 }
 
 // A raisedLead is the value of the OnError event at a moment.

@@ -37,8 +37,8 @@ func operandLead(c engine.CallInfo, o inspect.Operand, before Moment) lead {
 	switch o.Kind {
 	case inspect.InRegister:
 		l := &registerLead{frame: inspect.IdentifyFrame(c), register: o.Index, name: protoOf(c).LocalName(o.Index, c.PC()), busyAt: -1, before: before}
-		if protoOf(c).Code[c.PC()].Op().IsMMBin() {
-			l.busyAt = c.PC() - 1 // the operator has left its work to a metamethod
+		if inMetamethod(c) {
+			l.busyAt = c.PC() - 1
 		}
 		return l
 	case inspect.InUpvalue:

@@ -149,6 +149,10 @@ func (l *registerLead) follow(t *trail) (lead, error) {
 		if assigned != "" {
 			t.add(l.frame, siteOf(p, caller.PC(), hit.Moment.Next()), assigned)
 		}
+		if inspect.JoinsMany(p, caller.PC()) {
+			t.passAt(caller, hit.Moment, "")
+			return t.end("it was computed by %s, through __concat", cmp.Or(sourceOf(p, caller.PC()), "this line"))
+		}
 		return t.result(e, inspect.FlowInto(p, caller.PC(), l.register).N)
 	}
 	if inspect.IdentifyFrame(c) != l.frame {

@@ -311,6 +311,28 @@ func TestWhyFollowsAValueToItsOrigin(t *testing.T) {
 			local least = rawget(setmetatable(copy, {}), 1) --@1
 			ask "least"`,
 			`it was computed by 1 + #"four" from 1, 4`},
+		"a callable table under pcall": {`
+			local pick = setmetatable({}, {__call = function(_, a) return a end}) --@2
+			local first, second = {}, "second" --@4
+			local ok, r = pcall(pick, first, second) --@1 --@3
+			ask "r"`,
+			"it was created here"},
+		"a chain of two __call": {`
+			local inner = setmetatable({}, {__call = function(_, _, a, b) return b.x end})
+			setmetatable({}, {__call = inner})(1) --@1`,
+			"argument #2 is missing from this call, which passes 1"},
+		"__concat among other parts": {`
+			local p = setmetatable({}, {__concat = function() return "<p>" end})
+			local s = "a" .. "b" .. p --@1
+			ask "s"`,
+			`it was computed by "a" .. "b" .. p, through __concat`},
+		"two equal errors": {`
+			local ok, err = pcall(function() --@1
+				local guard <close> = setmetatable({}, {__close = function() pcall(error, "late") end})
+				error("late", 0) --@2
+			end)
+			ask "err"`,
+			"it is written in the code"},
 		"a table at a reused address": {`
 			local t
 			for i = 1, 20000 do t = {} t.x = i end
@@ -355,7 +377,16 @@ func TestWritesListsValuesLatestFirst(t *testing.T) {
 		"upvalue": {`local function make() local n = 0
 			return function() n = n + 1
 			if n == 2 then ask "n" end end end
-			local f = make() f() f()`, `2:2, 2:1, 2:0 captured by a closure`},
+			local f = make() f() f()`, `2:2, 2:1, 1:0`},
+		"upvalue, written before and between its captures": {`local state = "new"
+			local function show() ask "state" return state end
+			state = "open"
+			local function unrelated() return state end
+			state = "closed" show()`, `5:"closed", 3:"open", 1:"new"`},
+		"metamethod": {`local n = "1"
+			n = n + 1
+			n = n .. ""
+			n = n * 2 ask "n"`, `4:4, 3:"2", 2:2, 1:"1"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			atStop(t, c.source, func(r *history.Recording, subject history.Subject) {

@@ -24,6 +24,7 @@ type written struct {
 	pc          int
 	value, note string
 	first       bool   // nothing before it concerns the subject
+	before      lead   // if set, it has the earlier writes
 	finish      func() // fills in the value, if the replay has ended just after the instruction
 }
 
@@ -68,6 +69,10 @@ func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, prog
 		}
 	}
 	slices.SortStableFunc(writes, func(a, b Write) int { return b.Moment.Compare(a.Moment) })
+	if n := len(hits); n > 0 && hits[n-1].Value.before != nil && len(writes) < limit && err == nil {
+		earlier, complete, err := r.Writes(ctx, Subject{lead: hits[n-1].Value.before}, limit-len(writes), progress)
+		return append(writes, earlier...), complete, err
+	}
 	return writes[:min(len(writes), limit)], len(hits) <= limit && len(writes) <= limit, err
 }
 
@@ -103,6 +108,9 @@ func newReader(s *engine.State) *reader {
 	r := &reader{}
 	r.watcher = s.Watch(0, func(e *engine.Event) {
 		if e.CallInfo() == r.frame {
+			if inMetamethod(r.frame) {
+				return
+			}
 			r.pending.value = preview(r.frame.Register(r.register))
 		}
 		r.watcher.SetMask(0, 0)
@@ -110,12 +118,15 @@ func newReader(s *engine.State) *reader {
 	return r
 }
 
+// inMetamethod reports whether a frame's last operator has left its work to a metamethod.
+func inMetamethod(c engine.CallInfo) bool { return protoOf(c).Code[c.PC()].Op().IsMMBin() }
+
 // await returns the write that a frame's current instruction is about to make. It must be called by a watcher
 // that was added after the reader, so that the reader has had this instruction's event.
 func (r *reader) await(c engine.CallInfo, register int) *written {
 	w := &written{proto: protoOf(c), pc: c.PC()}
 	w.finish = func() {
-		if w.value == "" && c.Valid() && c.PC() != w.pc {
+		if w.value == "" && c.Valid() && c.PC() != w.pc && !inMetamethod(c) {
 			w.value = preview(c.Register(register))
 		}
 	}
@@ -131,7 +142,7 @@ func (l *registerLead) writes() writeProbe {
 		if frame, exists := l.frame.In(s); exists && inspect.Tick(s) == l.frame.Serial && l.register < protoOf(frame).NumParams {
 			var entry *engine.Watcher
 			entry = s.Watch(engine.OnCall, func(e *engine.Event) {
-				report(e, &written{protoOf(frame), frame.PC(), preview(frame.Register(l.register)), "the argument", true, nil})
+				report(e, &written{protoOf(frame), frame.PC(), preview(frame.Register(l.register)), "the argument", true, nil, nil})
 				entry.Remove()
 			})
 		}
@@ -158,27 +169,19 @@ func (l *registerLead) awaited(values *reader, c engine.CallInfo) *written {
 	return w
 }
 
+// writes goes back to a capture. Before that the upvalue's ID may have been another's, and the variable is a local.
 func (l *upvalueLead) writes() writeProbe {
 	return func(s *engine.State, report func(*engine.Event, *written)) {
 		values := newReader(s)
 		l.watch(s, func(e *engine.Event) { report(e, assignmentAt(e)) }, func(e *engine.Event, w openWrite) {
-			if c := e.CallInfo(); w.capture {
-				report(e, &written{protoOf(c), c.PC() - 1, preview(c.Register(w.register)), "captured by a closure", isFirstCapture(protoOf(c), c.PC()-1, w.register), nil})
-			} else {
-				report(e, values.await(c, w.register))
+			c, entry := e.CallInfo(), &written{}
+			if !w.capture {
+				entry = values.await(c, w.register)
 			}
+			if inspect.MakesClosure(protoOf(c), c.PC()-1, w.register) {
+				entry.first, entry.before = true, &registerLead{w.frame, w.register, l.name, -1, inspect.MomentOf(e)}
+			}
+			report(e, entry)
 		})
 	}
-}
-
-// isFirstCapture reports whether no earlier instruction in a local's scope captures it.
-// Before that, its upvalue's ID belonged to something else.
-func isFirstCapture(p *inspect.Proto, pc, register int) bool {
-	name := p.LocalName(register, pc+1)
-	for pc--; pc >= 0 && p.LocalName(register, pc+1) == name; pc-- {
-		if inspect.MakesClosure(p, pc, register) {
-			return false
-		}
-	}
-	return true
 }

@@ -95,6 +95,8 @@ func parse(content []byte) (state State, err error) {
 		return state, errors.New("is over 16 MiB")
 	case !utf8.Valid(content):
 		return state, errors.New("is not UTF-8")
+	case err != nil && json.Valid(content):
+		return state, errors.New(`is damaged: it is not an object with a number for "version"`)
 	case err != nil:
 		return state, fmt.Errorf("is damaged: %w", err)
 	case header.Version != version:

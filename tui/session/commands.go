@@ -9,6 +9,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/tui/text"
@@ -148,6 +149,8 @@ func (s *Session) execute(ctx context.Context, line string) error {
 	switch {
 	case err != nil:
 		return err
+	case !utf8.ValidString(line):
+		return errors.New(`the command is not UTF-8: write other bytes as in "\xE9"`)
 	case c.run == nil:
 		return fmt.Errorf("%q needs the full screen", c.Name)
 	case argument == "" && c.Usage != "" && c.Usage[0] != '[', argument != "" && c.Usage == "":

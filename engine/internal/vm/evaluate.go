@@ -50,7 +50,27 @@ func (f *Failure) Error() string {
 	return strings.Clone(m.PlainText(v))
 }
 
-type evaluation struct{ ctx context.Context } //nolint:containedctx // for as long as Evaluate runs
+type evaluation struct {
+	ctx context.Context //nolint:containedctx // for as long as Evaluate runs
+	// Its code runs on thread, but is told that it runs on that of its frame. The program had stopped in stopped.
+	thread, standsFor, stopped heap.ThreadRef
+}
+
+// Self returns the thread that the running code takes itself to be in. That differs from Running in an evaluation.
+func (n *Native) Self() heap.Value {
+	if e := n.evaluation; e != nil && n.root.Running == e.thread {
+		return e.standsFor.Value()
+	}
+	return n.Running()
+}
+
+// ApparentLife is LifeOf, to which an evaluation makes no difference.
+func (n *Native) ApparentLife(co heap.Value) Life {
+	if e := n.evaluation; e != nil && n.root.Running == e.thread && co == e.stopped.Value() {
+		return Running
+	}
+	return n.Machine().LifeOf(n.Thread(co))
+}
 
 // ErrReadOnly refuses a change to a replica.
 var ErrReadOnly = errors.New("the program cannot be changed here")
@@ -91,6 +111,9 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 	m.heap.Exhausted = exhausted
 
 	t := m.mem.Thread(r)
+	if m.evaluation.thread = r; job.Frame.Handle() != nil {
+		m.evaluation.standsFor = job.Frame.Handle().Ref()
+	}
 	m.beginCall(&Op{Thread: r, A: args, B: AllResults, Protect: true})
 	t.BaseDepth = 0 // the program may have stopped at a "C stack overflow"
 	status := m.runEntry()
@@ -114,7 +137,7 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 func (m *Machine) isolate(ctx context.Context, effects bool) (restore func()) {
 	watching, entries, left, culprit := m.watching, len(m.entries), m.left, m.culprit
 	alarm, exited, exitStatus := m.alarm, m.exited, m.exitStatus
-	m.everyWatcher, m.evaluation = m.watchers, &evaluation{ctx}
+	m.everyWatcher, m.evaluation = m.watchers, &evaluation{ctx: ctx, standsFor: m.root.Running, stopped: m.root.Running}
 	m.watchers, m.inCallback, m.writes, m.left, m.exited, m.alarm = nil, false, nil, false, false, math.MaxUint64
 	if !effects {
 		m.heap.BeginJournal(lookBudget)

@@ -81,16 +81,16 @@ func yield(n *vm.Native) vm.Result {
 }
 
 func status(n *vm.Native) vm.Result {
-	return n.ReturnString(n.Machine().LifeOf(n.Thread(n.CheckType(1, heap.TypeThread))).String())
+	return n.ReturnString(n.ApparentLife(n.CheckType(1, heap.TypeThread)).String())
 }
 
 func running(n *vm.Native) vm.Result {
-	root := n.Heap().Root()
-	return n.Return(n.Running(), heap.Bool(root.Running == root.Main))
+	self := n.Self()
+	return n.Return(self, heap.Bool(self == n.Heap().Root().Main.Value()))
 }
 
 func isYieldable(n *vm.Native) vm.Result {
-	co := n.Running()
+	co := n.Self()
 	if n.Args() > 0 {
 		co = n.CheckType(1, heap.TypeThread)
 	}

@@ -196,6 +196,9 @@ func traceback(n *vm.Native) vm.Result {
 		n.Heap().Borrow(2 * len(heading))
 		heading += "\n"
 	}
+	if thread == n.Running() && n.Machine().Level(n.Thread(thread), 2) == 0 {
+		thread = n.Self() // a debugger's expression has no callers, and is about the program's
+	}
 	if thread == n.Running() {
 		level = 1
 	}
