@@ -10,7 +10,7 @@
 // A method that raises a Lua error does not return. Inside a [Function] it leaves that function by a
 // panic, which the VM recovers; deferred calls run, but their changes to the stack are ignored. Outside any
 // call the error goes to the State's panic function. A bad index or a missing operand is such an error,
-// so no use of this package can corrupt a State. [Thread.PCall] and [Thread.Resume] return errors instead.
+// so no use of this package can corrupt memory. [Thread.PCall] and [Thread.Resume] return errors instead.
 //
 // # Goroutines
 //

@@ -99,7 +99,7 @@ func (e *Event) Failure() *Error {
 type Watcher vm.Watcher
 
 // Watch adds a watcher. The program waits while notify runs, on its goroutine. Notify may look at anything and
-// change any watcher, but must not change the State.
+// change any watcher, but must not change the State, or panic: after either, the State can only be closed.
 func (s *State) Watch(mask Mask, notify func(*Event)) *Watcher {
 	s.root()
 	w := (*Watcher)(s.vm().Watch(func(n *vm.Notice) { notify((*Event)(n)) }))

@@ -32,7 +32,7 @@ func Attach(attach dap.AttachArguments, options Options) (exitCode int, err erro
 	}
 	attach.StopOnEntry = len(options.Breaks) == 0
 	return runWithAdapter(session.Options{
-		Name: name, Breaks: options.Breaks,
+		Name: name, Breaks: options.Breaks, Attached: true,
 		Begin: func(ctx context.Context, c *client.Client) error { return c.Attach(ctx, attach) },
 	}, options.Plain)
 }

@@ -22,6 +22,9 @@ func ReportCrashes() {}
 // AtExit has nothing to do in this build.
 func AtExit(func(code int)) {}
 
+// AtCrash has nothing to do in this build.
+func AtCrash(func()) {}
+
 // UnbufferStdout has nothing to do in this build.
 func UnbufferStdout() {}
 

@@ -13,6 +13,7 @@ __thread guard *luadbg_guard;
 // panic ends the process, unless the host's panic function jumps away.
 static void __attribute__((noreturn)) panic(lua_State *L) {
 	if (L->world->panic != NULL) L->world->panic(L);
+	luadbgCrashing();
 	abort();
 }
 

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 )
 
 var catchCrashes sync.Once
@@ -18,6 +19,18 @@ var catchCrashes sync.Once
 // ReportCrashes has a fatal signal in a C function that Lua called print the signal's name and the Lua stack
 // on standard error. The process then dies of that signal.
 func ReportCrashes() { catchCrashes.Do(func() { C.luadbg_catch_crashes() }) }
+
+var atCrash atomic.Pointer[func()]
+
+// AtCrash sets the function that is called before the process dies of a crash that is reported, or of a Lua panic.
+func AtCrash(f func()) { atCrash.Store(&f) }
+
+//export luadbgCrashing
+func luadbgCrashing() {
+	if f := atCrash.Load(); f != nil {
+		(*f)()
+	}
+}
 
 // dieOfCrash completes the report that the signal handler has begun.
 func (t *thread) dieOfCrash() {
@@ -29,5 +42,6 @@ func (t *thread) dieOfCrash() {
 		fmt.Fprintln(os.Stderr, "resumed from", resumer.Traceback(0))
 	}
 	t.world.link.libraries.Flush()
+	luadbgCrashing()
 	C.luadbg_die(C.luadbg_crash_signal)
 }

@@ -8,6 +8,10 @@
 
 #include "bridge.h"
 
+#ifdef __GLIBC__
+#include <gnu/lib-names.h>
+#endif
+
 extern char **environ;
 
 char **luadbg_environment(void) { return environ; }
@@ -56,6 +60,11 @@ static opened outcome_of(void *handle) {
 	return (opened){handle, problem != NULL ? strdup(problem) : NULL};
 }
 
-opened luadbg_dlopen(const char *path, bool global) { return outcome_of(dlopen(path, RTLD_NOW | (global ? RTLD_GLOBAL : RTLD_LOCAL))); }
+opened luadbg_dlopen(const char *path, bool global) {
+#ifdef __GLIBC__
+	dlopen(LIBM_SO, RTLD_LAZY | RTLD_GLOBAL); // modules count on finding what lua itself is linked to
+#endif
+	return outcome_of(dlopen(path, RTLD_NOW | (global ? RTLD_GLOBAL : RTLD_LOCAL)));
+}
 
 opened luadbg_dlsym(void *library, const char *name) { return outcome_of(dlsym(library, name)); }

@@ -14,6 +14,7 @@ import (
 	"github.com/luadbg/luadbg/engine/capi"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/engine/stdlib"
+	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
 // withProbe returns the main thread of a State that has testdata/probe.c as the global c.
@@ -122,6 +123,21 @@ func TestExitInCFlushesLuasFiles(t *testing.T) {
 	if log, _ := os.ReadFile(filepath.Join(folder, "log")); got != (outcome{"shown", "", "exit status 7"}) || string(log) != "kept" {
 		t.Errorf("got %+v and the log %q", got, log)
 	}
+}
+
+func TestATraceIsCompletedWhenCEndsTheProcess(t *testing.T) {
+	t.Parallel()
+	for _, ending := range []string{"exit", "segfault"} {
+		got := run(t, "", []string{"LUA_CPATH=" + module(t, "probe")}, testenv.Binary(t), "trace", "--last", "3", "-e",
+			`math.abs(-7) require "probe".`+ending+`()`)
+		wantAll(t, got.Stderr, ending+"()")
+	}
+}
+
+func TestAModuleFindsTheMathLibrary(t *testing.T) {
+	t.Parallel()
+	got := runLuadbg(t, "", []string{"LUA_CPATH=" + module(t, "needy", "-DNEEDS=fegetround")}, "-e", `print(package.loadlib(package.searchpath("needy", package.cpath), "*"))`)
+	wantAll(t, got.Stdout, "true")
 }
 
 func TestUnloadableModuleSaysWhy(t *testing.T) {

@@ -36,6 +36,10 @@ func Run(config Config) (exitCode int) {
 	}
 	r.Stdlib.Exit, r.Stdlib.BrokenPipe = r.exit, r.brokenPipe
 	r.libraries = capi.NewLibraries(r.Stdlib)
+	if r.Finish != nil {
+		capi.AtExit(func(int) { r.finish() })
+		capi.AtCrash(r.finish)
+	}
 
 	signals := make(chan os.Signal, 2)
 	defer r.catchSignals(signals)()

@@ -5,6 +5,7 @@ package standalone
 import (
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -14,7 +15,7 @@ const blockedAfter = 500 * time.Millisecond
 
 // catchSignals returns a function that undoes it.
 func (r *run) catchSignals(signals chan os.Signal) (stop func()) {
-	signal.Notify(signals, os.Interrupt)
+	signal.Notify(signals, slices.Concat(fatalButForGo, []os.Signal{os.Interrupt})...)
 	if r.Finish != nil {
 		signal.Notify(signals, syscall.SIGPIPE) // makes the write fail, which leads to brokenPipe
 		for _, fatal := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP} {
@@ -51,7 +52,8 @@ func (r *run) handle(s os.Signal) {
 }
 
 func dieOf(s syscall.Signal) {
-	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(s) == nil && !signal.Ignored(s) {
+	self, err := os.FindProcess(os.Getpid())
+	if err == nil && !slices.Contains(fatalButForGo, os.Signal(s)) && self.Signal(s) == nil && !signal.Ignored(s) {
 		time.Sleep(100 * time.Millisecond) // delivery is not immediate
 	}
 	os.Exit(128 + int(s))

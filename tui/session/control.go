@@ -102,6 +102,9 @@ func (s *Session) pause(ctx context.Context, _ string) error {
 }
 
 func (s *Session) restart(ctx context.Context, _ string) error {
+	if s.options.Attached {
+		return errors.New("a program that was attached to cannot be restarted from here")
+	}
 	clear(s.files)
 	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b Breakpoint) bool {
 		lasts := b.data == "" && b.place.Address == ""

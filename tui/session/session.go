@@ -48,6 +48,8 @@ type Options struct {
 	Name string
 	// Begin sends "launch" or "attach".
 	Begin func(context.Context, *client.Client) error
+	// Attached says that it sends "attach".
+	Attached bool
 	// Breaks are places to stop at, as the command "break" takes them.
 	Breaks []string
 	// Script is the file in which a bare line number lies before the first stop.

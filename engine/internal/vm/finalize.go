@@ -36,6 +36,7 @@ func (m *Machine) startFinalizers() bool {
 func (n *Native) Collect(next Step) Result {
 	n.machine().frame().Step = uint8(next)
 	n.machine().collect(n.thread.Top)
+	n.machine().takeSample(false) // the driver would take this frame for one that has not begun
 	return Pending
 }
 

@@ -144,6 +144,7 @@ func ServeTraceJob(folder string) error {
 		note(usedName)
 		capi.ReportCrashes()
 		capi.AtExit(func(int) { finish() })
+		capi.AtCrash(finish)
 		finishBeforeDying(finish)
 	})
 	var states host.States

@@ -1,0 +1,5 @@
+package standalone
+
+import "os"
+
+var fatalButForGo []os.Signal
