@@ -69,9 +69,9 @@ func (r *Recording) giveWay() {
 	r.account()
 }
 
-// fit keeps a quarter of the allowance free, for checkpoints near where the user looks.
+// fit keeps an eighth of the allowance free, for checkpoints near where the user looks.
 func (r *Recording) fit() {
-	for last := r.last(); r.size() > r.budget/4*3 && (r.thin(last, maxGap) || r.dropOldest(last)); {
+	for last := r.last(); r.size() > r.budget/8*7 && (r.thin(last, maxGap) || r.dropOldest(last)); {
 	}
 	for r.budget < r.shared.total && r.size() > r.budget && r.dropOldest(nil) {
 	}

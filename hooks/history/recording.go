@@ -36,7 +36,7 @@ const (
 	// Checkpoints are thinned to about one in each ageRatio-th of their age, and further when memory
 	// is short, but never to more than maxGap apart. Then the oldest past is dropped instead.
 	ageRatio = 8
-	maxGap   = 4500 * time.Millisecond
+	maxGap   = 5 * time.Second
 
 	// maxNearby is the number of checkpoints kept close to where the user has been looking.
 	maxNearby = 6
