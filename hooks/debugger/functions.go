@@ -116,7 +116,8 @@ func (t *Target) lookUpFunctions() {
 			continue
 		}
 		var tables []engine.Value
-		if fn := a.name.lookUp(t.state, func(v engine.Value) { tables = append(tables, v) }); fn.Type() == engine.TypeFunction && (a.value == nil || !a.value.Value().Equal(fn)) {
+		fn := a.name.lookUp(t.state, func(v engine.Value) { tables = append(tables, v) })
+		if fn.Type() == engine.TypeFunction && (a.value == nil || !a.value.Value().Equal(fn)) {
 			drop(a.value)
 			code, isLua := inspect.CodeOf(fn)
 			if a.value, a.native = inspect.NewWeak(fn), !isLua; isLua {
