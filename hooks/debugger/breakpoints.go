@@ -15,6 +15,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/host"
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // A Spec is a wish to stop. Which of its first fields count depends on the method that it is given to.
@@ -65,8 +66,8 @@ type Breakpoint struct {
 
 	// These change under d.mu.
 	status  Status
-	point   *point // if it is on a column
-	expired bool   // its variable is gone, except in the past
+	point   *source.Point // if it is on a column
+	expired bool          // its variable is gone, except in the past
 }
 
 // A Status says whether and where a breakpoint is bound.
@@ -211,7 +212,7 @@ func (b *Breakpoint) resolveLine() Status {
 	if o == nil {
 		return Status{Message: "this chunk has no text"}
 	}
-	line := o.codeFrom(b.Line)
+	line := o.CodeFrom(b.Line)
 	if line == 0 || b.Line < 1 {
 		return Status{Message: fmt.Sprintf("there is no code at or after line %d", b.Line)}
 	}
@@ -221,8 +222,8 @@ func (b *Breakpoint) resolveLine() Status {
 	if line != b.Line {
 		notes = append(notes, fmt.Sprintf("moved from line %d to the next code, on line %d", b.Line, line))
 	} else if b.Column > 0 {
-		points := o.pointsIn(line, line)
-		column := func(i int) int { _, column := position(o.main.Chunk, points[i].offset); return column }
+		points := o.PointsIn(line, line)
+		column := func(i int) int { _, column := position(o.Main.Chunk, points[i].Offset); return column }
 		if len(points) > 0 {
 			i := max(sort.Search(len(points), func(i int) bool { return column(i) > b.Column })-1, 0)
 			b.point, status.Location.Column = &points[i], column(i)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // A Command is typed in the console as ":name arguments".
@@ -187,5 +188,5 @@ func saveValue(ctx context.Context, call Invocation) (string, error) {
 	} else {
 		err = writeWhole(ctx, file, v)
 	}
-	return "Wrote " + absolute(path), errors.Join(err, file.Close())
+	return "Wrote " + source.Absolute(path), errors.Join(err, file.Close())
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/history"
 	"github.com/luadbg/luadbg/hooks/host"
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // ErrRunning refuses what needs a stopped program.
@@ -98,7 +99,7 @@ func (d *Debugger) Configure(options Options) {
 	}
 	d.catalog.folders = d.catalog.mapped.longestFirst()
 	for _, folder := range options.Folders {
-		d.catalog.folders = append(d.catalog.folders, spelling{canonical(folder), folder})
+		d.catalog.folders = append(d.catalog.folders, spelling{source.Canonical(folder), folder})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 var functionName = regexp.MustCompile(`^[\w-]+([.:][\w-]+)*$`)
@@ -80,7 +81,7 @@ func (d *Debugger) findDefinition(b *Breakpoint) Status {
 	name := parseDottedName(b.Name)
 	for _, s := range d.catalog.all {
 		if s.expected && s.outlined() != nil {
-			for p := range allFunctions(s.outline.main) {
+			for p := range source.Functions(s.outline.Main) {
 				if name.defines(p) {
 					return Status{Verified: true}
 				}

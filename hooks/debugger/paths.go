@@ -3,38 +3,13 @@ package debugger
 // This file says when two paths are one file, and which files are skipped.
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
+
+	"github.com/luadbg/luadbg/hooks/source"
 )
-
-// absolute leaves ".." in place, since only the file system knows where it leads after a link.
-func absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	if runtime.GOOS == "windows" {
-		full, _ := filepath.Abs(path)
-		return full
-	}
-	folder, _ := os.Getwd()
-	return folder + string(filepath.Separator) + path
-}
-
-// canonical returns a path without links, as far as it exists.
-func canonical(path string) string {
-	path = absolute(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	path = filepath.Clean(path)
-	if folder := filepath.Dir(path); folder != path {
-		return filepath.Join(canonical(folder), filepath.Base(path))
-	}
-	return path
-}
 
 // fileKey is equal for all spellings of a canonical path.
 func fileKey(path string) string {
@@ -54,7 +29,7 @@ func spell(path, resolved string, folders []spelling) string {
 			return folder.join(strings.TrimLeft(resolved[len(folder.canonical):], string(filepath.Separator)))
 		}
 	}
-	if path = filepath.Clean(path); canonical(path) == resolved {
+	if path = filepath.Clean(path); source.Canonical(path) == resolved {
 		return path
 	}
 	return resolved

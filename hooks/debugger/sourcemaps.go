@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // A SourceMap says that the program's folder Remote is the user's folder Local. Remote may be relative to the
@@ -15,7 +17,7 @@ type SourceMap struct{ Remote, Local string }
 
 // spelling also takes lua-debug's form, in which both folders end in "*".
 func (m SourceMap) spelling() spelling {
-	return spelling{canonical(strings.TrimSuffix(m.Remote, "*")), strings.TrimRight(m.Local, `*/\`)}
+	return spelling{source.Canonical(strings.TrimSuffix(m.Remote, "*")), strings.TrimRight(m.Local, `*/\`)}
 }
 
 var windowsPath = regexp.MustCompile(`^([A-Za-z]:|\\\\)`)
@@ -51,7 +53,7 @@ func (maps sourceMaps) toProgram(path string) (theirs string, mapped bool) {
 
 // cover reports whether one of the program's paths is in a mapped folder.
 func (maps sourceMaps) cover(path string) bool {
-	return slices.ContainsFunc(maps, func(m spelling) bool { return m.contains(canonical(path)) })
+	return slices.ContainsFunc(maps, func(m spelling) bool { return m.contains(source.Canonical(path)) })
 }
 
 func (folder spelling) contains(resolved string) bool {

@@ -5,8 +5,6 @@ package debugger
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,6 +15,7 @@ import (
 	"weak"
 
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // listedStrings is how many string chunks are listed as they load. Others become sources when they are shown.
@@ -32,8 +31,8 @@ type Source struct {
 	path    string
 	skipped bool
 
-	chunk    *inspect.Chunk // the latest that was loaded, or else what was read from disk
-	outline  *outline       // of chunk, made when first needed
+	chunk    *inspect.Chunk  // the latest that was loaded, or else what was read from disk
+	outline  *source.Outline // of chunk, made when first needed
 	loaded   bool
 	expected bool
 
@@ -95,7 +94,7 @@ func (d *Debugger) addSource(s *Source) *Source {
 }
 
 func (d *Debugger) fileAt(path string) *Source {
-	c, resolved := &d.catalog, canonical(path)
+	c, resolved := &d.catalog, source.Canonical(path)
 	s := c.files[fileKey(resolved)]
 	if s == nil {
 		s = d.addSource(&Source{Name: printable(filepath.Base(path)), file: resolved, path: spell(path, resolved, c.folders)})
@@ -110,7 +109,7 @@ func (d *Debugger) File(path string) *Source {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	theirs, mapped := d.catalog.mapped.toProgram(path)
-	s := d.fileAt(absolute(theirs))
+	s := d.fileAt(source.Absolute(theirs))
 	if mapped || filepath.IsAbs(path) && !d.catalog.mapped.cover(s.file) {
 		s.path = path
 	}
@@ -168,7 +167,7 @@ func (d *Debugger) fileOf(chunk *inspect.Chunk) *Source {
 	if seen {
 		return s
 	}
-	path := absolute(name)
+	path := source.Absolute(name)
 	if s = c.paths[path]; s == nil {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() || c.mapped.cover(path) {
 			s = d.fileAt(path)
@@ -228,7 +227,7 @@ func (s *Source) Text() (string, error) {
 	s.d.mu.Lock()
 	defer s.d.mu.Unlock()
 	if !s.loaded || s.chunk.Text == "" && s.file != "" {
-		return readScript(s.file)
+		return source.ReadScript(s.file)
 	}
 	if s.chunk.Text == "" {
 		return "", errors.New("this chunk was loaded from bytecode, so it has no text")
@@ -242,34 +241,55 @@ func (s *Source) read() error {
 		return nil
 	}
 	s.chunk, s.outline = nil, nil
-	text, err := readScript(s.file)
+	text, err := source.ReadScript(s.file)
 	if err != nil {
 		return err
 	}
 	main, err := inspect.Compile(text, "@"+s.path)
 	if err == nil {
-		s.chunk, s.outline = main.Chunk, newOutline(main)
+		s.chunk, s.outline = main.Chunk, source.NewOutline(main)
 	}
 	return err
 }
 
-// readScript returns a file as loadfile compiles it.
-func readScript(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("cannot read %s: it is not a regular file", path)
-	}
-	content, err := os.ReadFile(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return "", fmt.Errorf("cannot read %s: %w", path, failure.Err)
-	}
-	text := strings.TrimPrefix(string(content), "\uFEFF")
-	if strings.HasPrefix(text, "#") {
-		if _, text, _ = strings.Cut(text, "\n"); !strings.HasPrefix(text, "\x1b") {
-			text = "\n" + text
+// outlined returns nil for bytecode whose main function was not seen. It requires d.mu.
+func (s *Source) outlined() *source.Outline {
+	if s.outline == nil && s.chunk != nil {
+		text := s.chunk.Text
+		if text == "" {
+			text, _ = source.ReadScript(s.file) // bytecode names the file that it was compiled from
+		}
+		if main, err := inspect.Compile(text, s.chunk.Name); err == nil && text != "" {
+			s.outline = source.NewOutline(main)
 		}
 	}
-	return text, err
+	return s.outline
 }
+
+// Places lists where breakpoints can go, from one line to another.
+func (s *Source) Places(first, last int) []Location {
+	s.d.mu.Lock()
+	defer s.d.mu.Unlock()
+	if s.read() != nil || s.outlined() == nil {
+		return nil
+	}
+	var places []Location
+	o := s.outline
+	for line := o.CodeFrom(first); line != 0 && line <= last && len(places) < maxChildren; line = o.CodeFrom(line + 1) {
+		points := o.PointsIn(line, line)
+		if len(points) == 0 {
+			places = append(places, Location{Source: s, Line: line})
+		}
+		for _, p := range points[:min(len(points), maxPointsInLine)] {
+			_, column := position(o.Main.Chunk, p.Offset)
+			places = append(places, Location{Source: s, Line: line, Column: column})
+		}
+	}
+	return places
+}
+
+// maxPointsInLine keeps minified code from swamping an editor.
+const maxPointsInLine = 500
 
 // changedOnDisk reads the file only when its size or time is new.
 func (s *Source) changedOnDisk() bool {
@@ -281,7 +301,7 @@ func (s *Source) changedOnDisk() bool {
 		now = stamp{info.Size(), info.ModTime()}
 	}
 	if now != s.checked {
-		text, _ := readScript(s.file)
+		text, _ := source.ReadScript(s.file)
 		s.checked, s.differs, s.told = now, text != s.chunk.Text, false
 	}
 	return s.differs

@@ -9,6 +9,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // A Direction says which frames a step may end in.
@@ -264,7 +265,7 @@ func (s *Stop) Calls(frame engine.CallInfo) []Call {
 	}
 	var calls []Call
 	for pc := from; pc < len(p.Code) && p.Line(pc) == line && len(calls) < maxListed; pc++ {
-		if isCall(p, pc) {
+		if source.IsCall(p, pc) {
 			at, text := s.d.rangeOf(p, pc)
 			if text == "" {
 				_, text = p.DescribeCallee(pc)

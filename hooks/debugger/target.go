@@ -12,6 +12,7 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/host"
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // always are the events that a Target needs even when nothing is set. They cost nothing until they happen.
@@ -268,12 +269,12 @@ func (t *Target) patchLines(code inspect.Code, lines map[int][]*armed) {
 		return
 	}
 	p := code.Proto()
-	for pc := range lineStarts(p, func(line int) bool { return len(lines[line]) > 0 }) {
+	for pc := range source.LineStarts(p, func(line int) bool { return len(lines[line]) > 0 }) {
 		for _, a := range lines[p.Line(pc)] {
 			if a.point == nil {
 				t.trap(site{code, a.firstChance(p, pc)}, a)
-			} else if a.point.function == keyOf(p) {
-				t.trap(site{code, a.point.pc}, a)
+			} else if a.point.Function == source.KeyOf(p) {
+				t.trap(site{code, a.point.PC}, a)
 			}
 		}
 	}
@@ -324,7 +325,7 @@ func (d *Debugger) noteChunk(chunk *inspect.Chunk, main *inspect.Proto) {
 	var changed []*Breakpoint
 	for _, b := range slices.Concat(d.breakpoints[group{onLine, s}], d.breakpoints[group{onArrival, s}]) {
 		if s.outline == nil && main != nil {
-			s.outline = newOutline(main)
+			s.outline = source.NewOutline(main)
 		}
 		before := b.status
 		if b.status = b.resolve(nil); b.status != before && b.kind == onLine {

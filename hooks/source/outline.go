@@ -1,4 +1,4 @@
-package debugger
+package source
 
 // This file finds the places in a chunk that can take a breakpoint.
 
@@ -10,36 +10,38 @@ import (
 	"github.com/luadbg/luadbg/engine/inspect"
 )
 
-// An outline is what a chunk's code offers to breakpoints.
-type outline struct {
-	main   *inspect.Proto
+// An Outline is what a chunk's code offers to breakpoints.
+type Outline struct {
+	Main   *inspect.Proto
 	lines  []int   // those with code, rising
-	points []point // by line and offset; made when a column is first asked for
+	points []Point // by line and offset; made when a column is first asked for
 }
 
-// A point is the start of a statement or of a call.
-type point struct {
-	line     int
-	offset   int32
-	function functionKey
-	pc       int
+// A Point is the start of a statement or of a call.
+type Point struct {
+	Line     int
+	Offset   int32
+	Function FunctionKey
+	PC       int
 }
 
-// A functionKey is the same for a function in every compilation of one text.
-type functionKey struct {
+// A FunctionKey is the same for a function in every compilation of one text.
+type FunctionKey struct {
 	line, size int
 	end        int32
 }
 
-func keyOf(p *inspect.Proto) functionKey {
-	key := functionKey{line: p.LineDefined, size: len(p.Code)}
+// KeyOf returns the key of a function.
+func KeyOf(p *inspect.Proto) FunctionKey {
+	key := FunctionKey{line: p.LineDefined, size: len(p.Code)}
 	if p.Spans != nil {
 		key.end = p.Spans[len(p.Spans)-1].End
 	}
 	return key
 }
 
-func allFunctions(main *inspect.Proto) iter.Seq[*inspect.Proto] {
+// Functions yields a function and all that are nested in it.
+func Functions(main *inspect.Proto) iter.Seq[*inspect.Proto] {
 	return func(yield func(*inspect.Proto) bool) {
 		for work := []*inspect.Proto{main}; len(work) > 0; work = work[1:] {
 			if !yield(work[0]) {
@@ -59,10 +61,10 @@ func takesLineBreakpoint(p *inspect.Proto, pc int) bool {
 	return p.Line(pc) > 0 && inspect.CanStopAt(p, pc)
 }
 
-// lineStarts yields the instructions that breakpoints on some lines trap. That is a line's first, so that a statement
+// LineStarts yields the instructions that breakpoints on some lines trap. That is a line's first, so that a statement
 // that comes back to its line stops once; and the start of an alternative to it, as in a line that reads "a or b"
 // after one that ends in "and".
-func lineStarts(p *inspect.Proto, wanted func(line int) bool) iter.Seq[int] {
+func LineStarts(p *inspect.Proto, wanted func(line int) bool) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		type extent struct{ first, reach int } // a line's first instruction, and the furthest that it leads to so far
 		lines, enteredFrom := map[int]extent{}, map[int]int{}
@@ -97,9 +99,10 @@ func isBoolean(p *inspect.Proto, pc int) bool {
 	return p.Code[pc].Op() == inspect.OpLFalseSkip || p.Code[pc-1].Op() == inspect.OpLFalseSkip
 }
 
-func newOutline(main *inspect.Proto) *outline {
-	o := &outline{main: main}
-	for p := range allFunctions(main) {
+// NewOutline outlines the chunk of a main function. An Outline is not safe for concurrent use.
+func NewOutline(main *inspect.Proto) *Outline {
+	o := &Outline{Main: main}
+	for p := range Functions(main) {
 		for pc := range p.Code {
 			if line := p.Line(pc); takesLineBreakpoint(p, pc) && (len(o.lines) == 0 || o.lines[len(o.lines)-1] != line) {
 				o.lines = append(o.lines, line)
@@ -111,35 +114,35 @@ func newOutline(main *inspect.Proto) *outline {
 	return o
 }
 
-// codeFrom returns the first line with code at or after a line, or 0.
-func (o *outline) codeFrom(line int) int {
+// CodeFrom returns the first line with code at or after a line, or 0.
+func (o *Outline) CodeFrom(line int) int {
 	if i, _ := slices.BinarySearch(o.lines, line); i < len(o.lines) {
 		return o.lines[i]
 	}
 	return 0
 }
 
-// pointsIn returns the points from one line to another.
-func (o *outline) pointsIn(first, last int) []point {
-	if o.points == nil && o.main.Spans != nil {
+// PointsIn returns the points from one line to another.
+func (o *Outline) PointsIn(first, last int) []Point {
+	if o.points == nil && o.Main.Spans != nil {
 		o.findPoints()
 	}
-	from, _ := slices.BinarySearchFunc(o.points, first, func(p point, line int) int { return cmp.Compare(p.line, line) })
+	from, _ := slices.BinarySearchFunc(o.points, first, func(p Point, line int) int { return cmp.Compare(p.Line, line) })
 	to := from
-	for to < len(o.points) && o.points[to].line <= last {
+	for to < len(o.points) && o.points[to].Line <= last {
 		to++
 	}
 	return o.points[from:to]
 }
 
-func (o *outline) findPoints() {
-	starts := statementStarts(o.main.Chunk.Text)
-	for p := range allFunctions(o.main) {
+func (o *Outline) findPoints() {
+	starts := statementStarts(o.Main.Chunk.Text)
+	for p := range Functions(o.Main) {
 		first := map[int32]int{} // the first instruction of each expression and statement, by its offset
 		taken := map[int]bool{}
 		add := func(offset int32, pc int) {
 			if line, _ := p.Chunk.Position(offset); line == p.Line(pc) && !taken[pc] {
-				o.points, taken[pc] = append(o.points, point{line, offset, keyOf(p), pc}), true
+				o.points, taken[pc] = append(o.points, Point{line, offset, KeyOf(p), pc}), true
 			}
 		}
 		for pc, span := range p.Spans {
@@ -155,16 +158,17 @@ func (o *outline) findPoints() {
 			if _, seen := first[span.Start]; !seen {
 				first[span.Start] = pc
 			}
-			if isCall(p, pc) {
+			if IsCall(p, pc) {
 				add(span.Start, first[span.Start])
 			}
 		}
 	}
-	slices.SortStableFunc(o.points, func(a, b point) int { return cmp.Compare(a.offset, b.offset) })
-	o.points = slices.CompactFunc(o.points, func(a, b point) bool { return a.offset == b.offset })
+	slices.SortStableFunc(o.points, func(a, b Point) int { return cmp.Compare(a.Offset, b.Offset) })
+	o.points = slices.CompactFunc(o.points, func(a, b Point) bool { return a.Offset == b.Offset })
 }
 
-func isCall(p *inspect.Proto, pc int) bool {
+// IsCall reports whether an instruction calls a function.
+func IsCall(p *inspect.Proto, pc int) bool {
 	return p.Code[pc].Op() == inspect.OpCall || p.Code[pc].Op() == inspect.OpTailCall
 }
 
@@ -194,42 +198,3 @@ func statementStarts(text string) []int32 {
 	}
 	return starts
 }
-
-// outlined returns nil for bytecode whose main function was not seen. It requires d.mu.
-func (s *Source) outlined() *outline {
-	if s.outline == nil && s.chunk != nil {
-		text := s.chunk.Text
-		if text == "" {
-			text, _ = readScript(s.file) // bytecode names the file that it was compiled from
-		}
-		if main, err := inspect.Compile(text, s.chunk.Name); err == nil && text != "" {
-			s.outline = newOutline(main)
-		}
-	}
-	return s.outline
-}
-
-// Places lists where breakpoints can go, from one line to another.
-func (s *Source) Places(first, last int) []Location {
-	s.d.mu.Lock()
-	defer s.d.mu.Unlock()
-	if s.read() != nil || s.outlined() == nil {
-		return nil
-	}
-	var places []Location
-	o := s.outline
-	for line := o.codeFrom(first); line != 0 && line <= last && len(places) < maxChildren; line = o.codeFrom(line + 1) {
-		points := o.pointsIn(line, line)
-		if len(points) == 0 {
-			places = append(places, Location{Source: s, Line: line})
-		}
-		for _, p := range points[:min(len(points), maxPointsInLine)] {
-			_, column := position(o.main.Chunk, p.offset)
-			places = append(places, Location{Source: s, Line: line, Column: column})
-		}
-	}
-	return places
-}
-
-// maxPointsInLine keeps minified code from swamping an editor.
-const maxPointsInLine = 500
