@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -100,10 +99,11 @@ func (s *Stop) describeResults(frame engine.CallInfo, expression string, values 
 	case 0:
 		return Variable{}
 	case 1:
+		from := s.asExpression(inspect.Scope{Frame: frame}, expression)
 		if expression != "" && !functionName.MatchString(expression) || strings.Contains(expression, "-") {
 			expression = "(" + expression + ")"
 		}
-		return s.describe("", expression, frame, values[0])
+		return located(s.describe("", expression, frame, values[0]), from)
 	}
 	rows := s.numbered("[%d]", 1, frame, values[:min(len(values), maxChildren)])
 	var texts []string
@@ -174,117 +174,6 @@ func (s *Stop) execute(ctx context.Context, snippet *inspect.Snippet, scope insp
 	clear(s.natives)
 	s.target.stale = true
 	return values, explain(err)
-}
-
-// A place is a variable or a field.
-type place struct {
-	label string
-	frame engine.CallInfo
-
-	variable inspect.Variable
-	function engine.Value // whose upvalue it is
-
-	table, key engine.Value
-	field      string // the key, if that is the zero Value
-}
-
-func (s *Stop) placeOf(ctx context.Context, q Question) (place, error) {
-	if q.Parent != nil {
-		return s.placeOfChild(ctx, q.Parent, q.Text)
-	}
-	return s.placeOfExpression(ctx, q.Frame, q.Text)
-}
-
-func (s *Stop) placeOfChild(ctx context.Context, parent Node, name string) (place, error) {
-	switch n := parent.(type) {
-	case *restNode:
-		return s.placeOfChild(ctx, n.Node, name)
-	case *frameNode:
-		for _, v := range n.variables() {
-			if v.label == name {
-				return place{label: v.Name, frame: n.frame, variable: v.Variable, function: n.frame.Function()}, nil
-			}
-		}
-	case *valueNode:
-		if n.value().Type() == engine.TypeTable && !strings.HasPrefix(name, "(") {
-			return s.placeOfField(ctx, n, name)
-		}
-		for i, u := range n.value().Upvalues() {
-			if u.Name == name {
-				return place{label: name, variable: inspect.Variable{Name: name, Kind: inspect.Upvalue, Index: i}, function: n.value()}, nil
-			}
-		}
-	}
-	return place{}, fmt.Errorf("'%s' is not a variable or a field", name)
-}
-
-func (s *Stop) placeOfField(ctx context.Context, n *valueNode, name string) (at place, err error) {
-	at = place{label: name, frame: n.frame, table: n.value(), field: name}
-	inner, bracketed := strings.CutPrefix(name, "[")
-	switch {
-	case bracketed && strings.Contains(inner, " @0x") && !strings.HasSuffix(inner, `"]`):
-		for key := range at.table.Entries() {
-			if key.Type() >= engine.TypeString && keyName(key, stringWidth) == name {
-				at.key = key
-				return at, nil
-			}
-		}
-		return at, fmt.Errorf("there is no key %s", name)
-	case bracketed:
-		at.label = n.expression + name
-		at.key, err = s.lookAt(ctx, inspect.Scope{Frame: n.frame}, strings.TrimSuffix(inner, "]"))
-	case n.expression != "" && !n.globals:
-		at.label = n.expression + "." + name
-	}
-	return at, err
-}
-
-func (s *Stop) placeOfExpression(ctx context.Context, frame engine.CallInfo, text string) (at place, err error) {
-	text, frame = strings.TrimSpace(text), luaFrame(frame)
-	at = place{label: text, frame: frame}
-	scope := inspect.Scope{Frame: frame}
-	if isIdentifier(text) {
-		for _, v := range slices.Backward(inspect.Variables(frame)) {
-			if v.Name == text {
-				at.variable, at.function = v, frame.Function()
-				return at, nil
-			}
-		}
-		if code, pc := inspect.Executing(frame); code.Proto() != nil && inspect.Declares(code.Proto(), pc, text) {
-			_, err = s.lookAt(ctx, scope, text) // says that it is not captured
-		}
-		at.table, at.field = s.environment(frame), text
-		return at, err
-	}
-	table, key, ok := splitIndex(text)
-	if !ok {
-		return at, fmt.Errorf("'%s' is not a variable or a field", text)
-	}
-	if at.table, err = s.lookAt(ctx, scope, table); err == nil {
-		at.key, err = s.lookAt(ctx, scope, key)
-	}
-	return at, err
-}
-
-// splitIndex takes "t.x" or "t[k]" apart into two expressions.
-func splitIndex(text string) (table, key string, ok bool) {
-	if dot := strings.LastIndexByte(text, '.'); dot > 0 && isIdentifier(text[dot+1:]) && text[dot-1] != '.' {
-		return text[:dot], quote(text[dot+1:]), true
-	}
-	depth, open := 0, 0
-	for token := range inspect.Tokens(text) {
-		switch text[token.Start:token.End] {
-		case "[":
-			if depth++; depth == 1 {
-				open = token.Start
-			}
-		case "]":
-			if depth--; depth == 0 && token.End == len(text) && open > 0 {
-				return text[:open], text[open+1 : token.Start], true
-			}
-		}
-	}
-	return "", "", false
 }
 
 // SetChild assigns the value of an expression to a child of a node, and returns the child.

@@ -129,7 +129,7 @@ func (n *frameNode) rows(s *Stop) []Variable {
 			row = s.describe(v.label, "", n.frame, v.Value)
 		}
 		row.Constant = v.Kind == inspect.Constant || v.Kind == inspect.OuterConstant
-		rows = append(rows, row)
+		rows = append(rows, located(row, s.asChild(n, v.label)))
 	}
 	if varargs := n.frame.Varargs(); !n.upvalues && len(varargs) > 0 {
 		rows = append(rows, Variable{Name: "...", Value: listPreview(varargs), Virtual: true, Children: varargsNode{n.frame}})

@@ -126,7 +126,9 @@ func (n *valueNode) fields(s *Stop, kind ChildKind, start int) iter.Seq[Variable
 					return
 				}
 				name := keyName(e.key, stringWidth)
-				if at++; !yield(s.describe(name, n.expressionOf(name, e.key), n.frame, e.value)) {
+				n.remember(s, name, e.key)
+				at++
+				if !yield(located(s.describe(name, n.expressionOf(name, e.key), n.frame, e.value), s.asChild(n, name))) {
 					return
 				}
 			}
@@ -135,6 +137,44 @@ func (n *valueNode) fields(s *Stop, kind ChildKind, start int) iter.Seq[Variable
 			listNode(func() []Variable { return n.extras(s) }).children(s, AllChildren, max(at-size.all(), 0))(yield)
 		}
 	}
+}
+
+// An entryKey outlasts its entry. A short string is kept as text, since nothing else may keep it alive.
+type entryKey struct {
+	held
+	text   string
+	isText bool
+}
+
+func (s *Stop) holdKey(key engine.Value) entryKey {
+	if key.Type() == engine.TypeString && key.Len() <= stringWidth {
+		return entryKey{text: key.String(), isText: true}
+	}
+	return entryKey{held: s.hold(key)}
+}
+
+// remember notes which key a name stands for. The name of an object can change, and its entry can be removed.
+func (n *valueNode) remember(s *Stop, name string, key engine.Value) {
+	if n.keys == nil {
+		n.keys = map[string]entryKey{}
+	}
+	n.keys[name] = s.holdKey(key)
+}
+
+// keyNamed returns the key that was shown under a name, or else would be. A plain name need not be in the table yet.
+func (n *valueNode) keyNamed(s *Stop, name string) (entryKey, bool) {
+	if key, shown := n.keys[name]; shown {
+		return key, true
+	}
+	if isIdentifier(name) {
+		return entryKey{text: name, isText: true}, true
+	}
+	for key := range n.value().Entries() {
+		if keyName(key, stringWidth) == name {
+			return s.holdKey(key), true
+		}
+	}
+	return entryKey{}, false
 }
 
 // expressionOf returns "" for a key that no literal names.

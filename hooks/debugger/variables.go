@@ -107,6 +107,8 @@ type valueNode struct {
 	expression string
 	frame      engine.CallInfo // in which new values for its fields are evaluated
 	globals    bool
+	from       locator             // nil if the value was read from no variable or field
+	keys       map[string]entryKey // of the entries that have been shown, by name
 }
 
 // describe returns a value's row.
@@ -223,9 +225,18 @@ func (n *valueNode) functionParts(s *Stop) []Variable {
 		rows = append(rows, source)
 	}
 	for i, u := range n.value().Upvalues() {
-		rows = append(rows, s.describe(cmp.Or(u.Name, fmt.Sprintf("(upvalue %d)", i+1)), "", n.frame, u.Value))
+		name := upvalueLabel(u, i)
+		rows = append(rows, located(s.describe(name, "", n.frame, u.Value), s.asChild(n, name)))
 	}
 	return rows
+}
+
+// upvalueLabel numbers the upvalues of natives and of stripped code, which have no names.
+func upvalueLabel(u engine.Upvalue, index int) string {
+	if isIdentifier(u.Name) {
+		return u.Name
+	}
+	return fmt.Sprintf("(upvalue %d)", index+1)
 }
 
 func (n *valueNode) threadParts(s *Stop) []Variable {
