@@ -46,14 +46,14 @@ func Adapt(ctx context.Context, in io.Reader, out io.Writer, command []string) e
 	a := &adapter{editor: wire.NewConn(in, out), command: command, answers: make(chan *wire.Message, 1), settings: map[string]setting{}}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	requests := make(chan *wire.Message, maxQueued)
+	requests := make(chan queuedRequest, maxQueued)
 	go func() {
-		cancel(a.read(requests))
+		cancel(a.read(ctx, requests))
 		close(requests)
 	}()
-	defer a.endProcess(true)
+	defer func() { a.process.kill() }()
 	for {
-		var request *wire.Message
+		var request queuedRequest
 		select {
 		case request = <-requests:
 		case <-ctx.Done():
@@ -62,25 +62,32 @@ func Adapt(ctx context.Context, in io.Reader, out io.Writer, command []string) e
 			}
 		}
 		switch {
-		case request == nil:
+		case request.Message == nil:
 			if err := context.Cause(ctx); !errors.Is(err, io.EOF) && !errors.Is(err, context.Canceled) {
 				return err
 			}
 			return nil
 		case request.Command == "disconnect":
-			var arguments godap.DisconnectArguments
-			if request.Decode(&arguments) == nil && arguments.TerminateDebuggee {
-				a.terminateAttached()
-			}
-			a.endProcess(true)
-			a.editor.Respond(request, nil, nil)
+			a.handleDisconnect(request.Message)
 			return nil
 		}
-		a.handle(ctx, request)
+		a.handle(request.ctx, request.Message)
 	}
 }
 
-func (a *adapter) read(requests chan<- *wire.Message) error {
+// A queuedRequest has a context that ends when a later request asks for the program's end.
+// So a launch that is waiting, as for a terminal, does not hold that request up.
+type queuedRequest struct {
+	*wire.Message
+	ctx context.Context
+}
+
+func (a *adapter) read(session context.Context, requests chan<- queuedRequest) error {
+	ctx, cancel := context.WithCancel(session)
+	renew := func() {
+		cancel()
+		ctx, cancel = context.WithCancel(session)
+	}
 	for {
 		switch m, err := a.editor.Read(); {
 		case errors.Is(err, wire.ErrMalformed):
@@ -90,14 +97,20 @@ func (a *adapter) read(requests chan<- *wire.Message) error {
 		case err != nil:
 			return fmt.Errorf("cannot read the debug protocol: %v", err) //nolint:errorlint // its cause is of no use to callers
 		case m.Type == wire.Request:
-			requests <- m
+			if m.Command == "disconnect" || m.Command == "terminate" {
+				renew()
+			}
+			requests <- queuedRequest{m, ctx}
 		case m.Type == wire.Response && len(a.answers) == 0:
 			a.answers <- m
 		}
 	}
 }
 
-var errNoProgram = errors.New("no program is running")
+var (
+	errNoProgram    = errors.New("no program is running")
+	errProgramEnded = errors.New("the program ended before it could answer")
+)
 
 func (a *adapter) handle(ctx context.Context, request *wire.Message) {
 	switch request.Command {
@@ -109,12 +122,7 @@ func (a *adapter) handle(ctx context.Context, request *wire.Message) {
 	case "restart":
 		a.handleRestart(ctx, request)
 	case "terminate":
-		a.editor.Respond(request, nil, nil)
-		if a.process == nil {
-			a.editor.Emit("terminated", nil)
-		}
-		a.terminateAttached()
-		a.endProcess(false)
+		a.handleTerminate(request)
 	case RequestInput:
 		var arguments InputArguments
 		err := request.Decode(&arguments)
@@ -149,9 +157,10 @@ func (a *adapter) relay(request *wire.Message) {
 	if request.Command == "cancel" {
 		request.Arguments = a.process.renumber(request.Arguments)
 	}
+	running := a.process.running()
 	a.process.send(request, func(response *wire.Message) {
 		if response == nil {
-			a.answerWithoutProgram(request, key)
+			a.answerWithoutProgram(request, key, running)
 			return
 		}
 		if key != "" && response.Err() == nil {
@@ -164,8 +173,8 @@ func (a *adapter) relay(request *wire.Message) {
 	})
 }
 
-// answerWithoutProgram still takes breakpoints, for the next restart.
-func (a *adapter) answerWithoutProgram(request *wire.Message, key string) {
+// answerWithoutProgram still takes breakpoints, for the next restart. Running says that the program outlasted the asking.
+func (a *adapter) answerWithoutProgram(request *wire.Message, key string, running bool) {
 	var wishes struct{ Breakpoints, Filters, FilterOptions []json.RawMessage }
 	switch {
 	case request.Command == "threads":
@@ -179,6 +188,10 @@ func (a *adapter) answerWithoutProgram(request *wire.Message, key string) {
 		}
 		a.remember(key, setting{request, body.Breakpoints})
 		a.editor.Respond(request, body, nil)
+	case running && request.Command == "pause":
+		a.editor.Respond(request, nil, nil)
+	case running:
+		a.editor.Respond(request, nil, errProgramEnded)
 	default:
 		a.editor.Respond(request, nil, errNoProgram)
 	}
@@ -204,8 +217,11 @@ func (a *adapter) handleLaunch(ctx context.Context, request *wire.Message) {
 	}
 	a.attaching = request.Command == "attach"
 	if err := a.start(ctx, request.Arguments); err != nil {
-		a.editor.Respond(request, nil, wire.Shown{Err: err})
+		a.refuseStart(request, err)
 		return
+	}
+	if !a.attaching { // the adapter has the program's streams, so it cannot leave the program running
+		a.editor.Emit("capabilities", map[string]any{"capabilities": map[string]bool{"supportTerminateDebuggee": false}})
 	}
 	a.editor.Respond(request, nil, nil)
 	a.editor.Emit("initialized", nil)
@@ -215,26 +231,37 @@ func (a *adapter) handleLaunch(ctx context.Context, request *wire.Message) {
 	a.early = nil
 }
 
-func (a *adapter) handleRestart(ctx context.Context, request *wire.Message) {
-	var arguments struct{ Arguments json.RawMessage }
-	if err := request.Decode(&arguments); err != nil || a.launch == nil {
-		a.editor.Respond(request, nil, errors.Join(errors.New("cannot restart"), err))
-		return
+// refuseStart answers a request that has not started the program.
+func (a *adapter) refuseStart(request *wire.Message, err error) {
+	if !errors.Is(err, errCancelled) {
+		err = wire.Shown{Err: err}
 	}
-	var given LaunchArguments
-	if json.Unmarshal(arguments.Arguments, &given) != nil || given.Program == "" && len(given.Host) == 0 || a.attaching {
-		arguments.Arguments = a.launch
-	}
-	a.endProcess(true)
-	if err := a.start(ctx, arguments.Arguments); err != nil {
-		a.editor.Respond(request, nil, wire.Shown{Err: err})
-		a.editor.Emit("terminated", nil)
-		return
-	}
-	a.restoreSettings()
+	a.editor.Respond(request, nil, err)
+}
+
+// handleTerminate does not wait for a launched program to end. It only detaches from any other,
+// because editors send this request for their plain Stop, whatever the session.
+func (a *adapter) handleTerminate(request *wire.Message) {
 	a.editor.Respond(request, nil, nil)
-	a.editor.Emit("continued", godap.ContinuedEventBody{ThreadId: 1, AllThreadsContinued: true})
-	_, _ = a.process.call("configurationDone", nil) // if the process has died, its end is reported
+	switch p := a.process; {
+	case p == nil:
+		a.editor.Emit("terminated", nil)
+	case !p.running():
+	case p.attached:
+		p.kill()
+		a.editor.Emit("terminated", nil)
+	default:
+		p.terminate()
+	}
+}
+
+func (a *adapter) handleDisconnect(request *wire.Message) {
+	var arguments godap.DisconnectArguments
+	if p := a.process; request.Decode(&arguments) == nil && arguments.TerminateDebuggee && p.running() && p.attached {
+		p.killAttached()
+	}
+	a.process.kill()
+	a.editor.Respond(request, nil, nil)
 }
 
 // restoreSettings drops the breakpoints that name things in the earlier run.
@@ -264,12 +291,5 @@ func (a *adapter) restoreSettings() {
 		for _, b := range body.Breakpoints {
 			a.editor.Emit("breakpoint", breakpointEvent{change, b})
 		}
-	}
-}
-
-// endProcess returns when nothing of the program is left. Quietly means without "exited" and "terminated".
-func (a *adapter) endProcess(quietly bool) {
-	if a.process != nil {
-		a.process.kill(quietly)
 	}
 }

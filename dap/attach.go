@@ -8,6 +8,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	godap "github.com/google/go-dap"
 
@@ -84,19 +85,15 @@ func (a *adapter) attach(ctx context.Context, raw json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	defer context.AfterFunc(ctx, func() { socket.Close() })()
 	p := newProcess(a.editor, nil)
-	p.socket, p.attached = socket, true
+	p.socket = socket
+	p.attached = true
 	go p.serve()
-	if _, err = p.call("initialize", a.initialize); err == nil {
-		_, err = p.call("attach", raw)
-	}
-	if err != nil {
-		p.kill(true)
+	if err := p.begin(ctx, a.initialize, "attach", raw); err != nil {
+		p.kill()
 		return err
 	}
-	p.launched.Store(true)
-	a.process, a.launch = p, wire.Encode(arguments)
+	a.adopt(p, wire.Encode(arguments))
 	return nil
 }
 
@@ -108,11 +105,12 @@ func (p *process) reportLostConnection() {
 	}
 }
 
-// terminateAttached ends a program that the adapter did not start. Anything else only detaches from it.
-func (a *adapter) terminateAttached() {
-	if p := a.process; p != nil && p.attached {
-		p.killed.Store(true)
-		_, _ = p.call("terminate", nil) // it may have ended already
-		<-p.done
+// killAttached ends a program that the adapter did not start.
+func (p *process) killAttached() {
+	p.killed.Store(true)
+	p.notify("disconnect", wire.Encode(godap.DisconnectArguments{TerminateDebuggee: true}))
+	select {
+	case <-p.done:
+	case <-time.After(terminateTimeout):
 	}
 }

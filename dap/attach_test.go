@@ -86,7 +86,7 @@ func TestOneDebuggerAtATime(t *testing.T) {
 	s.WantValue("count", "1")
 }
 
-func TestRestartAttachesAgainAndTerminateEndsTheProgram(t *testing.T) {
+func TestRestartAttachesAgainAndTerminateDebuggeeEndsTheProgram(t *testing.T) {
 	s, p := listening(t, "--listen")
 	s.Attach(p.Address, "")
 	s.Break("count")
@@ -95,13 +95,37 @@ func TestRestartAttachesAgainAndTerminateEndsTheProgram(t *testing.T) {
 	s.Threads() // the response comes before the configuration is done
 	p.Say("x")
 	s.WantStop("breakpoint", "count")
-	s.Do("terminate", nil)
+	s.Do("disconnect", args{"terminateDebuggee": true})
 	s.AwaitExit()
 	if code, output := p.Finish(); code != 1 || strings.Contains(output, "1 x") {
 		t.Errorf("the program ended with %d:\n%s", code, output)
 	}
 	if _, err := os.Stat(p.Address); err == nil {
 		t.Error("the socket is left")
+	}
+}
+
+func TestTerminateAfterAnAttachDetaches(t *testing.T) {
+	s, p := listening(t, "--listen")
+	for i, connect := range []func(){
+		func() { s.Start() },
+		func() {
+			socket, err := net.Dial("unix", p.Address)
+			s.Check(err)
+			s.Connect(socket, socket, socket.Close)
+		},
+	} {
+		connect()
+		want(t, s.Initialize().SupportTerminateDebuggee, true)
+		s.Do("attach", args{"address": p.Address})
+		s.Break("count")
+		s.Run()
+		p.Say("held")
+		s.WantStop("breakpoint", "count")
+		s.Do("terminate", nil)
+		s.Await("terminated")
+		p.Say("free")
+		p.Await(strconv.Itoa(2*i+2) + " free")
 	}
 }
 

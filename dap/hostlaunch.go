@@ -23,8 +23,8 @@ func (c *HostCommand) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// hostCommand returns the command to run, and adds what it needs to the environment.
-func hostCommand(arguments *LaunchArguments, folder string) ([]string, error) {
+// hostCommand returns the command to run, with the library in its environment.
+func hostCommand(arguments LaunchArguments, folder string) (launchCommand, error) {
 	preloaded := os.Getenv("LD_PRELOAD")
 	if value, given := arguments.Env["LD_PRELOAD"]; value != nil {
 		preloaded = *value
@@ -37,8 +37,7 @@ func hostCommand(arguments *LaunchArguments, folder string) ([]string, error) {
 	for name, value := range variables {
 		env[name] = &value
 	}
-	arguments.Env = env
-	return slices.Concat(arguments.Host, arguments.Arg, arguments.Args), err
+	return launchCommand{Args: slices.Concat(arguments.Host, arguments.Arg, arguments.Args), Cwd: arguments.Cwd, Env: env}, err
 }
 
 // unusedHost returns the complaint about a host that has not used the library, or nil.

@@ -43,7 +43,7 @@ func parseLaunch(raw json.RawMessage) (arguments LaunchArguments, err error) {
 	return arguments, nil
 }
 
-// start returns with a process that waits for its configuration.
+// start returns with a program that waits for its configuration.
 func (a *adapter) start(ctx context.Context, raw json.RawMessage) error {
 	if a.attaching {
 		return a.attach(ctx, raw)
@@ -52,98 +52,94 @@ func (a *adapter) start(ctx context.Context, raw json.RawMessage) error {
 	if err != nil {
 		return err
 	}
+	p, err := a.launchProcess(ctx, raw, arguments, a.wantsTerminal(arguments))
+	if err == nil {
+		a.adopt(p, raw)
+	}
+	return err
+}
+
+// adopt makes a process the one that the editor's requests go to.
+func (a *adapter) adopt(p *process, raw json.RawMessage) {
+	p.launched.Store(true)
+	a.process = p
+	a.launch = raw
+}
+
+func (a *adapter) launchProcess(ctx context.Context, raw json.RawMessage, arguments LaunchArguments, inTerminal bool) (*process, error) {
 	meeting, err := newMeeting()
 	if err != nil {
-		return fmt.Errorf("cannot make a socket for the program: %w", err)
+		return nil, fmt.Errorf("cannot make a socket for the program: %w", err)
 	}
 	defer meeting.close()
 
 	p := newProcess(a.editor, meeting.crash)
-	command := append(slices.Clone(a.command), meeting.folder)
+	command := launchCommand{Args: append(slices.Clone(a.command), meeting.folder), Cwd: arguments.Cwd, Env: arguments.Env}
 	if len(arguments.Host) > 0 {
-		if command, err = hostCommand(&arguments, meeting.folder); err != nil {
+		if command, err = hostCommand(arguments, meeting.folder); err != nil {
 			meeting.crash.Close()
-			return err
+			return nil, err
 		}
-		p.host = command[0]
+		p.host = command.Args[0]
+	} else if !inTerminal {
+		ctx = context.WithoutCancel(ctx) // it takes no time, and a request that was sent behind it may count on it
 	}
-	if cmp.Or(arguments.Console, InternalConsole) != InternalConsole && a.client.Terminal && arguments.Stdin == "" {
-		err = a.runInTerminal(ctx, arguments, command)
+	if inTerminal {
+		err = a.runInTerminal(ctx, arguments, command, meeting.folder)
 	} else {
-		err = p.spawn(arguments, command)
+		err = p.spawn(command, arguments.Stdin)
 	}
-	started := err == nil
-	if started {
+	if err == nil {
 		p.socket, err = meeting.accept(ctx, p.reaped)
 	}
 	go p.serve()
 	if err == nil {
-		_, err = p.call("initialize", a.initialize)
+		err = p.begin(ctx, a.initialize, "launch", raw)
 	}
 	if err == nil {
-		_, err = p.call("launch", raw)
+		return p, nil
 	}
-	if err != nil {
-		if p.kill(true); started {
-			return cmp.Or(p.unusedHost(), err)
-		}
-		return err
+	p.kill()
+	switch {
+	case ctx.Err() != nil:
+		return nil, errCancelled
+	case errors.Is(err, errNotConnected), errors.Is(err, errProgramEnded):
+		return nil, cmp.Or(p.unusedHost(), err)
 	}
-	p.launched.Store(true)
-	a.process, a.launch = p, raw
-	return nil
+	return nil, err
 }
 
-func (a *adapter) runInTerminal(ctx context.Context, arguments LaunchArguments, command []string) error {
-	request := map[string]any{
-		"kind": strings.TrimSuffix(arguments.Console, "Terminal"), "title": filepath.Base(cmp.Or(string(arguments.Program), command[0])),
-		"cwd": arguments.Cwd, "args": command,
-	}
-	if len(arguments.Env) > 0 {
-		request["env"] = arguments.Env
-	}
-	if len(a.answers) > 0 {
-		<-a.answers
-	}
-	if err := a.editor.Send(wire.Message{Type: wire.Request, Command: "runInTerminal", Arguments: wire.Encode(request)}, nil); err != nil {
-		return err
-	}
-	select {
-	case answer := <-a.answers:
-		if err := answer.Err(); err != nil {
-			return fmt.Errorf("the editor could not open a terminal: %w", err)
-		}
-		return nil
-	case <-time.After(connectTimeout):
-		return errors.New("the editor did not open a terminal")
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+// A launchCommand is a process to start. In Env, nil removes a variable.
+type launchCommand struct {
+	Args []string
+	Cwd  string
+	Env  map[string]*string
 }
 
 // spawn runs the process with pipes for its standard streams.
-func (p *process) spawn(arguments LaunchArguments, command []string) (err error) {
-	child := exec.Command(command[0], command[1:]...)
-	child.Dir, child.SysProcAttr = arguments.Cwd, ownGroup()
+func (p *process) spawn(command launchCommand, stdinPath string) (err error) {
+	child := exec.Command(command.Args[0], command.Args[1:]...)
+	child.Dir = command.Cwd
+	child.SysProcAttr = ownGroup()
 	child.Env = slices.DeleteFunc(child.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		_, replaced := arguments.Env[name]
+		_, replaced := command.Env[name]
 		return replaced
 	})
-	for name, value := range arguments.Env {
+	for name, value := range command.Env {
 		if value != nil {
 			child.Env = append(child.Env, name+"="+*value)
 		}
 	}
 
 	var stdin *os.File
-	switch path := arguments.Stdin; {
-	case path == "":
+	switch {
+	case stdinPath == "":
 		stdin, p.stdin, err = newInput()
-	case filepath.IsAbs(path):
-		stdin, err = os.Open(path)
+	case filepath.IsAbs(stdinPath):
+		stdin, err = os.Open(stdinPath)
 	default:
-		stdin, err = os.Open(filepath.Join(arguments.Cwd, path))
+		stdin, err = os.Open(filepath.Join(command.Cwd, stdinPath))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot open the program's input: %w", err)
@@ -207,6 +203,8 @@ func (m *meeting) close() {
 	os.RemoveAll(m.folder)
 }
 
+var errNotConnected = errors.New("the program's process did not start")
+
 func (m *meeting) accept(ctx context.Context, died <-chan struct{}) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
@@ -219,7 +217,7 @@ func (m *meeting) accept(ctx context.Context, died <-chan struct{}) (net.Conn, e
 	}()
 	conn, err := m.listener.Accept()
 	if err != nil {
-		return nil, errors.New("the program's process did not start")
+		return nil, errNotConnected
 	}
 	return conn, nil
 }

@@ -3,13 +3,16 @@ package dap
 // This file relays between the editor and one run of the program, and reports how that ends.
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,6 +39,7 @@ type process struct {
 	reaped  chan struct{}
 
 	launched, killed, quiet atomic.Bool
+	terminating             bool // belongs to the goroutine that handles requests
 	connected, done         chan struct{}
 
 	mu      sync.Mutex
@@ -46,6 +50,8 @@ type process struct {
 type pending struct {
 	request *wire.Message
 	then    func(response *wire.Message)
+	// fallback is the response if the program ends before its own, which is nil unless the request is known to have worked.
+	fallback *wire.Message
 }
 
 func newProcess(editor *wire.Conn, crash *os.File) *process {
@@ -61,7 +67,7 @@ func (p *process) send(request *wire.Message, then func(response *wire.Message))
 				p.mu.Lock()
 				defer p.mu.Unlock()
 				if waiting = p.pending != nil; waiting {
-					p.pending[seq] = pending{request, then}
+					p.pending[seq] = pending{request: request, then: then}
 				}
 			})
 		}
@@ -78,7 +84,38 @@ func (p *process) call(command string, arguments json.RawMessage) (json.RawMessa
 	if m := <-answer; m != nil {
 		return m.Body, m.Err()
 	}
-	return nil, errors.New("the program's process has ended")
+	return nil, errProgramEnded
+}
+
+// notify makes a request of the adapter's own, without waiting for a program that may not be reading.
+func (p *process) notify(command string, arguments json.RawMessage) {
+	go p.send(&wire.Message{Type: wire.Request, Command: command, Arguments: arguments}, func(*wire.Message) {})
+}
+
+// begin opens the session with "launch" or "attach". It gives up when ctx ends.
+func (p *process) begin(ctx context.Context, initialize json.RawMessage, command string, arguments json.RawMessage) error {
+	stop := context.AfterFunc(ctx, func() { p.socket.Close() })
+	_, err := p.call("initialize", initialize)
+	if err == nil {
+		_, err = p.call(command, arguments)
+	}
+	if !stop() {
+		return errCancelled
+	}
+	return err
+}
+
+// running is true until the run's end has been reported.
+func (p *process) running() bool {
+	if p == nil {
+		return false
+	}
+	select {
+	case <-p.done:
+		return false
+	default:
+		return true
+	}
 }
 
 // renumber translates the arguments of "cancel".
@@ -91,7 +128,7 @@ func (p *process) renumber(raw json.RawMessage) json.RawMessage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for seq, waiting := range p.pending {
-		if waiting.request.Seq == editors.RequestId {
+		if waiting.request.Seq == editors.RequestId && editors.RequestId != 0 {
 			ours.RequestId = seq
 		}
 	}
@@ -106,6 +143,27 @@ func (p *process) input(arguments InputArguments) error {
 		return errors.New("the program reads its input from a terminal or a file")
 	}
 	return p.stdin.send(arguments)
+}
+
+// inputFromConsole serves the commands :input and :eof, after which the program may end before it has answered them.
+func (p *process) inputFromConsole(request *wire.Message) error {
+	var arguments InputArguments
+	if err := request.Decode(&arguments); err != nil {
+		return err
+	}
+	if err := p.input(arguments); err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, seq := range slices.Sorted(maps.Keys(p.pending)) { // the Server answers in order
+		if waiting := p.pending[seq]; waiting.request.Command == "evaluate" {
+			waiting.fallback = &wire.Message{Type: wire.Response, Command: "evaluate", Success: new(true), Body: wire.Encode(godap.EvaluateResponseBody{})}
+			p.pending[seq] = waiting
+			break
+		}
+	}
+	return nil
 }
 
 // drain returns when all that the program has printed so far has gone to the editor.
@@ -162,8 +220,7 @@ func (p *process) forward(m *wire.Message) {
 		p.editor.Emit("output", m.Arguments)
 		p.conn.Respond(m, nil, nil)
 	case m.Command == RequestInput:
-		var arguments InputArguments
-		p.conn.Respond(m, nil, errors.Join(m.Decode(&arguments), p.input(arguments)))
+		p.conn.Respond(m, nil, p.inputFromConsole(m))
 	case m.Event != "initialized":
 		if m.Event == "stopped" || m.Event == "output" {
 			p.drain()
@@ -197,8 +254,9 @@ func (p *process) finish(exitCode int, reported bool) {
 	unanswered := p.pending
 	p.pending = nil
 	p.mu.Unlock()
-	for _, waiting := range unanswered {
-		waiting.then(nil)
+	for _, seq := range slices.Sorted(maps.Keys(unanswered)) {
+		waiting := unanswered[seq]
+		waiting.then(waiting.fallback)
 	}
 
 	var how string
@@ -245,17 +303,55 @@ func (p *process) postMortem() (exitCode int, how string) {
 	return 1, "ended without an exit code; its terminal may say why"
 }
 
-// kill returns when the run has been reported. A process in a terminal kills itself when its connection ends.
-func (p *process) kill(quietly bool) {
+// terminateTimeout is how long a program that was asked to end has, before it is killed.
+const terminateTimeout = 4 * time.Second
+
+// terminate asks a launched program to end, and kills it if it takes too long or is asked a second time.
+func (p *process) terminate() {
+	if p.terminating {
+		p.forceEnd()
+		return
+	}
+	p.terminating = true
 	p.killed.Store(true)
-	p.quiet.Store(quietly)
+	p.notify("terminate", nil)
+	time.AfterFunc(terminateTimeout, p.forceEnd)
+}
+
+// replace ends a launched program for a restart.
+func (p *process) replace() {
+	p.quiet.Store(true)
+	if p.running() && !p.terminating {
+		p.terminate()
+	}
+	p.kill()
+}
+
+// kill returns when the run is over. It sends neither "exited" nor "terminated".
+// A program that has been asked to end keeps the time that it was given.
+func (p *process) kill() {
+	if p == nil {
+		return
+	}
+	p.killed.Store(true)
+	p.quiet.Store(true)
+	timeout := 2 * exitGrace // in case the editor has stopped reading
+	if p.terminating {
+		timeout += terminateTimeout
+	} else {
+		p.forceEnd()
+	}
+	select {
+	case <-p.done:
+	case <-time.After(timeout):
+	}
+}
+
+// forceEnd does not wait. A process in a terminal kills itself when its connection ends, and an attached one goes on.
+func (p *process) forceEnd() {
 	if p.child != nil {
 		_ = p.child.Process.Kill() // it may have ended already
 	} else if p.socket != nil {
 		p.socket.Close()
-	}
-	select {
-	case <-p.done:
-	case <-time.After(2 * exitGrace): // the editor has stopped reading
 	}
 }

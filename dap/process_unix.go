@@ -2,10 +2,11 @@
 
 package dap
 
-// This file ends a program together with the processes that it has started.
+// This file starts a program, and ends it together with the processes that it has started.
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -20,6 +21,15 @@ func killGroup(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKI
 func killOwnGroup() {
 	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
 	os.Exit(1)
+}
+
+// replaceProcess returns only if it fails. Some variables, such as LD_LIBRARY_PATH, count only when a program starts.
+func replaceProcess(args []string) error {
+	path, err := exec.LookPath(args[0])
+	if err != nil {
+		return err
+	}
+	return &os.PathError{Op: "exec", Path: path, Err: syscall.Exec(path, args, os.Environ())}
 }
 
 func signalThatKilled(state *os.ProcessState) string {

@@ -15,6 +15,9 @@ func killGroup(*os.Process) {}
 
 func killOwnGroup() { os.Exit(1) }
 
+// replaceProcess has nothing to do: Windows has no hosts, so the command is this process's own.
+func replaceProcess([]string) error { return nil }
+
 func signalThatKilled(*os.ProcessState) string { return "" }
 
 func signalNumber(string) int { return 0 }

@@ -27,6 +27,7 @@ const (
 )
 
 type program struct {
+	startErr  error // why the command for a terminal did not start
 	arguments LaunchArguments
 	server    *Server
 	debugger  *debugger.Debugger
@@ -37,11 +38,12 @@ type program struct {
 // RunProgram runs the script that the adapter waiting in a folder asks for, and returns its exit code.
 // If that adapter goes away, it ends the process and all that the script has started.
 func RunProgram(folder string) (exitCode int, err error) {
+	startErr := takeCommand(folder)
 	conn, err := meetAdapter(folder)
 	if err != nil {
 		return 0, err
 	}
-	p, configured := &program{}, make(chan struct{})
+	p, configured := &program{startErr: startErr}, make(chan struct{})
 	p.server = NewServer(conn, Host{Begin: p.begin, Configured: func() { close(configured) }, Terminate: killOwnGroup, Relayed: true})
 	go p.server.Serve()
 	<-configured
@@ -76,6 +78,9 @@ type placedError struct {
 }
 
 func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessage) error {
+	if p.startErr != nil {
+		return fmt.Errorf("cannot start the program: %w", p.startErr)
+	}
 	if err := json.Unmarshal(arguments, &p.arguments); err != nil {
 		return err
 	}

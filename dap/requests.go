@@ -147,7 +147,8 @@ func (s *Server) initialize(arguments initializeArguments) (any, error) {
 	}
 	s.client = arguments
 	body := capabilities()
-	body.SupportsRestartRequest, body.SupportsTerminateRequest = s.host.Relayed, s.host.Terminate != nil
+	body.SupportsRestartRequest = s.host.Relayed
+	body.SupportTerminateDebuggee = s.host.Terminate != nil
 	return body, nil
 }
 
@@ -233,6 +234,7 @@ var capabilities = sync.OnceValue(func() godap.Capabilities {
 		SupportsSetVariable:                true,
 		SupportsStepInTargetsRequest:       true,
 		SupportsSteppingGranularity:        true,
+		SupportTerminateDebuggee:           true,
 		SupportsTerminateRequest:           true,
 	}
 })

@@ -114,7 +114,11 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 		case m.Type != wire.Request:
 		case m.Command == "disconnect":
 			return m
-		case m.Command == "terminate" && s.host.Terminate != nil:
+		case m.Command == "terminate" && !s.host.Relayed: // the program was not started for this session
+			s.conn.Respond(m, nil, nil)
+			s.conn.Emit("terminated", nil)
+			return nil
+		case m.Command == "terminate":
 			s.conn.Respond(m, nil, nil)
 			s.host.Terminate()
 		case m.Command == "cancel":
@@ -137,7 +141,7 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 }
 
 func refuseMalformed(conn *wire.Conn, m *wire.Message, err error) {
-	if m.Seq > 0 && m.Command != "" {
+	if m.Command != "" {
 		conn.Respond(m, nil, err)
 	} else {
 		conn.Emit("output", godap.OutputEventBody{Category: "console", Output: "luadbg: " + err.Error() + "\n"})

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	godap "github.com/google/go-dap"
+
 	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/tui/text"
 )
@@ -106,6 +108,16 @@ func (s *Session) restart(ctx context.Context, _ string) error {
 		return errors.New("a program that was attached to cannot be restarted from here")
 	}
 	clear(s.files)
+	s.followEdits()
+	if err := s.resume("restart", nil); err != nil {
+		return s.restartFailed(ctx, err)
+	}
+	s.forgetRun()
+	return nil
+}
+
+// forgetRun drops what belongs to the run before a restart.
+func (s *Session) forgetRun() {
 	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b Breakpoint) bool {
 		lasts := b.data == "" && b.place.Address == ""
 		if !lasts {
@@ -113,22 +125,29 @@ func (s *Session) restart(ctx context.Context, _ string) error {
 		}
 		return !lasts
 	})
-	s.followEdits()
-	s.inbox.take() // they are about the run that is being given up
-	err := s.resume("restart", nil)
-	if s.forgetHistory(); err != nil {
-		s.view.ExitCode, s.exited = 1, false
-		s.showSyntaxError(ctx, err.Error())
-		return err
-	}
-	s.view.ExitCode, s.exited = 0, false
+	s.forgetHistory()
 	s.tree.forget()
-	return nil
+	s.view.ExitCode = 0
+	s.exited = false
+}
+
+// restartFailed leaves a script that has not ended as it was, which is also what the adapter does.
+func (s *Session) restartFailed(ctx context.Context, err error) error {
+	if s.view.State != Ended && s.options.Script != "" {
+		return fmt.Errorf("%w\nIt was not restarted, so this is still the earlier run", err)
+	}
+	s.view.ExitCode = 1
+	s.exited = false
+	s.showSyntaxError(ctx, err.Error())
+	return err
 }
 
 func (s *Session) kill(context.Context, string) error {
-	if s.view.State == Ended {
+	switch {
+	case s.view.State == Ended:
 		return errEnded
+	case s.options.Attached:
+		return s.resume("disconnect", godap.DisconnectArguments{TerminateDebuggee: true})
 	}
 	return s.resume("terminate", nil)
 }

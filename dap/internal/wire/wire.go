@@ -40,6 +40,18 @@ type Message struct {
 	Body       json.RawMessage `json:"body,omitempty"`
 }
 
+// encode writes the fields that the protocol requires of a response, even if they are empty. Helix counts from 0.
+func (m Message) encode() json.RawMessage {
+	if m.Type != Response {
+		return Encode(m)
+	}
+	return Encode(struct {
+		Message
+		Command    string `json:"command"`
+		RequestSeq int    `json:"request_seq"`
+	}{m, m.Command, m.RequestSeq})
+}
+
 // Err returns the failure that a response reports, or nil.
 func (m *Message) Err() error {
 	if m.Success != nil && *m.Success {
@@ -110,10 +122,11 @@ func (c *Conn) Send(m Message, numbered func(seq int)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.seq++
-	if m.Seq = c.seq; numbered != nil {
+	m.Seq = c.seq
+	if numbered != nil {
 		numbered(m.Seq)
 	}
-	if err := godap.WriteBaseMessage(c.out, Encode(m)); err != nil {
+	if err := godap.WriteBaseMessage(c.out, m.encode()); err != nil {
 		return err
 	}
 	return c.out.Flush()
