@@ -142,7 +142,7 @@ func (s *Server) breakpointLocations(arguments godap.BreakpointLocationsArgument
 }
 
 func (s *stopState) dataBreakpointInfo(ctx context.Context, arguments godap.DataBreakpointInfoArguments) (any, error) {
-	question, err := s.question(Question{arguments.Name, arguments.VariablesReference, arguments.FrameId})
+	question, err := s.question(Question{Name: arguments.Name, VariablesReference: arguments.VariablesReference, FrameID: arguments.FrameId})
 	if err != nil {
 		return nil, err
 	}

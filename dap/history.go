@@ -85,6 +85,7 @@ type Question struct {
 	Name               string `json:"name,omitempty"`
 	VariablesReference int    `json:"variablesReference,omitempty"`
 	FrameID            int    `json:"frameId,omitempty"`
+	WrittenAt
 }
 
 // An Answer lists places in the past, newest first. Until the next Answer, their numbers from 1 are moments to go to.
@@ -169,6 +170,9 @@ func (s *stopState) currentTimeline(context.Context, none) (any, error) {
 
 func (s *stopState) question(q Question) (question debugger.Question, err error) {
 	question.Text = q.Name
+	if question.At, err = s.writtenAt(q.WrittenAt); err != nil {
+		return question, err
+	}
 	if question.Frame, err = s.frame(q.FrameID); err == nil && q.VariablesReference != 0 {
 		question.Parent, err = lookUp[debugger.Node](s, q.VariablesReference)
 	}

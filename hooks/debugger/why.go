@@ -23,6 +23,7 @@ type Question struct {
 	Frame  engine.CallInfo
 	Parent Node
 	Text   string
+	At     Location // where the expression stands in a source, if that says what its names mean
 }
 
 // An Answer is a list of places in the past, newest first. GoTo takes their numbers, from 1, until the next Answer.

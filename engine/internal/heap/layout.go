@@ -101,7 +101,7 @@ type Proto struct {
 	NumParams uint8
 	IsVararg  bool
 	Reach     uint16 // bytes of stack that are enough for a call, beyond its arguments
-	_         [16]byte
+	Lineage   Lineage
 }
 
 // An Instr is an instruction decoded for speed. What its operands mean is up to the VM.

@@ -35,6 +35,8 @@ func (h *Heap) sweepHosts() {
 		if !h.Survives(owner) {
 			owners[i], root.freeHost = Int(root.freeHost), int64(i)
 			h.hosts[i] = nil
+		} else if owner.Tag == TagProto {
+			h.sweepLineage(ProtoRef(owner.Bits))
 		}
 	}
 }

@@ -27,8 +27,10 @@ func (m *Machine) LoadChunk(p *bytecode.Proto, env heap.Value) heap.Value {
 	m.heap.Pin(env)
 	proto := m.loadProto(p, map[string]heap.Value{})
 	closure := m.heap.NewClosure(proto, len(p.Upvalues))
+	m.setEnvironment(proto, env) // a dumped function may have no upvalue for it
 	for i := range p.Upvalues {
 		*m.mem.Closure(heap.Ref(closure.Bits)).Upvalue(uint16(i)) = m.heap.NewUpvalue(env)
+		m.noteEnvironment(m.mem.Closure(heap.Ref(closure.Bits)), i)
 		env = heap.Value{}
 	}
 	m.root.Threshold -= int64(len(p.Chunk.Text)) // which stays on Go's heap until the functions are collected

@@ -35,7 +35,7 @@ type guard struct {
 const maxGuardCalls = 32
 
 // Guard lets the program pass the watcher's breakpoint unannounced when a condition is plainly false. It lasts until
-// any watcher next sets or clears a breakpoint there. A Binding with no field set stands for the globals.
+// any watcher next sets or clears a breakpoint there. A Binding with no field set stands for the chunk's _ENV.
 func (w *Watcher) Guard(c Code, pc int, condition *bytecode.Proto, bindings []Binding) {
 	m := w.m
 	if c.m != m || !c.Alive() {
@@ -263,7 +263,8 @@ func (g *guard) upvalue(closure heap.Ref, i int) heap.Value {
 	case b.Constant != nil:
 		return g.Constant(*b.Constant)
 	}
-	return g.Globals()
+	env, _ := g.heap.Environment(g.subject.Proto) // nil if it is unknown, and then the guard fails to index it
+	return env
 }
 
 func (g *guard) get(object, key heap.Value) (heap.Value, bool) {

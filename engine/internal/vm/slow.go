@@ -308,6 +308,9 @@ func (s *site) newClosure() heap.Value {
 			*closure.Upvalue(uint16(j)) = *enclosing.Upvalue(uint16(d.Index))
 		}
 	}
+	if !s.heap.Journaling() {
+		s.mem.Proto(closure.Proto).Lineage.NoteClosure(heap.Ref(v.Bits), s.f.Serial)
+	}
 	return v
 }
 

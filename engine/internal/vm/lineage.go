@@ -1,0 +1,49 @@
+package vm
+
+// This file keeps and reads each function's heap.Lineage: its chunk's environment, and who made its closures.
+
+import "github.com/luadbg/luadbg/engine/internal/heap"
+
+func (m *Machine) nested(r heap.ProtoRef) []heap.Value {
+	return m.mem.Constants(r)[len(m.Bytecode(r).Constants):]
+}
+
+// setEnvironment tells a function, and those in it, their chunk's _ENV. Closures that exist already keep
+// the one they were made with, so their functions no longer have just one.
+func (m *Machine) setEnvironment(r heap.ProtoRef, env heap.Value) {
+	lineage := &m.mem.Proto(r).Lineage
+	if lineage.HasClosures() {
+		env = heap.Value{}
+	}
+	lineage.SetEnvironment(env)
+	for _, child := range m.nested(r) {
+		m.setEnvironment(heap.ProtoRef(child.Bits), env)
+	}
+}
+
+// noteEnvironment is told of an upvalue that a closure has been given.
+func (m *Machine) noteEnvironment(closure *heap.Closure, upvalue int) {
+	p := m.Bytecode(closure.Proto)
+	isEnvironment := p.Upvalues[upvalue].Name == "_ENV" || p.LineDefined == 0 && upvalue == 0
+	if isEnvironment && (!m.heap.Journaling() || m.heap.IsScratch(heap.Value{Bits: uint64(closure.Proto), Tag: heap.TagProto})) {
+		m.setEnvironment(closure.Proto, closure.Upvalue(uint16(upvalue)).Value())
+	}
+}
+
+// Environment returns the value of _ENV in a function's chunk, or false if that is not known.
+func (c Code) Environment() (View, bool) {
+	if !c.Alive() {
+		return View{}, false
+	}
+	env, known := c.m.heap.Environment(c.ref)
+	return c.m.View(env), known
+}
+
+// AllMadeBy reports whether one frame has made all the closures of a live function.
+func (c Code) AllMadeBy(serial uint64) bool { return c.m.mem.Proto(c.ref).Lineage.AllMadeBy(serial) }
+
+// NewestIs reports whether a closure is the newest of a live function, and was made by a frame.
+func (c Code) NewestIs(closure View, serial uint64) bool {
+	_, v := closure.Open()
+	return c.m.mem.Proto(c.ref).Lineage.NewestIs(heap.Ref(v.Bits), serial)
+}
