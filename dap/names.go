@@ -3,7 +3,9 @@ package dap
 // This file translates questions about the names at a place in a source.
 
 import (
+	"context"
 	"errors"
+	"math"
 
 	godap "github.com/google/go-dap"
 
@@ -33,4 +35,45 @@ func (s *Server) writtenAt(place WrittenAt) (at debugger.Location, err error) {
 		at.Source, err = s.sourceIn(*place.Source)
 	}
 	return at, err
+}
+
+// RequestInlineValues takes InlineValuesArguments, and answers with an InlineValuesBody.
+const RequestInlineValues = "luadbg/inlineValues"
+
+// InlineValuesArguments choose some lines of a frame's function. A bound that is left out sets no limit.
+type InlineValuesArguments struct {
+	FrameID   int  `json:"frameId,omitempty"`
+	FirstLine int  `json:"firstLine"`
+	LastLine  *int `json:"lastLine,omitempty"`
+}
+
+// InlineValuesBody lists values to show beside the source, in its order.
+type InlineValuesBody struct {
+	Values []InlineValue `json:"values"`
+}
+
+// An InlineValue is the value of a variable that a line names.
+type InlineValue struct {
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndColumn int    `json:"endColumn"`
+	Name      string `json:"name"`
+	Value     string `json:"value"`
+}
+
+func (s *stopState) inlineValues(_ context.Context, arguments InlineValuesArguments) (any, error) {
+	frame, err := s.frame(arguments.FrameID)
+	if err != nil {
+		return nil, err
+	}
+	last := math.MaxInt32
+	if arguments.LastLine != nil {
+		last = s.lineIn(*arguments.LastLine)
+	}
+	body := InlineValuesBody{Values: []InlineValue{}}
+	for _, v := range s.InlineValues(frame, s.lineIn(arguments.FirstLine), last) {
+		at := v.Location
+		body.Values = append(body.Values, InlineValue{s.lineOut(at.Line), s.columnOut(at.Column), s.columnOut(at.EndColumn), v.Name, v.Value})
+	}
+	return body, nil
 }

@@ -78,7 +78,17 @@ func (s *stopState) locations(_ context.Context, arguments struct{ LocationRefer
 	return s.location(at), err
 }
 
-func (s *stopState) evaluate(ctx context.Context, arguments godap.EvaluateArguments) (any, error) {
+// EvaluateArguments have the fields that go-dap lacks.
+type EvaluateArguments struct {
+	godap.EvaluateArguments
+	WrittenAt
+}
+
+func (s *stopState) evaluate(ctx context.Context, arguments EvaluateArguments) (any, error) {
+	at, err := s.writtenAt(arguments.WrittenAt)
+	if err != nil {
+		return nil, err
+	}
 	frame, err := s.frame(arguments.FrameId)
 	var result debugger.Variable
 	switch text := arguments.Expression; {
@@ -87,12 +97,12 @@ func (s *stopState) evaluate(ctx context.Context, arguments godap.EvaluateArgume
 		result.Value, err = s.debugger.RunCommand(ctx, s.Stop, frame, text)
 		s.announceDeparture()
 	case arguments.Context == "repl":
-		result, err = s.Execute(ctx, frame, text)
+		result, err = s.Execute(ctx, frame, at, text)
 		s.invalidate()
 	case arguments.Context == "clipboard":
-		result.Value, err = s.Copy(ctx, frame, text)
+		result.Value, err = s.Copy(ctx, frame, at, text)
 	default:
-		result, err = s.Look(ctx, frame, text)
+		result, err = s.Look(ctx, frame, at, text)
 	}
 	v := s.variable(result)
 	return godap.EvaluateResponseBody{

@@ -25,6 +25,8 @@ type Scope struct {
 	// Frame may be in any thread. Its variables and "..." are visible, and other names are looked up in its _ENV.
 	// If it is not Valid or is a native's, they are globals.
 	Frame engine.CallInfo
+	// At, if it has a Chunk, makes names mean what they mean there. A variable that Frame cannot reach is an error.
+	At Position
 	// Values adds names, which come before the frame's.
 	Values map[string]engine.Value
 	// Aliases adds names for the frame's variables, shadowed ones too.
@@ -53,8 +55,9 @@ type site struct {
 }
 
 type plan struct {
-	job   vm.Job
-	named []int // the bindings that come from Scope.Values, or stand for the globals
+	job vm.Job
+	// late lists the bindings that are not the frame's own variables, and so are looked up for each run.
+	late []int
 }
 
 // Parse checks the syntax of a block, such as "return x + 1". Name is its chunk name. An error is a *SyntaxError.
@@ -81,9 +84,16 @@ func (s *Snippet) Execute(ctx context.Context, scope Scope) ([]engine.Value, err
 // Guard lets the program pass a watcher's breakpoint without an event whenever the snippet's first result is plainly
 // false there. The watcher must still evaluate it at each event. The guard lasts until the next SetBreakpoint there.
 func (s *Snippet) Guard(w *engine.Watcher, c Code, pc int) {
-	if p, err := s.plan(site{c.Proto(), pc}, Scope{}); err == nil {
-		watcher(w).Guard(vm.Code(c), pc, p.job.Code, p.job.Bindings)
+	p, err := s.plan(site{c.Proto(), pc}, Scope{})
+	if err != nil {
+		return
 	}
+	for _, i := range p.late {
+		if around(c.Proto(), p.job.Code.Upvalues[i].Name) != nil {
+			return // a guard cannot look into other frames
+		}
+	}
+	watcher(w).Guard(vm.Code(c), pc, p.job.Code, p.job.Bindings)
 }
 
 func (s *Snippet) run(ctx context.Context, scope Scope, effects bool) ([]engine.Value, error) {
@@ -108,7 +118,7 @@ func (s *Snippet) job(scope Scope) (vm.Job, error) {
 	if place, ok := vm.Activation(scope.Frame).Open(); ok && place.Machine == machine(scope.State) {
 		at.proto, at.pc = place.Position(place.Frame)
 	}
-	reusable := len(scope.Values) == 0 && len(scope.Aliases) == 0
+	reusable := len(scope.Values) == 0 && len(scope.Aliases) == 0 && scope.At.Chunk == nil
 	p := s.plans[at]
 	if p == nil || !reusable {
 		var err error
@@ -123,60 +133,132 @@ func (s *Snippet) job(scope Scope) (vm.Job, error) {
 	if at.proto != nil {
 		job.Frame = vm.Activation(scope.Frame)
 	}
-	for _, i := range p.named {
-		v, given := scope.Values[job.Code.Upvalues[i].Name]
-		if !given {
-			v = scope.State.Globals()
+	if len(p.late) > 0 {
+		job.Bindings = slices.Clone(job.Bindings) // a guard may have the plan's
+	}
+	for _, i := range p.late {
+		var err error
+		if job.Bindings[i], err = scope.bind(job.Code, i); err != nil {
+			return vm.Job{}, err
 		}
-		job.Bindings[i].Value = vm.View(v)
 	}
 	return job, nil
 }
 
-func (s *Snippet) plan(at site, scope Scope) (*plan, error) {
-	visible := map[string]Variable{}
-	var outer []string
-	if at.proto != nil {
-		for _, v := range namesAt(at.proto, at.pc) {
-			visible[v.Name] = v
-		}
-		for token := range syntax.Tokens(s.text) {
-			if name := s.text[token.Start:token.End]; token.Kind == syntax.Name && at.proto.Uncaptured != nil && at.proto.Uncaptured(name) {
-				outer = append(outer, name)
-			}
+// bind returns what an upvalue of a snippet's code stands for.
+func (scope Scope) bind(code *Proto, upvalue int) (vm.Binding, error) {
+	name := code.Upvalues[upvalue].Name
+	if value, given := scope.Values[name]; given {
+		return vm.Binding{Value: vm.View(value)}, nil
+	}
+	v, found := scope.Aliases[name]
+	if !found {
+		var err error
+		if v, found, err = scope.Lookup(name); err != nil {
+			return vm.Binding{}, err
 		}
 	}
-	maps.Copy(visible, scope.Aliases)
-	names := slices.Concat(outer, slices.Collect(maps.Keys(visible)), slices.Collect(maps.Keys(scope.Values)))
+	if found {
+		owner, _ := Executing(v.Frame)
+		return v.binding(), checkAssignment(code, upvalue, owner.Proto(), v)
+	}
+	if name != "_ENV" || assigns(code, upvalue) {
+		return vm.Binding{}, outOfReach(name, "the function does not capture it")
+	}
+	env, err := scope.Environment()
+	if err != nil && !uses(code, upvalue) {
+		return vm.Binding{}, nil
+	}
+	return vm.Binding{Value: vm.View(env)}, err
+}
+
+func checkAssignment(code *Proto, upvalue int, owner *Proto, v Variable) error {
+	if assigns(code, upvalue) && IsReadOnly(owner, v) {
+		return fmt.Errorf("attempt to assign to const variable '%s'", v.Name)
+	}
+	return nil
+}
+
+func (s *Snippet) plan(at site, scope Scope) (*plan, error) {
+	own := map[string]Variable{}
+	if at.proto != nil && scope.At.Chunk == nil {
+		for _, v := range namesAt(at.proto, at.pc) {
+			own[v.Name] = v
+		}
+	}
+	names := slices.Concat(slices.Collect(maps.Keys(scope.Aliases)), slices.Collect(maps.Keys(scope.Values)))
+	for _, name := range names {
+		delete(own, name)
+	}
+	for token := range syntax.Tokens(s.text) {
+		name := s.text[token.Start:token.End]
+		if _, isOwn := own[name]; token.Kind == syntax.Name && (isOwn || scope.isOuter(at.proto, name)) {
+			names = append(names, name)
+		}
+	}
 	code, err := compile.Source(s.text, s.name, compile.Options{Upvalues: names})
 	if err != nil {
 		return nil, err
 	}
-	if at.proto != nil && !at.proto.IsVararg && slices.ContainsFunc(code.Code, isVararg) {
-		return nil, errors.New("cannot use '...' outside a vararg function")
+	if at.proto != nil && slices.ContainsFunc(code.Code, isVararg) {
+		if !at.proto.IsVararg {
+			return nil, errors.New("cannot use '...' outside a vararg function")
+		}
+		if scope.At.Chunk != nil && !scope.At.isIn(at.proto) {
+			return nil, outOfReach("...", "it belongs to another function")
+		}
 	}
 
 	p := &plan{job: vm.Job{Code: code, Bindings: make([]vm.Binding, len(code.Upvalues))}}
 	for i, upvalue := range code.Upvalues {
-		_, given := scope.Values[upvalue.Name]
-		switch v, isVisible := visible[upvalue.Name]; {
-		case given, !isVisible && upvalue.Name == "_ENV":
-			p.named = append(p.named, i)
-		case !isVisible:
-			return nil, fmt.Errorf("'%s' is a local of an enclosing function that this one does not capture", upvalue.Name)
-		case v.constant != nil && assigns(code, i):
-			return nil, fmt.Errorf("attempt to assign to const variable '%s'", upvalue.Name)
-		default:
+		if v, isOwn := own[upvalue.Name]; isOwn {
+			if err := checkAssignment(code, i, at.proto, v); err != nil {
+				return nil, err
+			}
 			p.job.Bindings[i] = v.binding()
+		} else if uses(code, i) || len(code.Protos) > 0 { // _ENV is always listed, and the debugger may stop in a new function
+			p.late = append(p.late, i)
 		}
 	}
 	return p, nil
 }
 
+// isOuter reports whether a name that is not among the frame's own variables is still no global.
+func (scope Scope) isOuter(p *Proto, name string) bool {
+	if scope.At.Chunk != nil {
+		return scope.At.declarationOf(name) != nil
+	}
+	return p != nil && p.Uncaptured != nil && p.Uncaptured(name)
+}
+
 func isVararg(i bytecode.Instruction) bool { return i.Op() == bytecode.OpVararg }
 
 func assigns(code *Proto, upvalue int) bool {
-	return slices.ContainsFunc(code.Code, func(i bytecode.Instruction) bool {
+	return anyInstruction(code, upvalue, func(i bytecode.Instruction, upvalue int) bool {
 		return i.Op() == bytecode.OpSetUpval && i.B() == upvalue
 	})
+}
+
+func uses(code *Proto, upvalue int) bool {
+	return anyInstruction(code, upvalue, func(i bytecode.Instruction, upvalue int) bool {
+		switch i.Op() {
+		case bytecode.OpGetUpval, bytecode.OpSetUpval, bytecode.OpGetTabUp:
+			return i.B() == upvalue
+		case bytecode.OpSetTabUp:
+			return i.A() == upvalue
+		}
+		return false
+	})
+}
+
+// anyInstruction searches a function, and those in it that capture its upvalue. Each has its own index for that.
+func anyInstruction(code *Proto, upvalue int, matches func(i bytecode.Instruction, upvalue int) bool) bool {
+	for _, nested := range code.Protos {
+		for i, u := range nested.Upvalues {
+			if !u.InStack && int(u.Index) == upvalue && anyInstruction(nested, i, matches) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(code.Code, func(i bytecode.Instruction) bool { return matches(i, upvalue) })
 }

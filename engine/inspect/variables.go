@@ -28,45 +28,54 @@ type Variable struct {
 	Kind  VariableKind
 	Index int // of the register or the upvalue, from 0
 	Value engine.Value
+	Frame engine.CallInfo // that has it
 
 	constant *bytecode.Constant
+	record   int // its index in Proto.Locals or Proto.ConstLocals
 }
 
 // Variables returns a frame's variables, each of which shadows any earlier one of its name: those of enclosing
 // functions, then its own in order of declaration. Those that the compiler added are left out.
 func Variables(c engine.CallInfo) []Variable {
-	place, ok := vm.Activation(c).Open()
-	if !ok {
+	code, pc := Executing(c)
+	if code.Proto() == nil {
 		return nil
 	}
-	p, pc := place.Position(place.Frame)
-	if p == nil {
-		return nil
-	}
-	variables, upvalues := namesAt(p, pc), c.Upvalues()
-	for i := range variables {
-		switch v := &variables[i]; v.Kind {
-		case Local:
-			v.Value = c.Register(v.Index)
-		case Upvalue:
-			v.Value = upvalues[v.Index].Value
-		default:
-			v.Value = engine.Value(place.ViewConstant(*v.constant))
-		}
+	variables := namesAt(code.Proto(), pc)
+	for i, v := range variables {
+		variables[i] = v.in(c)
 	}
 	return variables
+}
+
+// in returns the variable as one of a frame, with its value.
+func (v Variable) in(c engine.CallInfo) Variable {
+	v.Frame = c
+	switch v.Kind {
+	case Local:
+		v.Value = c.Register(v.Index)
+	case Upvalue:
+		v.Value = c.Upvalues()[v.Index].Value
+	default:
+		place, _ := vm.Activation(c).Open()
+		v.Value = engine.Value(place.ViewConstant(*v.constant))
+	}
+	return v
 }
 
 // namesAt is Variables without the values.
 func namesAt(p *Proto, pc int) []Variable {
 	var variables []Variable
-	constants := slices.DeleteFunc(slices.Clone(p.ConstLocals), func(c bytecode.ConstLocal) bool {
-		return pc < c.StartPC || pc >= c.EndPC
-	})
+	var constants []int
+	for i, c := range p.ConstLocals {
+		if c.StartPC <= pc && pc < c.EndPC {
+			constants = append(constants, i)
+		}
+	}
 	addConstants := func(kind VariableKind, after int) {
-		for i := range constants {
-			if c := &constants[i]; c.Outer == (kind == OuterConstant) && (c.Outer || c.After == after) {
-				variables = append(variables, Variable{Name: c.Name, Kind: kind, constant: &c.Value})
+		for _, i := range constants {
+			if c := &p.ConstLocals[i]; c.Outer == (kind == OuterConstant) && (c.Outer || c.After == after) {
+				variables = append(variables, Variable{Name: c.Name, Kind: kind, constant: &c.Value, record: i})
 			}
 		}
 	}
@@ -76,10 +85,10 @@ func namesAt(p *Proto, pc int) []Variable {
 	}
 	register := 0
 	addConstants(Constant, register)
-	for _, local := range p.Locals {
+	for i, local := range p.Locals {
 		if local.StartPC <= pc && pc < local.EndPC {
 			if !strings.HasPrefix(local.Name, "(") {
-				variables = append(variables, Variable{Name: local.Name, Kind: Local, Index: register})
+				variables = append(variables, Variable{Name: local.Name, Kind: Local, Index: register, record: i})
 			}
 			register++
 			addConstants(Constant, register)
@@ -91,9 +100,9 @@ func namesAt(p *Proto, pc int) []Variable {
 func (v Variable) binding() vm.Binding {
 	switch v.Kind {
 	case Local:
-		return vm.Binding{Register: v.Index + 1}
+		return vm.Binding{Register: v.Index + 1, Frame: vm.Activation(v.Frame)}
 	case Upvalue:
-		return vm.Binding{Upvalue: v.Index + 1}
+		return vm.Binding{Upvalue: v.Index + 1, Frame: vm.Activation(v.Frame)}
 	}
 	return vm.Binding{Constant: v.constant}
 }

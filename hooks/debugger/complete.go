@@ -36,7 +36,9 @@ func (s *Stop) Complete(ctx context.Context, frame engine.CallInfo, text string)
 		}
 	}
 
-	v, kind := s.environment(frame), "variable"
+	scope := inspect.Scope{State: s.state, Frame: frame}
+	v, _ := scope.Environment() // one that is unknown has no fields
+	kind := "variable"
 	switch {
 	case text == ":"+prefix:
 		for _, command := range s.d.Commands() {
@@ -44,11 +46,20 @@ func (s *Stop) Complete(ctx context.Context, frame engine.CallInfo, text string)
 		}
 		return completions
 	case owner != "":
-		v, _ = s.lookAt(ctx, inspect.Scope{Frame: frame}, owner) // what fails has no fields
+		v, _ = s.lookAt(ctx, scope, owner) // what fails has no fields
 		kind = "field"
 	default:
 		for _, variable := range slices.Backward(inspect.Variables(frame)) {
 			add(variable.Name, kind, variable.Value)
+		}
+		for _, name := range inspect.OuterNames(frame) {
+			if !strings.HasPrefix(name, prefix) {
+				continue
+			}
+			if variable, found, _ := scope.Lookup(name); found {
+				add(name, kind, variable.Value)
+			}
+			seen[name] = true // also if it is out of reach, it hides a global
 		}
 		for _, word := range keywords {
 			add(word, "keyword", engine.Value{})

@@ -50,8 +50,10 @@ func (s *Stop) complete(scope inspect.Scope, text string) inspect.Scope {
 	if s.raised == nil || scope.Values != nil || !strings.Contains(text, "err") {
 		return scope
 	}
-	code, pc := inspect.Executing(scope.Frame)
-	if (code.Proto() == nil || !inspect.Declares(code.Proto(), pc, "err")) && s.environment(scope.Frame).Field("err").Type() <= engine.TypeNil {
+	if _, declared, err := scope.Lookup("err"); declared || err != nil {
+		return scope
+	}
+	if env, _ := scope.Environment(); env.Field("err").Type() <= engine.TypeNil {
 		scope.Values = map[string]engine.Value{"err": s.thrown.value()}
 	}
 	return scope
@@ -82,28 +84,39 @@ func luaFrame(frame engine.CallInfo) engine.CallInfo {
 }
 
 // Look evaluates an expression in a frame, leaves no trace in the program, and gives up within 2 s.
-func (s *Stop) Look(ctx context.Context, frame engine.CallInfo, expression string) (Variable, error) {
-	frame = luaFrame(frame)
-	if at := strings.LastIndexByte(expression, ':'); at > 0 && isIdentifier(expression[at+1:]) && functionName.MatchString(expression) {
-		expression = expression[:at] + "." + expression[at+1:] // a hover over a method
+// If at has a line, the names mean what they mean there.
+func (s *Stop) Look(ctx context.Context, frame engine.CallInfo, at Location, expression string) (Variable, error) {
+	if colon := strings.LastIndexByte(expression, ':'); colon > 0 && isIdentifier(expression[colon+1:]) && isAssignable(expression[:colon]) {
+		expression = expression[:colon] + "." + expression[colon+1:] // a hover over a method
 	}
-	values, err := s.look(ctx, inspect.Scope{Frame: frame}, expression)
+	scope, err := s.scopeAt(frame, at, expression)
 	if err != nil {
 		return Variable{}, err
 	}
-	return s.describeResults(frame, expression, values), nil
+	values, err := s.look(ctx, scope, expression)
+	if err != nil {
+		return Variable{}, err
+	}
+	return s.describeResults(ctx, scope, expression, values, scope.At.Chunk == nil), nil
 }
 
-func (s *Stop) describeResults(frame engine.CallInfo, expression string, values []engine.Value) Variable {
+// describeResults takes repeatable to mean that looking at the expression in the frame gives these values again.
+func (s *Stop) describeResults(ctx context.Context, scope inspect.Scope, expression string, values []engine.Value, repeatable bool) Variable {
+	frame := scope.Frame
 	switch len(values) {
 	case 0:
 		return Variable{}
 	case 1:
-		from := s.asExpression(inspect.Scope{Frame: frame}, expression)
-		if expression != "" && !functionName.MatchString(expression) || strings.Contains(expression, "-") {
-			expression = "(" + expression + ")"
+		name := ""
+		if words := wordsOf(expression); len(words) > 0 {
+			name = words.text()
 		}
-		return located(s.describe("", expression, frame, values[0]), from)
+		if isPlace := isAssignable(name); !repeatable && (!isPlace || !s.evaluatesTo(ctx, frame, name, values[0])) {
+			name = ""
+		} else if !isPlace {
+			name = "(" + strings.TrimSuffix(name, ";") + ")"
+		}
+		return located(s.describe("", name, frame, values[0]), s.asExpression(scope, expression))
 	}
 	rows := s.numbered("[%d]", 1, frame, values[:min(len(values), maxChildren)])
 	var texts []string
@@ -116,15 +129,22 @@ func (s *Stop) describeResults(frame engine.CallInfo, expression string, values 
 	return folder("", strings.Join(texts, ", "), func() []Variable { return rows })
 }
 
+func (s *Stop) evaluatesTo(ctx context.Context, frame engine.CallInfo, expression string, v engine.Value) bool {
+	result, err := s.lookAt(ctx, inspect.Scope{Frame: frame}, expression)
+	return err == nil && result.Equal(v)
+}
+
 // Execute runs an expression or statements as part of the program, until ctx ends.
 // Where the program cannot be changed, it only looks.
-func (s *Stop) Execute(ctx context.Context, frame engine.CallInfo, text string) (Variable, error) {
-	frame = luaFrame(frame)
+func (s *Stop) Execute(ctx context.Context, frame engine.CallInfo, at Location, text string) (Variable, error) {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "=")
+	scope, err := s.scopeAt(frame, at, text)
+	if err != nil {
+		return Variable{}, err
+	}
 	expression := text
 	snippet, notExpression := inspect.Parse("return "+text, "=console")
 	if notExpression != nil {
-		var err error
 		if snippet, err = inspect.Parse(text, "=console"); err != nil {
 			return Variable{}, furthest(notExpression, err)
 		}
@@ -132,15 +152,15 @@ func (s *Stop) Execute(ctx context.Context, frame engine.CallInfo, text string) 
 	}
 	if s.ReadOnly() && expression != "" {
 		// A call that returns nothing can only have been made for its effect, which is undone.
-		if result, err := s.Look(ctx, frame, expression); err != nil || result.Value != "" {
+		if result, err := s.Look(ctx, frame, at, expression); err != nil || result.Value != "" {
 			return result, err
 		}
 	}
-	values, err := s.execute(ctx, snippet, s.complete(inspect.Scope{Frame: frame}, text))
+	values, err := s.execute(ctx, snippet, s.complete(scope, text))
 	if err != nil {
 		return Variable{}, err
 	}
-	result := s.describeResults(frame, expression, values)
+	result := s.describeResults(ctx, scope, expression, values, false)
 	if len(values) == 1 && values[0].Type() == engine.TypeString {
 		result.Value = stringLiteral(values[0], maxText)
 	}
@@ -196,8 +216,6 @@ func (s *Stop) SetChild(ctx context.Context, parent Node, name, value string) (V
 		default:
 			left, scope.Values[key] = left+"["+key+"]", at.key
 		}
-	case at.variable.Kind == inspect.Constant || at.variable.Kind == inspect.OuterConstant:
-		return Variable{}, fmt.Errorf("'%s' is a constant", at.label)
 	case !at.frame.Valid():
 		return Variable{}, errors.New("an upvalue can be set from a frame of its function")
 	default:
@@ -205,19 +223,24 @@ func (s *Stop) SetChild(ctx context.Context, parent Node, name, value string) (V
 	}
 	row, err := s.assign(ctx, scope, left, value)
 	row.Name = name
-	return row, err
+	return located(row, s.asChild(parent, name)), err
 }
 
 // SetExpression assigns the value of one expression to another, and returns it.
 func (s *Stop) SetExpression(ctx context.Context, frame engine.CallInfo, left, value string) (Variable, error) {
-	return s.assign(ctx, inspect.Scope{Frame: luaFrame(frame)}, left, value)
+	if !isAssignable(left) {
+		return Variable{}, fmt.Errorf("'%s' cannot be assigned to", left)
+	}
+	scope := inspect.Scope{Frame: luaFrame(frame)}
+	row, err := s.assign(ctx, scope, left, value)
+	return located(row, s.asExpression(scope, left)), err
 }
 
 func (s *Stop) assign(ctx context.Context, scope inspect.Scope, left, value string) (Variable, error) {
 	if _, err := parseExpression("("+value+"\n)", "value"); err != nil {
 		return Variable{}, err
 	}
-	snippet, err := inspect.Parse("local luadbg_value = ("+value+"\n); "+left+" = luadbg_value; return luadbg_value", "=value")
+	snippet, err := inspect.Parse("local luadbg_value = ("+value+"\n); "+left+"\n= luadbg_value; return luadbg_value", "=value")
 	if err != nil {
 		return Variable{}, fmt.Errorf("'%s' cannot be assigned to", left)
 	}

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine"
@@ -38,7 +37,11 @@ func (s *Stop) placeOf(ctx context.Context, q Question) (place, error) {
 	if q.Parent != nil {
 		return s.placeOfChild(ctx, q.Parent, q.Text)
 	}
-	return s.placeOfExpression(ctx, inspect.Scope{Frame: luaFrame(q.Frame)}, q.Text)
+	scope, err := s.scopeAt(q.Frame, q.At, q.Text)
+	if err != nil {
+		return place{}, err
+	}
+	return s.placeOfExpression(ctx, scope, q.Text)
 }
 
 func (s *Stop) placeOfChild(ctx context.Context, parent Node, name string) (place, error) {
@@ -48,7 +51,7 @@ func (s *Stop) placeOfChild(ctx context.Context, parent Node, name string) (plac
 	case *frameNode:
 		for _, v := range n.variables() {
 			if v.label == name {
-				return placeOfVariable(n.frame, v.Variable), nil
+				return placeOfVariable(v.Variable), nil
 			}
 		}
 	case *valueNode:
@@ -61,7 +64,7 @@ func (s *Stop) placeOfChild(ctx context.Context, parent Node, name string) (plac
 			}
 		case engine.TypeFunction:
 			for i, u := range n.value().Upvalues() {
-				if upvalueLabel(u, i) == name {
+				if upvalueLabel(u.Name, i) == name {
 					return placeOfUpvalue(n.value(), i), nil
 				}
 			}
@@ -70,14 +73,14 @@ func (s *Stop) placeOfChild(ctx context.Context, parent Node, name string) (plac
 	return place{}, errNoPlace(name)
 }
 
-func placeOfVariable(frame engine.CallInfo, v inspect.Variable) place {
-	return place{label: v.Name, frame: frame, variable: v, function: frame.Function()}
+func placeOfVariable(v inspect.Variable) place {
+	return place{label: v.Name, frame: v.Frame, variable: v, function: v.Frame.Function()}
 }
 
 func placeOfUpvalue(function engine.Value, index int) place {
 	u := function.Upvalues()[index]
 	variable := inspect.Variable{Name: u.Name, Kind: inspect.Upvalue, Index: index, Value: u.Value}
-	return place{label: upvalueLabel(u, index), variable: variable, function: function}
+	return place{label: upvalueLabel(u.Name, index), variable: variable, function: function}
 }
 
 // placeOfEntry returns the field of the node's table that is shown under a name.
@@ -124,6 +127,9 @@ func (s *Stop) asChild(parent Node, name string) locator {
 // asExpression locates the result of an evaluation.
 func (s *Stop) asExpression(scope inspect.Scope, text string) locator {
 	return func(ctx context.Context, value engine.Value) *place {
+		if len(wordsOf(text)) == 0 {
+			return nil
+		}
 		if now, err := s.lookAt(ctx, scope, text); err != nil || !now.Equal(value) {
 			return nil
 		}
@@ -160,7 +166,7 @@ func (s *Stop) placeOfExpression(ctx context.Context, scope inspect.Scope, text 
 		return place{}, errNoPlace(strings.TrimSpace(text))
 	}
 	if len(words) == 1 {
-		return s.placeOfName(ctx, scope, words.text())
+		return s.placeOfName(scope, words.text())
 	}
 	if len(words) > 2*maxPath {
 		return place{}, errors.New("this expression is too long to follow")
@@ -182,16 +188,17 @@ func (s *Stop) placeOfExpression(ctx context.Context, scope inspect.Scope, text 
 	return at, nil
 }
 
-func (s *Stop) placeOfName(ctx context.Context, scope inspect.Scope, name string) (place, error) {
-	frame := scope.Frame
-	for _, v := range slices.Backward(inspect.Variables(frame)) {
-		if v.Name == name {
-			return placeOfVariable(frame, v), nil
-		}
-	}
-	if code, pc := inspect.Executing(frame); code.Proto() != nil && inspect.Declares(code.Proto(), pc, name) {
-		_, err := s.lookAt(ctx, scope, name) // says that it is not captured
+func (s *Stop) placeOfName(scope inspect.Scope, name string) (place, error) {
+	scope.State = s.state
+	v, found, err := scope.Lookup(name)
+	switch {
+	case err != nil:
 		return place{}, err
+	case found:
+		return placeOfVariable(v), nil
+	case name == "_ENV":
+		return place{}, errors.New("'_ENV' is out of reach from this frame: the function does not capture it")
 	}
-	return place{label: name, frame: frame, table: s.environment(frame), field: name}, nil
+	env, err := scope.Environment()
+	return place{label: name, frame: scope.Frame, table: env, field: name}, err
 }

@@ -31,12 +31,7 @@ func (s *Stop) Scopes(frame engine.CallInfo) []Variable {
 	if len(s.Errors()) > 0 {
 		scopes = append(scopes, folder(ErrorScope, "", s.errorRows))
 	}
-	globals := s.describe(GlobalsScope, "_ENV", frame, s.environment(frame))
-	if node, ok := globals.Children.(*valueNode); ok {
-		node.globals = true
-	} else {
-		globals = folder(GlobalsScope, "", func() []Variable { return nil })
-	}
+	globals := s.globalsOf(luaFrame(frame))
 	if !frame.Valid() {
 		return []Variable{globals}
 	}
@@ -49,21 +44,25 @@ func (s *Stop) Scopes(frame engine.CallInfo) []Variable {
 	)
 }
 
-// environment returns the table in which a frame looks up its globals.
-func (s *Stop) environment(frame engine.CallInfo) engine.Value {
-	env := s.state.Globals()
-	for _, v := range inspect.Variables(frame) {
-		if v.Name == "_ENV" {
-			env = v.Value
-		}
+func (s *Stop) globalsOf(frame engine.CallInfo) Variable {
+	env, err := inspect.Scope{State: s.state, Frame: frame}.Environment()
+	if err != nil {
+		return folder(GlobalsScope, "", func() []Variable { return []Variable{note("(unknown)", err.Error())} })
 	}
-	return env
+	globals := s.describe(GlobalsScope, "_ENV", frame, env)
+	node, expands := globals.Children.(*valueNode)
+	if !expands {
+		return folder(GlobalsScope, "", func() []Variable { return nil })
+	}
+	node.globals = true
+	return globals
 }
 
 // A frameNode is a frame's own variables, or those of the functions around it.
 type frameNode struct {
 	frame    engine.CallInfo
 	upvalues bool
+	foreign  bool // it is shown under a coroutine, in another frame, where its names mean something else
 }
 
 // A labelled variable has a name that no other in its scope has.
@@ -84,6 +83,10 @@ func (n *frameNode) variables() []labelled {
 			continue
 		}
 		row, later := labelled{v, v.Name, true}, 0
+		if v.Kind == inspect.Upvalue && !isIdentifier(v.Name) {
+			list = append(list, labelled{v, upvalueLabel(v.Name, v.Index), false})
+			continue
+		}
 		for _, other := range all[i+1:] {
 			if other.Name == v.Name {
 				if row.visible = false; own(other) {
@@ -120,15 +123,17 @@ func (n *frameNode) rows(s *Stop) []Variable {
 		}
 		return append(rows, s.numbered(argumentName, 1, n.frame, n.frame.Registers())...)
 	}
+	code, _ := inspect.Executing(n.frame)
 	for _, v := range n.variables() {
 		if v.Name == "_ENV" && n.upvalues && v.Value.Equal(s.state.Globals()) {
 			continue // it is the scope Globals
 		}
-		row := s.describe(v.label, v.Name, n.frame, v.Value)
-		if !v.visible {
-			row = s.describe(v.label, "", n.frame, v.Value)
+		expression := ""
+		if v.visible && !n.foreign && isIdentifier(v.Name) {
+			expression = v.Name
 		}
-		row.Constant = v.Kind == inspect.Constant || v.Kind == inspect.OuterConstant
+		row := s.describe(v.label, expression, n.frame, v.Value)
+		row.Constant = inspect.IsReadOnly(code.Proto(), v.Variable)
 		rows = append(rows, located(row, s.asChild(n, v.label)))
 	}
 	if varargs := n.frame.Varargs(); !n.upvalues && len(varargs) > 0 {

@@ -225,16 +225,16 @@ func (n *valueNode) functionParts(s *Stop) []Variable {
 		rows = append(rows, source)
 	}
 	for i, u := range n.value().Upvalues() {
-		name := upvalueLabel(u, i)
+		name := upvalueLabel(u.Name, i)
 		rows = append(rows, located(s.describe(name, "", n.frame, u.Value), s.asChild(n, name)))
 	}
 	return rows
 }
 
 // upvalueLabel numbers the upvalues of natives and of stripped code, which have no names.
-func upvalueLabel(u engine.Upvalue, index int) string {
-	if isIdentifier(u.Name) {
-		return u.Name
+func upvalueLabel(name string, index int) string {
+	if isIdentifier(name) {
+		return name
 	}
 	return fmt.Sprintf("(upvalue %d)", index+1)
 }
@@ -257,7 +257,7 @@ func (n *valueNode) threadParts(s *Stop) []Variable {
 		info := s.Describe(Frame{CallInfo: frame})
 		row := Variable{Name: fmt.Sprintf("(frame %d)", level), Value: info.Name, Location: info.Location, Virtual: true}
 		if info.Location.Source != nil {
-			row.Value, row.Children = row.Value+" at "+info.Location.String(), &frameNode{frame: frame}
+			row.Value, row.Children = row.Value+" at "+info.Location.String(), &frameNode{frame: frame, foreign: true}
 		}
 		rows = append(rows, row)
 	}

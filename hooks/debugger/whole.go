@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/luadbg/luadbg/engine"
-	"github.com/luadbg/luadbg/engine/inspect"
 )
 
 // maxNesting is the depth to which Lua can read a constructor back.
@@ -104,8 +103,12 @@ func (w wholeWriter) table(ctx context.Context, v engine.Value) error {
 }
 
 // Copy evaluates an expression without effects, and returns its whole value as Lua source.
-func (s *Stop) Copy(ctx context.Context, frame engine.CallInfo, expression string) (string, error) {
-	v, err := s.lookAt(ctx, inspect.Scope{Frame: frame}, expression)
+func (s *Stop) Copy(ctx context.Context, frame engine.CallInfo, at Location, expression string) (string, error) {
+	scope, err := s.scopeAt(frame, at, expression)
+	if err != nil {
+		return "", err
+	}
+	v, err := s.lookAt(ctx, scope, expression)
 	if err != nil {
 		return "", err
 	}

@@ -17,12 +17,13 @@ import (
 // lookBudget bounds what one evaluation without effects may allocate.
 const lookBudget = 256 << 20
 
-// A Binding says what an upvalue of evaluated code stands for. At most one field is set; with none it is nil.
+// A Binding says what an upvalue of evaluated code stands for. At most one field besides Frame is set; with none it is nil.
 type Binding struct {
 	Register int // of the frame, counted from 1
 	Upvalue  int // of the frame's function, counted from 1
 	Constant *bytecode.Constant
 	Value    View
+	Frame    Activation // zero for the job's own
 }
 
 // A Job is code to evaluate.
@@ -118,9 +119,10 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 	t.BaseDepth = 0 // the program may have stopped at a "C stack overflow"
 	status := m.runEntry()
 	values := m.mem.Slots(t.Stack, t.Top.Minus(t.Stack))
-	if place, ok := job.Frame.Open(); ok && job.Effects {
-		for _, c := range copies {
-			_, variable, _ := m.Upvalue(values[0], c.upvalue)
+	for _, c := range copies {
+		// The job may have resumed the local's coroutine, whose own assignments stand unless the job made one too.
+		_, variable, _ := m.Upvalue(values[0], c.upvalue)
+		if place, ok := c.frame.Open(); ok && job.Effects && *variable != c.original {
 			*m.mem.Slot(place.Frame.Base.Plus(c.register)) = *variable
 		}
 	}
@@ -161,11 +163,14 @@ func (m *Machine) isolate(ctx context.Context, effects bool) (restore func()) {
 
 // A local that no closure has captured is copied in, and back if the job has effects. Capturing it
 // would leave an upvalue that the frame's code never closes.
-type copiedLocal struct{ upvalue, register int }
+type copiedLocal struct {
+	frame             Activation
+	upvalue, register int
+	original          heap.Value
+}
 
 // prepareJob returns a thread with the job's function twice, so that one stays, and then its arguments.
 func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copiedLocal) {
-	place, inFrame := job.Frame.Open()
 	given := make([]heap.Value, len(job.Bindings)) // first, as any allocation may expire a view
 	for i, b := range job.Bindings {
 		owner, v := b.Value.Open()
@@ -179,14 +184,15 @@ func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copi
 	for i, b := range job.Bindings {
 		ref := closure.Upvalue(uint16(i))
 		variable := &m.mem.Upvalue(*ref).Closed
-		switch {
+		frame := cmp.Or(b.Frame, job.Frame)
+		switch place, inFrame := frame.Open(); {
 		case b.Register > 0 && inFrame:
 			slot := place.Frame.Base.Plus(b.Register - 1)
 			if open := m.mem.OpenUpvalue(place.Thread, slot); open != 0 {
 				*ref = open
 			} else {
 				*variable = *m.mem.Slot(slot)
-				copies = append(copies, copiedLocal{i + 1, b.Register - 1})
+				copies = append(copies, copiedLocal{frame, i + 1, b.Register - 1, *variable})
 			}
 		case b.Upvalue > 0 && inFrame:
 			*ref = *m.mem.Closure(place.Frame.Func).Upvalue(uint16(b.Upvalue - 1))
@@ -196,6 +202,7 @@ func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copi
 			*variable = given[i]
 		}
 	}
+	m.noteEnvironment(closure, 0)
 
 	r = m.heap.NewThread()
 	t := m.mem.Thread(r)
@@ -203,7 +210,7 @@ func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copi
 	*m.mem.Frame(t.Frame) = heap.Frame{Base: t.Stack, Dest: t.Stack, Builtin: uint16(builtinBase), Serial: 1}
 	m.push(t, fn)
 	m.push(t, fn)
-	if inFrame {
+	if place, inFrame := job.Frame.Open(); inFrame {
 		for _, v := range m.Varargs(place.Frame) {
 			m.push(t, v)
 			args++
