@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"sync"
 
 	godap "github.com/google/go-dap"
@@ -32,12 +30,6 @@ type adapter struct {
 	mu       sync.Mutex
 	settings map[string]setting // what a restart sets again
 	lastID   int
-}
-
-// A setting is the latest request for one group of breakpoints, and what they became.
-type setting struct {
-	request *wire.Message
-	result  []breakpoint
 }
 
 // Adapt serves one editor until it disconnects, its input ends or ctx does. It launches a program by running
@@ -135,19 +127,6 @@ func (a *adapter) handle(ctx context.Context, request *wire.Message) {
 	}
 }
 
-// settingKey returns "" for a request that is not part of the configuration.
-func settingKey(request *wire.Message) string {
-	switch request.Command {
-	case "setBreakpoints":
-		var arguments godap.SetBreakpointsArguments
-		_ = request.Decode(&arguments) // the program will refuse it
-		return fmt.Sprint("source ", arguments.Source.SourceReference, arguments.Source.Path)
-	case "setFunctionBreakpoints", "setExceptionBreakpoints", "setDataBreakpoints", "setInstructionBreakpoints":
-		return request.Command
-	}
-	return ""
-}
-
 func (a *adapter) relay(request *wire.Message) {
 	key := settingKey(request)
 	if a.launch == nil && (key != "" || request.Command == "configurationDone") && len(a.early) < maxQueued {
@@ -166,7 +145,7 @@ func (a *adapter) relay(request *wire.Message) {
 		if key != "" && response.Err() == nil {
 			var body breakpointsBody
 			_ = json.Unmarshal(response.Body, &body) // the Server wrote it
-			a.remember(key, setting{request, body.Breakpoints})
+			a.remember(key, request, body.Breakpoints)
 		}
 		response.RequestSeq = request.Seq
 		_ = a.editor.Send(*response, nil) // the reader notices an editor that has gone
@@ -182,11 +161,8 @@ func (a *adapter) answerWithoutProgram(request *wire.Message, key string, runnin
 	case request.Command == "cancel":
 		a.editor.Respond(request, nil, nil)
 	case key != "" && request.Decode(&wishes) == nil:
-		body := breakpointsBody{Breakpoints: []breakpoint{}}
-		for range len(wishes.Breakpoints) + len(wishes.Filters) + len(wishes.FilterOptions) {
-			body.Breakpoints = append(body.Breakpoints, breakpoint{godap.Breakpoint{Message: "it will bind when the program is restarted"}, "pending"})
-		}
-		a.remember(key, setting{request, body.Breakpoints})
+		body := breakpointsBody{awaitingRestart(request, len(wishes.Breakpoints)+len(wishes.Filters)+len(wishes.FilterOptions))}
+		a.remember(key, request, body.Breakpoints)
 		a.editor.Respond(request, body, nil)
 	case running && request.Command == "pause":
 		a.editor.Respond(request, nil, nil)
@@ -195,19 +171,6 @@ func (a *adapter) answerWithoutProgram(request *wire.Message, key string, runnin
 	default:
 		a.editor.Respond(request, nil, errNoProgram)
 	}
-}
-
-// remember numbers the breakpoints that no program has numbered.
-func (a *adapter) remember(key string, s setting) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	for i := range s.result {
-		if s.result[i].Id == 0 {
-			s.result[i].Id = a.lastID + 1
-		}
-		a.lastID = max(a.lastID, s.result[i].Id)
-	}
-	a.settings[key] = s
 }
 
 func (a *adapter) handleLaunch(ctx context.Context, request *wire.Message) {
@@ -262,34 +225,4 @@ func (a *adapter) handleDisconnect(request *wire.Message) {
 	}
 	a.process.kill()
 	a.editor.Respond(request, nil, nil)
-}
-
-// restoreSettings drops the breakpoints that name things in the earlier run.
-func (a *adapter) restoreSettings() {
-	a.mu.Lock()
-	settings := maps.Clone(a.settings)
-	a.mu.Unlock()
-	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		s := settings[key]
-		var named struct{ Source godap.Source }
-		arguments, ids := map[string]json.RawMessage{}, []int{}
-		_, _ = s.request.Decode(&named), s.request.Decode(&arguments) // it was understood before
-		for _, b := range s.result {
-			ids = append(ids, b.Id)
-		}
-		change, body := "removed", breakpointsBody{s.result}
-		if key != "setDataBreakpoints" && key != "setInstructionBreakpoints" && named.Source.SourceReference == 0 && arguments != nil {
-			arguments["luadbgIds"] = wire.Encode(ids)
-			result, _ := a.process.call(s.request.Command, wire.Encode(arguments))
-			change, body = "changed", breakpointsBody{}
-			_ = json.Unmarshal(result, &body) // empty if the process has died
-		} else {
-			a.mu.Lock()
-			delete(a.settings, key)
-			a.mu.Unlock()
-		}
-		for _, b := range body.Breakpoints {
-			a.editor.Emit("breakpoint", breakpointEvent{change, b})
-		}
-	}
 }

@@ -10,9 +10,11 @@ import (
 	"github.com/luadbg/luadbg/hooks/debugger"
 )
 
-// A breakpoint has the field that go-dap lacks.
+// A breakpoint has the field that go-dap lacks, and those that it would leave out when they are 0.
 type breakpoint struct {
 	godap.Breakpoint
+	Line   *int   `json:"line,omitempty"`
+	Column *int   `json:"column,omitempty"`
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -41,7 +43,11 @@ func (s *Server) breakpoint(b *debugger.Breakpoint) breakpoint {
 	status := b.Status()
 	out := breakpoint{Breakpoint: godap.Breakpoint{Id: b.ID, Verified: status.Verified, Message: status.Message}}
 	if at := s.location(status.Location); at != nil {
-		out.Source, out.Line, out.Column = &at.Source, at.Line, at.Column
+		out.Source = &at.Source
+		out.Line = &at.Line
+		if status.Location.Column > 0 {
+			out.Column = &at.Column
+		}
 	}
 	if status.Pending {
 		out.Reason = "pending"
@@ -68,17 +74,23 @@ func (s *Server) setBreakpoints(arguments struct {
 		return nil, err
 	}
 	var specs []debugger.Spec
-	for _, b := range arguments.Breakpoints {
+	for _, b := range wishedBreakpoints(arguments.SetBreakpointsArguments) {
 		specs = append(specs, debugger.Spec{
 			Line: s.lineIn(b.Line), Column: s.columnIn(b.Column), Condition: b.Condition, HitCondition: b.HitCondition, LogMessage: b.LogMessage,
 		})
 	}
-	if arguments.Breakpoints == nil {
+	return s.breakpoints(s.debugger.SetLineBreakpoints(source, arguments.number(specs)))
+}
+
+// wishedBreakpoints also takes the protocol's older form, a list of lines.
+func wishedBreakpoints(arguments godap.SetBreakpointsArguments) []godap.SourceBreakpoint {
+	wishes := arguments.Breakpoints
+	if wishes == nil {
 		for _, line := range arguments.Lines {
-			specs = append(specs, debugger.Spec{Line: s.lineIn(line)})
+			wishes = append(wishes, godap.SourceBreakpoint{Line: line})
 		}
 	}
-	return s.breakpoints(s.debugger.SetLineBreakpoints(source, arguments.number(specs)))
+	return wishes
 }
 
 func (s *Server) setFunctionBreakpoints(arguments struct {

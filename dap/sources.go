@@ -38,12 +38,20 @@ func (s *Server) columnIn(column int) int {
 	return column + shift(s.client.ColumnsStartAt1)
 }
 
+// asLoaded is the origin of a source that has a file, but not that file's text.
+const asLoaded = "as loaded"
+
 func (s *Server) source(source *debugger.Source) godap.Source {
 	out := godap.Source{Name: source.Name, Path: source.Path()}
-	if out.Path == "" {
-		out.SourceReference = source.ID
-	} else if s.client.PathFormat == "uri" {
+	if out.Path != "" && s.client.PathFormat == "uri" {
 		out.Path = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(out.Path), "/")}).String()
+	}
+	if !source.IsFile() {
+		out.SourceReference = source.ID
+	}
+	if file := source.VersionOf(); file != nil {
+		out.Origin = asLoaded
+		out.Sources = []godap.Source{s.source(file)}
 	}
 	if source.Skipped() {
 		out.PresentationHint, out.Origin = "deemphasize", "skipFiles"
@@ -61,12 +69,19 @@ func (s *Server) sourceIn(source godap.Source) (*debugger.Source, error) {
 	if source.Path == "" {
 		return nil, errors.New("the source has neither a path nor a reference")
 	}
-	if uri, err := url.Parse(source.Path); err == nil && uri.Scheme == "file" {
-		if source.Path = uri.Path; filepath.VolumeName(strings.TrimPrefix(uri.Path, "/")) != "" {
-			source.Path = filepath.FromSlash(uri.Path[1:])
-		}
+	return s.debugger.File(pathOf(source)), nil
+}
+
+// pathOf also takes a URI.
+func pathOf(source godap.Source) string {
+	uri, err := url.Parse(source.Path)
+	if err != nil || uri.Scheme != "file" {
+		return source.Path
 	}
-	return s.debugger.File(source.Path), nil
+	if filepath.VolumeName(strings.TrimPrefix(uri.Path, "/")) != "" {
+		return filepath.FromSlash(uri.Path[1:])
+	}
+	return uri.Path
 }
 
 // location returns nil for no place.

@@ -163,18 +163,6 @@ load([[`+chunk+`]], "=template")(5)`)
 	s.WantRefusal("source", args{"sourceReference": 999}, "not part of this run")
 }
 
-func TestChangedFileIsReportedOnce(t *testing.T) {
-	t.Parallel()
-	const script = "local a = 1 --@stop\nlocal b = 2 --@second\nlocal c = 3 --@third\n"
-	s := stopAt(t, script)
-	path := s.Place("stop").Path
-	s.Check(os.WriteFile(path, []byte("\n\n"+script), 0o644))
-	s.Step("next", "second", "third")
-	want(t, strings.Count(s.Output("important"), "main.lua has changed on disk"), 1)
-	daptest.WantAll(t, s.Break("third")[0].Message, "has changed on disk")
-	want(t, daptest.Ask[godap.SourceResponseBody](s, "source", args{"source": args{"path": path}, "sourceReference": 0}).Content, script)
-}
-
 func TestReloadedFileKeepsItsBreakpoints(t *testing.T) {
 	t.Parallel()
 	s := daptest.Load(t, `

@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"regexp"
-	"sort"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -65,9 +63,11 @@ type Breakpoint struct {
 	datum *datum
 
 	// These change under d.mu.
-	status  Status
-	point   *source.Point // if it is on a column
-	expired bool          // its variable is gone, except in the past
+	status    Status
+	anchors   []anchor     // of one on a line: how the line has read, latest last
+	followed  *source.Text // the text of its source that it was last looked for in
+	removedAt int          // if that text lacks its line, the line in its place
+	expired   bool         // its variable is gone, except in the past
 }
 
 // A Status says whether and where a breakpoint is bound.
@@ -75,7 +75,7 @@ type Status struct {
 	Verified bool
 	Pending  bool // it may yet bind
 	Message  string
-	Location Location
+	Location Location // of one on a line, also if it is not bound
 }
 
 // Status returns the breakpoint's status now.
@@ -114,44 +114,60 @@ func (d *Debugger) SetErrorFilters(specs []Spec) []*Breakpoint {
 func (d *Debugger) replace(g group, specs []Spec) []*Breakpoint {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	old := map[Spec]*Breakpoint{}
-	for _, b := range d.breakpoints[g] {
-		wish := b.Spec
-		wish.ID = 0
-		old[wish] = b
-		if g.kind == onLine { // an editor sends a moved breakpoint back at its new place
-			wish.Line = b.status.Location.Line
-			if _, taken := old[wish]; !taken {
-				old[wish] = b
-			}
-		}
+	var text *source.Text
+	if g.source != nil {
+		d.catalog.epoch.Add(1)
+		d.followEdits(d.breakpoints[g])
+		text, _ = g.source.content() // the status says why there is none
 	}
-	var unreadable error
-	if g.source != nil && len(specs) > 0 {
-		unreadable = g.source.read()
-	}
-	list, kept := make([]*Breakpoint, len(specs)), map[*Breakpoint]bool{}
+	old := d.byWish(g)
+	list := make([]*Breakpoint, len(specs))
+	kept := map[*Breakpoint]bool{}
 	for i, spec := range specs {
-		b := d.newBreakpoint(g, spec)
-		if was := old[spec]; was != nil && was.ID != 0 && !kept[was] {
-			if kept[was] = true; g.kind == onLine && was.Line != spec.Line {
-				b.ID = was.ID
-				b.hits.Store(was.hits.Load())
-			} else {
-				b = was
-			}
+		b := old[spec]
+		if b == nil || b.ID == 0 || kept[b] {
+			b = d.newBreakpoint(g, spec)
 		}
+		kept[b] = true
 		if b.ID == 0 {
 			b.ID = d.lastID + 1
 		}
 		d.lastID = max(d.lastID, b.ID)
-		list[i], b.status = b, b.resolve(unreadable)
+		if g.source != nil {
+			b.anchors = []anchor{{text, spec.Line, spec.Column}}
+			b.followed = text
+			b.removedAt = 0
+		}
+		b.status = b.resolve()
+		list[i] = b
 	}
-	if d.breakpoints[g] = list; len(list) == 0 {
+	d.breakpoints[g] = list
+	if len(list) == 0 {
 		delete(d.breakpoints, g)
 	}
 	d.publish()
 	return list
+}
+
+// byWish gives the breakpoints of a group by the Specs that ask for them again. It requires d.mu.
+func (d *Debugger) byWish(g group) map[Spec]*Breakpoint {
+	wishes := map[Spec]*Breakpoint{}
+	for _, b := range d.breakpoints[g] {
+		wish := b.Spec
+		wish.ID = 0
+		if g.source == nil {
+			wishes[wish] = b
+			continue
+		}
+		at := b.wished()
+		wish.Line, wish.Column = at.Line, at.Column
+		wishes[wish] = b
+		wish.Line = b.status.Location.Line // an editor sends a moved breakpoint back at its new place
+		if wishes[wish] == nil {
+			wishes[wish] = b
+		}
+	}
+	return wishes
 }
 
 // publish has every State bound afresh before it runs further. It requires d.mu.
@@ -187,16 +203,12 @@ func (d *Debugger) newBreakpoint(g group, spec Spec) *Breakpoint {
 }
 
 // resolve requires d.mu.
-func (b *Breakpoint) resolve(unreadable error) Status {
+func (b *Breakpoint) resolve() Status {
 	switch {
 	case b.fault != nil:
-		return Status{Message: b.fault.Error()}
+		return Status{Message: b.fault.Error(), Location: b.wished()}
 	case b.expired:
 		return Status{Message: fmt.Sprintf("'%s' no longer exists", b.datum.label)}
-	case unreadable != nil && errors.Is(unreadable, fs.ErrNotExist) && b.d.catalog.mapped.cover(b.source.file):
-		return Status{Pending: true, Message: "it will bind when the file is loaded"} // which a host may have built in
-	case unreadable != nil:
-		return Status{Message: unreadable.Error()}
 	case b.source != nil:
 		return b.resolveLine()
 	case b.kind == onFunction && !b.status.Verified:
@@ -205,38 +217,6 @@ func (b *Breakpoint) resolve(unreadable error) Status {
 		return b.status
 	}
 	return Status{Verified: true}
-}
-
-func (b *Breakpoint) resolveLine() Status {
-	s, o := b.source, b.source.outlined()
-	if o == nil {
-		return Status{Message: "this chunk has no text"}
-	}
-	line := o.CodeFrom(b.Line)
-	if line == 0 || b.Line < 1 {
-		return Status{Message: fmt.Sprintf("there is no code at or after line %d", b.Line)}
-	}
-	status := Status{Verified: s.loaded || s.expected, Location: Location{Source: s, Line: line}}
-	var notes []string
-	b.point = nil
-	if line != b.Line {
-		notes = append(notes, fmt.Sprintf("moved from line %d to the next code, on line %d", b.Line, line))
-	} else if b.Column > 0 {
-		points := o.PointsIn(line, line)
-		column := func(i int) int { _, column := position(o.Main.Chunk, points[i].Offset); return column }
-		if len(points) > 0 {
-			i := max(sort.Search(len(points), func(i int) bool { return column(i) > b.Column })-1, 0)
-			b.point, status.Location.Column = &points[i], column(i)
-		}
-	}
-	if status.Pending = !status.Verified; status.Pending {
-		notes = append(notes, "it will bind when the file is loaded")
-	}
-	if s.changedOnDisk() {
-		notes = append(notes, "the file "+changedNote)
-	}
-	status.Message = strings.Join(notes, "; ")
-	return status
 }
 
 // A hitRule says which hits, counted from 1, stop the program.

@@ -313,7 +313,7 @@ func (d *Debugger) expire(b *Breakpoint) {
 	first := !b.expired
 	if first {
 		b.expired = true
-		b.status = b.resolve(nil)
+		b.status = b.resolve()
 		d.publish()
 	}
 	d.mu.Unlock()

@@ -59,7 +59,7 @@ type Debugger struct {
 	tracing  Tracing
 
 	mu          sync.Mutex // guards the next block, and what Sources and Breakpoints learn
-	catalog     catalog
+	catalog     *catalog
 	breakpoints map[group][]*Breakpoint
 	lastID      int
 	data        []*datum

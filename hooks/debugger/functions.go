@@ -79,9 +79,9 @@ func entryOf(p *inspect.Proto) int {
 // findDefinition looks in the script that is about to run. Targets look in what is loaded. It requires d.mu.
 func (d *Debugger) findDefinition(b *Breakpoint) Status {
 	name := parseDottedName(b.Name)
-	for _, s := range d.catalog.all {
-		if s.expected && s.outlined() != nil {
-			for p := range source.Functions(s.outline.Main) {
+	for _, s := range d.catalog.expected {
+		if outline := s.outlined(); outline != nil {
+			for p := range source.Functions(outline.Main) {
 				if name.defines(p) {
 					return Status{Verified: true}
 				}

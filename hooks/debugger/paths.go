@@ -1,23 +1,14 @@
 package debugger
 
-// This file says when two paths are one file, and which files are skipped.
+// This file says how a path is spelled for the user, and which files are skipped.
 
 import (
 	"path/filepath"
-	"regexp"
-	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/luadbg/luadbg/hooks/source"
 )
-
-// fileKey is equal for all spellings of a canonical path.
-func fileKey(path string) string {
-	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
-		return strings.ToLower(path)
-	}
-	return path
-}
 
 // A spelling is a folder's canonical path, and the one that the user knows.
 type spelling struct{ canonical, known string }
@@ -36,39 +27,40 @@ func spell(path, resolved string, folders []spelling) string {
 }
 
 type skipRule struct {
-	pattern *regexp.Regexp
+	pattern source.Pattern
 	except  bool
 }
 
 // skipRules are applied in order, and the last that matches wins.
 type skipRules []skipRule
 
-var globs = strings.NewReplacer(`\*\*/`, `(.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`, `\?`, `[^/]`)
-
-// compileSkips lets a relative pattern start in any folder, and one that matches a folder match all that is in it.
 func compileSkips(patterns []string) skipRules {
 	var rules skipRules
 	for _, pattern := range patterns {
-		pattern, except := strings.CutPrefix(strings.ToValidUTF8(pattern, "?"), "!")
-		start := "(^|/)"
-		if filepath.IsAbs(pattern) {
-			start = "^"
-		}
-		glob := regexp.QuoteMeta(fileKey(filepath.ToSlash(filepath.Clean(pattern))))
-		if compiled, err := regexp.Compile(start + globs.Replace(glob) + "(/|$)"); err == nil {
-			rules = append(rules, skipRule{compiled, except})
+		pattern, except := strings.CutPrefix(pattern, "!")
+		if pattern != "" {
+			rules = append(rules, skipRule{source.NewPattern(pattern, source.WithinFolders), except})
 		}
 	}
 	return rules
 }
 
-func (rules skipRules) match(names ...string) (skipped bool) {
-	for _, rule := range rules {
-		for _, name := range names {
-			if rule.pattern.MatchString(fileKey(filepath.ToSlash(name))) {
-				skipped = !rule.except
-			}
+func (rules skipRules) match(matches func(source.Pattern) bool) bool {
+	for _, rule := range slices.Backward(rules) {
+		if matches(rule.pattern) {
+			return !rule.except
 		}
 	}
-	return skipped
+	return false
+}
+
+func (rules skipRules) matchName(name string) bool {
+	return rules.match(func(p source.Pattern) bool { return p.MatchName(name) })
+}
+
+// matchFile also takes the path that the user knows the file by.
+func (rules skipRules) matchFile(file *source.File, known string) bool {
+	return rules.match(func(p source.Pattern) bool {
+		return p.MatchFile(file) || p.MatchName(file.Path()) || p.MatchName(known)
+	})
 }

@@ -1,107 +1,139 @@
 package debugger
 
-// This file relates chunks to the sources that the user sees. It keeps no chunk alive that nobody has looked at,
-// apart from the latest of each file and the first few strings.
+// This file gives files and chunks the numbers and names that the user sees. Package source decides which is which.
+// Unexported methods that do not take d.mu require it.
 
 import (
 	"errors"
-	"maps"
-	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
+	"slices"
+	"sync/atomic"
 	"time"
-	"unicode/utf16"
-	"weak"
 
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/source"
 )
 
-// listedStrings is how many string chunks are listed as they load. Others become sources when they are shown.
-const listedStrings = 200
+// A program may load chunks without end, so these bound what is kept of them.
+const (
+	listedFiles   = 10_000 // that become sources as they load; others do when they are shown
+	listedStrings = 200    // likewise
+	keptUnlisted  = 2000   // sources that exist only because they were shown
+)
 
-// A Source is a file, or the text of a chunk that has none.
+// A Source is a text that the user can be shown. It is one of three things: a file as it is on the disk now,
+// a version of a file that reads otherwise, or a chunk that has no file.
 type Source struct {
 	ID   int
 	Name string
 
 	d       *Debugger
-	file    string // canonical; empty for a string
-	path    string
 	skipped bool
+	loaded  bool
 
-	chunk    *inspect.Chunk  // the latest that was loaded, or else what was read from disk
-	outline  *source.Outline // of chunk, made when first needed
-	loaded   bool
+	// Of a file.
+	file     *source.File
+	path     string // as the user spells it
 	expected bool
+	disk     diskState
+	versions []*source.Version // the latest, kept while it has breakpoints so that a replay finds them again
+	warned   *source.Text      // the edit that the user has been told of
 
-	checked stamp // the file when it was last compared with chunk
-	differs bool
-	told    bool
-}
+	// Of a version.
+	version *source.Version
+	of      *Source
 
-type stamp struct {
-	size     int64
-	modified time.Time
-}
-
-// A Location is a place in a source. Lines and columns count from 1, columns in UTF-16 units as editors count them,
-// and the end is excluded. What is not known is 0.
-type Location struct {
-	Source                           *Source
-	Line, Column, EndLine, EndColumn int
-}
-
-func (l Location) String() string {
-	switch {
-	case l.Source == nil:
-		return "?"
-	case l.Line <= 0:
-		return l.Source.Name
-	}
-	return l.Source.Name + ":" + strconv.Itoa(l.Line)
+	// Of a chunk that has no file.
+	key  stringKey
+	text *source.Text
 }
 
 type stringKey struct{ name, text string }
 
+// diskState is what a file was when it was last read.
+type diskState struct {
+	text  *source.Text // nil if it could not be read
+	err   error
+	epoch uint64
+	at    time.Time
+}
+
 type catalog struct {
-	all     []*Source
-	files   map[string]*Source // by fileKey
-	paths   map[string]*Source // by absolute path, which spares the file system
-	strings map[stringKey]*Source
-	// A relative name means what it meant when the chunk was loaded. Nil is a chunk whose file does not exist.
-	chunks  map[weak.Pointer[inspect.Chunk]]*Source
-	pruneAt int
+	*source.Catalog
+	byID     map[int]*Source
+	lastID   int
+	files    map[*source.File]*Source
+	versions map[*source.Version]*Source
+	strings  map[stringKey]*Source
+	listed   []*Source
+	unlisted []*Source // oldest first
+	expected []*Source
+
+	// A stack may have a great many frames in one file, so files are read again only in a new epoch.
+	epoch atomic.Uint64
 
 	folders []spelling
 	mapped  sourceMaps
 	skip    skipRules
 }
 
-func newCatalog() catalog {
-	return catalog{
-		files: map[string]*Source{}, paths: map[string]*Source{}, strings: map[stringKey]*Source{},
-		chunks: map[weak.Pointer[inspect.Chunk]]*Source{},
+func newCatalog() *catalog {
+	c := &catalog{
+		Catalog:  source.NewCatalog(),
+		byID:     map[int]*Source{},
+		files:    map[*source.File]*Source{},
+		versions: map[*source.Version]*Source{},
+		strings:  map[stringKey]*Source{},
 	}
+	c.SetEmbedded(func(path string) bool { return c.mapped.cover(path) })
+	return c
 }
 
-// addSource requires d.mu, as do the other unexported methods here that do not take it.
 func (d *Debugger) addSource(s *Source) *Source {
-	d.catalog.all = append(d.catalog.all, s)
-	s.d, s.ID = d, len(d.catalog.all)
+	d.catalog.lastID++
+	s.d = d
+	s.ID = d.catalog.lastID
+	d.catalog.byID[s.ID] = s
 	return s
 }
 
-func (d *Debugger) fileAt(path string) *Source {
-	c, resolved := &d.catalog, source.Canonical(path)
-	s := c.files[fileKey(resolved)]
+func (d *Debugger) fileSource(file *source.File) *Source {
+	c := d.catalog
+	s := c.files[file]
 	if s == nil {
-		s = d.addSource(&Source{Name: printable(filepath.Base(path)), file: resolved, path: spell(path, resolved, c.folders)})
-		s.skipped = c.skip.match(resolved, s.path, path)
-		c.files[fileKey(resolved)] = s
+		path := source.Absolute(file.Spellings()[0])
+		s = d.addSource(&Source{Name: printable(filepath.Base(path)), file: file, path: spell(path, file.Path(), c.folders)})
+		s.skipped = c.skip.matchFile(file, s.path)
+		c.files[file] = s
 	}
 	return s
+}
+
+func (d *Debugger) addString(chunk *inspect.Chunk) *Source {
+	name := inspect.ShortSource(chunk.Name)
+	s := d.addSource(&Source{Name: printable(name), key: stringKey{chunk.Name, chunk.Text}, skipped: d.catalog.skip.matchName(name)})
+	if chunk.Text != "" {
+		s.text = source.NewText(chunk.Text, chunk.Name)
+	}
+	d.catalog.strings[s.key] = s
+	return s
+}
+
+// keepForNow lets a source that was made to be shown displace the oldest such, unless that has come into other use.
+func (d *Debugger) keepForNow(s *Source) {
+	c := d.catalog
+	c.unlisted = append(c.unlisted, s)
+	if len(c.unlisted) <= keptUnlisted {
+		return
+	}
+	oldest := c.unlisted[0]
+	c.unlisted = slices.Delete(c.unlisted, 0, 1)
+	if !oldest.loaded && len(d.lineBreakpoints(oldest)) == 0 {
+		delete(c.byID, oldest.ID)
+		delete(c.files, oldest.file)
+		delete(c.versions, oldest.version)
+		delete(c.strings, oldest.key)
+	}
 }
 
 // File returns the source at a path, which from now on is how the source is spelled.
@@ -109,8 +141,8 @@ func (d *Debugger) File(path string) *Source {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	theirs, mapped := d.catalog.mapped.toProgram(path)
-	s := d.fileAt(source.Absolute(theirs))
-	if mapped || filepath.IsAbs(path) && !d.catalog.mapped.cover(s.file) {
+	s := d.fileSource(d.catalog.FileAt(theirs))
+	if mapped || filepath.IsAbs(path) && !d.catalog.mapped.cover(s.file.Path()) {
 		s.path = path
 	}
 	return s
@@ -123,158 +155,193 @@ func (d *Debugger) Expect(path string) (*Source, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	s.expected = true
-	return s, s.read()
+	d.catalog.expected = append(d.catalog.expected, s)
+	text, err := s.content()
+	if err == nil {
+		_, err = text.Outline()
+	}
+	return s, err
 }
 
 // SourceByID returns nil if there is no such source.
 func (d *Debugger) SourceByID(id int) *Source {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if id < 1 || id > len(d.catalog.all) {
-		return nil
-	}
-	return d.catalog.all[id-1]
+	return d.catalog.byID[id]
 }
 
-// LoadedSources lists the files that have been loaded, and the string chunks that are known.
+// LoadedSources lists the files and the first string chunks that have been loaded.
 func (d *Debugger) LoadedSources() []*Source {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	var sources []*Source
-	for _, s := range d.catalog.all {
-		if s.loaded {
-			sources = append(sources, s)
+	return slices.Clone(d.catalog.listed)
+}
+
+// list returns the source of a chunk that has been loaded, or nil if there are too many to give it one.
+// Version is nil for a chunk that has no file. First says that the source was not loaded before.
+func (d *Debugger) list(chunk *inspect.Chunk, version *source.Version) (s *Source, first bool) {
+	c := d.catalog
+	if version == nil {
+		s = c.strings[stringKey{chunk.Name, chunk.Text}]
+		if s == nil && len(c.strings) < listedStrings {
+			s = d.addString(chunk)
 		}
+	} else if c.files[version.File()] != nil || len(c.files) < listedFiles {
+		s = d.fileSource(version.File())
 	}
-	return sources
+	if s == nil || s.loaded {
+		return s, false
+	}
+	s.loaded = true
+	c.listed = append(c.listed, s)
+	return s, true
 }
 
-// knownSource returns nil for a string chunk that is not a source yet.
-func (d *Debugger) knownSource(chunk *inspect.Chunk) *Source {
-	if s := d.fileOf(chunk); s != nil {
-		return s
-	}
-	return d.catalog.strings[stringKey{chunk.Name, chunk.Text}]
-}
-
-func (d *Debugger) fileOf(chunk *inspect.Chunk) *Source {
-	name, isFile := strings.CutPrefix(chunk.Name, "@")
-	if !isFile {
-		return nil
-	}
-	c, key := &d.catalog, weak.Make(chunk)
-	s, seen := c.chunks[key]
-	if seen {
-		return s
-	}
-	path := source.Absolute(name)
-	if s = c.paths[path]; s == nil {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() || c.mapped.cover(path) {
-			s = d.fileAt(path)
-			c.paths[path] = s
-		}
-	}
-	if len(c.chunks) > c.pruneAt {
-		maps.DeleteFunc(c.chunks, func(p weak.Pointer[inspect.Chunk], _ *Source) bool { return p.Value() == nil })
-		c.pruneAt = 2*len(c.chunks) + 1000
-	}
-	c.chunks[key] = s
-	return s
-}
-
-func (d *Debugger) addString(chunk *inspect.Chunk) *Source {
-	name := inspect.ShortSource(chunk.Name)
-	s := d.addSource(&Source{Name: printable(name), chunk: chunk, skipped: d.catalog.skip.match(name)})
-	d.catalog.strings[stringKey{chunk.Name, chunk.Text}] = s
-	return s
-}
-
+// sourceOf returns the source that has a chunk's own text.
 func (d *Debugger) sourceOf(chunk *inspect.Chunk) *Source {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	s := d.knownSource(chunk)
+	c := d.catalog
+	version := c.VersionOfEarlier(chunk)
+	if version == nil {
+		s := c.strings[stringKey{chunk.Name, chunk.Text}]
+		if s == nil {
+			s = d.addString(chunk)
+			d.keepForNow(s)
+		}
+		return s
+	}
+	file := c.files[version.File()]
+	if file == nil {
+		file = d.fileSource(version.File())
+		d.keepForNow(file)
+	}
+	if !version.Transformed() && !file.editedSince(version) {
+		return file
+	}
+	s := c.versions[version]
 	if s == nil {
-		s = d.addString(chunk)
-		s.loaded = true
+		s = d.addSource(&Source{Name: file.Name, skipped: file.skipped, version: version, of: file})
+		c.versions[version] = s
+		d.keepForNow(s)
 	}
 	return s
 }
 
 func (d *Debugger) skips(chunk *inspect.Chunk) bool {
-	if len(d.catalog.skip) == 0 {
+	c := d.catalog
+	if len(c.skip) == 0 {
 		return false
+	}
+	version := c.VersionOfEarlier(chunk)
+	if version == nil {
+		return c.skip.matchName(inspect.ShortSource(chunk.Name))
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if s := d.fileOf(chunk); s != nil {
+	if s := c.files[version.File()]; s != nil {
 		return s.skipped
 	}
-	return d.catalog.skip.match(inspect.ShortSource(chunk.Name))
+	return c.skip.matchFile(version.File(), version.File().Path())
 }
 
-// Path returns a file's path as the user spells it, and "" for a string chunk.
+// Path returns, as the user spells it, the file in which this source's line numbers are true. It is "" if there is none.
 func (s *Source) Path() string {
 	s.d.mu.Lock()
 	defer s.d.mu.Unlock()
+	if v := s.version; v != nil && v.KeepsLines() && !s.of.editedSince(v) {
+		return s.of.path
+	}
 	return s.path
 }
+
+// IsFile reports whether the source's text is what the user finds at its Path.
+func (s *Source) IsFile() bool { return s.file != nil }
+
+// VersionOf returns the file that this source is a version of, or nil.
+func (s *Source) VersionOf() *Source { return s.of }
 
 // Skipped reports whether the source is among Options.SkipFiles.
 func (s *Source) Skipped() bool { return s.skipped }
 
-// Text returns the source as it was loaded.
+// Text returns the source's text.
 func (s *Source) Text() (string, error) {
 	s.d.mu.Lock()
 	defer s.d.mu.Unlock()
-	if !s.loaded || s.chunk.Text == "" && s.file != "" {
-		return source.ReadScript(s.file)
+	s.d.catalog.epoch.Add(1)
+	text, err := s.content()
+	if err != nil {
+		return "", err
 	}
-	if s.chunk.Text == "" {
-		return "", errors.New("this chunk was loaded from bytecode, so it has no text")
-	}
-	return s.chunk.Text, nil
+	return text.String(), nil
 }
 
-// read takes a file that is not loaded from the disk.
-func (s *Source) read() error {
-	if s.loaded {
+var errNoText = errors.New("this chunk was loaded from bytecode, so it has no text")
+
+// content takes the latest version for a file that its host has built in.
+func (s *Source) content() (*source.Text, error) {
+	switch {
+	case s.version != nil:
+		return s.version.Lines(), nil
+	case s.text != nil:
+		return s.text, nil
+	case s.file == nil:
+		return nil, errNoText
+	}
+	disk := s.onDisk()
+	if disk.text == nil && s.embedded() {
+		if versions := s.file.Versions(); len(versions) > 0 {
+			return versions[0].Origin(), nil
+		}
+	}
+	return disk.text, disk.err
+}
+
+func (s *Source) embedded() bool { return s.file != nil && s.d.catalog.mapped.cover(s.file.Path()) }
+
+// rereadAfter is for a program that runs on in one epoch, as past a log point.
+const rereadAfter = 250 * time.Millisecond
+
+func (s *Source) onDisk() diskState {
+	if epoch := s.d.catalog.epoch.Load(); epoch != s.disk.epoch || time.Since(s.disk.at) > rereadAfter {
+		text, err := s.file.Current()
+		s.disk = diskState{text, err, epoch, time.Now()}
+	}
+	return s.disk
+}
+
+// editedSince reports whether a file has changed or gone since a version was loaded from it.
+func (s *Source) editedSince(v *source.Version) bool {
+	text, err := s.content()
+	if err != nil {
+		return true
+	}
+	return v.Edited(text)
+}
+
+// outlined returns nil for a source that cannot be read or compiled.
+func (s *Source) outlined() *source.Outline {
+	text, err := s.content()
+	if err != nil {
 		return nil
 	}
-	s.chunk, s.outline = nil, nil
-	text, err := source.ReadScript(s.file)
-	if err != nil {
-		return err
-	}
-	main, err := inspect.Compile(text, "@"+s.path)
-	if err == nil {
-		s.chunk, s.outline = main.Chunk, source.NewOutline(main)
-	}
-	return err
+	outline, _ := text.Outline()
+	return outline
 }
 
-// outlined returns nil for bytecode whose main function was not seen. It requires d.mu.
-func (s *Source) outlined() *source.Outline {
-	if s.outline == nil && s.chunk != nil {
-		text := s.chunk.Text
-		if text == "" {
-			text, _ = source.ReadScript(s.file) // bytecode names the file that it was compiled from
-		}
-		if main, err := inspect.Compile(text, s.chunk.Name); err == nil && text != "" {
-			s.outline = source.NewOutline(main)
-		}
-	}
-	return s.outline
-}
+// maxPointsInLine keeps minified code from swamping an editor.
+const maxPointsInLine = 500
 
 // Places lists where breakpoints can go, from one line to another.
 func (s *Source) Places(first, last int) []Location {
 	s.d.mu.Lock()
 	defer s.d.mu.Unlock()
-	if s.read() != nil || s.outlined() == nil {
+	s.d.catalog.epoch.Add(1)
+	o := s.outlined()
+	if o == nil {
 		return nil
 	}
 	var places []Location
-	o := s.outline
 	for line := o.CodeFrom(first); line != 0 && line <= last && len(places) < maxChildren; line = o.CodeFrom(line + 1) {
 		points := o.PointsIn(line, line)
 		if len(points) == 0 {
@@ -286,82 +353,4 @@ func (s *Source) Places(first, last int) []Location {
 		}
 	}
 	return places
-}
-
-// maxPointsInLine keeps minified code from swamping an editor.
-const maxPointsInLine = 500
-
-// changedOnDisk reads the file only when its size or time is new.
-func (s *Source) changedOnDisk() bool {
-	if s.file == "" || !s.loaded || s.chunk.Text == "" {
-		return false
-	}
-	var now stamp
-	if info, err := os.Stat(s.file); err == nil {
-		now = stamp{info.Size(), info.ModTime()}
-	}
-	if now != s.checked {
-		text, _ := source.ReadScript(s.file)
-		s.checked, s.differs, s.told = now, text != s.chunk.Text, false
-	}
-	return s.differs
-}
-
-const changedNote = "has changed on disk since it was loaded, so lines may not match; restart to run the new text"
-
-// warnIfChanged tells of each change once.
-func (d *Debugger) warnIfChanged(s *Source) {
-	d.mu.Lock()
-	tell := s.changedOnDisk() && !s.told
-	s.told = s.told || tell
-	d.mu.Unlock()
-	if tell {
-		d.listener.Warned(s.Name + " " + changedNote)
-	}
-}
-
-// position returns the line and the UTF-16 column of an offset.
-func position(chunk *inspect.Chunk, offset int32) (line, column int) {
-	line, bytes := chunk.Position(offset)
-	return line, 1 + units(chunk.Text[int(offset)-bytes+1:offset])
-}
-
-func units(text string) (n int) {
-	for _, r := range text {
-		n += utf16.RuneLen(r)
-	}
-	return n
-}
-
-// lineOf returns an instruction's line, with the column of its expression if that starts there.
-func (d *Debugger) lineOf(p *inspect.Proto, pc int) Location {
-	at := Location{Source: d.sourceOf(p.Chunk), Line: max(p.Line(pc), 0)}
-	if p.Spans != nil && pc >= 0 {
-		if line, column := position(p.Chunk, p.Spans[pc].Start); line == at.Line {
-			at.Column = column
-		}
-	}
-	return at
-}
-
-// rangeOf returns the expression that an instruction computes, and its text on one line.
-func (d *Debugger) rangeOf(p *inspect.Proto, pc int) (Location, string) {
-	at := d.lineOf(p, pc)
-	if p.Spans == nil || p.Spans[pc].End <= p.Spans[pc].Start {
-		return at, ""
-	}
-	at.Line, at.Column = position(p.Chunk, p.Spans[pc].Start)
-	at.EndLine, at.EndColumn = position(p.Chunk, p.Spans[pc].End)
-	return at, spanText(p, pc)
-}
-
-func spanText(p *inspect.Proto, pc int) string {
-	if p.Spans == nil || p.Spans[pc].End <= p.Spans[pc].Start {
-		return ""
-	}
-	text := shorten(p.Chunk.Text[p.Spans[pc].Start:p.Spans[pc].End], previewWidth)
-	if strings.ContainsAny(text, "\r\n") {
-		text = strings.Join(strings.Fields(text), " ")
-	}
-	return printable(text)
 }

@@ -115,6 +115,7 @@ func (s *Stop) forget() {
 func (s *Stop) serve() {
 	defer close(s.over)
 	d := s.d
+	d.noticeEdits()
 	d.mu.Lock()
 	s.resumed = d.detached.Load()
 	if !s.resumed {

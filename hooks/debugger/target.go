@@ -39,7 +39,7 @@ type Target struct {
 	version   uint64
 	stale     bool // the console may have loaded chunks, which no watcher sees
 	armed     map[*Breakpoint]*armed
-	byLine    map[*Source]map[int][]*armed
+	bySource  map[*Source][]*armed // those on lines, by the home of their source
 	functions []*armed
 	watches   []*armed
 	filters   map[string]*armed
@@ -103,21 +103,21 @@ func (d *Debugger) bind(state *engine.State, member *host.Member) *Target {
 }
 
 // noteChunks takes note of what was loaded while the Target was not watching.
-func (t *Target) noteChunks(onlyNewFiles bool) {
+// The console has just loaded its chunks, and of those only files count.
+func (t *Target) noteChunks(byConsole bool) {
 	seen := map[*inspect.Chunk]bool{}
 	for _, code := range inspect.Codes(t.state) {
-		if chunk := code.Proto().Chunk; !seen[chunk] && (!onlyNewFiles || t.d.isNewFile(chunk)) {
-			seen[chunk] = true
-			t.d.noteChunk(chunk, nil)
+		chunk := code.Proto().Chunk
+		if seen[chunk] {
+			continue
+		}
+		seen[chunk] = true
+		if !byConsole {
+			t.d.noteChunk(chunk, t.d.catalog.VersionOfEarlier(chunk))
+		} else if version := t.d.catalog.VersionOf(chunk); version != nil {
+			t.d.noteChunk(chunk, version)
 		}
 	}
-}
-
-func (d *Debugger) isNewFile(chunk *inspect.Chunk) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	s := d.fileOf(chunk)
-	return s != nil && !s.loaded
 }
 
 // Unbind removes every trace of the Debugger from the State, which must be standing still.
@@ -168,6 +168,7 @@ func (t *Target) sync() {
 	if t.unbound {
 		return
 	}
+	t.d.catalog.epoch.Add(1)
 	if t.stale {
 		t.noteChunks(true)
 	}
@@ -189,8 +190,9 @@ func (t *Target) rebind() {
 	t.arm()
 	var changed []*Breakpoint
 	if len(t.armed) > len(t.filters) {
+		lines := lineTraps{}
 		for _, code := range inspect.Codes(t.state) {
-			changed = append(changed, t.patch(code)...)
+			changed = append(changed, t.patch(code, lines)...)
 		}
 	}
 	t.d.mu.Unlock()
@@ -203,7 +205,8 @@ func (t *Target) rebind() {
 func (t *Target) arm() {
 	before := t.armed
 	t.version, t.armed, t.functions, t.watches = t.d.version.Load(), map[*Breakpoint]*armed{}, nil, nil
-	t.byLine, t.filters = map[*Source]map[int][]*armed{}, map[string]*armed{}
+	t.bySource = map[*Source][]*armed{}
+	t.filters = map[string]*armed{}
 	for _, list := range t.d.breakpoints {
 		for _, b := range list {
 			if b.fault != nil && b.kind != onError || b.datum != nil && b.datum.state != t.live().state || !b.appliesIn(t) {
@@ -217,10 +220,8 @@ func (t *Target) arm() {
 			}
 			switch t.armed[b] = a; b.kind {
 			case onLine, onArrival:
-				if t.byLine[b.source] == nil {
-					t.byLine[b.source] = map[int][]*armed{}
-				}
-				t.byLine[b.source][b.status.Location.Line] = append(t.byLine[b.source][b.status.Location.Line], a)
+				home := b.source.home()
+				t.bySource[home] = append(t.bySource[home], a)
 			case onFunction, onInstruction:
 				drop(a.value)
 				a.value, a.native, t.functions = nil, false, append(t.functions, a)
@@ -237,10 +238,13 @@ func (t *Target) arm() {
 }
 
 // patch sets the traps of one function, and returns the breakpoints that this has verified. It requires d.mu.
-func (t *Target) patch(code inspect.Code) (verified []*Breakpoint) {
+func (t *Target) patch(code inspect.Code, lines lineTraps) (verified []*Breakpoint) {
 	p := code.Proto()
-	if len(t.byLine) > 0 {
-		t.patchLines(code, t.byLine[t.d.knownSource(p.Chunk)])
+	if len(t.bySource) > 0 {
+		if _, known := lines[p.Chunk]; !known {
+			lines[p.Chunk] = t.bindLines(p.Chunk)
+		}
+		t.patchLines(code, lines[p.Chunk])
 	}
 	for _, a := range t.functions {
 		switch {
@@ -264,7 +268,34 @@ func (t *Target) patch(code inspect.Code) (verified []*Breakpoint) {
 	return verified
 }
 
-func (t *Target) patchLines(code inspect.Code, lines map[int][]*armed) {
+// lineTraps has the line breakpoints of chunks, by the chunks' own lines.
+type lineTraps map[*inspect.Chunk]map[int][]lineTrap
+
+type lineTrap struct {
+	*armed
+	point *source.Point // if it is on a column
+}
+
+// bindLines requires d.mu.
+func (t *Target) bindLines(chunk *inspect.Chunk) map[int][]lineTrap {
+	c := t.d.catalog
+	version := c.VersionOfEarlier(chunk)
+	var home *Source
+	if version != nil {
+		home = c.files[version.File()]
+	} else {
+		home = c.strings[stringKey{chunk.Name, chunk.Text}]
+	}
+	lines := map[int][]lineTrap{}
+	for _, a := range t.bySource[home] {
+		if bound := a.bindInChunk(version); bound.line != 0 {
+			lines[bound.line] = append(lines[bound.line], lineTrap{a, bound.point})
+		}
+	}
+	return lines
+}
+
+func (t *Target) patchLines(code inspect.Code, lines map[int][]lineTrap) {
 	if len(lines) == 0 {
 		return
 	}
@@ -272,9 +303,9 @@ func (t *Target) patchLines(code inspect.Code, lines map[int][]*armed) {
 	for pc := range source.LineStarts(p, func(line int) bool { return len(lines[line]) > 0 }) {
 		for _, a := range lines[p.Line(pc)] {
 			if a.point == nil {
-				t.trap(site{code, a.firstChance(p, pc)}, a)
+				t.trap(site{code, a.firstChance(p, pc)}, a.armed)
 			} else if a.point.Function == source.KeyOf(p) {
-				t.trap(site{code, a.point.PC}, a)
+				t.trap(site{code, a.point.PC}, a.armed)
 			}
 		}
 	}
@@ -289,10 +320,11 @@ func (t *Target) trap(at site, a *armed) {
 }
 
 func (t *Target) loaded(main inspect.Code) {
-	if t.replay == nil {
-		t.d.noteChunk(main.Proto().Chunk, main.Proto())
+	if chunk := main.Proto().Chunk; t.replay == nil {
+		t.d.noteChunk(chunk, t.d.catalog.VersionOf(chunk))
 	}
-	if t.sync(); len(t.armed) == len(t.filters) {
+	t.sync()
+	if len(t.armed) == len(t.filters) {
 		return
 	}
 	if len(t.traps) > t.pruneAt {
@@ -301,48 +333,13 @@ func (t *Target) loaded(main inspect.Code) {
 	}
 	var verified []*Breakpoint
 	t.d.mu.Lock()
+	lines := lineTraps{}
 	for code := range main.All() {
-		verified = append(verified, t.patch(code)...)
+		verified = append(verified, t.patch(code, lines)...)
 	}
 	t.d.mu.Unlock()
 	t.d.announce(verified)
 	t.lookUpFunctions()
-}
-
-// noteChunk makes a chunk the current text of its source, and resolves the source's breakpoints in it. Main may be nil.
-func (d *Debugger) noteChunk(chunk *inspect.Chunk, main *inspect.Proto) {
-	d.mu.Lock()
-	s := d.knownSource(chunk)
-	if s == nil && len(d.catalog.strings) < listedStrings {
-		s = d.addString(chunk)
-	}
-	if s == nil || s.loaded && s.chunk.Text == chunk.Text {
-		d.mu.Unlock()
-		return
-	}
-	first, moved := !s.loaded, false
-	s.chunk, s.outline, s.loaded, s.checked, s.differs = chunk, nil, true, stamp{}, false
-	var changed []*Breakpoint
-	for _, b := range slices.Concat(d.breakpoints[group{onLine, s}], d.breakpoints[group{onArrival, s}]) {
-		if s.outline == nil && main != nil {
-			s.outline = source.NewOutline(main)
-		}
-		before := b.status
-		if b.status = b.resolve(nil); b.status != before && b.kind == onLine {
-			changed = append(changed, b)
-		}
-		if b.status.Location != before.Location {
-			moved = true
-		}
-	}
-	if moved {
-		d.publish()
-	}
-	d.mu.Unlock()
-	if first {
-		d.listener.Loaded(s)
-	}
-	d.announce(changed)
 }
 
 func (d *Debugger) announce(changed []*Breakpoint) {

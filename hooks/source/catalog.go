@@ -4,11 +4,11 @@ package source
 
 import (
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"weak"
 
 	"github.com/luadbg/luadbg/engine/inspect"
@@ -56,7 +56,7 @@ func (c *Catalog) fileAt(path string) *File {
 	key := foldCase(resolved)
 	f := c.files[key].Value()
 	if f == nil {
-		f = &File{catalog: c, path: resolved, versions: map[string]*Version{}}
+		f = &File{catalog: c, path: resolved, versions: map[string]weak.Pointer[Version]{}}
 		c.files[key] = weak.Make(f)
 		runtime.AddCleanup(f, c.forgetFile, key)
 	}
@@ -87,7 +87,15 @@ func (c *Catalog) FileOf(chunk *inspect.Chunk) *File {
 //
 // Only the first call for a chunk looks at the disk, and its answer stands. Make it as the chunk is loaded: a relative
 // name means what it meant then.
-func (c *Catalog) VersionOf(chunk *inspect.Chunk) *Version {
+func (c *Catalog) VersionOf(chunk *inspect.Chunk) *Version { return c.versionOf(chunk, true) }
+
+// VersionOfEarlier is VersionOf for a chunk that may have been loaded long ago. If its text differs from a file that
+// was written since the process started, it takes the file to be edited, rather than the text to be transformed.
+func (c *Catalog) VersionOfEarlier(chunk *inspect.Chunk) *Version { return c.versionOf(chunk, false) }
+
+var processStart = time.Now()
+
+func (c *Catalog) versionOf(chunk *inspect.Chunk, justLoaded bool) *Version {
 	path, declared := pathIn(chunk)
 	if path == "" {
 		return nil
@@ -99,10 +107,7 @@ func (c *Catalog) VersionOf(chunk *inspect.Chunk) *Version {
 	if seen {
 		return v
 	}
-	v = c.identify(path, declared, chunk.Text)
-	if v != nil {
-		v.chunks++
-	}
+	v = c.identify(path, declared, chunk, justLoaded)
 	c.chunks[key] = v
 	runtime.AddCleanup(chunk, c.forgetChunk, key)
 	return v
@@ -119,84 +124,43 @@ func pathIn(chunk *inspect.Chunk) (path string, declared bool) {
 	return strings.TrimPrefix(chunk.Name, "="), false
 }
 
-func (c *Catalog) identify(path string, declared bool, text string) *Version {
+// identify returns nil for a chunk that has no file.
+func (c *Catalog) identify(path string, declared bool, chunk *inspect.Chunk, justLoaded bool) *Version {
 	info, err := os.Stat(path)
 	exists := err == nil && info.Mode().IsRegular()
-	if !exists && (!declared || c.embedded == nil || !c.embedded(path)) {
+	if !exists && !declared {
 		return nil
 	}
 	f := c.fileAt(path)
-	if v := f.versions[text]; v != nil {
+	onDisk, _ := f.readCurrent() // nil if it cannot be read
+	key := chunk.Text
+	if key == "" && onDisk != nil {
+		key = "\x1b" + onDisk.content // no source starts so
+	}
+	if v := f.versions[key].Value(); v != nil {
 		return v
 	}
-	onDisk, err := ReadScript(f.path)
-	if !declared && onDisk != text {
+	if !exists && (c.embedded == nil || !c.embedded(path)) {
 		return nil
 	}
-	v := &Version{file: f, text: text, transformed: err == nil && text != "" && text != onDisk}
-	f.versions[text] = v
+
+	v := &Version{bytecode: chunk.Text == "", text: NewText(chunk.Text, chunk.Name), origin: onDisk}
+	switch {
+	case onDisk != nil && (v.bytecode || onDisk.content == chunk.Text):
+		v.text = onDisk
+	case onDisk != nil && sameLines(onDisk, v.text):
+		v.origin = v.text
+	case !declared:
+		return nil
+	case onDisk == nil || !justLoaded && exists && info.ModTime().After(processStart):
+		v.origin = v.text
+	}
+	f.addVersion(key, v)
 	return v
 }
 
 func (c *Catalog) forgetChunk(key weak.Pointer[inspect.Chunk]) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	v := c.chunks[key]
 	delete(c.chunks, key)
-	if v == nil {
-		return
-	}
-	v.chunks--
-	if v.chunks == 0 {
-		delete(v.file.versions, v.text)
-	}
 }
-
-// A File is a script on the disk, however its path is spelled.
-type File struct {
-	catalog *Catalog
-	path    string
-
-	// These change under catalog.mu.
-	spellings []string
-	versions  map[string]*Version // by text
-}
-
-// Path returns the canonical path: absolute, and without links.
-func (f *File) Path() string { return f.path }
-
-// ShortPath returns the path for reports, with forward slashes. It is relative if the file is under the folder that
-// was the working one when the Catalog was made.
-func (f *File) ShortPath() string {
-	if relative, err := filepath.Rel(f.catalog.folder, f.path); err == nil && filepath.IsLocal(relative) {
-		return filepath.ToSlash(relative)
-	}
-	return filepath.ToSlash(f.path)
-}
-
-// Spellings returns the paths by which the file has been asked for or loaded, earliest first.
-func (f *File) Spellings() []string {
-	f.catalog.mu.Lock()
-	defer f.catalog.mu.Unlock()
-	return slices.Clone(f.spellings)
-}
-
-// Read returns the file's text as it is on the disk now. See ReadScript.
-func (f *File) Read() (string, error) { return ReadScript(f.path) }
-
-// A Version is one text that was loaded under a file's name. All live chunks with that text share it.
-type Version struct {
-	file        *File
-	text        string
-	transformed bool
-	chunks      int // how many are alive; changes under catalog.mu
-}
-
-// File returns the file that this is a version of.
-func (v *Version) File() *File { return v.file }
-
-// Text returns the text as it was compiled. It is empty for bytecode.
-func (v *Version) Text() string { return v.text }
-
-// Transformed reports whether the text differed from the file when it was loaded, so that a loader must have made it.
-func (v *Version) Transformed() bool { return v.transformed }

@@ -1,0 +1,152 @@
+package dap
+
+// This file is the adapter's memory of breakpoints, which it sets again in a program that it has restarted.
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/hooks/source"
+)
+
+// A setting is the latest request for one group of breakpoints, and what they became.
+type setting struct {
+	request *wire.Message
+	result  []breakpoint
+	text    *source.Text // the file that the request's lines were counted in, if it could be read
+}
+
+// settingKey returns "" for a request that is not part of the configuration.
+func settingKey(request *wire.Message) string {
+	switch request.Command {
+	case "setBreakpoints":
+		of := lineRequest(request).Source
+		return fmt.Sprint("source ", of.SourceReference, of.Path)
+	case "setFunctionBreakpoints", "setExceptionBreakpoints", "setDataBreakpoints", "setInstructionBreakpoints":
+		return request.Command
+	}
+	return ""
+}
+
+// lineRequest returns the arguments of "setBreakpoints", and empty ones for any other request.
+func lineRequest(request *wire.Message) (arguments godap.SetBreakpointsArguments) {
+	if request.Command == "setBreakpoints" {
+		_ = request.Decode(&arguments) // the program refuses what is malformed
+		arguments.Breakpoints = wishedBreakpoints(arguments)
+		arguments.Lines = nil
+	}
+	return arguments
+}
+
+// readSource returns nil for what is no readable file.
+func readSource(of godap.Source) *source.Text {
+	if of.Path == "" || of.SourceReference > 0 {
+		return nil
+	}
+	content, err := source.ReadScript(pathOf(of))
+	if err != nil {
+		return nil
+	}
+	return source.NewText(content, "@"+of.Path)
+}
+
+// remember numbers the breakpoints that no program has numbered.
+func (a *adapter) remember(key string, request *wire.Message, result []breakpoint) {
+	text := readSource(lineRequest(request).Source)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for i := range result {
+		if result[i].Id == 0 {
+			result[i].Id = a.lastID + 1
+		}
+		a.lastID = max(a.lastID, result[i].Id)
+	}
+	a.settings[key] = setting{request, result, text}
+}
+
+// awaitingRestart answers for some breakpoints while no program runs.
+func awaitingRestart(request *wire.Message, count int) []breakpoint {
+	lines := lineRequest(request).Breakpoints
+	result := make([]breakpoint, max(count, len(lines)))
+	for i := range result {
+		result[i].Message = "it will bind when the program is restarted"
+		result[i].Reason = "pending"
+		if i < len(lines) {
+			result[i].Line = &lines[i].Line
+		}
+	}
+	return result
+}
+
+// restoreSettings drops the breakpoints that name things in the earlier run.
+func (a *adapter) restoreSettings() {
+	a.mu.Lock()
+	settings := maps.Clone(a.settings)
+	a.mu.Unlock()
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		s := settings[key]
+		if key == "setDataBreakpoints" || key == "setInstructionBreakpoints" || lineRequest(s.request).Source.SourceReference > 0 {
+			a.mu.Lock()
+			delete(a.settings, key)
+			a.mu.Unlock()
+			a.announce("removed", s.result)
+		} else {
+			a.restore(s)
+		}
+	}
+}
+
+func (a *adapter) restore(s setting) {
+	arguments := map[string]json.RawMessage{}
+	if s.request.Decode(&arguments) != nil || arguments == nil {
+		return
+	}
+	var ids []int
+	for _, b := range s.result {
+		ids = append(ids, b.Id)
+	}
+	lines := lineRequest(s.request)
+	if now := readSource(lines.Source); s.text != nil && now != nil && len(lines.Breakpoints) == len(ids) {
+		lines.Breakpoints, ids = a.followEdits(lines.Breakpoints, ids, s.text, now)
+		arguments["breakpoints"] = wire.Encode(lines.Breakpoints)
+	}
+	arguments["luadbgIds"] = wire.Encode(ids)
+	result, _ := a.process.call(s.request.Command, wire.Encode(arguments))
+	var body breakpointsBody
+	_ = json.Unmarshal(result, &body) // empty if the process has died
+	a.announce("changed", body.Breakpoints)
+}
+
+// followEdits moves breakpoints to where their lines are now, for a client that has not sent them since an edit.
+// It leaves out those whose lines are gone, and tells the client of them.
+func (a *adapter) followEdits(wishes []godap.SourceBreakpoint, ids []int, then, now *source.Text) ([]godap.SourceBreakpoint, []int) {
+	edits := source.Compare(then, now)
+	lineShift := shift(a.client.LinesStartAt1)
+	kept := []godap.SourceBreakpoint{}
+	var keptIDs []int
+	for i, wish := range wishes {
+		was := wish.Line + lineShift
+		line, found := edits.Follow(was)
+		wish.Line = line - lineShift
+		if !found && was >= 1 && was <= then.Len() {
+			gone := godap.Breakpoint{Id: ids[i], Message: "its line has been removed from the file"}
+			a.announce("changed", []breakpoint{{Breakpoint: gone, Line: &wish.Line, Reason: "failed"}})
+			continue
+		}
+		wish.Column = source.MoveColumn(wish.Column, then, was, now, line)
+		kept = append(kept, wish)
+		keptIDs = append(keptIDs, ids[i])
+	}
+	return kept, keptIDs
+}
+
+func (a *adapter) announce(change string, breakpoints []breakpoint) {
+	for _, b := range breakpoints {
+		a.editor.Emit("breakpoint", breakpointEvent{change, b})
+	}
+}
