@@ -102,7 +102,10 @@ func (t *Thread) PCall(args, results, handler int) error {
 
 // PCallK is PCall for a function that may yield. If it does, PCallK does not return, and k is called with the outcome.
 func (t *Thread) PCallK(args, results, handler int, k Continuation) error {
-	op := &vm.Op{A: args, B: results, Protect: true, X: t.at(handler), Host: k.host()}
+	op := &vm.Op{A: args, B: results, Protect: true, Host: k.host()}
+	if handler != 0 {
+		op.X = vm.AsHandler(t.at(handler))
+	}
 	if status := t.call(op); status != vm.OK {
 		return t.errorOnTop(status)
 	}

@@ -63,6 +63,25 @@ func TestGoPanicCrossesCFramesAsALuaError(t *testing.T) {
 		assert(c.call(math.max, 1, 2) == 2)`)
 }
 
+func TestHandlerThatCannotBeCalledIsAnErrorInErrorHandling(t *testing.T) {
+	do(t, withProbe(t), `
+		local LUA_ERRERR = 5
+		local handlers = table.pack(nil, false, 1, {}, setmetatable({}, {__call = 1}))
+		for i = 1, handlers.n do
+			local message, status = c.pcall_with(handlers[i], error)
+			assert(status == LUA_ERRERR and message == "error in error handling")
+
+			local ok, message = xpcall(function()
+				for slot = 1, 4 do
+					if select(2, debug.getlocal(2, slot)) == tostring then debug.setlocal(2, slot, handlers[i]) end
+				end
+				error "x"
+			end, tostring)
+			assert(not ok and message == "error in error handling")
+		end
+		assert(c.pcall_with(setmetatable({}, {__call = function() return "handled" end}), error) == "handled")`)
+}
+
 func TestMisuseOfTheStackIsAnError(t *testing.T) {
 	do(t, withProbe(t), `
 		assert(select(2, pcall(c.miscount)):find "returned 3 results, with 0 values")

@@ -14,6 +14,12 @@ static int call(lua_State *L) {
 	return lua_gettop(L);
 }
 
+// pcall_with takes a message handler and a function, and returns the error and the status.
+static int pcall_with(lua_State *L) {
+	lua_pushinteger(L, lua_pcallk(L, 0, 0, 1, 0, NULL));
+	return 2;
+}
+
 // noise returns what no replay could compute again.
 static int noise(lua_State *L) {
 	static int calls;
@@ -57,7 +63,7 @@ int luaopen_probe(lua_State *L) {
 	static const luaL_Reg functions[] = {
 		{"call", call}, {"noise", noise}, {"segfault", segfault}, {"abort", give_up}, {"overflow", overflow},
 		{"exit", leave}, {"miscount", miscount}, {"bad_index", bad_index}, {"bad_string", bad_string},
-		{"new_state", new_state}, {NULL, NULL},
+		{"new_state", new_state}, {"pcall_with", pcall_with}, {NULL, NULL},
 	};
 	lua_createtable(L, 0, 0);
 	luaL_setfuncs(L, functions, 0);

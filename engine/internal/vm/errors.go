@@ -149,7 +149,15 @@ func (m *Machine) HandlerOf(t *heap.Thread, r heap.FrameRef) heap.Value {
 		return heap.Value{}
 	}
 	f := m.mem.Frame(r)
-	return *m.mem.Slot(f.Base.Plus(int(f.Count) - 1))
+	return AsHandler(*m.mem.Slot(f.Base.Plus(int(f.Count) - 1)))
+}
+
+// AsHandler keeps a message handler that is nil apart from having none: false cannot be called either.
+func AsHandler(v heap.Value) heap.Value {
+	if v.IsNil() {
+		return heap.Bool(false)
+	}
+	return v
 }
 
 // raise starts the handling of Thread.Error.
@@ -166,6 +174,15 @@ func (m *Machine) raise(status Status) {
 		return
 	}
 	nesting := m.frame().Nesting | nestNoYield | nestHandler
+	if f := m.frame(); f.Proto == 0 && Builtin(f.Builtin) == builtinHandler {
+		// The handler could not be called. Each new try counts as a level, unless it is sure to fail again.
+		nesting++
+		if m.depth(nesting) >= maxHandlerNesting || handler.Type() != heap.TypeFunction && m.mem.Metamethod(handler, heap.EventCall).IsNil() {
+			t.Error = m.mem.Name(heap.MessageHandlerFailed)
+			m.unwind(ErrErr)
+			return
+		}
+	}
 	if m.depth(nesting+1) == MaxNesting {
 		nesting++ // or the handler of "C stack overflow" could not be called
 	}
