@@ -10,6 +10,7 @@ import (
 	"io"
 	"reflect"
 	"sync"
+	"sync/atomic"
 
 	godap "github.com/google/go-dap"
 )
@@ -92,7 +93,9 @@ func jsonType(t reflect.Type) string {
 
 // A Conn is one end of a connection. One goroutine may read, and any may send.
 type Conn struct {
-	in *bufio.Reader
+	in     *bufio.Reader
+	begun  bool // "launch" or "attach" has been read
+	origin atomic.Pointer[origin]
 
 	mu  sync.Mutex
 	out *bufio.Writer
@@ -114,11 +117,15 @@ func (c *Conn) Read() (*Message, error) {
 	if err := json.Unmarshal(content, &m); err != nil {
 		return &m, fmt.Errorf("%w: %w", ErrMalformed, err)
 	}
+	if m.Type == Request {
+		c.translateRequest(&m)
+	}
 	return &m, nil
 }
 
 // Send numbers a message and sends it. Numbered, if not nil, learns the number before the peer can answer.
 func (c *Conn) Send(m Message, numbered func(seq int)) error {
+	m.Body = c.peerOrigin().shift(m.Body, -1)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.seq++
