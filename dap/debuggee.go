@@ -3,16 +3,20 @@ package dap
 // This file lets debuggers attach to a program that is running, one at a time.
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/luadbg/luadbg/dap/endpoint"
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/capi"
+	"github.com/luadbg/luadbg/engine/stdlib"
 	"github.com/luadbg/luadbg/hooks/debugger"
 	"github.com/luadbg/luadbg/hooks/host"
 )
@@ -22,6 +26,7 @@ type Debuggee struct {
 	listener   *endpoint.Listener
 	states     host.States
 	standalone bool
+	libraries  atomic.Pointer[stdlib.Libraries] // those of a standalone script
 
 	mu       sync.Mutex
 	changed  sync.Cond
@@ -117,7 +122,7 @@ func (d *Debuggee) end(farewell func(*Server)) error {
 func (d *Debuggee) serve(conn net.Conn) {
 	defer conn.Close()
 	v := &visit{Debuggee: d, conn: conn}
-	v.server = NewServer(impatient{conn}, Host{Begin: v.begin, Configured: v.configured, Terminate: d.kill})
+	v.server = NewServer(impatient{conn}, Host{Begin: v.begin, Configured: v.configured, Terminate: v.kill})
 	d.mu.Lock()
 	if d.visits == nil {
 		d.mu.Unlock()
@@ -195,9 +200,14 @@ func (v *visit) configured() {
 }
 
 // kill answers a client's explicit wish to end the program.
-func (d *Debuggee) kill() {
-	d.exit(1)
+func (v *visit) kill() {
+	v.server.shutDown(statesOf(&v.states), v.librariesOf, nil)
+	v.exit(1)
 	os.Exit(1)
+}
+
+func (d *Debuggee) librariesOf(state *engine.State) *stdlib.Libraries {
+	return cmp.Or(d.libraries.Load(), capi.LibrariesOf(state))
 }
 
 // writeTimeout is how long the program waits for a client that has stopped reading, before it goes on without it.

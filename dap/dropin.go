@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/luadbg/luadbg/engine"
@@ -42,17 +43,34 @@ func ServeHost(folder string) error {
 		return err
 	}
 	h := &launchedHost{configured: make(chan struct{})}
-	h.server = NewServer(conn, Host{Begin: h.begin, Configured: h.start, Terminate: killOwnGroup, Relayed: true})
+	h.server = NewServer(conn, Host{Begin: h.begin, Configured: h.start, Terminate: killOwnGroup, Shutdown: h.shutDown, Relayed: true})
 	go h.server.Serve()
 	capi.OnNewState(h.add)
 	capi.AtExit(func(code int) {
 		<-h.configured
-		if err := h.tracing.Close(); err != nil {
-			fmt.Fprintln(os.Stderr, "luadbg: the trace is incomplete:", err)
-		}
-		h.server.Exited(code)
+		h.exited(code)
 	})
 	return nil
+}
+
+func (h *launchedHost) exited(code int) {
+	if err := h.tracing.Close(); err != nil {
+		fmt.Fprintln(os.Stderr, "luadbg: the trace is incomplete:", err)
+	}
+	h.server.Exited(code)
+}
+
+// shutDown leaves it to a host that handles SIGTERM, as that knows best. The adapter kills one that does not then end.
+func (h *launchedHost) shutDown() {
+	states := statesOf(&h.states)
+	if len(states) > 0 && capi.IsHandled(syscall.SIGTERM) {
+		h.debugger.Detach()
+		terminateSelf()
+		return
+	}
+	h.server.shutDown(states, capi.LibrariesOf, terminateGroup)
+	h.exited(terminatedCode)
+	killOwnGroup()
 }
 
 func (h *launchedHost) begin(d *debugger.Debugger, _ string, arguments json.RawMessage) error {

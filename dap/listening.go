@@ -19,6 +19,7 @@ func RunListening(config standalone.Config, address string, wait bool) (exitCode
 	if err != nil {
 		return 0, err
 	}
+	config.Prepared = d.libraries.Store
 	config.Attach = func(state *engine.State) {
 		d.Add(state, "")
 		if wait {

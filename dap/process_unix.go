@@ -7,6 +7,7 @@ package dap
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -22,6 +23,14 @@ func killOwnGroup() {
 	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
 	os.Exit(1)
 }
+
+// terminateGroup sends SIGTERM to the processes that this one has started, which it may be waiting for.
+func terminateGroup() {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM) // it is in that group too
+	_ = syscall.Kill(-os.Getpid(), syscall.SIGTERM)
+}
+
+func terminateSelf() { _ = syscall.Kill(os.Getpid(), syscall.SIGTERM) }
 
 // replaceProcess returns only if it fails. Some variables, such as LD_LIBRARY_PATH, count only when a program starts.
 func replaceProcess(args []string) error {

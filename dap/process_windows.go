@@ -15,6 +15,10 @@ func killGroup(*os.Process) {}
 
 func killOwnGroup() { os.Exit(1) }
 
+func terminateGroup() {}
+
+func terminateSelf() { os.Exit(terminatedCode) }
+
 // replaceProcess has nothing to do: Windows has no hosts, so the command is this process's own.
 func replaceProcess([]string) error { return nil }
 

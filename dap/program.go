@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
@@ -33,6 +34,8 @@ type program struct {
 	debugger  *debugger.Debugger
 	target    *debugger.Target
 	tracing   *debugger.Tracing
+	libraries *stdlib.Libraries // set before state
+	state     atomic.Pointer[engine.State]
 }
 
 // RunProgram runs the script that the adapter waiting in a folder asks for, and returns its exit code.
@@ -44,13 +47,22 @@ func RunProgram(folder string) (exitCode int, err error) {
 		return 0, err
 	}
 	p, configured := &program{startErr: startErr}, make(chan struct{})
-	p.server = NewServer(conn, Host{Begin: p.begin, Configured: func() { close(configured) }, Terminate: killOwnGroup, Relayed: true})
+	p.server = NewServer(conn, Host{Begin: p.begin, Configured: func() { close(configured) }, Terminate: killOwnGroup, Shutdown: p.shutDown, Relayed: true})
 	go p.server.Serve()
 	<-configured
 	exitCode = standalone.Run(p.config())
 	p.closeTrace()
 	p.server.Exited(exitCode)
 	return exitCode, nil
+}
+
+func (p *program) shutDown() {
+	if state := p.state.Load(); state != nil {
+		p.server.shutDown([]*engine.State{state}, func(*engine.State) *stdlib.Libraries { return p.libraries }, terminateGroup)
+		p.closeTrace()
+	}
+	p.server.Exited(terminatedCode)
+	killOwnGroup()
 }
 
 func (p *program) closeTrace() {
@@ -125,12 +137,16 @@ func (p *program) config() standalone.Config {
 	}
 	config.Options, config.Actions, config.MaxMemory = a.Interpreter.Options, a.Interpreter.Actions, a.Interpreter.MaxMemory
 	config.Stdlib.IgnoreEnv, config.ShowVersion = a.Interpreter.IgnoreEnv, a.Interpreter.ShowVersion
-	if a.NoDebug {
-		return config
-	}
+	config.Prepared = func(libraries *stdlib.Libraries) { p.libraries = libraries }
 	config.Attach = func(state *engine.State) {
 		inspect.Share(state)
-		p.target = p.debugger.Bind(state)
+		if !a.NoDebug {
+			p.target = p.debugger.Bind(state)
+		}
+		p.state.Store(state)
+	}
+	if a.NoDebug {
+		return config
 	}
 	if p.debugger.Records() {
 		config.Stdlib.Printed = func(text []byte) { p.target.Printed(text) }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	godap "github.com/google/go-dap"
 
@@ -25,6 +26,9 @@ type Host struct {
 	Configured func()
 	// Terminate, if set, ends the program.
 	Terminate func()
+	// Shutdown answers "terminate" for a program that was launched, which it ends in good order. It is called once,
+	// on a goroutine of its own. Without it, that request detaches.
+	Shutdown func()
 	// Relayed says that the client is an adapter that reads the program's standard streams. The program then
 	// waits for it to pass on each log message, which keeps those in order with what the program prints.
 	// It does not outlive that adapter.
@@ -43,6 +47,9 @@ type Server struct {
 	stop              *stopState // belongs to the stopped program's goroutine
 	search            search     // likewise
 	lastReference     int        // likewise; numbers are not used twice, so a stale one is refused
+
+	terminating sync.Once
+	shutdown    atomic.Pointer[shutdown] // set once the program is being ended
 
 	mu      sync.Mutex
 	cancels map[int]context.CancelCauseFunc // of the requests not yet answered
@@ -114,13 +121,13 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 		case m.Type != wire.Request:
 		case m.Command == "disconnect":
 			return m
-		case m.Command == "terminate" && !s.host.Relayed: // the program was not started for this session
+		case m.Command == "terminate" && s.host.Shutdown == nil:
 			s.conn.Respond(m, nil, nil)
 			s.conn.Emit("terminated", nil)
 			return nil
 		case m.Command == "terminate":
 			s.conn.Respond(m, nil, nil)
-			s.host.Terminate()
+			go s.terminating.Do(s.host.Shutdown)
 		case m.Command == "cancel":
 			var arguments godap.CancelArguments
 			err := m.Decode(&arguments)
@@ -226,6 +233,10 @@ func (s *Server) output(body godap.OutputEventBody) {
 type listener struct{ *Server }
 
 func (s listener) Stopped(stop *debugger.Stop) {
+	if ending := s.shutdown.Load(); ending != nil {
+		_ = ending.atStop(stop) // releasing cannot fail
+		return
+	}
 	s.stop = &stopState{Server: s.Server, Stop: stop, references: map[int]any{}, frameIDs: map[debugger.Frame]int{}}
 	event := s.stop.event()
 	if s.client.ClientID == "neovim" {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/hooks/standalone"
 	"github.com/luadbg/luadbg/tui/prompt"
 	"github.com/luadbg/luadbg/tui/saved"
 	"github.com/luadbg/luadbg/tui/screen"
@@ -85,7 +86,7 @@ func runWithAdapter(settings session.Options, plain bool) (exitCode int, err err
 // run shows a session on the front end that suits the standard streams.
 func run(s *session.Session, plain bool) (exitCode int, err error) {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	signal.Notify(signals, append(standalone.FatalSignals(), os.Interrupt)...)
 	defer signal.Stop(signals)
 	fatal := make(chan syscall.Signal, 1)
 	go func() {

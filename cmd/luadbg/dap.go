@@ -5,11 +5,11 @@ package main
 import (
 	"os"
 	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
 func newDAPCommand() *cobra.Command {
@@ -28,7 +28,7 @@ func newDAPCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := signal.NotifyContext(command.Context(), append(standalone.FatalSignals(), os.Interrupt)...)
 			defer stop()
 			return dap.Adapt(ctx, os.Stdin, os.Stdout, []string{self, "dap", "--for-adapter"})
 		},

@@ -53,6 +53,7 @@ func exitOrFail(code int, err error) error {
 }
 
 func main() {
+	standalone.KeepIgnoredSignals()
 	if standalone.IsLuaName(os.Args[0]) {
 		os.Exit(runAsLua(os.Args[0], os.Args[1:]))
 	}

@@ -99,7 +99,8 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
 	int i = 0;
 	while (fatal_signals[i].number != number) i++;
 	guard *g = luadbg_guard;
-	if (g == NULL) {
+	bool from_outside = info->si_code <= 0 && info->si_pid != getpid();
+	if (g == NULL || from_outside) {
 		if (previous[i].sa_flags & SA_SIGINFO) previous[i].sa_sigaction(number, info, context);
 		else if (previous[i].sa_handler == SIG_DFL) luadbg_die(number);
 		else if (previous[i].sa_handler != SIG_IGN) previous[i].sa_handler(number);

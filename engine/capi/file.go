@@ -153,7 +153,7 @@ func (t *thread) shareFile(index int) {
 		t.Throwf("cannot pass a file to C: %v", err)
 	}
 	s.f, s.closef = opened, C.lua_CFunction(C.luadbg_close_shared)
-	shared := &file{c: s, original: h.File.File(), finish: h.Close}
+	shared := &file{c: s, original: h.File.File(), finish: h.Close, brokenPipe: t.world.link.options.BrokenPipe}
 	shared.takeOver(h.File)
 	t.world.handleOver(h, shared)
 }

@@ -57,6 +57,11 @@ static void __attribute__((constructor)) start(void) {
 #endif
 }
 
+bool luadbg_is_ignored(int signal_number) {
+	struct sigaction action;
+	return sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 bool luadbg_is_default(int signal_number) {
 	struct sigaction action;
 	return sigaction(signal_number, NULL, &action) == 0 && action.sa_handler == SIG_DFL;

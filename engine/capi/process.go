@@ -32,3 +32,8 @@ func UnbufferStdout() {
 
 // HasDefaultAction reports whether nobody handles or ignores a signal.
 func HasDefaultAction(signal syscall.Signal) bool { return bool(C.luadbg_is_default(C.int(signal))) }
+
+// IsHandled reports whether a signal has a handler.
+func IsHandled(signal syscall.Signal) bool {
+	return !HasDefaultAction(signal) && !IsIgnored(signal)
+}

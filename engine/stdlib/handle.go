@@ -77,6 +77,7 @@ func (l *Libraries) pushFile(t *engine.Thread, file *os.File, flag int, finish f
 		s = stream.New(file, nil)
 	}
 	s.Prompt, s.Cancel = prompter{l}, l.cancelRead
+	s.BrokenPipe = l.options.BrokenPipe
 
 	h := &Handle{File: s}
 	PushHandle(t, h) // if memory runs out, Go's collector closes the file

@@ -34,7 +34,7 @@ type Options struct {
 	IgnoreEnv bool
 	// Exit replaces Go's os.Exit in Lua's. Files have been flushed. If it returns, Lua gets an error.
 	Exit func(code int)
-	// BrokenPipe is called when the reader of Stdout or Stderr has gone. If it returns, the write fails.
+	// BrokenPipe is called when the reader of a pipe that Lua writes to has gone. If it returns, the write fails.
 	BrokenPipe func()
 	// LoadC pushes the function that the C library at path exports as symbol, or returns an
 	// error, which matches ErrNoSymbol if the library did load. For the symbol "*" it pushes nothing,

@@ -30,6 +30,8 @@ type Config struct {
 	Stdlib      stdlib.Options // its IgnoreEnv is -E; Exit and BrokenPipe are the run's own
 	Path, CPath string         // templates to search before those of package.path and package.cpath
 
+	// Prepared is given the libraries before the program starts.
+	Prepared func(*stdlib.Libraries)
 	// Attach is called when the libraries are open, before any Lua code runs. Like
 	// BeforeScript, it is called on the goroutine that runs the program.
 	Attach func(*engine.State)

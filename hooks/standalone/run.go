@@ -36,6 +36,9 @@ func Run(config Config) (exitCode int) {
 	}
 	r.Stdlib.Exit, r.Stdlib.BrokenPipe = r.exit, r.brokenPipe
 	r.libraries = capi.NewLibraries(r.Stdlib)
+	if r.Prepared != nil {
+		r.Prepared(r.libraries)
+	}
 	if r.Finish != nil {
 		capi.AtExit(func(int) { r.finish() })
 		capi.AtCrash(r.finish)

@@ -84,7 +84,7 @@ func TestFinishRunsBeforeTheProcessIsKilled(t *testing.T) {
 	}{
 		"in a loop":   {"print() while true do end", "signal: terminated", syscall.SIGTERM},
 		"blocked":     {"print() io.read()", "signal: terminated", syscall.SIGTERM},
-		"closed pipe": {"while true do print() end", "exit status 141", nil},
+		"closed pipe": {"while true do print() end", "signal: broken pipe", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var stderr strings.Builder

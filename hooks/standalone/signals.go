@@ -8,29 +8,62 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/luadbg/luadbg/engine/capi"
 )
+
+// endingSignals are those by which a program is usually told to end.
+var endingSignals = []os.Signal{syscall.SIGTERM, syscall.SIGHUP}
 
 // blockedAfter is how long a fatal signal waits for Lua code to run, before it takes the program to be blocked outside Lua.
 const blockedAfter = 500 * time.Millisecond
 
-// catchSignals returns a function that undoes it.
-func (r *run) catchSignals(signals chan os.Signal) (stop func()) {
-	signal.Notify(signals, slices.Concat(fatalButForGo, []os.Signal{os.Interrupt})...)
-	if r.Finish != nil {
-		signal.Notify(signals, syscall.SIGPIPE) // makes the write fail, which leads to brokenPipe
-		for _, fatal := range []os.Signal{syscall.SIGTERM, syscall.SIGHUP} {
-			if !signal.Ignored(fatal) {
-				signal.Notify(signals, fatal)
-			}
+// FatalSignals lists those that kill a C program, but for SIGINT and SIGPIPE, and for those that are ignored.
+func FatalSignals() []os.Signal {
+	return slices.DeleteFunc(slices.Concat(endingSignals, faultSignals, otherFatalSignals), signal.Ignored)
+}
+
+// KeepIgnoredSignals ignores again the signals that the process inherited so, which its children then inherit too.
+func KeepIgnoredSignals() {
+	for _, s := range append(FatalSignals(), syscall.SIGPIPE) {
+		if capi.WasIgnored(s.(syscall.Signal)) {
+			signal.Ignore(s)
 		}
 	}
+}
+
+// catchSignals returns a function that stops the catching.
+func (r *run) catchSignals(signals chan os.Signal) (stop func()) {
+	KeepIgnoredSignals()
+	caught := []os.Signal{os.Interrupt}
+	for _, s := range FatalSignals() {
+		switch {
+		case slices.Contains(endingSignals, s): // Go dies of these by itself
+			if r.Finish != nil {
+				caught = append(caught, s)
+			}
+		case slices.Contains(faultSignals, s):
+			caught = append(caught, s)
+		case r.Finish != nil && isNotifiable(s), !capi.RestoreDefault(s.(syscall.Signal)):
+			caught = append(caught, s)
+		}
+	}
+	if !signal.Ignored(syscall.SIGPIPE) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // makes the write fail, which leads to brokenPipe
+		if r.Finish == nil && r.Attach == nil {
+			capi.RestoreDefault(syscall.SIGPIPE)
+		} else { // a debugger's socket or a trace's pipe may close, and the program goes on
+			capi.DieOfSentPipeSignal()
+		}
+	}
+	signal.Notify(signals, caught...)
 	return func() { signal.Stop(signals) }
 }
 
 func (r *run) handle(s os.Signal) {
 	state := r.state.Load()
 	switch {
-	case s == syscall.SIGPIPE, s == os.Interrupt && r.libraries.InCommand():
+	case s == os.Interrupt && r.libraries.InCommand():
 		return
 	case s == os.Interrupt && r.interruptible.Swap(false):
 		if !r.libraries.InterruptRead() {
@@ -39,7 +72,10 @@ func (r *run) handle(s os.Signal) {
 		return
 	}
 
-	signal.Reset(s) // so that one more kills at once
+	if !slices.Contains(faultSignals, s) {
+		signal.Reset(s)
+		capi.RestoreDefault(s.(syscall.Signal)) // so that one more kills at once
+	}
 	end := func() {
 		r.finish()
 		dieOf(s.(syscall.Signal))
@@ -51,17 +87,19 @@ func (r *run) handle(s os.Signal) {
 	end()
 }
 
+// dieOf exits with the status that shells give to death by a signal, where that death cannot be had.
 func dieOf(s syscall.Signal) {
-	self, err := os.FindProcess(os.Getpid())
-	if err == nil && !slices.Contains(fatalButForGo, os.Signal(s)) && self.Signal(s) == nil && !signal.Ignored(s) {
-		time.Sleep(100 * time.Millisecond) // delivery is not immediate
+	deadly := capi.RestoreDefault(s) || s == syscall.SIGINT || slices.Contains(endingSignals, os.Signal(s))
+	if self, err := os.FindProcess(os.Getpid()); deadly && err == nil && self.Signal(s) == nil {
+		time.Sleep(time.Second) // delivery is not immediate
 	}
 	os.Exit(128 + int(s))
 }
 
-// brokenPipe ends the process quietly, with the status that shells give to death by SIGPIPE.
-// Unless that signal is caught, Go has died of it before this is called.
+// brokenPipe ends the process quietly. If SIGPIPE is ignored, as LuaSocket has it, the write fails instead.
 func (r *run) brokenPipe() {
-	r.finish()
-	os.Exit(128 + int(syscall.SIGPIPE))
+	if !capi.IsIgnored(syscall.SIGPIPE) {
+		r.finish()
+		dieOf(syscall.SIGPIPE)
+	}
 }

@@ -2,4 +2,6 @@ package standalone
 
 import "os"
 
-var fatalButForGo []os.Signal
+var faultSignals, otherFatalSignals []os.Signal
+
+func isNotifiable(os.Signal) bool { return true }
