@@ -73,9 +73,13 @@ func runWithAdapter(settings session.Options, plain bool) (exitCode int, err err
 	if err != nil {
 		return 1, err
 	}
-	adapter := exec.Command(self, "dap")
-	adapter.SysProcAttr, adapter.WaitDelay = detached(), time.Second
-	connection, err := client.Start(adapter)
+	settings.Adapter = func() *exec.Cmd {
+		adapter := exec.Command(self, "dap")
+		adapter.SysProcAttr = detached()
+		adapter.WaitDelay = time.Second
+		return adapter
+	}
+	connection, err := client.Start(settings.Adapter())
 	if err != nil {
 		return 1, err
 	}

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	godap "github.com/google/go-dap"
@@ -23,87 +24,113 @@ import (
 // ErrClosed is the error of a request that the adapter can no longer answer.
 var ErrClosed = errors.New("the debug adapter has gone")
 
-// A Client is a connection to an adapter.
+// A Client speaks to one adapter at a time.
 type Client struct {
-	conn      *wire.Conn
-	close     func() error
-	events    *queue
-	ended     chan struct{}
-	mu        sync.Mutex
-	pending   map[int]chan *wire.Message
-	onReverse func(command string, arguments json.RawMessage) (any, error)
+	link      atomic.Pointer[link]
+	onReverse atomic.Pointer[func(command string, arguments json.RawMessage) (any, error)]
+}
+
+// A link is the connection to one adapter.
+type link struct {
+	conn    *wire.Conn
+	close   func() error
+	events  *queue
+	ended   chan struct{}
+	mu      sync.Mutex
+	pending map[int]chan *wire.Message
 }
 
 // Start runs an adapter, such as exec.Command(luadbg, "dap"), and speaks to it over its standard streams.
 func Start(adapter *exec.Cmd) (*Client, error) {
+	c := &Client{}
+	if err := c.start(adapter); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Replace closes the connection, and starts another adapter in its place. A new session follows, with a new Events.
+func (c *Client) Replace(adapter *exec.Cmd) error {
+	_ = c.Close() // how the old one ended no longer matters
+	return c.start(adapter)
+}
+
+func (c *Client) start(adapter *exec.Cmd) error {
 	in, err := adapter.StdoutPipe()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	out, err := adapter.StdinPipe()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := adapter.Start(); err != nil {
-		return nil, err
+		return err
 	}
-	return New(in, out, func() error {
+	c.connect(in, out, func() error {
 		out.Close() // the adapter then ends the program, and itself
 		defer time.AfterFunc(5*time.Second, func() { _ = adapter.Process.Kill() }).Stop()
 		return adapter.Wait()
-	}), nil
+	})
+	return nil
 }
 
 // New speaks over any pair of streams. Close calls end, which must make in end too.
 func New(in io.Reader, out io.Writer, end func() error) *Client {
-	c := &Client{
+	c := &Client{}
+	c.connect(in, out, end)
+	return c
+}
+
+func (c *Client) connect(in io.Reader, out io.Writer, end func() error) {
+	l := &link{
 		conn: wire.NewConn(in, out), close: sync.OnceValue(end), events: newQueue(),
 		ended: make(chan struct{}), pending: map[int]chan *wire.Message{},
 	}
-	go c.read()
-	return c
+	c.link.Store(l)
+	go c.read(l)
 }
 
 // Close ends the connection, and with it a launched program. Events that were not read are dropped.
 func (c *Client) Close() error {
-	c.events.abandon()
-	return c.close()
+	l := c.link.Load()
+	l.events.abandon()
+	return l.close()
 }
 
 // Events returns the adapter's events, in order. The channel is closed when the adapter has gone.
-func (c *Client) Events() <-chan Event { return c.events.out }
+func (c *Client) Events() <-chan Event { return c.link.Load().events.out }
 
 // Post puts an event of the caller's own behind those that have arrived, so that it can tell when they have been read.
-func (c *Client) Post(e Event) { c.events.add(e) }
+func (c *Client) Post(e Event) { c.link.Load().events.add(e) }
 
 // OnRequest sets the function that answers the adapter's own requests, such as "runInTerminal".
 func (c *Client) OnRequest(answer func(command string, arguments json.RawMessage) (body any, err error)) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.onReverse = answer
+	c.onReverse.Store(&answer)
 }
 
-func (c *Client) read() {
-	defer c.events.finish()
-	defer close(c.ended)
+func (c *Client) read(l *link) {
+	defer l.events.finish()
+	defer close(l.ended)
 	for {
-		m, err := c.conn.Read()
+		m, err := l.conn.Read()
 		if err != nil {
 			return
 		}
-		c.mu.Lock()
-		waiting, answer := c.pending[m.RequestSeq], c.onReverse
-		delete(c.pending, m.RequestSeq)
-		c.mu.Unlock()
+		l.mu.Lock()
+		waiting := l.pending[m.RequestSeq]
+		delete(l.pending, m.RequestSeq)
+		l.mu.Unlock()
+		answer := c.onReverse.Load()
 		switch {
 		case m.Type == wire.Event:
-			c.events.add(decodeEvent(m))
+			l.events.add(decodeEvent(m))
 		case m.Type == wire.Request && answer == nil:
-			go c.conn.Respond(m, nil, errors.ErrUnsupported)
+			go l.conn.Respond(m, nil, errors.ErrUnsupported)
 		case m.Type == wire.Request:
 			go func() {
-				body, err := answer(m.Command, m.Arguments)
-				c.conn.Respond(m, body, err)
+				body, err := (*answer)(m.Command, m.Arguments)
+				l.conn.Respond(m, body, err)
 			}()
 		case waiting != nil:
 			waiting <- m
@@ -114,24 +141,25 @@ func (c *Client) read() {
 // Call sends any request and decodes the body of its response, unless body is nil.
 // If ctx ends first, the request is cancelled in the adapter too.
 func (c *Client) Call(ctx context.Context, command string, arguments, body any) error {
+	l := c.link.Load()
 	answer, seq := make(chan *wire.Message, 1), 0
 	request := wire.Message{Type: wire.Request, Command: command, Arguments: wire.Encode(arguments)}
 	if len(request.Arguments) > wire.MaxContent {
 		return errors.New("the request is over 4 MiB")
 	}
-	if c.conn.Send(request, func(n int) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		seq, c.pending[n] = n, answer
+	if l.conn.Send(request, func(n int) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		seq, l.pending[n] = n, answer
 	}) != nil {
 		return ErrClosed
 	}
 	select {
 	case <-ctx.Done():
 		cancel := wire.Encode(godap.CancelArguments{RequestId: seq})
-		_ = c.conn.Send(wire.Message{Type: wire.Request, Command: "cancel", Arguments: cancel}, nil)
+		_ = l.conn.Send(wire.Message{Type: wire.Request, Command: "cancel", Arguments: cancel}, nil)
 		return ctx.Err()
-	case <-c.ended:
+	case <-l.ended:
 		if len(answer) == 0 {
 			return ErrClosed
 		}

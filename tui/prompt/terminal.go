@@ -8,12 +8,14 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/term"
 
 	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/tui/job"
 	"github.com/luadbg/luadbg/tui/session"
 	"github.com/luadbg/luadbg/tui/text"
 )
@@ -26,6 +28,7 @@ type keyboard struct {
 	session *session.Session
 	pieces  chan []byte
 	rest    []byte
+	suspend func() // answers Ctrl-Z while a line is being edited
 }
 
 func (k *keyboard) listen(in io.Reader) {
@@ -49,6 +52,10 @@ func (k *keyboard) Read(buffer []byte) (int, error) {
 		piece, _ := receive(k.session, k.pieces)
 		if len(piece) == 0 {
 			return 0, io.EOF
+		}
+		if before, after, found := bytes.Cut(piece, []byte("\x1a")); found {
+			k.suspend()
+			piece = slices.Concat(before, after)
 		}
 		k.rest = bytes.ReplaceAll(piece, []byte("\x03"), []byte("\x05\x15"))
 	}
@@ -118,7 +125,7 @@ func Interact(s *session.Session, in, out *os.File) error {
 		}
 		p.write("", true)
 		editor.SetPrompt(label(s))
-		line, err := readLine(editor, in)
+		line, err := keys.readLine(editor, in)
 		if err != nil {
 			p.write("\n", false)
 			s.Quit()
@@ -137,12 +144,18 @@ func Interact(s *session.Session, in, out *os.File) error {
 	}
 }
 
-func readLine(editor *term.Terminal, in *os.File) (string, error) {
+func (k *keyboard) readLine(editor *term.Terminal, in *os.File) (string, error) {
 	before, err := term.MakeRaw(int(in.Fd()))
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = term.Restore(int(in.Fd()), before) }()
+	k.suspend = func() {
+		_ = term.Restore(int(in.Fd()), before)
+		job.Suspend()
+		_, _ = term.MakeRaw(int(in.Fd()))
+		_, _ = editor.Write(nil) // which draws the line again
+	}
 	if width, height, err := term.GetSize(int(in.Fd())); err == nil && width > 0 {
 		_ = editor.SetSize(width, height)
 	}

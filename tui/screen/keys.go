@@ -58,6 +58,7 @@ var actions = map[string]func(u *ui, key string){
 	"bottom":         func(u *ui, _ string) { u.move(u.active().port().length) },
 	"back":           func(u *ui, _ string) { u.back() },
 	"redraw":         func(u *ui, _ string) { u.terminal.Sync() },
+	"suspend":        func(u *ui, _ string) { u.suspend() },
 }
 
 func keyName(event *tcell.EventKey) string {
@@ -86,7 +87,7 @@ func (u *ui) key(event *tcell.EventKey) *tcell.EventKey {
 	command := commandOfKey[key]
 	functionKey := event.Key() >= tcell.KeyF1 && event.Key() <= tcell.KeyF24
 	switch {
-	case u.line.prompt != nil && !functionKey:
+	case u.line.prompt != nil && !functionKey && key != "Ctrl-Z":
 		if key == "Ctrl-C" {
 			u.session.Interrupt()
 		}

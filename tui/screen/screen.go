@@ -13,6 +13,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/tview"
 
+	"github.com/luadbg/luadbg/tui/job"
 	"github.com/luadbg/luadbg/tui/session"
 	"github.com/luadbg/luadbg/tui/text"
 )
@@ -75,6 +76,20 @@ func Run(s *session.Session, terminal tcell.Screen) error {
 		}
 	}()
 	return app.Run()
+}
+
+// suspend gives the terminal back to the shell for as long as the job is stopped.
+func (u *ui) suspend() {
+	if err := u.terminal.Suspend(); err != nil {
+		u.tell(text.Error, err.Error())
+		return
+	}
+	job.Suspend()
+	if u.terminal.Resume() != nil { // the terminal has gone
+		u.session.Quit()
+		return
+	}
+	u.terminal.Sync()
 }
 
 // initialised keeps tview from initialising a terminal again, as it ignores the error.

@@ -108,12 +108,33 @@ func (s *Session) restart(ctx context.Context, _ string) error {
 		return errors.New("a program that was attached to cannot be restarted from here")
 	}
 	clear(s.files)
+	if s.unlaunched && s.options.Adapter != nil {
+		return s.relaunch(ctx)
+	}
 	s.followEdits()
 	if err := s.resume("restart", nil); err != nil {
 		return s.restartFailed(ctx, err)
 	}
 	s.forgetRun()
 	return nil
+}
+
+// relaunch restarts under a new adapter, which has to be told everything again.
+func (s *Session) relaunch(ctx context.Context) error {
+	if s.inbox.reopen() {
+		err := s.client.Replace(s.options.Adapter())
+		s.spawn(s.pump) // after a failure, it reports once more that the adapter has gone
+		if err != nil {
+			return err
+		}
+	}
+	if err := s.begin(s.life); err != nil {
+		return s.restartFailed(ctx, err)
+	}
+	s.unlaunched = false
+	s.forgetRun()
+	s.followEdits()
+	return s.resume("configurationDone", nil)
 }
 
 // forgetRun drops what belongs to the run before a restart.
@@ -134,7 +155,7 @@ func (s *Session) forgetRun() {
 // restartFailed leaves a script that has not ended as it was, which is also what the adapter does.
 func (s *Session) restartFailed(ctx context.Context, err error) error {
 	if s.view.State != Ended && s.options.Script != "" {
-		return fmt.Errorf("%w\nIt was not restarted, so this is still the earlier run", err)
+		return fmt.Errorf("not restarted, so this is still the earlier run: %w", err)
 	}
 	s.view.ExitCode = 1
 	s.exited = false

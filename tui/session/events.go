@@ -40,6 +40,15 @@ func (in *inbox) add(e client.Event) {
 	}
 }
 
+// reopen makes way for a new adapter, and reports whether the old one has gone.
+func (in *inbox) reopen() (wasGone bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	wasGone = in.gone
+	in.gone = false
+	return wasGone
+}
+
 func (in *inbox) take() []client.Event {
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -128,6 +137,9 @@ func (s *Session) handleEvents() {
 			s.reload(s.life)
 		case *godap.ExitedEventBody:
 			s.view.ExitCode, s.exited = body.ExitCode, true
+		}
+		if e.Name == eventGone {
+			s.unlaunched = true
 		}
 		if e.Name == "terminated" || e.Name == eventGone {
 			s.forgetHistory()

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -48,6 +49,8 @@ type Options struct {
 	Name string
 	// Begin sends "launch" or "attach".
 	Begin func(context.Context, *client.Client) error
+	// Adapter, if set, returns a command for another adapter, in case the first one dies.
+	Adapter func() *exec.Cmd
 	// Attached says that it sends "attach".
 	Attached bool
 	// Breaks are places to stop at, as the command "break" takes them.
@@ -98,6 +101,7 @@ type Session struct {
 	showBytecode bool
 	listed       int // the last line that "list" printed, or 0
 	exited       bool
+	unlaunched   bool // the adapter has died, or is a new one that has not managed to launch the program
 }
 
 // New returns a session over a connection that has not been used yet. The caller closes the connection.
@@ -128,7 +132,8 @@ func (s *Session) Start(front Frontend, narrate bool) error {
 	return nil
 }
 
-func (s *Session) configure(ctx context.Context) error {
+// begin returns when the program waits for its breakpoints.
+func (s *Session) begin(ctx context.Context) error {
 	if _, err := s.client.Initialize(ctx); err != nil {
 		return err
 	}
@@ -137,6 +142,13 @@ func (s *Session) configure(ctx context.Context) error {
 	}
 	if !s.inbox.await(ctx, "initialized") {
 		return errors.New("the program ended before it could be debugged")
+	}
+	return nil
+}
+
+func (s *Session) configure(ctx context.Context) error {
+	if err := s.begin(ctx); err != nil {
+		return err
 	}
 	if s.options.Script != "" {
 		s.show(ctx, Place{Source: fileSource(s.absolute(s.options.Script)), Line: 1})

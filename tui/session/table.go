@@ -205,5 +205,6 @@ func init() {
 		{Name: "bottom", Keys: list("G", "End"), Help: "Move to the last line."},
 		{Name: "back", Keys: list("Esc"), Hint: "close", Help: "Leave the help, a zoom, a search or an answer, or else go back to the source."},
 		{Name: "redraw", Keys: list("Ctrl-L"), Help: "Paint the screen again."},
+		{Name: "suspend", Keys: list("Ctrl-Z"), Help: "Go to the shell, until its fg. A program that is running goes on."},
 	}}}
 }
