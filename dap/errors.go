@@ -71,7 +71,7 @@ func (s *stopState) handlerChain(_ context.Context, arguments ThreadArguments) (
 	if err != nil {
 		return nil, err
 	}
-	body := HandlersBody{Handlers: []Handler{}}
+	body := HandlersBody{Handlers: []Handler{}, Status: thread.Life().String()}
 	for _, h := range s.Handlers(thread) {
 		out := Handler{
 			Kind: h.Kind.String(), Label: h.Label, Catches: h.Catches, MessageHandler: h.HandlerName,

@@ -147,6 +147,7 @@ type FrameArguments struct {
 // HandlersBody lists who would catch an error, innermost first, through a coroutine's resumers.
 type HandlersBody struct {
 	Handlers []Handler `json:"handlers"`
+	Status   string    `json:"status"` // the thread's, as in a CoroutineGroup
 }
 
 // A Handler is one boundary in an error's way.

@@ -119,7 +119,8 @@ local node = {1, "two", ["a b"] = {0.5}}
 node.self = node
 print(node) --@stop`)
 	want(t, s.Find(s.Frame(), "Locals", "node", "self", "self", "[2]").Value, `"two"`)
-	want(t, s.Evaluate("clipboard", "node").Result, "{\n  1,\n  \"two\",\n  [\"a b\"] = {\n    0.5,\n  },\n  self = nil --[[cycle]],\n}")
+	want(t, s.Evaluate("clipboard", `{1, "two", ["a b"] = {0.5}}`).Result, "{\n  1,\n  \"two\",\n  [\"a b\"] = {\n    0.5,\n  },\n}")
+	daptest.WantAll(t, s.Evaluate("clipboard", "node").Result, "t[1].self = t[1]")
 }
 
 func TestScopes(t *testing.T) {

@@ -5,6 +5,7 @@ package dap
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -97,8 +98,7 @@ func (s *stopState) evaluate(ctx context.Context, arguments EvaluateArguments) (
 		result.Value, err = s.debugger.RunCommand(ctx, s.Stop, frame, text)
 		s.announceDeparture()
 	case arguments.Context == "repl":
-		result, err = s.Execute(ctx, frame, at, text)
-		s.invalidate()
+		result, err = s.changing(func() (debugger.Variable, error) { return s.Execute(ctx, frame, at, text) })
 	case arguments.Context == "clipboard":
 		result.Value, err = s.Copy(ctx, frame, at, text)
 	default:
@@ -121,13 +121,29 @@ func (s *Server) evaluateRunning(ctx context.Context, arguments godap.EvaluateAr
 	return nil, debugger.ErrRunning
 }
 
-func (s *stopState) invalidate() {
-	if s.client.Invalidated {
-		s.conn.Emit("invalidated", godap.InvalidatedEventBody{Areas: []godap.InvalidatedAreas{"variables"}})
+// changing runs code that may change the program, and tells the client what that has made stale.
+// It leaves the stacks alone where it can, as a client that reloads them loses the selected frame.
+func (s *stopState) changing(run func() (debugger.Variable, error)) (debugger.Variable, error) {
+	known, threadsChanged := s.Threads(), s.NoteThreads()
+	result, err := run()
+	areas := []godap.InvalidatedAreas{"variables"}
+	if threadsChanged() {
+		areas = append(areas, "threads", "stacks")
 	}
+	if s.client.Invalidated {
+		s.conn.Emit("invalidated", godap.InvalidatedEventBody{Areas: areas})
+		return result, err
+	}
+	for _, t := range s.Threads() {
+		if !slices.Contains(known, t) {
+			s.conn.Emit("thread", godap.ThreadEventBody{Reason: "started", ThreadId: int(t.ID())})
+		}
+	}
+	return result, err
 }
 
-func (s *stopState) assigned(result debugger.Variable, err error) (any, error) {
+func (s *stopState) assigning(assign func() (debugger.Variable, error)) (any, error) {
+	result, err := s.changing(assign)
 	v := s.variable(result)
 	return godap.SetVariableResponseBody{
 		Value: v.Value, Type: v.Type, VariablesReference: v.VariablesReference, NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
@@ -139,7 +155,7 @@ func (s *stopState) setVariable(ctx context.Context, arguments godap.SetVariable
 	if err != nil {
 		return nil, err
 	}
-	return s.assigned(s.SetChild(ctx, node, arguments.Name, arguments.Value))
+	return s.assigning(func() (debugger.Variable, error) { return s.SetChild(ctx, node, arguments.Name, arguments.Value) })
 }
 
 func (s *stopState) setExpression(ctx context.Context, arguments godap.SetExpressionArguments) (any, error) {
@@ -147,7 +163,9 @@ func (s *stopState) setExpression(ctx context.Context, arguments godap.SetExpres
 	if err != nil {
 		return nil, err
 	}
-	return s.assigned(s.SetExpression(ctx, frame, arguments.Expression, arguments.Value))
+	return s.assigning(func() (debugger.Variable, error) {
+		return s.SetExpression(ctx, frame, arguments.Expression, arguments.Value)
+	})
 }
 
 // completions leaves out "start" and "length", on which clients disagree. They then replace the word being typed.

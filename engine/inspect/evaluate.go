@@ -159,7 +159,10 @@ func (scope Scope) bind(code *Proto, upvalue int) (vm.Binding, error) {
 		}
 	}
 	if found {
-		owner, _ := Executing(v.Frame)
+		owner, isOfFunction := CodeOf(v.Function)
+		if !isOfFunction {
+			owner, _ = Executing(v.Frame)
+		}
 		return v.binding(), checkAssignment(code, upvalue, owner.Proto(), v)
 	}
 	if name != "_ENV" || assigns(code, upvalue) {

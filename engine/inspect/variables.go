@@ -29,6 +29,8 @@ type Variable struct {
 	Index int // of the register or the upvalue, from 0
 	Value engine.Value
 	Frame engine.CallInfo // that has it
+	// Function is the Lua function whose upvalue it is, if it has no Frame.
+	Function engine.Value
 
 	constant *bytecode.Constant
 	record   int // its index in Proto.Locals or Proto.ConstLocals
@@ -102,7 +104,7 @@ func (v Variable) binding() vm.Binding {
 	case Local:
 		return vm.Binding{Register: v.Index + 1, Frame: vm.Activation(v.Frame)}
 	case Upvalue:
-		return vm.Binding{Upvalue: v.Index + 1, Frame: vm.Activation(v.Frame)}
+		return vm.Binding{Upvalue: v.Index + 1, Frame: vm.Activation(v.Frame), Value: vm.View(v.Function)}
 	}
 	return vm.Binding{Constant: v.constant}
 }

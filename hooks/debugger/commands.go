@@ -4,17 +4,13 @@ package debugger
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/luadbg/luadbg/engine"
-	"github.com/luadbg/luadbg/engine/inspect"
-	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // A Command is typed in the console as ":name arguments".
@@ -45,7 +41,7 @@ func builtinCommands() []Command {
 		{Name: "mark", Usage: "[NAME]", Help: "Name this moment, for :goto.", Run: mark},
 		{Name: "timeline", Help: "Show where this stop is in the history, and how far back that reaches.", Run: showTimeline},
 		{Name: "memory", Help: "Show the memory in use, by type.", Run: showMemory},
-		{Name: "save", Usage: "FILE EXPRESSION", Help: "Write a whole value to a new file: a string's bytes, or else Lua source.", Run: saveValue},
+		{Name: "save", Usage: "FILE EXPRESSION", Help: "Write a whole value to a new file: a string's bytes, or else Lua that returns it.", Run: saveValue},
 	}
 }
 
@@ -109,6 +105,9 @@ func showHandlers(_ context.Context, call Invocation) (string, error) {
 			fmt.Fprintf(&out, "   first closes %s = %s, from %s\n", v.Name, v.Value, v.Location)
 		}
 	}
+	if call.Frame.Thread().Life() == engine.Dead {
+		return "This coroutine is dead, so nothing in it can raise an error.", nil
+	}
 	if out.Len() == 0 {
 		return "No protected call is under way in this coroutine.", nil
 	}
@@ -164,29 +163,4 @@ func showMemory(_ context.Context, call Invocation) (string, error) {
 	}
 	const summary = "%d bytes in use, garbage included; %d taken from the system; %d collections so far\n%s"
 	return fmt.Sprintf(summary, stats.InUse, stats.Granted, stats.Collections, columns(rows)), nil
-}
-
-func saveValue(ctx context.Context, call Invocation) (string, error) {
-	arguments, separator := strings.TrimSpace(call.Arguments), " "
-	if rest, quoted := strings.CutPrefix(arguments, `"`); quoted {
-		arguments, separator = rest, `"`
-	}
-	path, expression, found := strings.Cut(arguments, separator)
-	if !found {
-		return "", errors.New(`usage: :save FILE EXPRESSION, with FILE in "quotes" if it has spaces`)
-	}
-	v, err := call.Stop.lookAt(ctx, inspect.Scope{Frame: luaFrame(call.Frame)}, expression)
-	if err != nil {
-		return "", err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return "", err
-	}
-	if v.Type() == engine.TypeString {
-		_, err = file.Write(v.AppendText(nil, 0, int(v.Len())))
-	} else {
-		err = writeWhole(ctx, file, v)
-	}
-	return "Wrote " + source.Absolute(path), errors.Join(err, file.Close())
 }

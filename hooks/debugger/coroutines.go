@@ -5,6 +5,7 @@ package debugger
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,6 +29,28 @@ func (s *Stop) Threads() []*engine.Thread {
 	others = others[:min(len(others), maxListed)]
 	slices.Reverse(others)
 	return append(chain, others...)
+}
+
+// NoteThreads remembers the threads that a client can have been shown. Its result reports whether any has since
+// been created, run or collected, as the console's code can do.
+func (s *Stop) NoteThreads() (changed func() bool) {
+	type standing struct {
+		id, innermost uint64
+		life          engine.Life
+	}
+	opened := slices.Collect(maps.Keys(s.stacks))
+	survey := func() []standing {
+		var all []standing
+		for _, t := range slices.Concat(s.Threads(), opened) {
+			if t.Alive() {
+				top, _ := t.CallInfo(0)
+				all = append(all, standing{t.ID(), top.Serial(), t.Life()})
+			}
+		}
+		return all
+	}
+	before := survey()
+	return func() bool { return !slices.Equal(before, survey()) }
 }
 
 // ThreadByID finds any thread, listed or not. It returns nil if there is none.

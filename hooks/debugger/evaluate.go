@@ -205,6 +205,9 @@ func (s *Stop) SetChild(ctx context.Context, parent Node, name, value string) (V
 	// These names hide none that the value is likely to use.
 	const target, key = "luadbg_target", "luadbg_key"
 	scope, left := inspect.Scope{Frame: at.frame}, target
+	if n, ok := parent.(*valueNode); ok {
+		scope.Frame = luaFrame(n.frame) // in which the user sees it
+	}
 	switch {
 	case at.table.Type() == engine.TypeTable:
 		scope.Values = map[string]engine.Value{target: at.table}
@@ -216,8 +219,8 @@ func (s *Stop) SetChild(ctx context.Context, parent Node, name, value string) (V
 		default:
 			left, scope.Values[key] = left+"["+key+"]", at.key
 		}
-	case !at.frame.Valid():
-		return Variable{}, errors.New("an upvalue can be set from a frame of its function")
+	case at.function.Function().Kind.IsNative():
+		return Variable{}, errors.New("the upvalues of a native cannot be set")
 	default:
 		scope.Aliases = map[string]inspect.Variable{target: at.variable}
 	}
@@ -244,7 +247,7 @@ func (s *Stop) assign(ctx context.Context, scope inspect.Scope, left, value stri
 	if err != nil {
 		return Variable{}, fmt.Errorf("'%s' cannot be assigned to", left)
 	}
-	values, err := s.execute(ctx, snippet, scope)
+	values, err := s.execute(ctx, snippet, s.complete(scope, value))
 	if err != nil || len(values) == 0 {
 		return Variable{}, err
 	}

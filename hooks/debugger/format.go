@@ -218,6 +218,10 @@ func keyName(key engine.Value, width int) string {
 		} else if !more && isIdentifier(text) {
 			return text
 		}
+	case engine.TypeThread:
+		if inspect.IsTemporary(key) { // the program's own have numbers
+			return fmt.Sprintf("[coroutine @%#x]", key.Address())
+		}
 	case engine.TypeTable, engine.TypeFunction:
 		return fmt.Sprintf("[%s @%#x]", brief(key, width), key.Address())
 	}

@@ -48,6 +48,8 @@ func (s *Stop) placeOfChild(ctx context.Context, parent Node, name string) (plac
 	switch n := parent.(type) {
 	case *restNode:
 		return s.placeOfChild(ctx, n.Node, name)
+	case varargsNode:
+		return place{}, errors.New("the values of '...' are not variables, so they cannot change")
 	case *frameNode:
 		for _, v := range n.variables() {
 			if v.label == name {
@@ -79,7 +81,7 @@ func placeOfVariable(v inspect.Variable) place {
 
 func placeOfUpvalue(function engine.Value, index int) place {
 	u := function.Upvalues()[index]
-	variable := inspect.Variable{Name: u.Name, Kind: inspect.Upvalue, Index: index, Value: u.Value}
+	variable := inspect.Variable{Name: u.Name, Kind: inspect.Upvalue, Index: index, Value: u.Value, Function: function}
 	return place{label: upvalueLabel(u.Name, index), variable: variable, function: function}
 }
 

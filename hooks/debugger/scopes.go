@@ -137,7 +137,7 @@ func (n *frameNode) rows(s *Stop) []Variable {
 		rows = append(rows, located(row, s.asChild(n, v.label)))
 	}
 	if varargs := n.frame.Varargs(); !n.upvalues && len(varargs) > 0 {
-		rows = append(rows, Variable{Name: "...", Value: listPreview(varargs), Virtual: true, Children: varargsNode{n.frame}})
+		rows = append(rows, Variable{Name: "...", Value: listPreview(varargs), Virtual: true, Children: varargsNode{n.frame, n.foreign}})
 	}
 	return rows
 }
@@ -151,10 +151,25 @@ func returnName(i int) string {
 	return fmt.Sprintf("(return %d)", i+1)
 }
 
-type varargsNode struct{ frame engine.CallInfo }
+type varargsNode struct {
+	frame   engine.CallInfo
+	foreign bool // as in a frameNode
+}
 
 func (n varargsNode) children(s *Stop, kind ChildKind, start int) iter.Seq[Variable] {
-	return listNode(func() []Variable { return s.numbered("[%d]", 1, n.frame, n.frame.Varargs()) }).children(s, kind, start)
+	return listNode(func() []Variable { return n.rows(s) }).children(s, kind, start)
+}
+
+func (n varargsNode) rows(s *Stop) []Variable {
+	var rows []Variable
+	for i, v := range n.frame.Varargs() {
+		name, expression := fmt.Sprintf("[%d]", i+1), ""
+		if !n.foreign {
+			expression = "({...})" + name // the program may have its own select
+		}
+		rows = append(rows, virtual(s.describe(name, expression, n.frame, v)))
+	}
+	return rows
 }
 
 func (s *Stop) numbered(format string, first int, frame engine.CallInfo, values []engine.Value) []Variable {

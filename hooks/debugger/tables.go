@@ -183,7 +183,9 @@ func (n *valueNode) expressionOf(name string, key engine.Value) string {
 	switch {
 	case n.expression == "" || !literal:
 		return ""
-	case name[0] == '[':
+	case key.Type() != engine.TypeString:
+		return n.expression + "[" + scalarSource(key) + "]"
+	case !isIdentifier(name):
 		return n.expression + name
 	case n.globals && !n.isShadowed(name):
 		return name
@@ -193,5 +195,5 @@ func (n *valueNode) expressionOf(name string, key engine.Value) string {
 
 func (n *valueNode) isShadowed(global string) bool {
 	code, pc := inspect.Executing(n.frame)
-	return code.Proto() != nil && inspect.Declares(code.Proto(), pc, global)
+	return global == "_ENV" || code.Proto() != nil && inspect.Declares(code.Proto(), pc, global)
 }

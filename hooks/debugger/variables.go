@@ -87,8 +87,21 @@ func (l listNode) children(_ *Stop, kind ChildKind, start int) iter.Seq[Variable
 	if kind == IndexedChildren {
 		return slices.Values([]Variable(nil))
 	}
-	list := l()
+	list := withUniqueNames(l())
 	return slices.Values(list[min(start, len(list)):])
+}
+
+// withUniqueNames numbers the rows that repeat a name, such as two <close> variables of different frames.
+func withUniqueNames(rows []Variable) []Variable {
+	rows = slices.Clone(rows)
+	count := map[string]int{}
+	for i, row := range rows {
+		count[row.Name]++
+		if count[row.Name] > 1 {
+			rows[i].Name = fmt.Sprintf("%s (%d)", row.Name, count[row.Name])
+		}
+	}
+	return rows
 }
 
 func note(name, value string) Variable { return Variable{Name: name, Value: value, Virtual: true} }
@@ -200,8 +213,8 @@ func (n *valueNode) extras(s *Stop) []Variable {
 	}
 	if metatable := v.Metatable(); metatable.Type() == engine.TypeTable {
 		expression := ""
-		if n.expression != "" {
-			expression = "debug.getmetatable(" + n.expression + ")"
+		if call := "debug.getmetatable(" + n.expression + ")"; n.expression != "" && s.hasDebugLibrary(n.frame) {
+			expression = call
 		}
 		rows = append(rows, virtual(s.describe("(metatable)", expression, n.frame, metatable)))
 	}
@@ -213,6 +226,18 @@ func (n *valueNode) extras(s *Stop) []Variable {
 		}
 	}
 	return rows
+}
+
+// hasDebugLibrary reports whether debug.getmetatable is the standard function in a frame. In a sandbox it may be anything.
+func (s *Stop) hasDebugLibrary(frame engine.CallInfo) bool {
+	scope := inspect.Scope{State: s.state, Frame: luaFrame(frame)}
+	if _, isVariable, err := scope.Lookup("debug"); isVariable || err != nil {
+		return false
+	}
+	env, _ := scope.Environment() // one that is unknown has no fields
+	function := env.Field("debug").Field("getmetatable")
+	_, isLua := inspect.CodeOf(function)
+	return !isLua && function.Function().Name == "debug.getmetatable"
 }
 
 func (n *valueNode) functionParts(s *Stop) []Variable {

@@ -15,6 +15,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
+	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -203,6 +204,7 @@ func (s *Session) inlineValues(ctx context.Context, named map[string]Row) map[in
 	}
 	ctx, cancel := context.WithTimeout(ctx, inlineBudget)
 	defer cancel()
+	variables := s.variablesByLine(ctx, place.Line)
 	values, done, requests := map[int]text.Line{}, map[string]bool{"_": true}, 0
 	for line := range file.LinesUpTo(place.Line, inlineReach) {
 		var simple, tables text.Line
@@ -215,22 +217,21 @@ func (s *Session) inlineValues(ctx context.Context, named map[string]Row) map[in
 				continue
 			}
 			done[mention] = true
-			row, found := named[mention]
-			if !found && requests < inlineRequests && ctx.Err() == nil {
+			value, found := variables[line][mention]
+			row, isVariable := named[mention]
+			if !found && !isVariable && requests < inlineRequests && ctx.Err() == nil {
 				requests++
-				value, err := s.look(ctx, mention, "hover")
-				// A bare name without a value is a local that is not yet, or no longer, in scope.
-				row.Value, found = value.Result, err == nil && (value.Result != "nil" || strings.Contains(mention, "."))
+				value, found = s.lookOnLine(ctx, mention, line)
 			}
-			if !found || strings.HasPrefix(row.Value, "function") {
+			if !found || strings.HasPrefix(value, "function") {
 				continue
 			}
 			role := text.Inline
-			if len(row.Line) > 0 && row.Line[0].Role == text.Changed {
+			if row.Value == value && len(row.Line) > 0 && row.Line[0].Role == text.Changed {
 				role = text.Changed
 			}
-			shown := text.Of(text.Plain, "  ").Add(role, mention+" = ").Join(text.Of(role, row.Value).Fit(48))
-			if strings.Contains(row.Value, "{") {
+			shown := text.Of(text.Plain, "  ").Add(role, mention+" = ").Join(text.Of(role, value).Fit(48))
+			if strings.Contains(value, "{") {
 				tables = tables.Join(shown)
 			} else {
 				simple = simple.Join(shown)
@@ -239,6 +240,35 @@ func (s *Session) inlineValues(ctx context.Context, named map[string]Row) map[in
 		values[line] = simple.Join(tables)
 	}
 	return values
+}
+
+// variablesByLine returns what the names on the lines up to the current one stand for. Where a line has
+// two variables of one name, as in "local x = x + 1", it takes the first.
+func (s *Session) variablesByLine(ctx context.Context, current int) map[int]map[string]string {
+	var body dap.InlineValuesBody
+	arguments := dap.InlineValuesArguments{FrameID: s.view.Selected().ID, FirstLine: current - inlineReach}
+	if s.client.Call(ctx, dap.RequestInlineValues, arguments, &body) != nil {
+		return nil
+	}
+	lines := map[int]map[string]string{}
+	for _, v := range slices.Backward(body.Values) {
+		if lines[v.Line] == nil {
+			lines[v.Line] = map[string]string{}
+		}
+		lines[v.Line][v.Name] = v.Value
+	}
+	return lines
+}
+
+// lookOnLine returns the value of a global or a field that a line names, if there is one worth showing.
+func (s *Session) lookOnLine(ctx context.Context, mention string, line int) (value string, found bool) {
+	arguments := dap.EvaluateArguments{
+		EvaluateArguments: godap.EvaluateArguments{Expression: mention, FrameId: s.view.Selected().ID, Context: "hover"},
+		WrittenAt:         dap.WrittenAt{Line: &line},
+	}
+	var body godap.EvaluateResponseBody
+	err := s.client.Call(ctx, "evaluate", arguments, &body)
+	return body.Result, err == nil && (body.Result != "nil" || strings.Contains(mention, "."))
 }
 
 func (s *Session) display(ctx context.Context, expression string) error {

@@ -17,10 +17,10 @@ import (
 // lookBudget bounds what one evaluation without effects may allocate.
 const lookBudget = 256 << 20
 
-// A Binding says what an upvalue of evaluated code stands for. At most one field besides Frame is set; with none it is nil.
+// A Binding says what an upvalue of evaluated code stands for. With no field set, it is nil.
 type Binding struct {
 	Register int // of the frame, counted from 1
-	Upvalue  int // of the frame's function, counted from 1
+	Upvalue  int // of the Lua function in Value, or else of the frame's, counted from 1
 	Constant *bytecode.Constant
 	Value    View
 	Frame    Activation // zero for the job's own
@@ -194,6 +194,8 @@ func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copi
 				*variable = *m.mem.Slot(slot)
 				copies = append(copies, copiedLocal{frame, i + 1, b.Register - 1, *variable})
 			}
+		case b.Upvalue > 0 && given[i].Tag == heap.TagClosure:
+			*ref = *m.mem.Closure(heap.Ref(given[i].Bits)).Upvalue(uint16(b.Upvalue - 1))
 		case b.Upvalue > 0 && inFrame:
 			*ref = *m.mem.Closure(place.Frame.Func).Upvalue(uint16(b.Upvalue - 1))
 		case b.Constant != nil:

@@ -1,6 +1,6 @@
 package vm
 
-// This file keeps and reads each function's heap.Lineage: its chunk's environment, and who made its closures.
+// This file tells a debugger where things came from: a function's environment, and a closure's maker.
 
 import "github.com/luadbg/luadbg/engine/internal/heap"
 
