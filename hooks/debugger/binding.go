@@ -195,8 +195,8 @@ func (b *Breakpoint) wished() Location {
 	return Location{Source: b.source, Line: b.anchor().line, Column: b.anchor().column}
 }
 
-// maxVersionsAsked bounds the work for a program that loads new versions without end. Each is also asked as it loads.
-const maxVersionsAsked = 200
+// maxEditsAsked bounds the comparing for a program that rewrites and loads a file without end.
+const maxEditsAsked = 32
 
 // firstVersion returns the latest loaded version that the breakpoint binds in, or nil.
 func (b *Breakpoint) firstVersion() *source.Version {
@@ -204,8 +204,12 @@ func (b *Breakpoint) firstVersion() *source.Version {
 	if file == nil {
 		return nil
 	}
-	versions := file.Versions()
-	for _, v := range versions[:min(len(versions), maxVersionsAsked)] {
+	edits := map[*source.Text]bool{}
+	for _, v := range file.Versions() {
+		edits[v.Origin()] = true
+		if len(edits) > maxEditsAsked {
+			break
+		}
 		if b.bindIn(v).line != 0 {
 			return v
 		}

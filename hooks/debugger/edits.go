@@ -131,9 +131,14 @@ func (d *Debugger) noteVersion(s *Source, version *source.Version) (changed []*B
 	if slices.Contains(s.versions, version) {
 		return changed
 	}
+	// Another fragment of the same text matters only to the breakpoints that are in it.
+	sameText := len(s.versions) > 0 && s.versions[0].Origin() == version.Origin()
 	s.versions = slices.Insert(s.versions[:min(len(s.versions), keptVersions-1)], 0, version)
 	for _, b := range list {
-		if !b.status.Verified && b.update() && !slices.Contains(changed, b) {
+		if b.status.Verified || sameText && b.bindIn(version).line == 0 {
+			continue
+		}
+		if b.update() && !slices.Contains(changed, b) {
 			changed = append(changed, b)
 		}
 	}

@@ -17,6 +17,7 @@ type Diff struct {
 	toNew    []int    // by old line, the equal new line, or 0
 	toOld    []int
 	changed  map[int]int // by old line, the new line that it was changed into
+	anchored bool        // a line occurs once in each text
 	shifted  bool        // a line that occurs once in each text has different numbers in them
 }
 
@@ -62,6 +63,7 @@ func (d *Diff) pairUnique() {
 	for statement, oldLine := range uniqueLines(d.old) {
 		if newLine := inNew[statement]; oldLine != 0 && newLine != 0 {
 			d.pair(oldLine, newLine)
+			d.anchored = true
 			d.shifted = d.shifted || oldLine != newLine
 		}
 	}
@@ -174,6 +176,9 @@ func (d *Diff) InNew(oldLine int) int { return lookUp(d.toNew, oldLine) }
 
 // InOld returns the old line that reads as a new one does, or 0.
 func (d *Diff) InOld(newLine int) int { return lookUp(d.toOld, newLine) }
+
+// Anchored reports whether any line occurs once in each text. Without one, the pairs are little more than guesses.
+func (d *Diff) Anchored() bool { return d.anchored }
 
 // Follow returns what has become of an old line, even if it was changed.
 // For one that was removed it returns the line in its place, and false.

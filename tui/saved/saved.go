@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	version = 1
+	version = 2 // version 1 is the same without "above" and "below"
 	maxSize = 16 << 20
 )
 
@@ -34,7 +34,9 @@ type Breakpoint struct {
 	File      string `json:"file,omitempty"`
 	Line      int    `json:"line,omitempty"`
 	Column    int    `json:"column,omitempty"`
-	Text      string `json:"text,omitempty"` // of the line, to find it again after an edit
+	Text      string `json:"text,omitempty"`  // of the line, to find it again after an edit
+	Above     string `json:"above,omitempty"` // the lines before it, to tell it from others that read the same
+	Below     string `json:"below,omitempty"`
 	Function  string `json:"function,omitempty"`
 	Catch     string `json:"catch,omitempty"` // an exception filter
 	Condition string `json:"condition,omitempty"`
@@ -69,6 +71,9 @@ func Path(script string) (string, error) {
 
 // Load reads a file. One that does not exist is an empty State.
 func Load(path string) (State, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return State{}, fmt.Errorf("%s is not a regular file", path)
+	}
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return State{}, nil
@@ -99,8 +104,8 @@ func parse(content []byte) (state State, err error) {
 		return state, errors.New(`is damaged: it is not an object with a number for "version"`)
 	case err != nil:
 		return state, fmt.Errorf("is damaged: %w", err)
-	case header.Version != version:
-		return state, fmt.Errorf("has version %d, and this luadbg reads version %d", header.Version, version)
+	case header.Version < 1 || header.Version > version:
+		return state, fmt.Errorf("has version %d, and this luadbg reads versions 1 to %d", header.Version, version)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(content))
 	decoder.DisallowUnknownFields() // the next Save would lose them
@@ -116,8 +121,26 @@ func parse(content []byte) (state State, err error) {
 	return state, nil
 }
 
-// Save replaces a file, so that a reader finds either the old content or the new.
+// readOnly looks at the mode too, since the superuser can open any file for writing.
+func readOnly(path string) bool {
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 == 0 {
+		return true
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		file.Close()
+	}
+	return errors.Is(err, fs.ErrPermission)
+}
+
+// Save replaces a file, so that a reader finds either the old content or the new. It leaves a read-only file alone.
 func Save(path string, state State) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target // or the link itself would be replaced
+	}
+	if readOnly(path) {
+		return fmt.Errorf("%s is read-only", path)
+	}
 	state.Version = version
 	state.Breakpoints, state.Watches = append([]Breakpoint{}, state.Breakpoints...), append([]string{}, state.Watches...)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

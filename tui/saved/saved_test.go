@@ -32,9 +32,38 @@ func TestVersionOneIsReadAndWrittenBack(t *testing.T) {
 		if err := Save(path, got); err != nil {
 			t.Fatal(err)
 		}
+		want.Version = version
 	}
 	if entries, _ := os.ReadDir(filepath.Dir(path)); len(entries) != 1 {
 		t.Errorf("saving left %v behind", entries)
+	}
+}
+
+func TestAReadOnlyFileIsLeftAlone(t *testing.T) {
+	const content = `{"version": 1, "watches": ["x"]}`
+	path := write(t, content)
+	if err := os.Chmod(path, 0o400); err != nil {
+		t.Fatal(err)
+	}
+	if err := Save(path, State{}); err == nil || !strings.Contains(err.Error(), "is read-only") {
+		t.Errorf("saving gave %v", err)
+	}
+	if got, _ := os.ReadFile(path); string(got) != content {
+		t.Errorf("the file has become %q", got)
+	}
+}
+
+func TestALinkIsSavedThrough(t *testing.T) {
+	path := write(t, `{"version": 1}`)
+	link := filepath.Join(t.TempDir(), "link.json")
+	if err := os.Symlink(path, link); err != nil {
+		t.Skip("cannot make a link:", err)
+	}
+	if err := Save(link, State{Watches: []string{"x"}}); err != nil {
+		t.Fatal(err)
+	}
+	if state, err := Load(path); err != nil || len(state.Watches) != 1 {
+		t.Errorf("the link's target has %v, %v", state, err)
 	}
 }
 
@@ -44,7 +73,7 @@ func TestABadFileIsExplained(t *testing.T) {
 		`{"version": 1, "watches": ["a`: "is damaged",
 		`{"version": 1} {}`:             "is damaged",
 		`{"version": 1, "wacthes": []}`: `unknown field "wacthes"`,
-		`{"version": 2, "new": true}`:   "has version 2",
+		`{"version": 3, "new": true}`:   "has version 3",
 		`null`:                          "has version 0",
 		"\xff\xfe{\x00}\x00":            "is not UTF-8",
 		`{"version": 1, "breakpoints": [{"file": "x.lua"}]}`: "breakpoint 1 needs",

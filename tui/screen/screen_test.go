@@ -177,7 +177,7 @@ func TestRestartShowsASyntaxErrorInTheEditedFile(t *testing.T) {
 	}
 	save(strings.Repeat("\n", 99) + "x = = 1\n")
 	d.press("R")
-	d.see(`ENDED`, `100 +x = = 1`, `main.lua:100: unexpected symbol`)
+	d.see(`STOPPED`, `100 +x = = 1`, `not restarted, so this is still the earlier run`)
 	save("local mended\n")
 	d.press("R")
 	d.see(`1 ▶ local mended`)

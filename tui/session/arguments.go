@@ -60,6 +60,35 @@ func clauses(argument string) (target string, b Breakpoint) {
 	return parts[1], b
 }
 
+var (
+	logClausePattern = regexp.MustCompile(`(?:^|\s)(?:hit\s+[=<>%]*\s*\d+(?:$|\s+if\s)|if\s)`)
+	comparison       = regexp.MustCompile(`^[^{]*[=<>][^{]*$`)
+)
+
+// logClauses splits "MESSAGE [hit COUNT] [if CONDITION]". A message is free text, so an "if" stays in it when it is
+// inside braces, or when words follow that are no condition.
+func logClauses(argument string) Breakpoint {
+	for _, match := range logClausePattern.FindAllStringIndex(argument, -1) {
+		message := argument[:match[0]]
+		if strings.Count(message, "{") > strings.Count(message, "}") {
+			continue
+		}
+		if _, b := clauses(argument[match[0]:]); b.Hits != "" || readsAsCondition(b.Condition) {
+			b.Log = strings.TrimSpace(message)
+			return b
+		}
+	}
+	var b Breakpoint
+	b.Log = argument
+	return b
+}
+
+// readsAsCondition also takes a mistyped comparison, so that the mistake is reported.
+func readsAsCondition(words string) bool {
+	_, err := inspect.Compile("return "+words, "=condition")
+	return err == nil || strings.HasPrefix(words, "in ") || comparison.MatchString(words)
+}
+
 var functionPattern = regexp.MustCompile(`^[A-Za-z_]\w*([.:][A-Za-z_]\w*)*$`)
 
 func namesFunction(target string) bool {

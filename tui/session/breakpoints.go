@@ -15,6 +15,7 @@ import (
 
 	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/tui/saved"
+	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -23,8 +24,9 @@ type Breakpoint struct {
 	saved.Breakpoint
 	number     int
 	place      Place
-	expression string // of a data breakpoint
-	data       string // the adapter's name for it
+	basis      *source.File // the text that place is counted in, if it could be read
+	expression string       // of a data breakpoint
+	data       string       // the adapter's name for it
 
 	id       int // the adapter's
 	verified bool
@@ -51,6 +53,8 @@ func (b *Breakpoint) group() group {
 	return group{source: b.place.key()}
 }
 
+func (b *Breakpoint) onLine() bool { return b.group().request == "" }
+
 func (b *Breakpoint) sameTarget(other Breakpoint) bool {
 	return b.group() == other.group() && b.Function == other.Function && b.Catch == other.Catch && b.data == other.data &&
 		b.place.Line == other.place.Line && b.place.Column == other.place.Column && b.place.Address == other.place.Address
@@ -68,7 +72,14 @@ func mapped[T any](breakpoints []*Breakpoint, convert func(*Breakpoint) T) []T {
 func (s *Session) send(like Breakpoint) (err error) {
 	var members []*Breakpoint
 	for i := range s.breakpoints {
-		if b := &s.breakpoints[i]; b.group() == like.group() && !b.Disabled {
+		b := &s.breakpoints[i]
+		if b.group() != like.group() {
+			continue
+		}
+		if !s.followLine(b) {
+			s.disableRemoved(b)
+		}
+		if !b.Disabled {
 			members = append(members, b)
 		}
 	}
@@ -104,19 +115,8 @@ func (s *Session) send(like Breakpoint) (err error) {
 
 func (s *Session) bind(b *Breakpoint, answer godap.Breakpoint) {
 	b.id, b.verified, b.message = answer.Id, answer.Verified, answer.Message
-	if b.group().request == "" && answer.Verified && answer.Line > 0 && answer.Line != b.place.Line {
+	if b.onLine() && s.followLine(b) && answer.Verified && answer.Line > 0 && answer.Line != b.place.Line {
 		b.place.Line, b.place.Column = answer.Line, 0
-		s.noteText(b)
-	}
-}
-
-// noteText remembers what a breakpoint's line says.
-func (s *Session) noteText(b *Breakpoint) {
-	if b.Text = ""; b.group().request != "" {
-		return
-	}
-	if file, err := s.file(s.life, b.place); err == nil && len(file.Text(b.place.Line)) < 1000 {
-		b.Text = strings.TrimSpace(file.Text(b.place.Line))
 	}
 }
 
@@ -130,8 +130,13 @@ func (s *Session) breakpointChanged(answer godap.Breakpoint) {
 
 // put adds a breakpoint, or replaces the one that is on the same thing.
 func (s *Session) put(b Breakpoint) error {
+	s.anchor(&b)
+	for i := range s.breakpoints {
+		if s.breakpoints[i].group() == b.group() {
+			s.followLine(&s.breakpoints[i]) // so that lines can be compared
+		}
+	}
 	before := slices.Clone(s.breakpoints)
-	s.noteText(&b)
 	index := slices.IndexFunc(s.breakpoints, b.sameTarget)
 	if index < 0 {
 		index, b.number = len(s.breakpoints), s.lastNumber+1
@@ -190,18 +195,23 @@ var logPattern = regexp.MustCompile(`^(\d+|.+?:\d+)\s+(.+)$`)
 func (s *Session) addLog(_ context.Context, argument string) error {
 	parts := logPattern.FindStringSubmatch(argument)
 	if parts == nil {
-		return errors.New("usage: log PLACE MESSAGE")
+		return errors.New("usage: log PLACE MESSAGE [hit COUNT] [if COND]")
 	}
 	place, err := s.parsePlace(parts[1])
 	if err != nil {
 		return err
 	}
-	return s.put(Breakpoint{Breakpoint: saved.Breakpoint{Log: parts[2]}, place: place})
+	b := logClauses(parts[2])
+	if b.Log == "" {
+		return errors.New("a log point needs a message")
+	}
+	b.place = place
+	return s.put(b)
 }
 
 func (s *Session) toggleBreak(_ context.Context, place Place) error {
 	there := func(b Breakpoint) bool {
-		return b.place.SameSource(place) && b.place.Line == place.Line && b.place.Address == place.Address
+		return b.place.Address == place.Address && (place.Address != "" || s.lineIn(b, place.Source) == place.Line)
 	}
 	if slices.ContainsFunc(s.breakpoints, there) {
 		return s.remove(there)
@@ -284,7 +294,7 @@ func (s *Session) deleteBreaks(_ context.Context, argument string) error {
 func (s *Session) clearBreak(_ context.Context, argument string) error {
 	place, err := s.parsePlace(argument)
 	there := func(b Breakpoint) bool {
-		return b.Function == argument || err == nil && b.place.SameSource(place) && b.place.Line == place.Line
+		return b.Function == argument || err == nil && s.lineIn(b, place.Source) == place.Line
 	}
 	if !slices.ContainsFunc(s.breakpoints, there) {
 		return fmt.Errorf("there is no breakpoint at %s", argument)
@@ -325,11 +335,16 @@ func (s *Session) condition(_ context.Context, argument string) error {
 	return s.change(number, func(b *Breakpoint) { b.Condition = condition })
 }
 
+// breakpointMarks gives those on lines by the lines of the shown text.
 func (s *Session) breakpointMarks() []Mark {
 	var marks []Mark
 	for _, b := range s.breakpoints {
-		if b.place.Line > 0 {
-			marks = append(marks, Mark{Place: b.place, Active: b.verified && !b.Disabled, Conditional: b.Condition+b.Hits+b.Log != ""})
+		place := b.place
+		if b.onLine() {
+			place = Place{Source: s.view.Shown.Source, Line: s.lineIn(b, s.view.Shown.Source)}
+		}
+		if place.Line > 0 {
+			marks = append(marks, Mark{Place: place, Active: b.verified && !b.Disabled, Conditional: b.Condition+b.Hits+b.Log != ""})
 		}
 	}
 	return marks
@@ -364,7 +379,7 @@ func (s *Session) breakpointRow(b Breakpoint, withFolders bool) Row {
 	} else if b.message != "" || !b.verified {
 		line = line.Add(text.Dim, " ("+cmp.Or(b.message, "pending")+")")
 	}
-	row := Row{Line: line, Open: visit(b.place), Remove: command("delete ", b.number), Break: toggle}
+	row := Row{Line: line, Open: visitCurrent(b.place), Remove: command("delete ", b.number), Break: toggle}
 	if row.Open == nil {
 		row.Open = toggle
 	}

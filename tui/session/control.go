@@ -93,6 +93,10 @@ func (s *Session) until(ctx context.Context, argument string) error {
 }
 
 func (s *Session) runTo(_ context.Context, place Place) error {
+	place, _, found := s.follow(place, s.files[place.key()])
+	if !found {
+		return errors.New("that line has been removed from the file")
+	}
 	return s.resume(dap.RequestRunTo, dap.RunToArguments{Source: place.Source, Line: place.Line, Column: place.Column})
 }
 
@@ -107,7 +111,6 @@ func (s *Session) restart(ctx context.Context, _ string) error {
 	if s.options.Attached {
 		return errors.New("a program that was attached to cannot be restarted from here")
 	}
-	clear(s.files)
 	if s.unlaunched && s.options.Adapter != nil {
 		return s.relaunch(ctx)
 	}
@@ -140,13 +143,14 @@ func (s *Session) relaunch(ctx context.Context) error {
 // forgetRun drops what belongs to the run before a restart.
 func (s *Session) forgetRun() {
 	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b Breakpoint) bool {
-		lasts := b.data == "" && b.place.Address == ""
+		lasts := b.data == "" && b.place.Address == "" && b.place.Source.SourceReference == 0
 		if !lasts {
 			s.say(text.Dim, "Breakpoint %s (removed, as it lasts for one run)", s.breakpointRow(b, true).Line)
 		}
 		return !lasts
 	})
 	s.forgetHistory()
+	s.forgetTexts()
 	s.tree.forget()
 	s.view.ExitCode = 0
 	s.exited = false
@@ -154,12 +158,12 @@ func (s *Session) forgetRun() {
 
 // restartFailed leaves a script that has not ended as it was, which is also what the adapter does.
 func (s *Session) restartFailed(ctx context.Context, err error) error {
+	s.showSyntaxError(ctx, err.Error())
 	if s.view.State != Ended && s.options.Script != "" {
 		return fmt.Errorf("not restarted, so this is still the earlier run: %w", err)
 	}
 	s.view.ExitCode = 1
 	s.exited = false
-	s.showSyntaxError(ctx, err.Error())
 	return err
 }
 

@@ -36,6 +36,7 @@ func (s *Session) restore() {
 			if found, err := s.findSource(kept.File); err == nil { // it may be spelled otherwise in this run
 				b.place.Source = found
 			}
+			s.findSaved(&b)
 		}
 		s.breakpoints = append(s.breakpoints, b)
 	}
@@ -47,30 +48,25 @@ func (s *Session) restore() {
 	}
 }
 
-// followEdits moves each line breakpoint to where its text now is on disk, and sends all breakpoints.
-func (s *Session) followEdits() {
-	files := map[string]*source.File{}
-	for i := range s.breakpoints {
-		b := &s.breakpoints[i]
-		path := b.place.Source.Path
-		if _, tried := files[path]; !tried && path != "" {
-			files[path], _ = readFile(path) // the adapter says why a breakpoint in it cannot bind
-		}
-		if file := files[path]; file != nil {
-			b.place.Line = file.Nearest(b.place.Line, b.Text)
-		}
+// findSaved moves a saved breakpoint to where its line is now.
+func (s *Session) findSaved(b *Breakpoint) {
+	now, err := s.current(s.life, b.place.Source)
+	if err != nil {
+		return // the adapter says why it cannot bind
 	}
-	wanted := slices.Clone(s.breakpoints)
-	if err := s.sendAll(wanted); err != nil {
+	line, found := now.Find(b.place.Line, source.Excerpt{Above: b.Above, Text: b.Text, Below: b.Below})
+	b.place.Line = line
+	b.basis = now
+	if !found {
+		s.disableRemoved(b)
+	}
+}
+
+// followEdits sends all breakpoints, each at the place that its line has now.
+func (s *Session) followEdits() {
+	if err := s.sendAll(slices.Clone(s.breakpoints)); err != nil {
 		s.front.Fail(err)
 	}
-	// Before a restart, the adapter has just answered for the old text.
-	for i, b := range wanted {
-		if b.Text != "" {
-			s.breakpoints[i].place, s.breakpoints[i].Text = b.place, b.Text
-		}
-	}
-	clear(s.files)
 }
 
 func (s *Session) save() {
@@ -81,8 +77,12 @@ func (s *Session) save() {
 	for _, b := range s.breakpoints {
 		kept := b.Breakpoint
 		kept.File, kept.Line, kept.Column = b.place.Source.Path, b.place.Line, b.place.Column
-		// Data, instructions and string chunks have no name that outlasts a run.
-		if kept.File+kept.Function+kept.Catch != "" && b.place.Address == "" && kept != defaultCatch {
+		if b.basis != nil {
+			excerpt := b.basis.Excerpt(b.place.Line)
+			kept.Above, kept.Text, kept.Below = excerpt.Above, excerpt.Text, excerpt.Below
+		}
+		// Data, instructions and texts that only the adapter has have no name that outlasts a run.
+		if kept.File+kept.Function+kept.Catch != "" && b.place.Address == "" && b.place.Source.SourceReference == 0 && kept != defaultCatch {
 			state.Breakpoints = append(state.Breakpoints, kept)
 		}
 	}

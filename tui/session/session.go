@@ -89,9 +89,10 @@ type Session struct {
 	// The rest is the worker's.
 	view         View
 	resumedAt    time.Time
-	alarm        *time.Timer     // rings when there is work that was put off
-	waiters      []chan struct{} // closed when the program is next at rest
-	files        map[sourceKey]*source.File
+	alarm        *time.Timer                // rings when there is work that was put off
+	waiters      []chan struct{}            // closed when the program is next at rest
+	files        map[sourceKey]*source.File // as they are displayed
+	texts        texts
 	breakpoints  []Breakpoint
 	lastNumber   int
 	watches      []string
@@ -111,6 +112,7 @@ func New(c *client.Client, options Options) *Session {
 		alarm: time.NewTimer(blankDelay), files: map[sourceKey]*source.File{}, tree: newTree(),
 		view: View{Name: options.Name, State: Running},
 	}
+	s.texts = newTexts()
 	s.folder, _ = os.Getwd() // without one, paths are shown whole
 	s.nearby = sync.OnceValue(func() []string { return source.Under(s.folder) })
 	s.life, s.end = context.WithCancelCause(context.Background())

@@ -17,6 +17,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
+	versions "github.com/luadbg/luadbg/hooks/source"
 	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
@@ -38,6 +39,7 @@ func (s *Session) absolute(path string) string {
 
 // title names a source as the user would type it.
 func (s *Session) title(of godap.Source) string {
+	of = fileOf(of)
 	if of.Path == "" {
 		return of.Name
 	}
@@ -47,36 +49,31 @@ func (s *Session) title(of godap.Source) string {
 	return of.Path
 }
 
+// versionNote marks a text that is not what its file has now.
+func versionNote(of godap.Source) string {
+	if len(of.Sources) > 0 {
+		return " (as loaded)"
+	}
+	return ""
+}
+
 func (s *Session) spell(place Place) string {
-	return fmt.Sprintf("%s:%d", s.title(place.Source), place.Line)
+	return fmt.Sprintf("%s:%d%s", s.title(place.Source), place.Line, versionNote(place.Source))
 }
 
-func readFile(path string) (*source.File, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular() || info.Size() > maxSourceSize:
-		return nil, fmt.Errorf("%s is not a regular file of at most 256 MiB", path)
+func readLocal(file *versions.File) (*versions.Text, error) {
+	if info, err := os.Stat(file.Path()); err == nil && info.Size() > maxSourceSize {
+		return nil, fmt.Errorf("%s is over 256 MiB", file.Path())
 	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return source.New(string(content)), nil
+	return file.Current()
 }
 
-// file returns a source as the program loaded it, or else as it is on disk.
+// file returns the displayed text of a source.
 func (s *Session) file(ctx context.Context, place Place) (*source.File, error) {
 	if file := s.files[place.key()]; file != nil {
 		return file, nil
 	}
-	var file *source.File
-	content, err := s.client.Source(ctx, place.Source)
-	if err == nil {
-		file = source.New(content)
-	} else if place.Source.Path != "" {
-		file, err = readFile(place.Source.Path)
-	}
+	file, err := s.current(ctx, place.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +87,7 @@ func (s *Session) file(ctx context.Context, place Place) (*source.File, error) {
 func (s *Session) show(ctx context.Context, place Place) {
 	file, err := s.file(ctx, place)
 	place.Address, place.Column = "", 0
-	s.view.Shown, s.listed = Shown{Place: place, Title: s.title(place.Source), File: file, Visit: s.view.Shown.Visit + 1}, 0
+	s.view.Shown, s.listed = Shown{Place: place, Title: s.title(place.Source) + versionNote(place.Source), File: file, Visit: s.view.Shown.Visit + 1}, 0
 	if err != nil {
 		s.view.Shown.Problem = err.Error()
 	}
@@ -105,7 +102,7 @@ func (s *Session) showSyntaxError(ctx context.Context, message string) {
 		return
 	}
 	if place, err := s.parsePlace(parts[1]); err == nil {
-		s.files[place.key()], _ = readFile(place.Source.Path) // show says why not
+		s.redisplay(ctx, place.Source)
 		s.show(ctx, place)
 	}
 }
@@ -150,7 +147,7 @@ func (s *Session) modulePath() string {
 // findSource takes a path, the end of one that fits a single file, or a module that require would find.
 func (s *Session) findSource(name string) (godap.Source, error) {
 	known := s.loaded()
-	if shown := s.view.Shown.Source; shown.Path != "" && !slices.ContainsFunc(known, func(each godap.Source) bool { return each.Path == shown.Path }) {
+	if shown := fileOf(s.view.Shown.Source); shown.Path != "" && !slices.ContainsFunc(known, func(each godap.Source) bool { return each.Path == shown.Path }) {
 		known = append(known, shown)
 	}
 	if info, err := os.Stat(s.absolute(name)); err == nil && !info.IsDir() {
@@ -184,13 +181,16 @@ func (s *Session) findSource(name string) (godap.Source, error) {
 	return known[len(known)-1], nil
 }
 
-// parsePlace finds the place that splitPlace reads.
+// parsePlace finds the place that splitPlace reads. A bare line is one of the shown text, and FILE is the file as it is now.
 func (s *Session) parsePlace(argument string) (Place, error) {
 	file, place, err := splitPlace(argument)
 	switch place.Source = s.view.Shown.Source; {
 	case err != nil:
 	case file != "":
 		place.Source, err = s.findSource(file)
+		if err == nil {
+			s.redisplay(s.life, place.Source)
+		}
 	case place.key() == sourceKey{}:
 		err = errors.New("no file is open; say FILE:LINE")
 	}
@@ -216,6 +216,7 @@ func (s *Session) locate(ctx context.Context, argument string) (Place, error) {
 	}
 	file, err := s.findSource(argument)
 	if err == nil {
+		s.redisplay(ctx, file)
 		return Place{Source: file, Line: 1}, nil
 	}
 	if namesFunction(argument) {

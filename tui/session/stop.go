@@ -25,6 +25,7 @@ func (s *Session) stopped(ctx context.Context, stop *dap.StoppedBody) {
 	}
 	s.view.State, s.view.Moment = Stopped, Moment{Stop: *stop, Reason: s.reason(stop)}
 	s.tree.nextStop()
+	clear(s.files) // the new frames are counted in the current texts
 	if err := s.selectThread(ctx, stop.ThreadId); err != nil && s.life.Err() == nil {
 		s.front.Fail(err)
 	}

@@ -113,7 +113,7 @@ type sourceKey struct {
 }
 
 func (p Place) key() sourceKey {
-	if p.Source.Path != "" {
+	if p.Source.SourceReference == 0 {
 		return sourceKey{path: p.Source.Path}
 	}
 	return sourceKey{reference: p.Source.SourceReference}
@@ -131,7 +131,7 @@ func (p Place) String() string {
 	if path := p.Source.Path; path != "" {
 		name = path[strings.LastIndexAny(path, `/\`)+1:]
 	}
-	return fmt.Sprintf("%s:%d", name, p.Line)
+	return fmt.Sprintf("%s:%d%s", name, p.Line, versionNote(p.Source))
 }
 
 // PlaceOf returns the start of a location, which may be nil.

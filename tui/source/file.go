@@ -12,14 +12,16 @@ import (
 	"unicode/utf16"
 
 	"github.com/luadbg/luadbg/engine/inspect"
+	versions "github.com/luadbg/luadbg/hooks/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
 // A File is the text of a chunk. Lines count from 1.
 type File struct {
-	text   string
-	lines  []line
-	tokens []token
+	text    string
+	content *versions.Text
+	lines   []line
+	tokens  []token
 }
 
 type line struct {
@@ -36,6 +38,7 @@ type token struct {
 // New indexes a chunk. It ends lines as Lua does: at LF, CR, or both in either order.
 func New(content string) *File {
 	f := &File{text: strings.TrimPrefix(content, "\uFEFF")}
+	f.content = versions.NewText(f.text, "")
 	for start := 0; start < len(f.text) || start == 0; {
 		end := len(f.text)
 		if n := strings.IndexAny(f.text[start:], "\r\n"); n >= 0 {
@@ -73,6 +76,8 @@ func (f *File) scan() {
 		f.tokens = append(f.tokens, token{int32(t.Start), int32(t.End), text.TokenRole(t), t.Kind == inspect.NameToken})
 	}
 }
+
+func (f *File) String() string { return f.text }
 
 // Len returns the number of lines, which is at least 1.
 func (f *File) Len() int { return len(f.lines) }
@@ -187,20 +192,6 @@ func (f *File) Definition(name string) int {
 		}
 	}
 	return 0
-}
-
-// Nearest returns the line closest to n that has some text, whatever its indentation, or else n.
-func (f *File) Nearest(n int, wanted string) int {
-	best := 0
-	for at := 1; at <= len(f.lines) && wanted != ""; at++ {
-		if strings.TrimSpace(f.Text(at)) == wanted && (best == 0 || max(at-n, n-at) < max(best-n, n-best)) {
-			best = at
-		}
-	}
-	if best == 0 {
-		return n
-	}
-	return best
 }
 
 // Pattern matches a piece of text literally, and in either case unless it has a capital. It is nil for "".

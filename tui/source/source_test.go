@@ -48,10 +48,27 @@ func TestMentions(t *testing.T) {
 	}
 }
 
-func TestNearestFollowsAnEdit(t *testing.T) {
-	f := New("x()\nnew()\n\n  x()\ny()")
-	if got := []int{f.Nearest(3, "x()"), f.Nearest(1, "x()"), f.Nearest(2, "gone()")}; !slices.Equal(got, []int{4, 1, 2}) {
-		t.Errorf("got lines %v", got)
+func TestAnExcerptFindsItsLineAfterAnEdit(t *testing.T) {
+	const f, g = "function f()\n  return x\nend\n", "function g()\n  return x\nend\n"
+	excerpt := New(f + g).Excerpt(2)
+	for name, c := range map[string]struct {
+		text    string
+		excerpt Excerpt
+		line    int
+		found   bool
+	}{
+		"unchanged":           {f + g, excerpt, 2, true},
+		"shifted past a twin": {"function e()\n  return x\nend\n" + f + g, excerpt, 5, true},
+		"moved":               {g + f, excerpt, 5, true},
+		"changed":             {"\nfunction f()\n  return x + 1\nend\n" + g, excerpt, 3, true},
+		"removed":             {"function f()\nend\n" + g, excerpt, 2, false},
+		"text alone":          {"\n\n" + f + g, Excerpt{Text: "return x"}, 4, true},
+		"text alone, changed": {f, Excerpt{Text: "return y"}, 2, true},
+		"text alone, removed": {f, Excerpt{Text: "gone()"}, 2, false},
+	} {
+		if line, found := New(c.text).Find(2, c.excerpt); line != c.line || found != c.found {
+			t.Errorf("%s: got %d, %t; want %d, %t", name, line, found, c.line, c.found)
+		}
 	}
 }
 
