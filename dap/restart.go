@@ -68,7 +68,7 @@ func (a *adapter) restart(ctx context.Context, request *wire.Message) error {
 // refuseRestart leaves the old run as it is, if that is still there.
 func (a *adapter) refuseRestart(request *wire.Message, err error) {
 	running := a.process.running()
-	if a.client.ClientID == "vscode" {
+	if a.client.ClientID == clientVSCode {
 		// After a failed "restart", VS Code drops the adapter's messages but keeps the session, which nothing can then end.
 		a.editor.Respond(request, nil, nil)
 		if !errors.Is(err, errCancelled) {

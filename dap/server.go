@@ -46,6 +46,7 @@ type Server struct {
 	answering         sync.Mutex // keeps the event of a breakpoint behind the response that introduces it
 	stop              *stopState // belongs to the stopped program's goroutine
 	search            search     // likewise
+	hasStopped        bool       // likewise
 	lastReference     int        // likewise; numbers are not used twice, so a stale one is refused
 
 	terminating sync.Once
@@ -238,14 +239,7 @@ func (s listener) Stopped(stop *debugger.Stop) {
 		return
 	}
 	s.stop = &stopState{Server: s.Server, Stop: stop, references: map[int]any{}, frameIDs: map[debugger.Frame]int{}}
-	event := s.stop.event()
-	if s.client.ClientID == "neovim" {
-		// nvim-dap keeps its list of threads, names and all, until it hears of one that it does not know.
-		for _, reason := range []string{"exited", "started"} {
-			s.conn.Emit("thread", godap.ThreadEventBody{Reason: reason, ThreadId: event.ThreadId})
-		}
-	}
-	s.conn.Emit("stopped", event)
+	s.announceStop(s.stop.event())
 }
 
 func (s listener) Logged(text string, at debugger.Location) {
