@@ -115,7 +115,7 @@ print( --@stop
 	s.Finish()
 }
 
-func TestBreakpointIsMetByEitherBranchOfItsLine(t *testing.T) {
+func TestBreakpointIsMetWhenAnyOperandOnItsLineIsEvaluated(t *testing.T) {
 	t.Parallel()
 	s := daptest.Load(t, `
 for i = 1, 2 do
@@ -128,7 +128,7 @@ for i = 1, 2 do
 end`)
 	s.Break("both", "constants", "second")
 	s.Run()
-	for _, marker := range []string{"both", "constants", "both", "constants", "second"} {
+	for _, marker := range []string{"both", "both", "constants", "second"} {
 		s.WantStop("breakpoint", marker)
 		s.Continue()
 	}

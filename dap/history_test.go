@@ -14,11 +14,11 @@ import (
 
 const ledger = `
 local balance = 0 --@start
-local function deposit(amount)
+local function deposit(amount) --@defined
   local fee = amount // 10 --@fee
   balance = balance + amount - fee --@add
   return balance --@result
-end --@defined
+end
 for i = 1, 3 do --@loop
   deposit(i * 100) --@call
   print("round " .. i) --@print

@@ -18,6 +18,10 @@ type (
 	Proto = bytecode.Proto
 	// A Chunk is the name and text that a group of functions was compiled from.
 	Chunk = bytecode.Chunk
+	// A Site is an instruction before which control comes to a statement or a line. Proto.Layout lists them.
+	Site = bytecode.Site
+	// A SiteKind says what begins at a Site.
+	SiteKind = bytecode.SiteKind
 	// A SyntaxError is the Cause of an engine.Error with StatusSyntaxError. It has the line and column.
 	SyntaxError = syntax.Error
 	// A Token is a piece of source, by byte offsets.
@@ -33,6 +37,20 @@ const (
 	CommentToken = syntax.Comment
 )
 
+// The kinds of Site.
+const (
+	StatementSite = bytecode.StatementSite
+	LineSite      = bytecode.LineSite
+	TurnSite      = bytecode.TurnSite
+	EndSite       = bytecode.EndSite
+)
+
+// How much is known of the way that a test goes.
+const (
+	OpenTest    = bytecode.Open
+	CertainTest = bytecode.Certain
+)
+
 // Tokens splits source, comments included. It goes on after errors.
 func Tokens(text string) iter.Seq[Token] { return syntax.Tokens(text) }
 
@@ -42,9 +60,7 @@ func Compile(text, chunkName string) (*Proto, error) {
 }
 
 // CanStopAt reports whether the VM ever stands before an instruction, rather than doing it as part of the previous one.
-func CanStopAt(p *Proto, pc int) bool {
-	return !vm.IsContinuation(p, pc) && !p.Code[pc].Op().IsMMBin()
-}
+func CanStopAt(p *Proto, pc int) bool { return p.CanStopAt(pc) }
 
 // A Code is a Proto as loaded in one State, where all its closures share it. Codes compare equal with ==.
 // A Code does not keep its function alive.

@@ -26,6 +26,7 @@ type binding struct {
 	line   int // 0 if nowhere
 	column int
 	point  *source.Point // if it is on a column
+	target string        // if it has moved: what it has moved to, such as "the next code"
 }
 
 // bind moves the anchor to code. It fails with an *inspect.SyntaxError if the text is not Lua.
@@ -34,12 +35,12 @@ func (a anchor) bind() (binding, error) {
 	if err != nil {
 		return binding{}, err
 	}
-	line := outline.CodeFrom(a.line)
-	if line == 0 || a.line < 1 {
-		return binding{}, fmt.Errorf("there is no code at or after line %d", a.line)
+	line, target, err := outline.Bind(a.line)
+	if err != nil {
+		return binding{}, err
 	}
 	if line != a.line || a.column == 0 {
-		return binding{line: line}, nil
+		return binding{line: line, target: target}, nil
 	}
 	points := outline.PointsIn(line, line)
 	if len(points) == 0 {
@@ -50,7 +51,7 @@ func (a anchor) bind() (binding, error) {
 		return column
 	}
 	i := max(sort.Search(len(points), func(i int) bool { return column(i) > a.column })-1, 0)
-	return binding{line, column(i), &points[i]}, nil
+	return binding{line: line, column: column(i), point: &points[i]}, nil
 }
 
 func (a anchor) isLua() bool {
@@ -86,7 +87,7 @@ func (a anchor) bindIn(v *source.Version) binding {
 		return binding{}
 	}
 	// The fragment of a template is blank where the file is not. A breakpoint there belongs to another fragment.
-	for line := there.line; line < bound.line; line++ {
+	for line := min(there.line, bound.line+1); line < max(there.line+1, bound.line) && bound.line != there.line; line++ {
 		if isLua || there.text.Statement(line) == "" && a.text.Statement(mapper.ToFile(line)) != "" {
 			return binding{}
 		}
@@ -165,7 +166,7 @@ func (b *Breakpoint) resolveLine() Status {
 	}
 	status.Location.Line, status.Location.Column = bound.line, bound.column
 	if bound.line != a.line {
-		status.Message = fmt.Sprintf("moved from line %d to the next code, on line %d", a.line, bound.line)
+		status.Message = fmt.Sprintf("moved from line %d to %s, on line %d", a.line, bound.target, bound.line)
 	}
 	status.Verified = version != nil || home.file == nil
 	if status.Verified {
@@ -221,7 +222,7 @@ func (b *Breakpoint) firstVersion() *source.Version {
 func (a anchor) boundThrough(v *source.Version) binding {
 	bound := a.bindIn(v)
 	if line := v.Mapper(a.text).ToFile(bound.line); line != 0 && line != a.line {
-		return binding{line: line}
+		return binding{line: line, target: bound.target}
 	}
 	return binding{line: a.line, column: a.column}
 }

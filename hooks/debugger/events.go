@@ -137,7 +137,7 @@ func (t *Target) notify(e *engine.Event) {
 	case engine.OnCatch:
 		t.errors.caught(e)
 		t.follow(e)
-	case engine.OnCall, engine.OnReturn:
+	case engine.OnCall, engine.OnReturn, engine.OnUnwind:
 		t.follow(e)
 	case engine.OnWrite:
 		if stop := t.act(e, t.judge(e)); stop != nil {
@@ -174,6 +174,7 @@ func (t *Target) beforeInstruction(e *engine.Event) {
 	var next *Stop
 	if trapped || early != nil { // a breakpoint may have been set here meanwhile
 		next = t.act(e, t.judge(e))
+		t.chooseSite(e, next)
 	}
 	if next == nil && t.step != nil {
 		next = t.stepped(e)

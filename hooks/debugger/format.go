@@ -241,7 +241,7 @@ func typeName(v engine.Value) string {
 func signature(p *inspect.Proto) string {
 	var parameters []string
 	for i := range p.NumParams {
-		parameters = append(parameters, cmp.Or(p.LocalName(i, entryOf(p)), "?"))
+		parameters = append(parameters, cmp.Or(p.LocalName(i, p.FirstPC()), "?"))
 	}
 	if p.IsVararg {
 		parameters = append(parameters, "...")

@@ -14,22 +14,27 @@ import (
 
 var functionName = regexp.MustCompile(`^[\w-]+([.:][\w-]+)*$`)
 
-// A dottedName has "." for ":", as the two name the same field.
+// A dottedName has "a.b" for "a:b" and for "a['b']", as all name the same field.
 type dottedName string
 
+var toDots = strings.NewReplacer(":", ".", `["`, ".", `['`, ".", `"]`, "", `']`, "", " ", "", "\t", "")
+
 func parseDottedName(name string) dottedName {
-	return dottedName(strings.ReplaceAll(strings.TrimSpace(name), ":", "."))
+	return dottedName(toDots.Replace(strings.TrimSpace(name)))
 }
 
-func lastPart(name string) string { return name[strings.LastIndexAny(name, ".:")+1:] }
+func (n dottedName) lastPart() dottedName { return n[strings.LastIndexByte(string(n), '.')+1:] }
 
-// defines reports whether a function's definition has the name, or ends with it.
+// defines reports whether a function's definition has the name, or ends with it. For a field of a constructor,
+// that includes the name of the table.
 func (n dottedName) defines(p *inspect.Proto) bool {
-	return n.mayName(p) && strings.HasSuffix("."+string(parseDottedName(p.Name)), "."+string(n))
+	return n.mayName(p) && strings.HasSuffix(string(parseDottedName("."+p.Table+"."+p.Name)), "."+string(n))
 }
 
 // mayName allows for a module that calls itself M, and is known as json once it has been loaded.
-func (n dottedName) mayName(p *inspect.Proto) bool { return lastPart(p.Name) == lastPart(string(n)) }
+func (n dottedName) mayName(p *inspect.Proto) bool {
+	return parseDottedName(p.Name).lastPart() == n.lastPart()
+}
 
 // lookUp follows the name from the globals or from a loaded module, without running any code.
 // If passed is not nil, it is given each value that the search looks into.
@@ -67,13 +72,6 @@ func inherited(v engine.Value, name string, passed func(engine.Value)) engine.Va
 		}
 	}
 	return engine.Value{}
-}
-
-func entryOf(p *inspect.Proto) int {
-	if inspect.CanStopAt(p, 0) {
-		return 0
-	}
-	return 1
 }
 
 // findDefinition looks in the script that is about to run. Targets look in what is loaded. It requires d.mu.
@@ -122,7 +120,7 @@ func (t *Target) lookUpFunctions() {
 			drop(a.value)
 			code, isLua := inspect.CodeOf(fn)
 			if a.value, a.native = inspect.NewWeak(fn), !isLua; isLua {
-				t.trap(site{code, entryOf(code.Proto())}, a)
+				t.trap(site{code, code.Proto().FirstPC()}, a)
 			}
 			t.d.verify(a.Breakpoint)
 		}

@@ -58,7 +58,7 @@ func (s *Stop) now() *Stop {
 func (s *Stop) again() *Stop {
 	return &Stop{
 		Reason: s.Reason, Text: s.Text, Breakpoints: s.Breakpoints, ExitCode: s.ExitCode,
-		moment: s.moment, early: s.early, after: s.after, trail: s.trail,
+		moment: s.moment, early: s.early, after: s.after, trail: s.trail, site: s.site,
 	}
 }
 

@@ -44,7 +44,7 @@ func units(text string) (n int) {
 
 // lineOf returns an instruction's line, with the column of its expression if that starts there.
 func (d *Debugger) lineOf(p *inspect.Proto, pc int) Location {
-	at := Location{Source: d.sourceOf(p.Chunk), Line: max(p.Line(pc), 0)}
+	at := Location{Source: d.sourceOf(p.Chunk), Line: max(p.ShownLine(pc), 0)}
 	if p.Spans != nil && pc >= 0 {
 		if line, column := position(p.Chunk, p.Spans[pc].Start); line == at.Line {
 			at.Column = column

@@ -145,15 +145,15 @@ func (l leg) probe(shadow *Target, start *Stop, report func(*engine.Event, *Stop
 		report(e, s)
 	}
 	shadow.engage(replay{backward: true, arrive: arrive}, nil)
-	l.watch(shadow, func(e *engine.Event) {
+	l.watch(shadow, func(e *engine.Event, s *Stop) {
 		if last.early || last.moment != inspect.MomentOf(e) { // a breakpoint wins
-			arrive(e, &Stop{Reason: Stepped})
+			arrive(e, s)
 		}
 	})
 }
 
 // watch reports the instructions before which steps forwards would have ended, one after the other.
-func (l leg) watch(shadow *Target, ended func(*engine.Event)) {
+func (l leg) watch(shadow *Target, ended func(*engine.Event, *Stop)) {
 	if !l.steps {
 		return
 	}
@@ -165,20 +165,31 @@ func (l leg) watch(shadow *Target, ended func(*engine.Event)) {
 		if l.frame.Thread != 0 && id != l.frame || !l.anywhere && shadow.skips(p) {
 			return
 		}
-		here := step{thread: id.Thread, serial: id.Serial, line: p.Line(pc), pc: pc, instruction: l.motion.Instruction || l.motion.Direction == Out}
 		st, known := begun[id.Serial]
 		if !known { // the replay may have joined in the middle of a line
-			for st = here; st.pc > entryOf(p) && p.Line(st.pc-1) == st.line; {
-				st.pc--
-			}
+			st = step{reason: Stepped, thread: id.Thread, serial: id.Serial, instruction: l.motion.Instruction || l.motion.Direction == Out}
+			st.pc, st.line = lastOpening(p, pc)
 		}
 		if st.ends(frame) {
-			st = here
-			ended(e)
+			stop := st.stopBefore(frame)
+			st.pc = pc
+			if sites := p.Layout().At(pc); len(sites) > 0 {
+				st.line = int(sites[stop.site].Line)
+			}
+			ended(e, stop)
 		}
 		begun[id.Serial] = st
 	})
 	if thread := inspect.ThreadByID(shadow.state, l.frame.Thread); thread != nil {
 		inspect.SetScope(w, thread, l.frame.Serial)
 	}
+}
+
+// lastOpening returns where the step began that leads to an instruction, or that ends before it.
+func lastOpening(p *inspect.Proto, pc int) (start, line int) {
+	site, found := p.Governing(pc)
+	for found && (!site.Opens || !site.Steps) {
+		site, found = p.Governing(int(site.PC) - 1)
+	}
+	return int(site.PC), int(site.Line)
 }

@@ -67,7 +67,7 @@ func (s *Stop) Describe(f Frame) FrameInfo {
 	info := FrameInfo{Name: s.frameName(f.CallInfo)}
 	code, pc := inspect.Executing(f.CallInfo)
 	if p := code.Proto(); p != nil {
-		info.Location, info.Address = s.d.lineOf(p, s.shownPC(f.CallInfo)), s.d.addressOf(p, pc)
+		info.Location, info.Address = s.shownAt(f.CallInfo), s.d.addressOf(p, pc)
 		if s.raised != nil && f.CallInfo == s.Frame() {
 			if failed, _ := s.d.rangeOf(p, pc); failed.EndLine >= info.Location.Line {
 				info.Location.EndLine, info.Location.EndColumn = failed.EndLine, failed.EndColumn

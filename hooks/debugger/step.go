@@ -6,6 +6,7 @@ package debugger
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
@@ -76,7 +77,8 @@ func (s *Stop) Step(thread *engine.Thread, from engine.CallInfo, motion Motion) 
 		st.entering = true
 	}
 	if code, _ := inspect.Executing(from); code.Proto() != nil {
-		st.line, st.anywhere = code.Proto().Line(st.pc), st.anywhere || s.choseSkipped(from)
+		st.line = s.shownAt(from).Line
+		st.anywhere = st.anywhere || s.choseSkipped(from)
 	}
 	// From an outer frame, the calls that are under way finish first.
 	if st.entering && from != s.frame && from != s.Top(thread) {
@@ -88,7 +90,7 @@ func (s *Stop) Step(thread *engine.Thread, from engine.CallInfo, motion Motion) 
 		st.instruction, st.anywhere = true, true
 	}
 	if motion.Instruction && s.after != nil && from == s.frame {
-		st.pc, st.line = from.PC(), from.Line()
+		st.pc = from.PC()
 	}
 	return s.resume(st)
 }
@@ -113,7 +115,7 @@ func (t *Target) begin(st *step) {
 	case st.dormant:
 		t.watcher.SetMask(always|engine.OnCall|engine.OnReturn, 0)
 	default:
-		t.watcher.SetMask(always|engine.OnInstruction|engine.OnReturn, 0)
+		t.watcher.SetMask(always|engine.OnInstruction|engine.OnReturn|engine.OnUnwind, 0)
 		if thread := inspect.ThreadByID(t.state, st.thread); !st.entering && thread != nil {
 			last := st.serial
 			if st.leaving {
@@ -139,7 +141,32 @@ func (st *step) ends(frame engine.CallInfo) bool {
 	case frame.Serial() > st.serial:
 		return st.entering
 	}
-	return !st.leaving && (st.instruction || frame.Line() != st.line || frame.PC() <= st.pc)
+	return !st.leaving && (st.instruction || st.endingSite(frame) >= 0)
+}
+
+// endingSite returns which site of its own frame's current instruction ends the step, or -1.
+func (st *step) endingSite(frame engine.CallInfo) int {
+	code, pc := inspect.Executing(frame)
+	return slices.IndexFunc(code.Proto().Layout().At(pc), func(site inspect.Site) bool {
+		switch {
+		case !site.Steps:
+			return false
+		case site.Kind == inspect.LineSite && st.call > 0:
+			return false // the call to step into may be on this further line
+		case site.Kind == inspect.TurnSite && st.pc <= int(site.Loop):
+			return false // the step has not been in the loop's body
+		}
+		return int(site.Line) != st.line || pc <= st.pc
+	})
+}
+
+// stopBefore returns the stop of a step that ends before a frame's current instruction.
+func (st *step) stopBefore(frame engine.CallInfo) *Stop {
+	stop := &Stop{Reason: st.reason, trail: st.origin}
+	if frame.Serial() == st.serial && !st.instruction {
+		stop.site = max(st.endingSite(frame), 0)
+	}
+	return stop
 }
 
 // cameBack returns the stop just after a call, which is shown on the line of that call.
@@ -160,10 +187,12 @@ func (t *Target) passes(frame engine.CallInfo) bool {
 func (t *Target) stepped(e *engine.Event) *Stop {
 	frame, st := e.CallInfo(), *t.step
 	switch own := frame.Serial() == st.serial; {
+	case e.Mask()&engine.OnPause != 0 && st.isStranded(t.state):
+		return &Stop{Reason: st.reason, trail: st.origin, Text: "the coroutine of this step was collected, and never continued"}
 	case own && st.call == frame.PC()+1:
 		st.entering, st.instruction, st.anywhere, st.call = true, true, true, 0
 	case st.ends(frame) && !t.passes(frame):
-		return &Stop{Reason: st.reason, trail: st.origin}
+		return st.stopBefore(frame)
 	case own && st.call == anyInstruction:
 		st.entering, st.call = true, 0
 	case !st.ends(frame):
@@ -177,7 +206,12 @@ func (t *Target) stepped(e *engine.Event) *Stop {
 	return nil
 }
 
-// follow keeps the step on course through calls, returns and errors.
+// isStranded reports whether the step waits for a coroutine that no longer exists.
+func (st *step) isStranded(state *engine.State) bool {
+	return !st.entering && inspect.ThreadByID(state, st.thread) == nil
+}
+
+// follow keeps the step on course through calls, returns, errors and the closing of its coroutine.
 func (t *Target) follow(e *engine.Event) {
 	if t.step == nil {
 		return
@@ -194,6 +228,11 @@ func (t *Target) follow(e *engine.Event) {
 		}
 	case engine.OnReturn:
 		t.followReturn(e, &st)
+	case engine.OnUnwind:
+		if thread := frame.Thread(); thread.ID() == st.thread && !st.entering && e.Failure() == nil {
+			closer, _ := thread.Resumer().CallInfo(0)
+			st.leave(closer)
+		}
 	}
 	if st != *t.step {
 		t.begin(new(st))
@@ -252,19 +291,19 @@ type Call struct {
 	pc       int
 }
 
-// Calls lists those that a frame has yet to make on its line, in the order in which it makes them.
+// Calls lists those that a frame has yet to make in its statement and on its line, in the order in which it makes them.
 func (s *Stop) Calls(frame engine.CallInfo) []Call {
 	code, from := inspect.Executing(frame)
 	p := code.Proto()
 	if p == nil {
 		return nil
 	}
-	line := p.Line(s.shownPC(frame))
 	if frame != s.frame {
 		from++
 	}
+	end := endOfLine(p, s.shownPC(frame), s.shownAt(frame).Line)
 	var calls []Call
-	for pc := from; pc < len(p.Code) && p.Line(pc) == line && len(calls) < maxListed; pc++ {
+	for pc := from; pc < end && len(calls) < maxListed; pc++ {
 		if source.IsCall(p, pc) {
 			at, text := s.d.rangeOf(p, pc)
 			if text == "" {
@@ -274,6 +313,16 @@ func (s *Stop) Calls(frame engine.CallInfo) []Call {
 		}
 	}
 	return calls
+}
+
+// endOfLine returns the first instruction after pc with which a statement on another line starts.
+func endOfLine(p *inspect.Proto, pc, line int) int {
+	for _, site := range p.Layout().From(pc + 1) {
+		if site.Kind != inspect.LineSite && int(site.Line) != line && !p.IsContinuation(int(site.PC)) {
+			return int(site.PC)
+		}
+	}
+	return len(p.Code)
 }
 
 // RunTo lets the program go on until it reaches a place, or stops for any other reason.

@@ -39,6 +39,7 @@ type Stop struct {
 	early  bool      // it is about what the last instruction did, and another stop can follow before the next
 	after  *int      // the instruction that the frame has just done, if the stop is about that
 	trail  *footstep // if a step has led here
+	site   int       // which of the instruction's sites it is about; a jump can do the work of several statements
 
 	d       *Debugger
 	target  *Target       // the live one

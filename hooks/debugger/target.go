@@ -251,7 +251,7 @@ func (t *Target) patch(code inspect.Code, lines lineTraps) (verified []*Breakpoi
 		case a.proto == p:
 			t.trap(site{code, a.pc}, a)
 		case a.kind == onFunction && a.name.mayName(p):
-			t.trap(site{code, entryOf(p)}, a)
+			t.trap(site{code, p.FirstPC()}, a)
 			if a.defined = a.defined || a.name.defines(p); a.defined && a.verify() {
 				verified = append(verified, a.Breakpoint)
 			}
@@ -300,12 +300,14 @@ func (t *Target) patchLines(code inspect.Code, lines map[int][]lineTrap) {
 		return
 	}
 	p := code.Proto()
-	for pc := range source.LineStarts(p, func(line int) bool { return len(lines[line]) > 0 }) {
-		for _, a := range lines[p.Line(pc)] {
+	for line, pc := range source.LineStarts(p, func(line int) bool { return len(lines[line]) > 0 }) {
+		for _, a := range lines[line] {
 			if a.point == nil {
 				t.trap(site{code, a.firstChance(p, pc)}, a.armed)
 			} else if a.point.Function == source.KeyOf(p) {
-				t.trap(site{code, a.point.PC}, a.armed)
+				for _, pc := range a.point.PCs {
+					t.trap(site{code, pc}, a.armed)
+				}
 			}
 		}
 	}

@@ -13,8 +13,9 @@ import (
 // An Outline is what a chunk's code offers to breakpoints.
 type Outline struct {
 	Main   *inspect.Proto
-	lines  []int   // those with code, rising
-	points []Point // by line and offset; made when a column is first asked for
+	lines  []int   // those with code that can run, rising
+	points []Point // by offset; made when a column is first asked for
+	blocks *blocks // made when a line without code is first asked for
 }
 
 // A Point is the start of a statement or of a call.
@@ -22,7 +23,7 @@ type Point struct {
 	Line     int
 	Offset   int32
 	Function FunctionKey
-	PC       int
+	PCs      []int // each run of it passes one of these
 }
 
 // A FunctionKey is the same for a function in every compilation of one text.
@@ -52,60 +53,41 @@ func Functions(main *inspect.Proto) iter.Seq[*inspect.Proto] {
 	}
 }
 
-// takesLineBreakpoint leaves out the making of a closure, which Lua puts on the line of its "end".
-// A breakpoint there is meant for the function's return.
-func takesLineBreakpoint(p *inspect.Proto, pc int) bool {
-	if i := p.Code[pc]; i.Op() == inspect.OpClosure && p.Protos[i.Bx()].LineDefined != p.Line(pc) {
-		return false
-	}
-	return p.Line(pc) > 0 && inspect.CanStopAt(p, pc)
-}
-
-// LineStarts yields the instructions that breakpoints on some lines trap. That is a line's first, so that a statement
-// that comes back to its line stops once; and the start of an alternative to it, as in a line that reads "a or b"
-// after one that ends in "and".
-func LineStarts(p *inspect.Proto, wanted func(line int) bool) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		type extent struct{ first, reach int } // a line's first instruction, and the furthest that it leads to so far
-		lines, enteredFrom := map[int]extent{}, map[int]int{}
-		for pc := range p.Code {
-			line := p.Line(pc)
-			e, begun := lines[line]
-			if wanted(line) && takesLineBreakpoint(p, pc) {
-				from, jumpedTo := enteredFrom[pc]
-				// The value of an earlier line's comparison is loaded at the end of the expression.
-				alternative := jumpedTo && from < e.first && e.reach > pc && !isBoolean(p, pc)
-				if (!begun || alternative) && !yield(pc) {
-					return
-				}
-				if !begun {
-					e.first, begun = pc, true
-				}
+// LiveFunctions is Functions without those whose definitions cannot run.
+func LiveFunctions(main *inspect.Proto) iter.Seq[*inspect.Proto] {
+	return func(yield func(*inspect.Proto) bool) {
+		for work := []*inspect.Proto{main}; len(work) > 0; work = work[1:] {
+			p := work[0]
+			if !yield(p) {
+				return
 			}
-			for _, next := range p.Successors(pc) {
-				if _, known := enteredFrom[next]; !known && next > pc+1 {
-					enteredFrom[next] = pc
+			for pc, i := range p.Code {
+				if i.Op() == inspect.OpClosure && p.Layout().Reachable[pc] {
+					work = append(work, p.Protos[i.Bx()])
 				}
-				e.reach = max(e.reach, next)
-			}
-			if begun {
-				lines[line] = e
 			}
 		}
 	}
 }
 
-func isBoolean(p *inspect.Proto, pc int) bool {
-	return p.Code[pc].Op() == inspect.OpLFalseSkip || p.Code[pc-1].Op() == inspect.OpLFalseSkip
+// LineStarts yields the lines and the instructions that breakpoints on some lines of a function trap.
+func LineStarts(p *inspect.Proto, wanted func(line int) bool) iter.Seq2[int, int] {
+	return func(yield func(line, pc int) bool) {
+		for _, site := range p.Layout().Sites {
+			if site.Opens && wanted(int(site.Line)) && !yield(int(site.Line), int(site.PC)) {
+				return
+			}
+		}
+	}
 }
 
 // NewOutline outlines the chunk of a main function. An Outline is not safe for concurrent use.
 func NewOutline(main *inspect.Proto) *Outline {
 	o := &Outline{Main: main}
-	for p := range Functions(main) {
-		for pc := range p.Code {
-			if line := p.Line(pc); takesLineBreakpoint(p, pc) && (len(o.lines) == 0 || o.lines[len(o.lines)-1] != line) {
-				o.lines = append(o.lines, line)
+	for p := range LiveFunctions(main) {
+		for _, site := range p.Layout().Sites {
+			if site.Opens {
+				o.lines = append(o.lines, int(site.Line))
 			}
 		}
 	}
@@ -114,7 +96,7 @@ func NewOutline(main *inspect.Proto) *Outline {
 	return o
 }
 
-// CodeFrom returns the first line with code at or after a line, or 0.
+// CodeFrom returns the first line at or after a line that has code which can run, or 0.
 func (o *Outline) CodeFrom(line int) int {
 	if i, _ := slices.BinarySearch(o.lines, line); i < len(o.lines) {
 		return o.lines[i]
@@ -136,65 +118,55 @@ func (o *Outline) PointsIn(first, last int) []Point {
 }
 
 func (o *Outline) findPoints() {
-	starts := statementStarts(o.Main.Chunk.Text)
-	for p := range Functions(o.Main) {
-		first := map[int32]int{} // the first instruction of each expression and statement, by its offset
-		taken := map[int]bool{}
-		add := func(offset int32, pc int) {
-			if line, _ := p.Chunk.Position(offset); line == p.Line(pc) && !taken[pc] {
-				o.points, taken[pc] = append(o.points, Point{line, offset, KeyOf(p), pc}), true
-			}
-		}
-		for pc, span := range p.Spans {
-			if !takesLineBreakpoint(p, pc) {
-				continue
-			}
-			if i, _ := slices.BinarySearch(starts, span.Start+1); i > 0 {
-				if _, seen := first[starts[i-1]]; !seen {
-					first[starts[i-1]] = pc
-					add(starts[i-1], pc)
-				}
-			}
-			if _, seen := first[span.Start]; !seen {
-				first[span.Start] = pc
-			}
-			if IsCall(p, pc) {
-				add(span.Start, first[span.Start])
-			}
-		}
+	for p := range LiveFunctions(o.Main) {
+		o.addSites(p)
+		o.addCalls(p)
 	}
 	slices.SortStableFunc(o.points, func(a, b Point) int { return cmp.Compare(a.Offset, b.Offset) })
 	o.points = slices.CompactFunc(o.points, func(a, b Point) bool { return a.Offset == b.Offset })
 }
 
+// addSites adds the statements of a function, and its end.
+func (o *Outline) addSites(p *inspect.Proto) {
+	added := map[int32]int{} // positions in o.points, by offset
+	for _, site := range p.Layout().Sites {
+		if site.Kind != inspect.StatementSite && site.Kind != inspect.EndSite {
+			continue
+		}
+		n, known := added[site.Offset]
+		if !known {
+			n = len(o.points)
+			added[site.Offset] = n
+			o.points = append(o.points, Point{Line: int(site.Line), Offset: site.Offset, Function: KeyOf(p)})
+		}
+		o.points[n].PCs = append(o.points[n].PCs, int(site.PC))
+	}
+}
+
+// addCalls adds the calls that do not begin with their statement's first instruction.
+func (o *Outline) addCalls(p *inspect.Proto) {
+	layout := p.Layout()
+	first := map[int32]int{} // the first instruction of each expression, by its offset
+	for pc, span := range p.Spans {
+		if !layout.Reachable[pc] || !p.CanStopAt(pc) {
+			continue
+		}
+		if _, seen := first[span.Start]; !seen {
+			first[span.Start] = pc
+		}
+		if !IsCall(p, pc) {
+			continue
+		}
+		start := first[span.Start]
+		line, _ := p.Chunk.Position(span.Start)
+		sites := layout.At(start)
+		if line == p.ShownLine(start) && (len(sites) == 0 || sites[0].Kind == inspect.LineSite) {
+			o.points = append(o.points, Point{line, span.Start, KeyOf(p), []int{start}})
+		}
+	}
+}
+
 // IsCall reports whether an instruction calls a function.
 func IsCall(p *inspect.Proto, pc int) bool {
 	return p.Code[pc].Op() == inspect.OpCall || p.Code[pc].Op() == inspect.OpTailCall
-}
-
-// statementStarts needs no parser: a statement starts at a keyword of its own, or with a name where no operand is due.
-func statementStarts(text string) []int32 {
-	var starts []int32
-	complete := true // no operand is due
-	for token := range inspect.Tokens(text) {
-		if token.Kind == inspect.CommentToken {
-			continue
-		}
-		word := text[token.Start:token.End]
-		switch word {
-		case "local", "return", "if", "elseif", "while", "for", "until", "break", "goto", "end":
-			starts = append(starts, int32(token.Start))
-		default:
-			if complete && (token.Kind == inspect.NameToken || word == "function") {
-				starts = append(starts, int32(token.Start))
-			}
-		}
-		switch word {
-		case ")", "]", "}", ";", "::", "...", "end", "true", "false", "nil", "then", "do", "else", "repeat", "break":
-			complete = true
-		default:
-			complete = token.Kind != inspect.KeywordToken && token.Kind != inspect.OperatorToken
-		}
-	}
-	return starts
 }

@@ -55,7 +55,7 @@ func TestJumpingToAMarkAndToALineOfOutput(t *testing.T) {
 	d.press(":goto output opening\n")
 	d.see(`PAST`, `5 ◀`)
 	d.press(":goto early\n")
-	d.see(`PAST`, `4 ◀`)
+	d.see(`PAST`, `2 ◀`)
 	d.press("8G")
 	d.press("/billing\n\n")
 	d.see(`PAST`, `7 ◀`)

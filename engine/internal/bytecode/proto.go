@@ -2,7 +2,10 @@
 // the binary chunk format, and what can be learned from code without running it.
 package bytecode
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // A Proto is one compiled function. It is immutable once built, so States may share it.
 type Proto struct {
@@ -28,6 +31,11 @@ type Proto struct {
 	Spans       []Span                 // one per instruction: the expression or statement that it computes
 	ConstLocals []ConstLocal           // <const> locals folded at compile time, those of enclosing functions included
 	Uncaptured  func(name string) bool // reports whether name is a local of an enclosing function, in scope at the definition; nil for a main chunk
+	Statements  []Statement            // in the order of the text
+	Entries     []Entry                // in order of PC
+	Table       string                 // for a function in a table's constructor, the name of that table, if it has one: "H", "M.routes"
+
+	layout atomic.Pointer[Layout] // made when it is first asked for
 }
 
 // A Chunk is the origin of a group of functions.
@@ -42,6 +50,21 @@ type Chunk struct {
 
 // A Span is a range of bytes in Chunk.Text, end excluded.
 type Span struct{ Start, End int32 }
+
+// A Statement is a simple one, or a part of another that runs by itself: the header of an if, elseif, while or for,
+// or the until of a repeat. Its code is PC <= pc < EndPC, which is empty for the likes of "while true do".
+type Statement struct {
+	Span
+	PC, EndPC int32
+	Line      int32 // on which it starts
+	IsJump    bool  // a goto or a break
+	IsLong    bool  // it has several lines
+}
+
+// An Entry is a jump that leads into a statement, or into a further line of one, past the first instruction there.
+// A jump that does the work of a goto or break is one, since Lua makes a condition jump straight to where those
+// lead. The jumps that the "and" and "or" of a long statement make within it are the others.
+type Entry struct{ PC, Statement int32 }
 
 // A Local is a named register, live for StartPC <= pc < EndPC.
 // The n-th local that is live at a pc occupies register n-1.

@@ -127,6 +127,7 @@ func (c *compiler) Label(name string, line int, endsBlock bool) {
 }
 
 func (c *compiler) Goto(name string, line int) {
+	last(c.fn.statements).IsJump = true
 	word := c.words.intern(name)
 	l := c.findLabel(word)
 	if l == nil {
@@ -139,7 +140,10 @@ func (c *compiler) Goto(name string, line int) {
 	c.aim(c.jump(c.parser.Statement()), l.pc)
 }
 
-func (c *compiler) Break(line int) { c.postpone(loopEnd, line, c.jump(c.parser.Statement())) }
+func (c *compiler) Break(line int) {
+	last(c.fn.statements).IsJump = true
+	c.postpone(loopEnd, line, c.jump(c.parser.Statement()))
+}
 
 func (c *compiler) postpone(name wordID, line int, jumps jumpList) {
 	c.checkRoom(len(c.gotos), maxListEntries, "labels/gotos")

@@ -85,6 +85,7 @@ type compiler struct {
 	labels    []label
 	gotos     []pendingGoto
 	jumps     []jumpLink
+	members   [][]*bytecode.Proto // of the constructors that have any
 
 	words   wordTable
 	scalars map[scalarKey]int32 // where a constant other than a string was last put, in any function
@@ -119,6 +120,8 @@ func (c *compiler) reset() {
 	clear(c.scalars)
 	c.words.release()
 	c.affords = nil
+	c.members = nil
+	clear(c.tables[:cap(c.tables)])
 	c.chunk, c.fn, c.outerConsts, c.constsStale = nil, nil, nil, false
 	c.operands, c.tables, c.controls = c.operands[:0], c.tables[:0], c.controls[:0]
 	c.blocks, c.variables = c.blocks[:0], c.variables[:0]

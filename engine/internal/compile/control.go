@@ -13,6 +13,8 @@ type control struct {
 	done   jumpList // from the end of each branch to the end of the if
 	start  int      // where a loop repeats from; in a for loop, the instruction that prepares it
 
+	statement int // the header of a while loop, in function.statements
+
 	generic bool
 	base    int // the first register of a for loop
 	names   int
@@ -29,6 +31,8 @@ func (c *compiler) Then() {
 // ThenBreak lets the condition's own jumps leave the loop.
 func (c *compiler) ThenBreak(line int) {
 	jumps := c.exitWhen(c.pop(), whenTrue)
+	c.EndStatement()
+	c.addBreakBy(jumps, line)
 	c.openBlock(false)
 	c.postpone(loopEnd, line, jumps)
 }
@@ -56,14 +60,22 @@ func (c *compiler) loopCondition() jumpList {
 	return c.exitWhen(e, whenFalse)
 }
 
-func (c *compiler) BeginWhile() { c.controls = append(c.controls, control{start: c.fn.here()}) }
+func (c *compiler) BeginWhile() {
+	c.controls = append(c.controls, control{start: c.fn.here(), statement: len(c.fn.statements) - 1})
+}
 
 func (c *compiler) WhileTest() {
 	last(c.controls).failed = c.loopCondition()
 	c.openBlock(true)
 }
 
-func (c *compiler) EndWhileBody() { c.aim(c.jump(c.parser.Last()), last(c.controls).start) }
+func (c *compiler) EndWhileBody() {
+	f, s := c.fn, last(c.controls)
+	if f.pc() == s.start { // in "while true do end", the jump back is all that the header has
+		f.statements[s.statement].EndPC++
+	}
+	c.aim(c.jump(c.parser.Last()), s.start)
+}
 
 func (c *compiler) EndWhile() {
 	c.closeBlock()

@@ -56,7 +56,8 @@ func (c *compiler) Key() {
 func (c *compiler) Index() {
 	key, e := c.pop(), c.top()
 	c.selectField(e, key)
-	e.span, e.closure = c.since(e.span.Start), 0
+	e.span = c.since(e.span.Start)
+	e.closure, e.members = 0, 0
 }
 
 // selectField turns e, which is an upvalue or in a register, into its field at key.
@@ -94,14 +95,20 @@ func (c *compiler) Method(name string) {
 }
 
 func (c *compiler) Call(arguments, line int) {
-	open := c.closeList(c.popList(arguments))
+	list := c.popList(arguments)
+	open := c.closeList(list)
 	e := c.top()
+	var members int32
+	if arguments > 0 && c.textOf(e) == "setmetatable" { // which returns its table
+		members = list[0].members
+	}
 	base, span := e.index, c.since(e.span.Start)
 	width := c.fn.free - base
 	if open {
 		width = 0
 	}
 	e.become(callResults, c.emitOn(line, bytecode.ABC(bytecode.OpCall, base, width, 2), span), span)
+	e.members = members
 	c.fn.free = base + 1
 }
 
@@ -112,6 +119,8 @@ type table struct {
 	stored       int  // items that are in the table already
 	waiting      int  // items that are not
 	holding      bool // the last of those is still on the operand stack, as it may be the one that expands
+
+	members []*bytecode.Proto // the functions in its named fields, and in those of constructors there
 }
 
 func (c *compiler) BeginTable() {
@@ -164,7 +173,8 @@ func (c *compiler) FieldKey() {
 func (c *compiler) FieldValue() {
 	t, value, field := last(c.tables), c.pop(), c.pop()
 	if field.value.kind == bytecode.String {
-		c.nameClosure(value, c.words.at(wordID(field.value.bits)).text)
+		c.nameValue(value, c.words.at(wordID(field.value.bits)).text)
+		t.members = append(t.members, c.functionsIn(value)...)
 	}
 	c.store(field, value)
 	c.fn.free = t.register + 1 + t.waiting
@@ -189,4 +199,8 @@ func (c *compiler) EndTable() {
 	code[0].Instruction = bytecode.ABC(bytecode.OpNewTable, t.register, hashBits, low).WithK(high > 0)
 	code[1].Instruction = bytecode.ExtraArg(high)
 	code[0].span, code[1].span = e.span, e.span
+	if t.members != nil {
+		c.members = append(c.members, t.members)
+		e.members = int32(len(c.members))
+	}
 }

@@ -4,7 +4,6 @@ package compile
 
 import (
 	"math"
-	"strings"
 
 	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/syntax"
@@ -26,6 +25,8 @@ type function struct {
 	anchors     []int32               // for Proto.LineAnchors
 	constLocals []bytecode.ConstLocal // shared with other functions until it declares one of its own
 	enclosing   *scopeName
+	statements  []bytecode.Statement
+	entries     []bytecode.Entry
 
 	firstVariable int // its part of compiler.variables starts here
 	inScope       int // and from here on they are declared, but not yet in scope
@@ -128,6 +129,7 @@ func (c *compiler) openFunction(line int, from int32) {
 		depth: depth, line: line, from: from, maxStack: 2,
 		code: f.code[:0], constants: f.constants[:0], upvalues: f.upvalues[:0],
 		protos: f.protos[:0], locals: f.locals[:0], anchors: f.anchors[:0],
+		statements: f.statements[:0], entries: f.entries[:0],
 		firstVariable: len(c.variables), inScope: len(c.variables),
 		firstLabel: len(c.labels), firstBlock: len(c.blocks),
 	}
@@ -167,14 +169,6 @@ func (c *compiler) EndFunction() {
 	c.toNext(e)
 }
 
-// nameClosure gives e a name if it is a function expression.
-func (c *compiler) nameClosure(e *operand, name string) {
-	const maxName = 120 // beyond this, or over several lines, it is no use in a list of frames
-	if e.closure != 0 && len(name) <= maxName && !strings.ContainsAny(name, "\r\n") {
-		c.fn.protos[e.closure-1].Name = name
-	}
-}
-
 func (c *compiler) closeFunction() *bytecode.Proto {
 	f := c.fn
 	c.emit(bytecode.ABC(bytecode.OpReturn0, f.named, 1, 0), c.parser.Last())
@@ -189,6 +183,8 @@ func (c *compiler) closeFunction() *bytecode.Proto {
 		Protos:      append([]*bytecode.Proto(nil), f.protos...),
 		LineAnchors: append([]int32(nil), f.anchors...),
 		ConstLocals: f.constLocals,
+		Statements:  append([]bytecode.Statement(nil), f.statements...),
+		Entries:     f.allEntries(),
 	}
 	clear(f.protos)
 	for pc := range f.code {
@@ -221,6 +217,9 @@ func convert[From, To any](list []From, each func(From) To) []To {
 	return converted
 }
 
+// maxHops bounds the way along jumps that lead to jumps, which can form a cycle.
+const maxHops = 100
+
 // finish fills in what an instruction could not know until the function's end.
 func (f *function) finish(pc int) {
 	switch i := f.at(pc); i.Op() {
@@ -236,7 +235,6 @@ func (f *function) finish(pc int) {
 			*i = i.WithC(f.params + 1)
 		}
 	case bytecode.OpJmp:
-		const maxHops = 100 // jumps can form a cycle
 		target := pc
 		for hops := 0; hops < maxHops && f.code[target].Op() == bytecode.OpJmp; hops++ {
 			target += f.code[target].SJ() + 1

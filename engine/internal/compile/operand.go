@@ -40,6 +40,7 @@ type operand struct {
 	kind     operandKind
 	key      uint8
 	closure  int32 // if it is a function expression, its position among the nested functions, from 1
+	members  int32 // if it is a constructor with functions in named fields, its position in compiler.members, from 1
 	variable int32 // for the three kinds that are variables
 	index    int
 	value    literal
@@ -56,7 +57,8 @@ func (e *operand) isOpen() bool    { return e.kind == callResults || e.kind == v
 
 // become makes e the result of an operation on it.
 func (e *operand) become(kind operandKind, index int, span syntax.Span) {
-	e.kind, e.index, e.span, e.closure = kind, index, span, 0
+	e.kind, e.index, e.span = kind, index, span
+	e.closure, e.members = 0, 0
 }
 
 // push adds an operand. Pointers into the stack last until the next push.

@@ -10,7 +10,7 @@ func (c *compiler) Local(values int) {
 	f := c.fn
 	list, declared := c.popList(values), c.variables[f.inScope:]
 	for i := range min(values, len(declared)) {
-		c.nameClosure(&list[i], c.nameOf(&declared[i]))
+		c.nameValue(&list[i], c.nameOf(&declared[i]))
 	}
 	if v := last(declared); v.kind == readOnly && values == len(declared) && last(list).isKnown() {
 		v.kind, v.value = folded, last(list).value
@@ -32,7 +32,7 @@ func (c *compiler) BeginLocalFunction() { c.activate(1) }
 
 func (c *compiler) EndLocalFunction() {
 	v := last(c.variables)
-	c.nameClosure(c.pop(), c.nameOf(v))
+	c.nameValue(c.pop(), c.nameOf(v))
 	c.fn.locals[v.record].start = int32(c.fn.pc()) // a debugger sees it once it has its value
 }
 
@@ -74,14 +74,10 @@ func (c *compiler) Target(position int) {
 	}
 }
 
-func (c *compiler) nameClosureAfter(e, target *operand) {
-	c.nameClosure(e, c.chunk.Text[target.span.Start:target.span.End])
-}
-
 func (c *compiler) Assign(targets, values int) {
 	list, places := c.popList(values), c.popList(targets)
 	for i := range min(targets, values) {
-		c.nameClosureAfter(&list[i], &places[i])
+		c.nameValue(&list[i], c.textOf(&places[i]))
 	}
 	if targets == values { // the last value can go straight to its place
 		targets--
@@ -98,7 +94,7 @@ func (c *compiler) Assign(targets, values int) {
 func (c *compiler) AssignFunction(line int) {
 	closure, target := c.pop(), c.pop()
 	c.checkWritable(target)
-	c.nameClosureAfter(closure, target)
+	c.nameValue(closure, c.textOf(target))
 	c.store(target, closure)
 	c.fn.moveToLine(line)
 	c.fn.free = c.fn.named

@@ -10,6 +10,11 @@ type Builder interface {
 	// Progress tells now and then how many tokens have been read.
 	Progress(tokens int)
 
+	// These enclose each simple statement but a label, and each part of another that runs by itself: the header of
+	// an if, elseif, while or for, and the until of a repeat. Only a function body puts one pair inside another.
+	BeginStatement(line int) // • statement
+	EndStatement()           // statement •
+
 	ExpressionBuilder
 	StatementBuilder
 	ControlBuilder
@@ -76,7 +81,7 @@ type ControlBuilder interface {
 
 	BeginIf()            // • if
 	Then()               // e then • block
-	ThenBreak(line int)  // e then • break, in place of Then and Break
+	ThenBreak(line int)  // e then • break, in place of Then, EndStatement and all that a break gets
 	AfterBreak()         // e then break • statements, if there are any
 	EndBranch(skip bool) // then block •; skip says that control goes on past further branches
 	EndIf()              // end •

@@ -39,13 +39,28 @@ func (p *Parser) statement() {
 		p.out.BeginRepeat()
 		p.advance()
 		p.statements()
+		p.out.BeginStatement(p.line)
 		p.expectClosing(symUntil, symRepeat, line)
 		p.expression()
 		p.out.Until()
+		p.out.EndStatement()
 	case symDo:
 		p.advance()
 		p.block()
 		p.expectClosing(symEnd, symDo, line)
+	case symDoubleColon:
+		p.label(line)
+	default:
+		p.out.BeginStatement(line)
+		p.simpleStatement(line)
+		p.out.EndStatement()
+	}
+	p.depth--
+	p.statementStart = outer
+}
+
+func (p *Parser) simpleStatement(line int) {
+	switch p.symbol {
 	case symFunction:
 		p.functionStatement(line)
 	case symLocal:
@@ -59,13 +74,9 @@ func (p *Parser) statement() {
 		p.advance()
 		line = p.line
 		p.out.Goto(p.name(), line)
-	case symDoubleColon:
-		p.label(line)
 	default:
 		p.callOrAssignment()
 	}
-	p.depth--
-	p.statementStart = outer
 }
 
 func (p *Parser) ifStatement(line int) {
@@ -82,6 +93,7 @@ func (p *Parser) ifStatement(line int) {
 }
 
 func (p *Parser) branch() {
+	p.out.BeginStatement(p.line)
 	p.advance()
 	p.expression()
 	p.expect(symThen)
@@ -97,16 +109,19 @@ func (p *Parser) branch() {
 		p.out.AfterBreak()
 	} else {
 		p.out.Then()
+		p.out.EndStatement()
 	}
 	p.statements()
 	p.out.EndBranch(p.symbol == symElse || p.symbol == symElseif)
 }
 
 func (p *Parser) whileStatement(line int) {
+	p.out.BeginStatement(line)
 	p.advance()
 	p.out.BeginWhile()
 	p.expression()
 	p.out.WhileTest()
+	p.out.EndStatement()
 	p.expect(symDo)
 	p.block()
 	p.out.EndWhileBody()
@@ -115,6 +130,7 @@ func (p *Parser) whileStatement(line int) {
 }
 
 func (p *Parser) forStatement(line int) {
+	p.out.BeginStatement(line)
 	p.advance()
 	name := p.name()
 	generic := p.symbol == symComma || p.symbol == symIn
@@ -136,6 +152,7 @@ func (p *Parser) forStatement(line int) {
 	}
 	p.expect(symDo)
 	p.out.BeginForBody()
+	p.out.EndStatement()
 	p.block()
 	p.out.EndForBody(loopLine)
 	p.expectClosing(symEnd, symFor, line)

@@ -174,9 +174,9 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	case i.K() && op >= bytecode.OpSetTabUp && op <= bytecode.OpSetField:
 		d.C = constant(i.C())
 	case op.IsTest():
-		// A test makes the jump that follows it, unless that one must tick or is too long.
+		// A test makes the jump that follows it, unless that one must tick, is too long, or can take a breakpoint.
 		d.C = 0
-		if bytes := (1 + p.Code[pc+1].SJ()) * heap.InstrSize; bytes > 0 && bytes <= math.MaxUint16 {
+		if bytes := (1 + p.Code[pc+1].SJ()) * heap.InstrSize; bytes > 0 && bytes <= math.MaxUint16 && !p.IsEntry(pc+1) {
 			d.C = uint16(bytes)
 		}
 	}

@@ -86,27 +86,11 @@ func (m *Machine) hookReturn(f *heap.Frame, first heap.Slot, n int) bool {
 	return m.runHook(f, HookReturn, EventReturn, -1)
 }
 
-// entryPC is the first instruction that a function executes: the call does the work of VARARGPREP.
-func entryPC(p *bytecode.Proto) int {
-	if p.IsVararg {
-		return 1
-	}
-	return 0
-}
+func entryPC(p *bytecode.Proto) int { return p.FirstPC() }
 
-// IsContinuation reports whether an instruction only ever completes the one before it.
-// Hooks and watchers do not see those, and a breakpoint on one may never be hit.
-func IsContinuation(p *bytecode.Proto, pc int) bool {
-	switch p.Code[pc].Op() {
-	case bytecode.OpTForLoop, bytecode.OpExtraArg, bytecode.OpVarargPrep:
-		return true
-	case bytecode.OpJmp:
-		return pc > 0 && p.Code[pc-1].Op().IsTest()
-	case bytecode.OpReturn:
-		return pc > 0 && p.Code[pc-1].Op() == bytecode.OpTailCall // it passes on a native's results
-	}
-	return false
-}
+// IsContinuation reports whether watchers miss an instruction, since it only completes the one before it.
+// They see the jumps that enter a statement, which a hook does not.
+func IsContinuation(p *bytecode.Proto, pc int) bool { return p.IsContinuation(pc) && !p.IsEntry(pc) }
 
 // previous returns the instruction that f executed before pc, or -1 if it has just been entered.
 // Without a trail in this frame, it has returned from a call.
@@ -114,7 +98,7 @@ func (m *Machine) previous(trail heap.Trail, f *heap.Frame, p *bytecode.Proto, p
 	if trail.Serial == f.Serial {
 		return int(trail.PC-m.mem.Proto(f.Proto).Code) / heap.InstrSize
 	}
-	if pc == entryPC(p) {
+	if pc == p.FirstPC() {
 		return -1
 	}
 	if op := p.Code[pc-1].Op(); op == bytecode.OpForPrep || op == bytecode.OpTForPrep {
@@ -129,7 +113,7 @@ func startsLine(p *bytecode.Proto, previous, pc int) bool {
 
 // isSilent reports whether an instruction runs as part of the previous one.
 func isSilent(p *bytecode.Proto, previous, pc int) bool {
-	return IsContinuation(p, pc) ||
+	return p.IsContinuation(pc) ||
 		p.Code[pc].Op() == bytecode.OpTForCall && previous >= 0 && p.Code[previous].Op() == bytecode.OpTForPrep
 }
 
@@ -145,7 +129,7 @@ func (m *Machine) leaveTrail(f *heap.Frame) {
 func (m *Machine) hookInstruction(f *heap.Frame) bool {
 	t := m.thread
 	p, pc := m.position(f)
-	if f.Serial == m.root.Tick && pc == entryPC(p) && m.hookCall(f) {
+	if f.Serial == m.root.Tick && pc == p.FirstPC() && m.hookCall(f) {
 		return true
 	}
 	previous := m.previous(t.HookTrail, f, p, pc)
@@ -153,7 +137,7 @@ func (m *Machine) hookInstruction(f *heap.Frame) bool {
 		if isSilent(p, previous, pc) {
 			return false
 		}
-	} else if IsContinuation(p, pc) {
+	} else if p.IsContinuation(pc) {
 		return false
 	}
 	if t.HookMask&HookCount != 0 && f.Stage&stageCounted == 0 {
@@ -190,7 +174,7 @@ func (m *Machine) step(trapped bool) {
 	stage := f.Stage
 	f.Stage = 0
 	p, pc := m.position(f)
-	if !IsContinuation(p, pc) {
+	if !p.IsContinuation(pc) {
 		m.leaveTrail(f)
 	}
 	if m.mustBeSlow(p.Code[pc].Op()) || m.runOnce(f, bytecode.Op(m.unpatchedOp(f.PC, p, pc))) == exitSlow {

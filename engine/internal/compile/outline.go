@@ -1,0 +1,82 @@
+// This file notes which instructions belong to which statement, for debuggers. None of it changes the code.
+
+package compile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
+)
+
+func (c *compiler) BeginStatement(line int) {
+	f := c.fn
+	f.statements = append(f.statements, bytecode.Statement{
+		Span: bytecode.Span(c.parser.Next()), PC: int32(f.pc()), Line: int32(line),
+	})
+}
+
+func (c *compiler) EndStatement() {
+	s := last(c.fn.statements)
+	s.End = c.parser.Last().End
+	s.EndPC = int32(c.fn.pc())
+	s.IsLong = c.parser.Line() != int(s.Line)
+}
+
+// addBreakBy notes the break that is the next token. It has no code, as the jumps of a condition do its work.
+func (c *compiler) addBreakBy(jumps jumpList, line int) {
+	f := c.fn
+	c.BeginStatement(line)
+	s := last(f.statements)
+	s.EndPC = s.PC
+	s.IsJump = true
+	for pc := range c.each(jumps) {
+		f.entries = append(f.entries, bytecode.Entry{PC: int32(pc), Statement: int32(len(f.statements) - 1)})
+	}
+}
+
+// allEntries must see the jumps before finish shortens them. Those of one jump are in the order in which they happen.
+func (f *function) allEntries() []bytecode.Entry {
+	var jumpStatements map[int]int32 // by the pc of their one instruction
+	for n, s := range f.statements {
+		switch {
+		case s.IsJump && s.EndPC == s.PC+1:
+			if jumpStatements == nil {
+				jumpStatements = map[int]int32{}
+			}
+			jumpStatements[int(s.PC)] = int32(n)
+		case s.IsLong:
+			f.addJumpsWithin(n)
+		}
+	}
+	if jumpStatements != nil {
+		f.addJumpsThrough(jumpStatements)
+	}
+	slices.SortStableFunc(f.entries, func(a, b bytecode.Entry) int { return cmp.Compare(a.PC, b.PC) })
+	return append([]bytecode.Entry(nil), f.entries...)
+}
+
+func (f *function) targetOf(jump int) int { return jump + 1 + f.code[jump].SJ() }
+
+func (f *function) addJumpsWithin(statement int) {
+	s := f.statements[statement]
+	for pc := int(s.PC); pc < int(s.EndPC); pc++ {
+		if f.code[pc].Op() == bytecode.OpJmp && pc < f.targetOf(pc) && f.targetOf(pc) < int(s.EndPC) {
+			f.entries = append(f.entries, bytecode.Entry{PC: int32(pc), Statement: int32(statement)})
+		}
+	}
+}
+
+// addJumpsThrough notes the gotos and breaks that finish is about to make each jump pass over.
+func (f *function) addJumpsThrough(jumpStatements map[int]int32) {
+	var way []int
+	for pc := range f.code {
+		way = way[:0]
+		for at := pc; f.code[at].Op() == bytecode.OpJmp && len(way) < maxHops && !slices.Contains(way, at); at = f.targetOf(at) {
+			way = append(way, at)
+			if statement, found := jumpStatements[at]; found && at != pc {
+				f.entries = append(f.entries, bytecode.Entry{PC: int32(pc), Statement: statement})
+			}
+		}
+	}
+}
