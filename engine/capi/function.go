@@ -31,6 +31,9 @@ func (f *function) Name() string {
 	return ""
 }
 
+// IsOwnStandIn lets the past show the name that the function gets after it is created.
+func (*function) IsOwnStandIn() {}
+
 func (f *function) Run(h *vm.Handle, _ vm.Status) {
 	t := f.world.threadOf((*engine.Thread)(h))
 	t.returnResults(t.finish(C.luadbg_call(t.L, f.code)))

@@ -231,6 +231,16 @@ func MakesClosure(p *Proto, pc, register int) bool {
 	return false
 }
 
+// MayCapture reports whether any function that p creates captures a register.
+func MayCapture(p *Proto, register int) bool {
+	for pc := range p.Code {
+		if MakesClosure(p, pc, register) {
+			return true
+		}
+	}
+	return false
+}
+
 // Arguments returns what a frame's current instruction, about to run, passes to the function or metamethod that it calls.
 // It is nil for any other instruction.
 func Arguments(c engine.CallInfo) []Operand {
@@ -275,15 +285,6 @@ func JoinsMany(p *Proto, pc int) bool {
 	return p.Code[pc].Op() == bytecode.OpConcat && p.Code[pc].B() > 2
 }
 
-// Captured returns the ID of the upvalue that refers to a frame's register, or 0 if no closure has captured it.
-func Captured(c engine.CallInfo, register int) uint64 {
-	place, ok := vm.Activation(c).Open()
-	if !ok {
-		return 0
-	}
-	return uint64(place.Heap().OpenUpvalue(place.Thread, place.Frame.Base.Plus(register)))
-}
-
 // NextKey returns the key that a standard iterator, next or that of ipairs, gives after another, and whether fn is one of them.
 func NextKey(fn, table, key engine.Value) (engine.Value, bool) {
 	m, iterator := vm.View(fn).Open()
@@ -299,6 +300,15 @@ func NextKey(fn, table, key engine.Value) (engine.Value, bool) {
 		return engine.Value(m.View(next)), found
 	}
 	return engine.Value{}, false
+}
+
+// ToInteger converts a value as the libraries convert an argument.
+func ToInteger(v engine.Value) (int64, bool) {
+	m, raw := vm.View(v).Open()
+	if m == nil {
+		return 0, false
+	}
+	return m.ToInteger(raw)
 }
 
 // IsNumeric reports whether v is a number, or a string that arithmetic takes for one.

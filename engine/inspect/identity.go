@@ -1,14 +1,13 @@
 package inspect
 
-// This file names frames, tables, keys and upvalues in ways that mean the same in a State and in all its replicas.
+// This file names frames, objects and keys in ways that mean the same in a State and in all its replicas.
+// No name is only an address, since that passes to another object after a collection.
 
 import (
 	"math"
-	"strconv"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/internal/heap"
-	"github.com/luadbg/luadbg/engine/internal/number"
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
@@ -32,96 +31,114 @@ func (id FrameID) In(s *engine.State) (engine.CallInfo, bool) {
 	return engine.CallInfo{}, false
 }
 
-// A TableID names one table, apart from the others that have its address before or after it.
-type TableID struct {
-	ref   heap.TableRef
-	birth uint32
-	// When it was identified. That it was alive then mostly saves In from searching the heap.
-	tick, collections uint64
+// An Identity is a value, with the birth that tells an object from the others that have its address before or after it.
+// A string has no birth, so its Identity is good only for as long as something holds it.
+type Identity struct {
+	value heap.Value
+	birth heap.Birth
 }
 
-// IdentifyTable returns the name of a table, or the zero TableID for any other value.
-func IdentifyTable(v engine.Value) TableID {
+// IdentityOf returns the zero Identity for nil, and for an object that an evaluation made, which nothing else is.
+func IdentityOf(v engine.Value) Identity {
 	m, raw := vm.View(v).Open()
-	if raw.Tag != heap.TagTable {
-		return TableID{}
+	if m == nil || raw.IsNil() || m.Heap().IsScratch(raw) {
+		return Identity{}
+	}
+	birth, _ := m.Heap().BirthOf(raw)
+	return Identity{raw, birth}
+}
+
+// An Object names a table, a function, a userdata, a coroutine or a cell. The zero Object names nothing.
+type Object struct {
+	Identity
+	// When it was identified. That it was alive then mostly saves In from searching the heap.
+	births, collections uint64
+}
+
+// Identify returns the name of an object, or the zero Object for any other value.
+func Identify(v engine.Value) Object {
+	m, raw := vm.View(v).Open()
+	if raw.Tag < heap.TagTable || m.Heap().IsScratch(raw) {
+		return Object{}
 	}
 	root := m.Heap().Root()
-	return TableID{heap.TableRef(raw.Bits), m.Heap().Table(raw).Birth, root.Tick, root.Collector.Cycles}
+	return Object{IdentityOf(v), root.Births, root.Collector.Cycles}
 }
 
-// Is reports whether v is the table.
-func (id TableID) Is(v engine.Value) bool {
-	other := IdentifyTable(v)
-	return id.ref != 0 && other.ref == id.ref && other.birth == id.birth
-}
+// IsZero reports whether it names nothing.
+func (o Object) IsZero() bool { return o.Identity == Identity{} }
 
-// In returns the table, or the zero Value if it does not exist yet or any more.
-func (id TableID) In(s *engine.State) engine.Value {
+// Is reports whether v is the object.
+func (o Object) Is(v engine.Value) bool { return !o.IsZero() && IdentityOf(v) == o.Identity }
+
+// born returns the number of objects up to this one. It may have been created a multiple of 2^32 objects earlier.
+func (o Object) born() uint64 { return o.births - uint64(heap.Birth(o.births)-o.birth) }
+
+// In returns the object, or the zero Value if it does not exist yet or any more.
+func (o Object) In(s *engine.State) engine.Value {
 	m := machine(s)
 	root := m.Heap().Root()
-	born := id.tick - uint64(uint32(id.tick)-id.birth) // or a multiple of 2^32 ticks earlier
+	born := o.born()
+	object := engine.Value(m.View(o.value))
 	switch {
-	case id.ref == 0, root.Tick < born && born <= math.MaxUint32:
+	case o.IsZero(), root.Births < born && born <= math.MaxUint32:
 		return engine.Value{}
-	case born < root.Tick && root.Collector.Cycles <= id.collections:
-	case !m.Heap().Reaches(id.ref.Value()) || m.Heap().TableAt(id.ref).Birth != id.birth:
-		return engine.Value{}
+	case born <= root.Births && root.Collector.Cycles <= o.collections:
+		return object
+	case m.Heap().Reaches(o.value) && o.Is(object):
+		return object
 	}
-	return engine.Value(m.View(id.ref.Value()))
+	return engine.Value{}
 }
 
-// AwaitTable is WatchTable for a table that a replica may be yet to create. Its creation is announced as a write whose key is nil.
-func AwaitTable(w *engine.Watcher, id TableID) { watcher(w).AwaitTable(id.ref, id.birth) }
-
-// A Key is a table's key.
+// A Key is a table's key. Equal keys compare equal with ==.
 type Key struct {
-	kind    engine.Type
-	text    string // of a string, a number or a boolean
-	address uint64
+	Identity        // unless it is a string
+	text     string // of a string
 }
+
+var stringIdentity = Identity{value: heap.Value{Tag: heap.TagShort}}
 
 // KeyOf returns the key that a value stands for in a table.
 func KeyOf(v engine.Value) Key {
-	f, isFloat := v.Float()
-	switch i, exact := number.FloatToInt(f); {
-	case isFloat && exact:
-		return IntegerKey(i)
-	case isFloat:
-		return Key{kind: engine.TypeNumber, text: strconv.FormatFloat(f, 'x', -1, 64)}
-	case v.Type() == engine.TypeString || v.Address() == 0:
-		return Key{kind: v.Type(), text: v.String()}
+	if v.Type() == engine.TypeString {
+		return StringKey(v.String())
 	}
-	return Key{kind: v.Type(), address: v.Address()}
+	k := Key{Identity: IdentityOf(v)}
+	k.value = heap.NormalKey(k.value)
+	return k
 }
 
 // IntegerKey is KeyOf for an integer.
-func IntegerKey(i int64) Key { return Key{kind: engine.TypeNumber, text: strconv.FormatInt(i, 10)} }
-
-// Integer returns the key's value, if that is an integer.
-func (k Key) Integer() (int64, bool) {
-	i, err := strconv.ParseInt(k.text, 10, 64)
-	return i, err == nil && k.kind == engine.TypeNumber
-}
+func IntegerKey(i int64) Key { return Key{Identity: Identity{value: heap.Int(i)}} }
 
 // StringKey is KeyOf for a string, which need not exist.
-func StringKey(s string) Key { return Key{kind: engine.TypeString, text: s} }
+func StringKey(s string) Key { return Key{stringIdentity, s} }
+
+// Integer returns the key's value, if that is an integer.
+func (k Key) Integer() (int64, bool) { return k.value.Int(), k.value.Tag == heap.TagInt }
 
 // Matches reports whether v is the key.
 func (k Key) Matches(v engine.Value) bool {
-	return v.Type() == k.kind && (k.kind != engine.TypeString || v.Len() == int64(len(k.text))) && KeyOf(v) == k
+	if k.Identity == stringIdentity {
+		m, raw := vm.View(v).Open()
+		return raw.IsString() && m.Heap().Text(raw) == k.text
+	}
+	return k != Key{} && v.Type() != engine.TypeString && KeyOf(v) == k
 }
 
-// WeakUpvalue follows the captured variable that has an ID now, to tell when that may pass to another.
-func WeakUpvalue(s *engine.State, id uint64) *Weak {
-	return (*Weak)(machine(s).Weak(heap.UpvalueRef(id).Value()))
-}
-
-// Gone reports whether what a Weak follows has been collected.
-func (w *Weak) Gone() bool { return (*vm.Weak)(w).View() == vm.View{} }
-
-// CapturedValue returns the value of the captured variable that has an ID. That variable must exist in s.
-func CapturedValue(s *engine.State, id uint64) engine.Value {
-	m := machine(s)
-	return engine.Value(m.View(*m.Heap().Slot(m.Heap().Upvalue(heap.UpvalueRef(id)).Slot)))
+// In returns table[key] without metamethods, or the zero Value if table is none.
+func (k Key) In(table engine.Value) engine.Value {
+	m, raw := vm.View(table).Open()
+	if raw.Tag != heap.TagTable {
+		return engine.Value{}
+	}
+	if k.Identity == stringIdentity {
+		return table.Field(k.text)
+	}
+	value := m.Heap().Get(m.Heap().Table(raw), k.value)
+	if !value.IsNil() && IdentityOf(engine.Value(m.View(k.value))) != k.Identity {
+		value = heap.Value{} // the entry is that of another object, which has the address now
+	}
+	return engine.Value(m.View(value))
 }

@@ -64,19 +64,6 @@ func SetScope(w *engine.Watcher, t *engine.Thread, serial uint64) {
 // SeeHooks tells a watcher also of what runs under a thread's own hook, as breakpoints and scopes always do.
 func SeeHooks(w *engine.Watcher) { watcher(w).SeeHooks() }
 
-// WatchTable starts or ends OnWrite events for a table, and reports whether v is one of the program's.
-// The event comes just after the write. Its values are the table, the key, the old value and the new one.
-func WatchTable(w *engine.Watcher, v engine.Value, watch bool) bool {
-	return watcher(w).WatchTable(vm.View(v), watch)
-}
-
-// ClearWatches ends OnWrite events for all tables.
-func ClearWatches(w *engine.Watcher) { watcher(w).ClearWatches() }
-
-// WriteSite returns the Lua instruction that made, or led to, the write of an OnWrite event.
-// The Code is the zero one if a host did it.
-func WriteSite(e *engine.Event) (Code, int) { return Code(details(e).Code), details(e).PC }
-
 // Culprit returns the register of the event's frame whose value caused an OnError, if the VM knows one.
 func Culprit(e *engine.Event) (register int, ok bool) {
 	register = details(e).Culprit

@@ -2,17 +2,22 @@ package inspect
 
 // This file stores the gate's log. A typical Op takes a few bytes: its kind, a bit for each field
 // that is set, and those fields. Blocks are linked forwards only, so old ones go with their checkpoints.
+// A block counts in full from when it is begun, so the log's size changes only now and then.
 
 import (
 	"encoding/binary"
 
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
 const (
-	blockSize = 64 << 10
-	// hostSize is charged for each Go value in the log, whose real size is not known.
+	// Blocks double from the first size to the second, so that an idle State's log is small.
+	minBlock, maxBlock = 512, 64 << 10
+	// maxFields is the most that an Op takes besides its text.
+	maxFields = 2 + 3*binary.MaxVarintLen64 + 3*(1+binary.MaxVarintLen64) + binary.MaxVarintLen64
+	// hostSize is charged for each Go value in the log: its place in a list that grows, and a small stand-in.
 	hostSize = 64
 )
 
@@ -30,6 +35,9 @@ const (
 )
 
 type block struct {
+	start int64 // the size of the log before it
+	size  int64
+	room  int // bytes that are not taken by data or by Go values
 	data  []byte
 	hosts []any
 	next  *block
@@ -40,14 +48,25 @@ type cursor struct {
 	block        *block
 	offset, host int
 	thread       heap.ThreadRef // of the previous Op
-	size         int64          // of the log before this place
 }
 
-func (c *cursor) write(op *vm.Op) {
-	if len(c.block.data) >= blockSize {
-		c.block.next = &block{data: make([]byte, 0, blockSize+256)}
-		c.block, c.offset, c.host = c.block.next, 0, 0
+// end returns the size of the log up to the end of the cursor's block.
+func (c *cursor) end() int64 { return c.block.start + c.block.size }
+
+// reserve makes room for an Op of up to so many bytes, and reports whether that took a new block.
+func (c *cursor) reserve(bytes int) bool {
+	if bytes <= c.block.room {
+		return false
 	}
+	room := max(min(2*int(c.block.size), maxBlock), minBlock, bytes)
+	c.block.next = &block{start: c.end(), size: int64(room), room: room, data: make([]byte, 0, room)}
+	c.block, c.offset, c.host = c.block.next, 0, 0
+	return true
+}
+
+// write reports whether the size of the log has changed.
+func (c *cursor) write(op *vm.Op) (grown bool) {
+	grown = c.reserve(maxFields + len(op.Text) + hostSize)
 	b := append(c.block.data, byte(op.Kind), 0)
 	var fields byte
 	if op.Protect {
@@ -70,13 +89,19 @@ func (c *cursor) write(op *vm.Op) {
 		fields, b = fields|hasText, append(binary.AppendUvarint(b, uint64(len(op.Text))), op.Text...)
 	}
 	if op.Host != nil {
-		fields, c.block.hosts = fields|hasHost, append(c.block.hosts, op.Host)
+		fields |= hasHost
+		c.block.hosts = append(c.block.hosts, op.LoggedHost())
 		c.host++
-		c.size += hostSize
+		c.block.room -= hostSize
+	}
+	if main, isCode := op.Host.(*bytecode.Proto); isCode {
+		c.block.size += main.Chunk.Size()
+		grown = true
 	}
 	b[c.offset+1] = fields
-	c.size += int64(len(b) - c.offset)
+	c.block.room -= len(b) - c.offset
 	c.block.data, c.offset = b, len(b)
+	return grown
 }
 
 func (c *cursor) read() (op vm.Op, ok bool) {
@@ -117,10 +142,7 @@ func (c *cursor) read() (op vm.Op, ok bool) {
 	if fields&hasHost != 0 {
 		op.Host = c.block.hosts[c.host]
 		c.host++
-		c.size += hostSize
 	}
-	end := len(c.block.data) - len(b)
-	c.size += int64(end - c.offset)
-	c.offset = end
+	c.offset = len(c.block.data) - len(b)
 	return op, true
 }

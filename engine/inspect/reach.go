@@ -124,9 +124,11 @@ func framesNear(frame engine.CallInfo) iter.Seq[engine.CallInfo] {
 func sharedRegister(outer, inner engine.CallInfo) int {
 	upvalues := inner.Upvalues()
 	for _, local := range slices.Backward(outer.Locals()) {
-		cell := Captured(outer, local.Register)
-		if cell != 0 && slices.ContainsFunc(upvalues, func(u engine.Upvalue) bool { return u.ID == cell && u.Name == local.Name }) {
-			return local.Register
+		cell := Identify(Captured(outer, local.Register))
+		for i, u := range upvalues {
+			if u.Name == local.Name && cell.Is(CellOf(inner.Function(), i)) {
+				return local.Register
+			}
 		}
 	}
 	return -1

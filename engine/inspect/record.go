@@ -5,9 +5,12 @@ package inspect
 import (
 	"cmp"
 	"errors"
+	"sync/atomic"
+	"time"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/system"
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
@@ -46,6 +49,12 @@ const BeforeInstruction = engine.OnLine | engine.OnCount | engine.OnInstruction 
 // A State has one alarm. F must not change the State.
 func SetAlarm(s *engine.State, tick uint64, f func()) { machine(s).SetAlarm(tick, f) }
 
+// HastenAlarm has the alarm ring within two ticks. Any goroutine may call it.
+func HastenAlarm(s *engine.State) { machine(s).HastenAlarm() }
+
+// ProcessorTime returns the processor time that the process has used.
+func ProcessorTime() time.Duration { return system.CPUTime() }
+
 // RecorderHooks are called on the State's goroutine, in the middle of an operation.
 type RecorderHooks struct {
 	// Collected is called in each collection, after which a checkpoint is at its smallest.
@@ -53,7 +62,7 @@ type RecorderHooks struct {
 	// Diverged is called before the program is changed in a way that is not logged: by Execute, by an
 	// interrupt, or by the end of its goroutine. No replay leads past that; only a new checkpoint does.
 	Diverged func()
-	// Logged is called each time that the log has grown by a block.
+	// Logged is called each time that the size of the log has changed.
 	Logged func()
 }
 
@@ -66,14 +75,19 @@ type Recorder struct {
 	tail     cursor
 	refusals map[uint64]struct{} // the requests for memory that were refused
 	loads    *vm.Loads
-	overhead int64
+	overhead int64          // of the checkpoints: their lists, and the code that they keep alive
+	chunks   map[*Chunk]int // how often the checkpoints list each
+	hastened atomic.Bool
+	outside  bool // external code has run since it was hastened
 }
 
 type gateRecorder struct{ *Recorder }
 
 func (r gateRecorder) Log(op vm.Op) {
-	before := r.tail.block
-	if r.tail.write(&op); r.tail.block != before {
+	if r.hastened.Load() {
+		r.outside = true
+	}
+	if r.tail.write(&op) {
 		r.hooks.Logged()
 	}
 }
@@ -90,7 +104,7 @@ func NewRecorder(s *engine.State, budget int64, hooks RecorderHooks) (*Recorder,
 	m := machine(s)
 	r := &Recorder{
 		live: m, limit: m.Heap().Limit(), hooks: hooks, store: store,
-		tail: cursor{block: &block{}}, refusals: map[uint64]struct{}{}, loads: vm.NewLoads(),
+		tail: cursor{block: &block{}}, refusals: map[uint64]struct{}{}, loads: vm.NewLoads(), chunks: map[*Chunk]int{},
 	}
 	m.Record(gateRecorder{r})
 	m.ShareLoads(r.loads)
@@ -111,14 +125,30 @@ func (r *Recorder) Close() {
 	r.store.Close()
 }
 
-// Trim gives the system back the memory of the checkpoints that were dropped.
+// Hasten is HastenAlarm for the live State. Any goroutine may call it.
+func (r *Recorder) Hasten() {
+	r.hastened.Store(true)
+	r.live.HastenAlarm()
+}
+
+// Hastened reports whether Hasten was called since it was last asked, and if so whether the State was in external code then.
+func (r *Recorder) Hastened() (hastened, outside bool) {
+	outside, r.outside = r.outside, false
+	return r.hastened.Swap(false), outside
+}
+
+// Spare returns the bytes of dropped checkpoints that are kept for new ones.
+func (r *Recorder) Spare() int64 { return r.store.Spare() }
+
+// Trim gives those back to the system.
 func (r *Recorder) Trim() { r.store.Trim() }
 
 // Size returns the bytes of all checkpoints, and of the log since the oldest of them, which may be nil.
+// It includes the compiled code that they keep alive.
 func (r *Recorder) Size(oldest *Checkpoint) int64 {
 	size := r.store.Size() + r.overhead
 	if oldest != nil {
-		size += r.tail.size - oldest.log.size
+		size += r.tail.end() - oldest.log.block.start
 	}
 	return size
 }
@@ -127,8 +157,13 @@ func (r *Recorder) Size(oldest *Checkpoint) int64 {
 type Checkpoint struct {
 	Moment Moment
 	image  *heap.Image
+	births uint64
+	chunks []*Chunk
 	log    cursor
 }
+
+// Follows reports whether the checkpoint was taken after an object's creation.
+func (c *Checkpoint) Follows(o Object) bool { return o.born() <= c.births }
 
 // Checkpoint copies the live State, from its alarm or an event of OnCall, OnWrite or BeforeInstruction.
 // It shares pages with previous, which may be nil. When the budget
@@ -142,18 +177,32 @@ func (r *Recorder) checkpoint(m *vm.Machine, log cursor, previous *Checkpoint, m
 	if previous != nil {
 		base = previous.image
 	}
-	image := m.Image(r.store, base, makeRoom)
+	image, chunks := m.Image(r.store, base, makeRoom)
 	if image == nil {
 		return nil
 	}
 	r.overhead += image.Overhead()
-	return &Checkpoint{Moment(m.Moment(0)), image, log}
+	for _, chunk := range chunks {
+		if r.chunks[chunk] == 0 {
+			r.overhead += chunk.Size()
+		}
+		r.chunks[chunk]++
+	}
+	return &Checkpoint{Moment(m.Moment(0)), image, m.Heap().Root().Births, chunks, log}
 }
 
 // Drop frees a checkpoint.
 func (r *Recorder) Drop(c *Checkpoint) {
 	r.overhead -= c.image.Overhead()
 	r.store.Drop(c.image)
+	for _, chunk := range c.chunks {
+		r.chunks[chunk]--
+		if r.chunks[chunk] == 0 {
+			r.overhead -= chunk.Size()
+			delete(r.chunks, chunk)
+		}
+	}
+	c.chunks = nil
 	c.log = cursor{}
 }
 
@@ -191,7 +240,10 @@ func (r *Replica) Restore(c *Checkpoint) error {
 }
 
 // Run goes on from a checkpoint until the log ends, or returns the error of a Halt.
-func (r *Replica) Run() error { return r.m.Replay(r.log.read) }
+func (r *Replica) Run() error {
+	defer func() { r.log = cursor{} }() // or it would keep all of the log from there on
+	return r.m.Replay(r.log.read)
+}
 
 // Halt makes Run return err. The replica stays as it is, to be looked at, and so does the event of the
 // watcher that called Halt. It may be called by a watcher, an alarm or a posted function, and does not return.
@@ -204,8 +256,3 @@ func (r *Replica) Checkpoint(previous *Checkpoint, makeRoom func() bool) *Checkp
 
 // Matches reports whether the replica, in an alarm at a checkpoint's moment, is as the State was then.
 func (r *Replica) Matches(c *Checkpoint) bool { return r.recorder.store.Matches(r.m.Heap(), c.image) }
-
-// Writer returns the frame that made the write of an OnWrite event. For a native, which may have returned, it gives the name too.
-func Writer(e *engine.Event) (frame engine.CallInfo, native string) {
-	return engine.CallInfo(details(e).Writer), details(e).Native
-}

@@ -47,6 +47,8 @@ type Options struct {
 	SourceMaps []SourceMap
 	// History is the memory, in bytes, that the recordings of all States may take together. With 0, none is recorded.
 	History int64
+	// Pace says by which clock checkpoints are taken. Only tests need to set it.
+	Pace history.Pace
 	// Standalone hides the native frame under which package standalone runs a script.
 	Standalone bool
 }
@@ -93,7 +95,7 @@ func New(listener Listener) *Debugger {
 // Configure must be called, if at all, before anything else.
 func (d *Debugger) Configure(options Options) {
 	d.options, d.catalog.skip = options, compileSkips(options.SkipFiles)
-	d.budget = history.NewBudget(options.History)
+	d.budget = history.NewBudget(options.History, options.Pace)
 	for _, m := range options.SourceMaps {
 		d.catalog.mapped = append(d.catalog.mapped, m.spelling())
 	}

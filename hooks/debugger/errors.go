@@ -116,7 +116,8 @@ func (l *errorLog) raised(e *engine.Event) bool {
 		l.inFlight = slices.Delete(l.inFlight, 0, 1)
 	}
 	r.thread, r.catcher, l.inFlight = thread.ID(), catcher, append(l.inFlight, r)
-	return !passedOn
+	// A replay may have joined after the error was raised. A wrap's own errors come before its coroutine has run.
+	return !passedOn && !(inspect.IsWrap(frame) && inspect.Tick(thread.State()) != frame.Serial())
 }
 
 func (r *raisedError) record(e *engine.Event, number uint64) {

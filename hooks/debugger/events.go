@@ -17,7 +17,7 @@ type match struct {
 	text    string // what has changed, for a data breakpoint
 }
 
-// judge returns the breakpoints that an event meets, apart from those on variables, before hit counts apply.
+// judge returns the breakpoints that an event meets, apart from those on data, before hit counts apply.
 // The result lasts until the next judging.
 func (t *Target) judge(e *engine.Event) []match {
 	t.matches = t.matches[:0]
@@ -25,12 +25,6 @@ func (t *Target) judge(e *engine.Event) []match {
 	case engine.OnError:
 		if a := t.filterFor(e.Thread()); a != nil {
 			t.consider(a, e, "")
-		}
-	case engine.OnWrite:
-		for _, a := range t.watches {
-			if a.datum.isField(e.Value(0), e.Value(1)) && !same(e.Value(2), e.Value(3)) {
-				t.consider(a, e, a.datum.describeChange(preview(e.Value(2)), e.Value(3)))
-			}
 		}
 	case engine.OnCall:
 		for _, a := range t.functions {
@@ -44,17 +38,6 @@ func (t *Target) judge(e *engine.Event) []match {
 			if a.kind != onData && (a.kind != onFunction || a.entered(frame, code.Proto())) {
 				t.consider(a, e, "")
 			}
-		}
-	}
-	return t.matches
-}
-
-// judgeVariables is judge for the locals and upvalues that the previous instruction may have changed.
-func (t *Target) judgeVariables(e *engine.Event) []match {
-	t.matches = t.matches[:0]
-	for _, a := range t.watches {
-		if now, ok := a.current(t, e.CallInfo()); ok && a.seen.differs(now) {
-			t.consider(a, e, a.datum.describeChange(a.seen.text, now))
 		}
 	}
 	return t.matches
@@ -140,13 +123,7 @@ func (t *Target) notify(e *engine.Event) {
 	case engine.OnCall, engine.OnReturn, engine.OnUnwind:
 		t.follow(e)
 	case engine.OnWrite:
-		if stop := t.act(e, t.judge(e)); stop != nil {
-			code, pc := inspect.WriteSite(e)
-			if current, _ := inspect.Executing(e.CallInfo()); current == code && pc >= 0 && code.Proto() != nil {
-				stop.after = &pc
-			}
-			t.halt(e, stop)
-		}
+		t.written(e)
 	default:
 		t.beforeInstruction(e)
 	}

@@ -36,6 +36,8 @@ func (t *Target) record() {
 		t.d.listener.Warned("cannot record the program: " + err.Error())
 		return
 	}
+	t.output.limit = min(t.d.options.History/outputShare, maxOutputBytes)
+	recording.Charge(t.output.size.Load)
 	t.past = &past{Recording: recording, marks: map[string]*Stop{}}
 }
 
@@ -58,7 +60,7 @@ func (s *Stop) now() *Stop {
 func (s *Stop) again() *Stop {
 	return &Stop{
 		Reason: s.Reason, Text: s.Text, Breakpoints: s.Breakpoints, ExitCode: s.ExitCode,
-		moment: s.moment, early: s.early, after: s.after, trail: s.trail, site: s.site,
+		moment: s.moment, early: s.early, after: s.after, trail: s.trail, site: s.site, named: s.named,
 	}
 }
 
@@ -70,7 +72,7 @@ func (s *Stop) recording() (*past, error) {
 	}
 	p.Settle()
 	switch extent := p.Extent(); {
-	case extent.Empty && extent.Bytes == 0 && s.target.state.MemoryInUse() < extent.Budget/2:
+	case extent.Empty && extent.Whole && s.target.state.MemoryInUse() < extent.Budget/2:
 		return nil, errors.New("nothing has run since the recording began")
 	case extent.Empty:
 		return nil, fmt.Errorf("the program's memory does not fit in the %d MiB that the history may use", extent.Budget>>20)

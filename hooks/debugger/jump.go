@@ -13,7 +13,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/luadbg/luadbg/engine"
-	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/history"
 )
 
@@ -83,19 +82,21 @@ func (s *Stop) jump(to *Stop, kinds engine.Mask) error {
 	return s.depart(func(v *trip) (*Stop, error) { return v.land(to, kinds) })
 }
 
-// jumpToSite stays on the line of an instruction that had just run.
+// jumpToSite lands before the site's instruction has done anything, and shows the line that the answer has named.
 func (s *Stop) jumpToSite(site history.Site) error {
 	if site.Moment.Tick < s.target.past.Extent().Earliest.Tick {
 		return errTooEarly
 	}
 	return s.depart(func(v *trip) (*Stop, error) {
-		landed, err := v.land(&Stop{Reason: Arrived, moment: site.Moment}, history.Landmarks)
-		if err == nil && landed.InThePast() && landed.event.Mask() == engine.OnInstruction {
-			if code, pc := inspect.Executing(landed.frame); code.Proto() == site.Proto && pc != site.PC {
-				landed.after, landed.early = &site.PC, true
-			}
+		start, err := v.Start(v.ctx, site, v.searching)
+		if err != nil {
+			return nil, err
 		}
-		return landed, err
+		to := &Stop{Reason: Arrived, moment: start}
+		if site.Proto != nil {
+			to.named = &site
+		}
+		return v.land(to, history.Landmarks)
 	})
 }
 

@@ -8,17 +8,23 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/luadbg/luadbg/hooks/history"
 )
 
-// Between one and two times keptLines are remembered, each by its start.
+// The latest lines are remembered, each by its start, in a part of the history's memory.
 const (
-	keptLines  = 50_000
-	keptOfLine = 200 // bytes
+	outputShare    = 16 // of the budget, one part in so many
+	maxOutputBytes = 24 << 20
+	keptOfLine     = 200 // bytes
+	lineOverhead   = 64  // bytes
 )
 
 type outputLog struct {
+	limit int64 // 0 if the State is not recorded
+	size  atomic.Int64
+
 	mu    sync.Mutex // a program that is printing can be paused from another goroutine
 	lines []printedLine
 	open  bool // the last line has no end yet
@@ -31,21 +37,40 @@ type printedLine struct {
 
 // Printed notes text that the State's running function is printing. Call it on the State's goroutine.
 func (t *Target) Printed(text []byte) {
-	frame, _ := t.state.Running().CallInfo(0)
 	log := &t.output
+	if log.limit == 0 {
+		return
+	}
+	frame, _ := t.state.Running().CallInfo(0)
 	log.mu.Lock()
 	defer log.mu.Unlock()
 	for line := range bytes.Lines(text) {
-		if len(log.lines) >= 2*keptLines {
-			log.lines = slices.Delete(log.lines, 0, keptLines)
+		if log.size.Load() > log.limit {
+			log.dropOlderHalf()
 		}
-		if !log.open {
-			log.lines = append(log.lines, printedLine{})
-		}
-		last := &log.lines[len(log.lines)-1]
-		last.text, last.call = append(last.text, line[:min(len(line), keptOfLine-len(last.text))]...), frame.Serial()
-		log.open = line[len(line)-1] != '\n'
+		log.add(line, frame.Serial())
 	}
+}
+
+func (log *outputLog) add(text []byte, call uint64) {
+	if !log.open {
+		log.lines = append(log.lines, printedLine{})
+		log.size.Add(lineOverhead)
+	}
+	log.open = text[len(text)-1] != '\n'
+	last := &log.lines[len(log.lines)-1]
+	kept := text[:min(len(text), keptOfLine-len(last.text))]
+	last.text = append(last.text, kept...)
+	last.call = call
+	log.size.Add(int64(len(kept)))
+}
+
+func (log *outputLog) dropOlderHalf() {
+	half := len(log.lines) / 2
+	for _, line := range log.lines[:half] {
+		log.size.Add(-int64(lineOverhead + len(line.text)))
+	}
+	log.lines = slices.Delete(log.lines, 0, half)
 }
 
 // GoToOutput goes back to the call that printed the last line with some text, after passing over skip such lines.

@@ -118,16 +118,10 @@ func (v *trip) back(start *Stop, legs []leg) (*Stop, error) {
 
 // waitingSince returns when the leg's frame made the call that it is in, provided that no breakpoint lies since then.
 func (l leg) waitingSince(replica *engine.State, quietUntil history.Moment) history.Moment {
-	since := never
-	if frame, ok := l.frame.In(replica); ok && inspect.Now(replica).Before(quietUntil) {
-		for callee := range frame.Thread().CallStack() {
-			if callee.Serial() <= frame.Serial() {
-				break
-			}
-			since = history.Moment{Tick: callee.Serial()}
-		}
+	if !inspect.Now(replica).Before(quietUntil) {
+		return never
 	}
-	return since
+	return history.WaitingSince(replica, l.frame)
 }
 
 // probe reports each stop before start, with a trail to the one before it, which saves the next step back its search.

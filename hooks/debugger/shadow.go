@@ -54,6 +54,8 @@ func (t *Target) overhears(e *engine.Event) bool {
 		t.errors.raised(e)
 	case engine.OnCatch:
 		t.errors.caught(e)
+	case engine.OnWrite:
+		t.afterWrite(e)
 	default:
 		t.observe(e.CallInfo())
 	}

@@ -68,6 +68,9 @@ func (s *Stop) Describe(f Frame) FrameInfo {
 	code, pc := inspect.Executing(f.CallInfo)
 	if p := code.Proto(); p != nil {
 		info.Location, info.Address = s.shownAt(f.CallInfo), s.d.addressOf(p, pc)
+		if s.named != nil && s.named.Proto == p && f.CallInfo == s.Frame() {
+			info.Location = s.d.startOf(*s.named)
+		}
 		if s.raised != nil && f.CallInfo == s.Frame() {
 			if failed, _ := s.d.rangeOf(p, pc); failed.EndLine >= info.Location.Line {
 				info.Location.EndLine, info.Location.EndColumn = failed.EndLine, failed.EndColumn

@@ -36,10 +36,11 @@ type Stop struct {
 	ExitCode    int    // if it has Ended
 
 	moment history.Moment
-	early  bool      // it is about what the last instruction did, and another stop can follow before the next
-	after  *int      // the instruction that the frame has just done, if the stop is about that
-	trail  *footstep // if a step has led here
-	site   int       // which of the instruction's sites it is about; a jump can do the work of several statements
+	early  bool          // it is about what the last instruction did, and another stop can follow before the next
+	after  *int          // the instruction that the frame has just done, if the stop is about that
+	trail  *footstep     // if a step has led here
+	site   int           // which of the instruction's sites it is about; a jump can do the work of several statements
+	named  *history.Site // the entry of an answer that the user has gone to
 
 	d       *Debugger
 	target  *Target       // the live one
@@ -71,7 +72,14 @@ func (t *Target) halt(e *engine.Event, s *Stop) {
 		t.replay.arrive(e, s)
 		return
 	}
-	if s == nil || !t.takeTurn(e, s) {
+	if s == nil {
+		return
+	}
+	if past := t.past; past != nil {
+		past.Stopped()
+		defer past.Resumed()
+	}
+	if !t.takeTurn(e, s) {
 		return
 	}
 	defer t.endTurn()

@@ -45,6 +45,7 @@ type Target struct {
 	filters   map[string]*armed
 	traps     map[site][]*armed
 	pruneAt   int
+	joined    bool // the program has joined upvalues, so any function may assign to a watched variable
 
 	step     *step
 	returned returned
@@ -140,11 +141,6 @@ func (t *Target) Unbind() {
 	}
 	t.d.mu.Lock()
 	defer t.d.mu.Unlock()
-	for _, datum := range t.d.data {
-		if datum.state == t.state {
-			drop(datum.alive)
-		}
-	}
 	t.d.targets = slices.DeleteFunc(t.d.targets, func(other *Target) bool { return other == t })
 }
 
@@ -153,9 +149,7 @@ func (t *Target) StopOnEntry() { t.begin(&step{entering: true, anywhere: true, r
 
 func (a *armed) release() {
 	drop(a.value)
-	drop(a.seen.value)
-	drop(a.table)
-	drop(a.captured)
+	a.sight.release()
 }
 
 func drop(w *inspect.Weak) {
@@ -184,7 +178,7 @@ func (t *Target) rebind() {
 		inspect.SetBreakpoint(t.watcher, at.code, at.pc, false)
 	}
 	clear(t.traps)
-	t.watchTables(false)
+	t.joined = inspect.HasJoinedUpvalues(t.live().state)
 
 	t.d.mu.Lock()
 	t.arm()
@@ -196,7 +190,7 @@ func (t *Target) rebind() {
 		}
 	}
 	t.d.mu.Unlock()
-	t.watchTables(true)
+	t.watchData()
 	t.d.announce(changed)
 	t.lookUpFunctions()
 }
@@ -261,7 +255,7 @@ func (t *Target) patch(code inspect.Code, lines lineTraps) (verified []*Breakpoi
 		if a.expired && t.replay == nil {
 			continue
 		}
-		for pc := range a.datum.checkpoints(p) {
+		for pc := range a.datum.traps(p, t.joined) {
 			t.trap(site{code, pc}, a)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/hooks/history"
 	"github.com/luadbg/luadbg/hooks/trace"
 )
 
@@ -59,6 +61,22 @@ func (t *Tracing) run(_ context.Context, call Invocation) (string, error) {
 	}
 	t.detach = t.tracer.Attach(call.Stop.target.state, "").Detach
 	return "Tracing calls to " + cmp.Or(path, "standard error") + ".", nil
+}
+
+// follow traces a replay too, if tracing is on. The result ends that, and does not touch the replica.
+func (t *Tracing) follow(replica *engine.State, from history.Moment) (end func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.tracer == nil {
+		return func() {}
+	}
+	return t.tracer.AttachReplay(replica, from)
+}
+
+func (t *Tracing) isOn() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.tracer != nil
 }
 
 // flush shows what has led to a stop. A failure to write is kept for Close.

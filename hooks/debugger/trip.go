@@ -24,7 +24,8 @@ type trip struct {
 	ctx     context.Context //nolint:containedctx // ends when the user interrupts the trip
 	target  *Target
 	present *Stop
-	reached *Stop // where it ends if it is interrupted
+	start   *Stop
+	reached history.Moment // nothing that would have stopped the trip lies between the start and this
 	route   func(*trip) (*Stop, error)
 	step    *step // what is left to do, if it runs past the present
 }
@@ -37,7 +38,7 @@ func (s *Stop) depart(route func(*trip) (*Stop, error)) error {
 		return err
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
-	s.trip = &trip{past: p, ctx: ctx, target: s.target, present: s.now(), reached: s.again(), route: route}
+	s.trip = &trip{past: p, ctx: ctx, target: s.target, present: s.now(), start: s.again(), reached: s.moment, route: route}
 	s.d.mu.Lock()
 	defer s.d.mu.Unlock()
 	if s.d.interrupt = cancel; s.d.detached.Load() {
@@ -51,10 +52,14 @@ func (s *Stop) depart(route func(*trip) (*Stop, error)) error {
 func (v *trip) make() *Stop {
 	t, d := v.target, v.target.d
 	t.sync()
-	next, err := v.route(v)
+	var next *Stop
+	err := v.traceVariables()
+	if err == nil {
+		next, err = v.route(v)
+	}
+	interrupted := v.ctx.Err() != nil
 	if errors.Is(err, errInterrupted) && !d.detached.Load() {
-		v.reached.Reason, v.reached.Text, v.reached.Breakpoints = Paused, "", nil
-		next, err = v.land(v.reached, history.Landmarks)
+		next, err = v.pause()
 	}
 	if err != nil && !d.detached.Load() {
 		d.listener.Warned("cannot show the past: " + err.Error())
@@ -67,7 +72,7 @@ func (v *trip) make() *Stop {
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if next == nil && v.ctx.Err() != nil { // the pause came too late for the trip
+	if next == nil && (interrupted || v.ctx.Err() != nil) { // the pause came too late for the trip
 		d.pausing.Store(true)
 		inspect.Pause(t.watcher)
 	}
@@ -76,8 +81,42 @@ func (v *trip) make() *Stop {
 	return next
 }
 
+// pause ends an interrupted trip where that takes no long replay: at a checkpoint on its way, or else at its start.
+func (v *trip) pause() (*Stop, error) {
+	v.ctx = context.WithoutCancel(v.ctx)
+	to := v.start
+	if moment, found := v.Nearest(v.start.moment, v.reached); found {
+		to = &Stop{moment: moment}
+	}
+	to.Reason, to.Text, to.Breakpoints = Paused, "", nil
+	return v.land(to, history.Landmarks)
+}
+
+// traceVariables lets each watched variable be followed for all its life, as a local and as a cell.
+func (v *trip) traceVariables() error {
+	t := v.target
+	for _, a := range t.watches {
+		variable := a.datum.variable
+		if variable == nil || variable.traced {
+			continue
+		}
+		if err := variable.trace(v.ctx, v.Recording, v.end(), v.searching); err != nil {
+			return err
+		}
+		a.find(t)
+		t.stale = true
+	}
+	t.sync()
+	return nil
+}
+
+// progress is for a search that the trip could stop in.
 func (v *trip) progress(reached history.Moment, share float64) {
-	v.reached = &Stop{moment: reached}
+	v.reached = reached
+	v.searching(reached, share)
+}
+
+func (v *trip) searching(_ history.Moment, share float64) {
 	v.target.d.listener.Searching(math.Nextafter(share, 0))
 }
 
@@ -109,9 +148,9 @@ type sighting struct {
 }
 
 // visit replays from a moment until probe's watchers report a stop, and shows that. It returns nil if none does.
-func (v *trip) visit(ctx context.Context, from history.Moment, lead uint64, probe func(shadow *Target, arrive func(*engine.Event, *Stop))) (*Stop, error) {
+func (v *trip) visit(from history.Moment, lead uint64, probe func(shadow *Target, arrive func(*engine.Event, *Stop))) (*Stop, error) {
 	var shadow *Target
-	hit, found, err := history.Visit(ctx, v.Recording, history.Search[sighting]{
+	hit, found, err := history.Visit(v.ctx, v.Recording, history.Search[sighting]{
 		From: from, Until: v.end(), Lead: lead,
 		Prepare: func(replica *engine.State) {
 			before := shadow
@@ -138,8 +177,12 @@ func (v *trip) visit(ctx context.Context, from history.Moment, lead uint64, prob
 		}
 		return v.home(s), nil
 	}
-	if since := handledSince(e.Thread()); since < from.Tick-min(from.Tick, lead) && lead == errorLead {
-		return v.landWithLead(s, e.Mask(), s.moment.Tick-since+2*errorLead)
+	since := handledSince(e.Thread())
+	if e.Mask()&(engine.OnError|engine.OnUnwind|engine.OnCatch) != 0 {
+		since = min(since, s.moment.Tick)
+	}
+	if lead == 0 && since < from.Tick+errorLead { // the shadow has joined too late to know what led to the error
+		return v.landWithLead(s, e.Mask(), s.moment.Tick-min(since, s.moment.Tick)+errorLead)
 	}
 	if s.Reason == AtError && e.Mask() != engine.OnError {
 		s.Reason = Arrived
@@ -160,9 +203,9 @@ func handledSince(thread *engine.Thread) uint64 {
 	return since
 }
 
-// land shows a stop at the first event of some kinds from its moment on. It cannot be interrupted, as it ends trips that were.
+// land shows a stop at the first event of some kinds from its moment on.
 func (v *trip) land(s *Stop, kinds engine.Mask) (*Stop, error) {
-	return v.landWithLead(s, kinds, errorLead)
+	return v.landWithLead(s, kinds, 0)
 }
 
 func (v *trip) landWithLead(s *Stop, kinds engine.Mask, lead uint64) (*Stop, error) {
@@ -176,7 +219,14 @@ func (v *trip) landWithLead(s *Stop, kinds engine.Mask, lead uint64) (*Stop, err
 	if isWrite { // a native makes it a tick before it is told
 		from = history.Moment{Tick: from.Tick - 1}
 	}
-	landed, err := v.visit(context.WithoutCancel(v.ctx), from, lead, func(shadow *Target, arrive func(*engine.Event, *Stop)) {
+	landed, err := v.visit(from, lead, func(shadow *Target, arrive func(*engine.Event, *Stop)) {
+		if isWrite {
+			shadow.engage(replay{from: s.moment, backward: true, arrive: func(e *engine.Event, _ *Stop) {
+				if e.Mask() == engine.OnWrite {
+					arrive(e, s.again())
+				}
+			}}, nil)
+		}
 		w := shadow.state.Watch(kinds&history.Landmarks, func(e *engine.Event) {
 			if inspect.MomentOf(e).Before(s.moment) {
 				return
@@ -188,11 +238,6 @@ func (v *trip) landWithLead(s *Stop, kinds engine.Mask, lead uint64) (*Stop, err
 			arrive(e, s)
 		})
 		inspect.SeeHooks(w)
-		for _, a := range v.target.watches {
-			if isWrite {
-				a.datum.watchTable(w, shadow.state)
-			}
-		}
 	})
 	if landed == nil && err == nil {
 		landed = v.home(s)
@@ -206,14 +251,19 @@ func (v *trip) forward(start *Stop, st *step) (*Stop, error) {
 	if !start.early {
 		from = from.Next()
 	}
-	if quiet := v.target.quietUntil(); st == nil && from.Before(quiet) {
+	tracing := &v.target.d.tracing
+	if quiet := v.target.quietUntil(); st == nil && from.Before(quiet) && !tracing.isOn() {
 		from = quiet
 	}
 	var next *Stop
 	var err error
 	var last *Target
 	if from.Before(v.end()) {
-		next, err = v.visit(v.ctx, from, errorLead, func(shadow *Target, arrive func(*engine.Event, *Stop)) {
+		endTrace := func() {}
+		defer func() { endTrace() }()
+		next, err = v.visit(from, 0, func(shadow *Target, arrive func(*engine.Event, *Stop)) {
+			endTrace()
+			endTrace = tracing.follow(shadow.state, start.moment)
 			if last != nil {
 				st = last.step
 			}

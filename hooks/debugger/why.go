@@ -69,7 +69,8 @@ func (s *Stop) subjectOf(ctx context.Context, q Question) (history.Subject, erro
 			p.key, err = s.lookAt(ctx, inspect.Scope{}, quote(p.field))
 		}
 		subject, notStored := at.Field(p.label, p.table, p.key)
-		return subject, errors.Join(err, notStored)
+		way := routeTo(p)
+		return subject.Along(way.root, way.keys, way.names), errors.Join(err, notStored)
 	case p.frame.Valid():
 		return at.Variable(p.frame, p.variable)
 	default:
@@ -133,11 +134,24 @@ func (s *Stop) ask(ctx context.Context, q Question, find func(*past, history.Sub
 func (s *Stop) list(answer *Answer, site history.Site, note, value string) {
 	entry := AnswerEntry{Function: printable(site.Function), Text: site.Text, Note: note, Value: value}
 	if site.Proto != nil {
-		if entry.Location, _ = s.d.rangeOf(site.Proto, site.PC); entry.Location.Line == 0 {
-			entry.Location = s.d.lineOf(site.Proto, site.PC)
-		}
+		entry.Location = s.d.rangeOfSite(site)
 	}
 	answer.Entries, s.target.past.listed = append(answer.Entries, entry), append(s.target.past.listed, site)
+}
+
+// rangeOfSite returns the site's expression or, in code that has no text, its line.
+func (d *Debugger) rangeOfSite(site history.Site) Location {
+	at, _ := d.rangeOf(site.Proto, site.PC)
+	if at.Line == 0 {
+		return d.lineOf(site.Proto, site.PC)
+	}
+	return at
+}
+
+func (d *Debugger) startOf(site history.Site) Location {
+	at := d.rangeOfSite(site)
+	at.EndLine, at.EndColumn = 0, 0
+	return at
 }
 
 // Why follows a value back to where it was made.

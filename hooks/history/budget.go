@@ -8,25 +8,41 @@ import (
 	"sync"
 
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/hooks/clock"
 )
+
+// A Pace decides where checkpoints fall. The zero Pace goes by the real time.
+type Pace struct {
+	// Clock measures the running time, by which checkpoints are taken and thinned.
+	Clock clock.Clock
+	// Glance returns the number of ticks until the next look at the Clock.
+	Glance func() uint64
+}
 
 // A Budget is the memory of any number of Recordings together. Any goroutine may use it.
 type Budget struct {
-	total int64
+	Pace
+	Bytes int64
 
 	mu        sync.Mutex
-	sizes     map[*Recording]int64 // of those that have a history, short of up to one block of log
+	sizes     map[*Recording]int64 // of those that have a history
 	used      int64
 	shrinking *Recording // it has been asked to give way
 }
 
-// NewBudget returns one of so many bytes, or of DefaultBudget for 0.
-func NewBudget(bytes int64) *Budget {
-	return &Budget{total: cmp.Or(bytes, DefaultBudget), sizes: map[*Recording]int64{}}
+// NewBudget returns one that has no recordings yet. With 0 bytes it has the DefaultBudget.
+func NewBudget(bytes int64, pace Pace) *Budget {
+	pace.Clock = cmp.Or(pace.Clock, clock.System)
+	if pace.Glance == nil {
+		pace.Glance = func() uint64 { return glanceTicks }
+	}
+	return &Budget{Pace: pace, Bytes: cmp.Or(bytes, DefaultBudget), sizes: map[*Recording]int64{}}
 }
 
 // Record starts to record a State, within a budget of its own.
-func Record(s *engine.State, budget int64) (*Recording, error) { return NewBudget(budget).Record(s) }
+func Record(s *engine.State, bytes int64) (*Recording, error) {
+	return NewBudget(bytes, Pace{}).Record(s)
+}
 
 // account notes a recording's size, and returns how large it may be.
 func (b *Budget) account(r *Recording, size int64) (allowance int64) {
@@ -34,14 +50,14 @@ func (b *Budget) account(r *Recording, size int64) (allowance int64) {
 	defer b.mu.Unlock()
 	b.used += size - b.sizes[r]
 	b.sizes[r] = size
-	share := b.total / int64(len(b.sizes))
+	share := b.Bytes / int64(len(b.sizes))
 	if size == 0 {
 		delete(b.sizes, r)
 	}
 	if b.shrinking == r {
 		b.shrinking = nil
 	}
-	if b.used > b.total && b.shrinking == nil {
+	if b.used > b.Bytes && b.shrinking == nil {
 		largest, most := r, share
 		for other, size := range b.sizes {
 			if size > most {
@@ -53,10 +69,26 @@ func (b *Budget) account(r *Recording, size int64) (allowance int64) {
 			largest.live.Post(largest.giveWay)
 		}
 	}
-	return max(b.total-(b.used-size), share)
+	return max(b.Bytes-(b.used-size), share)
 }
 
 func (r *Recording) account() { r.budget = r.shared.account(r, r.size()) }
+
+// Charge counts against the budget what the recording's user keeps beside it.
+func (r *Recording) Charge(bytes func() int64) { r.charged = bytes }
+
+// noteGrowth keeps to the budget also while no Lua code runs, as when a host fills a large table.
+func (r *Recording) noteGrowth() {
+	r.account()
+	if r.size() > r.budget {
+		r.fit()
+		for r.size() > r.budget && r.dropOldest(nil) {
+		}
+		r.account()
+		r.due = 0 // only a new checkpoint lets more of the log go
+	}
+	r.glanceIn(1)
+}
 
 // giveWay returns to the system what is over the recording's allowance.
 func (r *Recording) giveWay() {
@@ -73,6 +105,9 @@ func (r *Recording) giveWay() {
 func (r *Recording) fit() {
 	for last := r.last(); r.size() > r.budget/8*7 && (r.thin(last, maxGap) || r.dropOldest(last)); {
 	}
-	for r.budget < r.shared.total && r.size() > r.budget && r.dropOldest(nil) {
+	for r.budget < r.shared.Bytes && r.size() > r.budget && r.dropOldest(nil) {
+	}
+	if r.size()+r.recorder.Spare() > r.budget {
+		r.recorder.Trim()
 	}
 }

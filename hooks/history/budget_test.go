@@ -11,8 +11,7 @@ import (
 
 func TestAnIdleStateGivesWayToOthers(t *testing.T) {
 	const total, count = 16 << 20, 6
-	const untold = count * 80 << 10 // each log's last block
-	budget := history.NewBudget(total)
+	budget := history.NewBudget(total, history.Pace{})
 	var extents []func() history.Extent
 	for range count {
 		state, err := engine.New(engine.Options{})
@@ -45,7 +44,7 @@ func TestAnIdleStateGivesWayToOthers(t *testing.T) {
 		for _, extent := range extents {
 			used += extent().Bytes
 		}
-		if used <= total+untold {
+		if used <= total {
 			break
 		} else if time.Now().After(deadline) {
 			t.Fatalf("together they use %d bytes", used)

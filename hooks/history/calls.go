@@ -195,7 +195,7 @@ func (t *trail) nativeResult(e *engine.Event, name string, n int) (lead, error) 
 		arguments[i] = call.Value(i)
 	}
 	before := inspect.MomentOf(call)
-	switch first, isIndex := call.Value(0).Integer(); {
+	switch first, isIndex := inspect.ToInteger(call.Value(0)); {
 	case name == "select" && isIndex && first < 0:
 		return &argumentLead{frame: frame, n: len(arguments) + int(first) + n, callee: name}, nil
 	case name == "select" && isIndex && n < results:
@@ -207,7 +207,7 @@ func (t *trail) nativeResult(e *engine.Event, name string, n int) (lead, error) 
 	case n == 1 && (name == "ipairs" || name == "pairs" && call.Value(0).Metatable().Field("__pairs").Type() <= engine.TypeNil):
 		return &argumentLead{frame: frame, callee: name}, nil
 	case name == "rawget":
-		return new(rawField(call.Value(0), call.Value(1), before)), nil
+		return rawField(call.Value(0), inspect.KeyOf(call.Value(1)), preview(call.Value(1)), before), nil
 	case name == "next", name == "ipairs iterator":
 		return t.iteration(call.CallInfo().Function(), call.Value(0), call.Value(1), n, before)
 	case name == "table.unpack" || name == "table.remove":

@@ -46,7 +46,7 @@ func (s Stop) Culprit() (Subject, error) {
 	if i := slices.IndexFunc(operands, func(o inspect.Operand) bool { return o.In(c).Type() == engine.TypeNil }); i >= 0 {
 		o = operands[i]
 	}
-	return Subject{cmp.Or(operandName(p, c.PC(), o), "the operand"), preview(o.In(c)), s.operand(c, o)}, nil
+	return subjectOf(cmp.Or(operandName(p, c.PC(), o), "the operand"), o.In(c), s.operand(c, o)), nil
 }
 
 func operandName(p *inspect.Proto, pc int, o inspect.Operand) string {
@@ -76,7 +76,7 @@ func (s Stop) culpritArgument(c engine.CallInfo) (Subject, error) {
 	case element != nil:
 		index, _ := strconv.ParseInt(element[1], 10, 64)
 		list := c.Register(0)
-		return Subject{fmt.Sprintf("element %d of the list", index), preview(list.Index(index)), elementLead(list, index, s.Moment)}, nil
+		return subjectOf(fmt.Sprintf("element %d of the list", index), list.Index(index), elementLead(list, index, s.Moment)), nil
 	case badArithmetic.MatchString(message):
 		if inspect.IsNumeric(c.Register(0)) {
 			n = 1
@@ -84,7 +84,8 @@ func (s Stop) culpritArgument(c engine.CallInfo) (Subject, error) {
 	default:
 		return Subject{}, errNoCulprit
 	}
-	subject := Subject{fmt.Sprintf("argument #%d of %s", n+1, name), "missing", &argumentLead{frame: inspect.IdentifyFrame(c), n: n, callee: name}}
+	missing := &argumentLead{frame: inspect.IdentifyFrame(c), n: n, callee: name}
+	subject := Subject{Name: fmt.Sprintf("argument #%d of %s", n+1, name), Value: "missing", lead: missing}
 	if v := c.Register(n); v.Type() != engine.TypeNone {
 		subject.Value = preview(v)
 	}

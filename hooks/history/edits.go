@@ -21,15 +21,17 @@ func (l *registerLead) read(s *engine.State) engine.Value {
 	return frame.Register(l.register)
 }
 
-func (l *upvalueLead) read(s *engine.State) engine.Value { return inspect.CapturedValue(s, l.id) }
+func (l *cellLead) read(s *engine.State) engine.Value { return inspect.Content(l.cell.In(s)) }
 
-func (l *fieldLead) read(s *engine.State) engine.Value {
-	for k, v := range l.table.In(s).Entries() {
-		if l.key.Matches(k) {
-			return v
-		}
-	}
-	return engine.Value{}
+// A reading's content is the same if its value is. A key would take 1 for 1.0.
+type content struct {
+	inspect.Key
+	isFloat bool
+}
+
+func contentOf(v engine.Value) content {
+	_, isFloat := v.Float()
+	return content{inspect.KeyOf(v), isFloat}
 }
 
 // edits returns up to limit of those that changed a place after one moment and up to another, the latest first.
@@ -50,10 +52,10 @@ func (r *Recording) edits(ctx context.Context, read reading, after, until Moment
 			return nil, err
 		}
 		state := r.search.State()
-		old, edit := inspect.KeyOf(read(state)), Write{Site: Site{Moment: gap}, Note: editNote}
+		old, edit := contentOf(read(state)), Write{Site: Site{Moment: gap}, Note: editNote}
 		for c := range state.Running().CallStack() {
 			if p := protoOf(c); p != nil {
-				edit.Site = siteOf(p, c.PC(), gap)
+				edit.Site = siteOf(inspect.FrameID{}, p, c.PC(), gap)
 				break
 			}
 		}
@@ -62,10 +64,8 @@ func (r *Recording) edits(ctx context.Context, read reading, after, until Moment
 		} else if err := r.search.Restore(next.Checkpoint); err != nil {
 			return nil, err
 		}
-		if now := read(state); inspect.KeyOf(now) != old {
-			if edit.Value = "nil"; now.Type() != engine.TypeNone {
-				edit.Value = preview(now)
-			}
+		if now := read(state); contentOf(now) != old {
+			edit.Value = previewOrNil(now)
 			edits = append(edits, edit)
 		}
 	}

@@ -1,65 +1,82 @@
 package history
 
-// This file finds the writes of a table's field.
+// This file follows the value of a table's field, which may be inherited or absent.
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 )
 
-// A fieldLead is one key of one table.
+// A fieldLead is one key of one object.
 type fieldLead struct {
-	table  inspect.TableID
-	key    inspect.Key
-	label  string
+	path
+	label  string // of the key
 	before Moment
+
+	// inherited is the same key in the table that has it, if that is not the object.
+	inherited *fieldLead
 
 	absent    bool
 	global    bool
 	hint      string      // at what the program may have meant by an absent key
-	fallbacks []fieldLead // other places whose clearing would explain that: inherited fields, and __index
+	fallbacks []fieldLead // other places whose history would explain that: the inherited tables, and __index
 }
 
-func rawField(table, k engine.Value, before Moment) fieldLead {
-	return fieldLead{
-		table: inspect.IdentifyTable(table), key: inspect.KeyOf(k), label: preview(k), before: before,
-		absent: table.Get(k).Type() == engine.TypeNil,
+func rawField(table engine.Value, key inspect.Key, label string, before Moment) *fieldLead {
+	return &fieldLead{
+		path:  path{root: inspect.Identify(table), keys: []inspect.Key{key}, raw: true},
+		label: label, before: before, absent: key.In(table).Type() <= engine.TypeNil,
 	}
 }
 
-// fieldOf returns the table that object[k] comes from, or nil if that takes a function, and the value.
-func fieldOf(object, k engine.Value, before Moment) (*fieldLead, engine.Value) {
-	const maxChain = 100
-	var tables []engine.Value
-	var places []fieldLead
-	for range maxChain {
-		if object.Type() == engine.TypeTable {
-			if places = append(places, rawField(object, k, before)); !places[len(places)-1].absent {
-				return &places[len(places)-1], object.Get(k)
-			}
-			tables = append(tables, object)
-		}
-		if object = object.Metatable().Field("__index"); object.Type() <= engine.TypeNil || object.Type() == engine.TypeFunction {
-			break
-		}
-	}
-	if len(tables) == 0 || object.Type() == engine.TypeFunction {
+// fieldOf returns where object[key] comes from, or nil if that takes a function or no table has a say, and the value.
+func fieldOf(object engine.Value, key inspect.Key, label string, before Moment) (*fieldLead, engine.Value) {
+	found := Look(object, []inspect.Key{key})
+	if found.Computed || len(found.Chain) == 0 {
 		return nil, engine.Value{}
 	}
-	l := &places[0]
-	l.global, l.hint, l.fallbacks = tables[0].Field("_G").Equal(tables[0]), hintFor(tables, k), places[1:]
-	if last := tables[len(tables)-1].Metatable(); last.Type() == engine.TypeTable {
-		l.fallbacks = append(l.fallbacks, fieldLead{
-			table: inspect.IdentifyTable(last), key: inspect.StringKey("__index"), label: `"__index" of its metatable`, before: before, absent: true,
-		})
+	asked := func(table engine.Value) *fieldLead {
+		l := rawField(table, key, label, before)
+		l.raw = false
+		return l
 	}
-	return l, tables[0].Get(k)
+	first, last := found.Chain[0], found.Chain[len(found.Chain)-1]
+	if found.Value.Type() != engine.TypeNone {
+		holder := rawField(last, key, label, before)
+		if len(found.Chain) == 1 {
+			return holder, found.Value
+		}
+		l := asked(first)
+		l.absent, l.inherited = false, holder
+		return l, found.Value
+	}
+
+	l := asked(first)
+	l.global = first.Field("_G").Equal(first)
+	for _, table := range found.Chain[1:] {
+		l.fallbacks = append(l.fallbacks, *asked(table))
+	}
+	if metatable := last.Metatable(); metatable.Type() == engine.TypeTable {
+		l.fallbacks = append(l.fallbacks, *rawField(metatable, indexKey, `"__index" of its metatable`, before))
+	}
+	return l, key.In(first)
+}
+
+// fieldNamed is fieldOf for a key that the program has, which it may have misspelt.
+func fieldNamed(object, k engine.Value, before Moment) (*fieldLead, engine.Value) {
+	key := inspect.KeyOf(k)
+	l, value := fieldOf(object, key, preview(k), before)
+	if l != nil && l.absent {
+		l.hint = hintFor(Look(object, l.keys).Chain, k)
+	}
+	return l, value
 }
 
 func (t *trail) field(object, k engine.Value, before Moment) (lead, error) {
-	if l, _ := fieldOf(object, k, before); l != nil {
+	if l, _ := fieldNamed(object, k, before); l != nil {
 		return l, nil
 	}
 	return t.end("it came from an __index function")
@@ -78,45 +95,35 @@ func (t *trail) iteration(iterator, table, previous engine.Value, n int, before 
 	return t.end("the iterator gave no such value")
 }
 
-// A fieldWrite is a write of the field, or the creation of its table.
+// A fieldWrite is a write that decided the field's value, or the creation of its object.
 type fieldWrite struct {
-	birth  bool
-	proto  *inspect.Proto // nil if no Lua code was running
-	pc     int
-	writer inspect.FrameID
-	native string
+	pathEvent
 	stored inspect.Operand
 	isNil  bool
 	value  inspect.Key // set only for table.sort
 }
 
-func (l *fieldLead) watch(s *engine.State, written func(*engine.Event, fieldWrite)) {
-	watcher := s.Watch(0, func(e *engine.Event) {
-		birth := e.Value(1).Type() == engine.TypeNil
-		if !birth && !l.key.Matches(e.Value(1)) {
-			return
-		}
-		code, pc := inspect.WriteSite(e)
-		writer, native := inspect.Writer(e)
-		w := fieldWrite{
-			birth: birth, proto: code.Proto(), pc: pc, writer: inspect.IdentifyFrame(writer), native: native,
-			isNil: e.Value(3).Type() == engine.TypeNil,
-		}
-		if native == "table.sort" {
-			w.value = inspect.KeyOf(e.Value(3))
-		}
-		if w.proto != nil {
-			w.stored = inspect.Stored(w.proto, pc, e.Value(1))
-		}
-		written(e, w)
-	})
-	if !inspect.WatchTable(watcher, l.table.In(s), true) {
-		inspect.AwaitTable(watcher, l.table)
-	}
-}
+func (w fieldWrite) isBirth() bool { return w.Kind == inspect.CreatedObject }
 
+// lastWrite passes over what the collector does: that an entry is gone which was last stored says as much.
 func (l *fieldLead) lastWrite(t *trail) (Hit[fieldWrite], bool, error) {
-	return FindLast(t.ctx, t.recording, Search[fieldWrite]{Until: l.before, Probe: l.watch, Progress: t.progress})
+	probe := func(s *engine.State, report func(*engine.Event, fieldWrite)) {
+		l.watch(s, func(e *engine.Event, event pathEvent, found Lookup) {
+			w := fieldWrite{pathEvent: event, isNil: e.Value(3).Type() == engine.TypeNil}
+			decides := w.direct && (!w.after.hasValue() || found.holder().Equal(e.Value(0)))
+			if !decides && !w.isBirth() && (!w.changed() || w.Kind == inspect.ClearedEntries) {
+				return
+			}
+			if w.Native == "table.sort" {
+				w.value = inspect.KeyOf(e.Value(3))
+			}
+			if w.Proto != nil && w.Kind == inspect.WroteEntry {
+				w.stored = inspect.Stored(w.Proto, w.PC, e.Value(1))
+			}
+			report(e, w)
+		})
+	}
+	return FindLast(t.ctx, t.recording, Search[fieldWrite]{Until: l.before, Probe: probe, Progress: t.progress})
 }
 
 func (l *fieldLead) follow(t *trail) (lead, error) {
@@ -127,68 +134,136 @@ func (l *fieldLead) follow(t *trail) (lead, error) {
 	if edited, err := t.edited(l.read, hit.Moment, l.before); edited || err != nil {
 		return nil, err
 	}
-	if !l.absent || found && !hit.Value.birth {
-		return l.written(t, hit, found)
+	wasWritten := found && !hit.Value.isBirth()
+	switch {
+	case l.absent && wasWritten:
+		return l.lost(t, hit)
+	case l.absent:
+		return l.neverSet(t, hit, found)
+	case l.inherited != nil:
+		return l.inherit(t, hit, wasWritten)
+	case !found:
+		return t.endOfHistory()
 	}
-	for _, other := range l.fallbacks {
-		if hit, found, err := other.lastWrite(t); err != nil {
-			return nil, err
-		} else if found && !hit.Value.birth {
-			return other.written(t, hit, found)
-		}
-	}
-	t.passWrite(hit, "the table was created")
-	return t.end("%s", l.neverSet(found || t.recording.Extent().Whole))
+	return l.written(t, hit)
 }
 
 func (t *trail) passWrite(hit Hit[fieldWrite], note string) {
-	if w := hit.Value; w.proto != nil && w.native != "" {
-		t.add(inspect.FrameID{}, siteOf(w.proto, w.pc, hit.Moment), note)
-	} else if w.proto != nil {
-		t.add(w.writer, siteOf(w.proto, w.pc, hit.Moment), note)
-	}
-}
-
-// written follows the value of the field's last write.
-func (l *fieldLead) written(t *trail, hit Hit[fieldWrite], found bool) (lead, error) {
 	w := hit.Value
-	index, isElement := l.key.Integer()
-	switch {
-	case !found:
-		return t.endOfHistory()
-	case w.birth && (w.native != "table.pack" || !isElement):
-		t.passWrite(hit, "the table was created")
-		return t.end("it was put there by %s", cmp.Or(w.native, "the host"))
-	case l.absent && !w.isNil:
-		t.passWrite(hit, "stored under the key "+l.label)
-		return t.end("the table is weak, and the collector has since removed that entry")
-	case l.absent:
-		t.passWrite(hit, "the key "+l.label+" was set to nil")
-	case w.native == "table.remove":
-		t.passWrite(hit, "moved down the list")
-	default:
-		t.passWrite(hit, "stored under the key "+l.label)
+	if w.Proto == nil {
+		return
 	}
-	switch {
-	case w.native == "rawset":
-		return &argumentLead{frame: w.writer, n: 2, callee: w.native}, nil
-	case w.native != "" && isElement:
-		return &placementLead{w, index}, nil
-	case w.native != "" || w.stored.Kind == inspect.NoOperand:
-		return t.end("it was written by %s", cmp.Or(w.native, "the host"))
-	case w.stored.Kind == inspect.InCode:
-		return t.end("it is written in the code")
-	}
-	return &registerLead{w.writer, w.stored.Index, w.proto.LocalName(w.stored.Index, w.pc), -1, hit.Moment}, nil
+	site := siteOf(w.Site, w.Proto, w.PC, hit.Moment)
+	t.add(site, note)
 }
 
-func (l *fieldLead) neverSet(certain bool) string {
-	text := "the key " + l.label + " was never set"
-	if l.global {
-		text = "the global " + l.label + " was never set"
+// rerouting says how a write has led a lookup to other tables.
+func rerouting(w inspect.Write, isNil bool) string {
+	switch {
+	case w.Kind == inspect.WroteMetatable && isNil:
+		return "the metatable was removed"
+	case w.Kind == inspect.WroteMetatable:
+		return "the metatable was replaced"
+	case isNil:
+		return `the key "__index" of its metatable was set to nil`
 	}
-	if !certain {
+	return "the __index of its metatable was replaced"
+}
+
+// inherit goes on in the table that has the key. It notes the write that made that table's value take the place of another.
+func (l *fieldLead) inherit(t *trail, hit Hit[fieldWrite], found bool) (lead, error) {
+	switch w := hit.Value; {
+	case !found:
+		return l.inherited, nil
+	case w.direct && !w.isNil && w.after.holder == l.inherited.root.Identity:
+		return l.inherited.written(t, hit)
+	case w.after.holder != l.inherited.root.Identity: // the collector has cleared an entry since
+		return l.inherited, nil
+	case w.direct:
+		t.passWrite(hit, "the key "+l.label+" was set to nil, which left the inherited one")
+	case w.before.hasValue():
+		t.passWrite(hit, rerouting(w.Write, w.isNil))
+	}
+	earlier := *l.inherited
+	earlier.before = hit.Moment
+	return &earlier, nil
+}
+
+// lost explains an absent key by the last write that concerned it.
+func (l *fieldLead) lost(t *trail, hit Hit[fieldWrite]) (lead, error) {
+	switch w := hit.Value; {
+	case w.after.hasValue():
+		if w.direct && !w.isNil {
+			t.passWrite(hit, "stored under the key "+l.label)
+		}
+		return t.end("the table is weak, and the collector has since removed that entry")
+	case w.direct:
+		return l.written(t, hit)
+	case w.Kind == inspect.WroteEntry && w.isNil:
+		t.passWrite(hit, rerouting(w.Write, true))
+		return t.stored(hit)
+	}
+	t.passWrite(hit, rerouting(hit.Value.Write, hit.Value.isNil))
+	return t.end("the key %s was inherited until then, and no table that is asked since has it%s", l.label, l.hint)
+}
+
+// neverSet looks for a reason in the tables that the object inherits from, which may be older than it.
+func (l *fieldLead) neverSet(t *trail, birth Hit[fieldWrite], born bool) (lead, error) {
+	if birth.Value.after.hasValue() {
+		t.passWrite(birth, "the table was created")
+		return t.end("the table is weak, and the collector has since removed that entry")
+	}
+	certain := born
+	for _, other := range l.fallbacks {
+		hit, found, err := other.lastWrite(t)
+		if err != nil {
+			return nil, err
+		}
+		if found && !hit.Value.isBirth() {
+			return other.lost(t, hit)
+		}
+		certain = certain && found
+	}
+	t.passWrite(birth, "the table was created")
+	text := fmt.Sprintf("the key %s was never set", l.label)
+	if l.global {
+		text = fmt.Sprintf("the global %s was never set", l.label)
+	}
+	if !certain && !t.recording.Extent().Whole {
 		text += " within the recorded history"
 	}
-	return text + l.hint
+	return t.end("%s%s", text, l.hint)
+}
+
+// written follows the value that a write has stored under the key.
+func (l *fieldLead) written(t *trail, hit Hit[fieldWrite]) (lead, error) {
+	w := hit.Value
+	index, isElement := l.lastKey().Integer()
+	if w.isBirth() && (w.Native != "table.pack" || !isElement) {
+		t.passWrite(hit, "the table was created")
+		return t.end("it was put there by %s", cmp.Or(w.Native, "the host"))
+	}
+	note := "stored under the key " + l.label
+	if l.absent {
+		note = "the key " + l.label + " was set to nil"
+	}
+	if w.Native != "" && w.Native != "rawset" && isElement {
+		return &placementLead{hit, index, note}, nil
+	}
+	t.passWrite(hit, note)
+	return t.stored(hit)
+}
+
+// stored follows the value that an assignment or rawset was given.
+func (t *trail) stored(hit Hit[fieldWrite]) (lead, error) {
+	switch w := hit.Value; {
+	case w.Native == "rawset":
+		return &argumentLead{frame: w.Writer, n: 2, callee: w.Native}, nil
+	case w.Writer != w.Site || w.stored.Kind == inspect.NoOperand:
+		return t.end("it was written by %s", cmp.Or(w.Native, "the host"))
+	case w.stored.Kind == inspect.InCode:
+		return t.end("it is written in the code")
+	default:
+		return &registerLead{w.Site, w.stored.Index, w.Proto.LocalName(w.stored.Index, w.PC), notBusy, hit.Moment}, nil
+	}
 }

@@ -11,76 +11,101 @@ import (
 
 // elementLead returns where list[index] is, as the table library reads it.
 func elementLead(list engine.Value, index int64, before Moment) lead {
-	absent := list.Index(index).Type() == engine.TypeNil
-	if list.Type() != engine.TypeTable || absent && list.Metatable().Field("__index").Type() > engine.TypeNil {
-		return ending("it came from the __index of a list")
+	if l, _ := fieldOf(list, inspect.IntegerKey(index), fmt.Sprint(index), before); l != nil {
+		return l
 	}
-	return &fieldLead{table: inspect.IdentifyTable(list), key: inspect.IntegerKey(index), label: fmt.Sprint(index), absent: absent, before: before}
+	return ending("it came from the __index function of a list")
 }
 
-// integerOr returns an optional argument.
+// integerOr returns an optional argument, which may be a numeral.
 func integerOr(v engine.Value, otherwise int64) int64 {
-	if f, isFloat := v.Float(); isFloat {
-		return int64(f)
-	}
-	if i, given := v.Integer(); given {
+	if i, given := inspect.ToInteger(v); given {
 		return i
 	}
 	return otherwise
 }
 
+func hasOwnLength(list engine.Value) bool {
+	return list.Metatable().Field("__len").Type() > engine.TypeNil
+}
+
 // takenElement returns the element that is result n of a call of table.unpack or table.remove.
 func takenElement(name string, call *engine.Event, n int) lead {
 	list, before := call.Value(0), inspect.MomentOf(call)
+	position, given := inspect.ToInteger(call.Value(1))
 	switch {
-	case list.Metatable().Field("__len").Type() > engine.TypeNil:
-		return ending("it was returned by " + name)
 	case name == "table.unpack":
 		return elementLead(list, integerOr(call.Value(1), 1)+int64(n), before)
-	case list.Type() == engine.TypeTable && list.Len() == 0:
+	case !hasOwnLength(list) && list.Len() == 0 && list.Index(position).Type() <= engine.TypeNil:
 		return ending("table.remove was called on an empty list")
+	case given:
+		return elementLead(list, position, before)
+	case hasOwnLength(list):
+		return ending("it was returned by " + name)
 	}
-	return elementLead(list, integerOr(call.Value(1), list.Len()), before)
+	return elementLead(list, list.Len(), before)
 }
 
 // A placementLead is an element that a native has written.
 type placementLead struct {
-	fieldWrite
+	write Hit[fieldWrite]
 	index int64
+	note  string // for an element that the native was given
 }
 
 func (l *placementLead) follow(t *trail) (lead, error) {
-	unknown := ending("it was written by " + l.native)
-	call, err := t.visit(Moment{Tick: l.writer.Serial})
-	if err != nil || inspect.IdentifyFrame(call.CallInfo()) != l.writer {
-		return unknown, err
+	w := l.write.Value
+	call, err := t.visit(Moment{Tick: w.Writer.Serial})
+	if err != nil {
+		return nil, err
 	}
-	list, before := call.Value(0), inspect.MomentOf(call)
-	switch l.native {
+	next, note := lead(nil), l.note
+	if inspect.IdentifyFrame(call.CallInfo()) == w.Writer {
+		next, note = l.source(call)
+	}
+	t.passWrite(l.write, note)
+	if next == nil {
+		return t.end("it was written by %s", w.Native)
+	}
+	return next, nil
+}
+
+// source returns where a call took the element from, or nil if that is not known, and what it did with it.
+func (l *placementLead) source(call *engine.Event) (from lead, note string) {
+	w, list, before := l.write.Value, call.Value(0), inspect.MomentOf(call)
+	switch w.Native {
 	case "table.pack":
-		return &argumentLead{frame: l.writer, n: int(l.index) - 1, callee: l.native}, nil
+		return &argumentLead{frame: w.Writer, n: int(l.index) - 1, callee: w.Native}, l.note
 	case "table.insert":
 		if call.NumValues() == 2 || integerOr(call.Value(1), 0) == l.index {
-			return &argumentLead{frame: l.writer, n: call.NumValues() - 1, callee: l.native}, nil
+			return &argumentLead{frame: w.Writer, n: call.NumValues() - 1, callee: w.Native}, l.note
 		}
-		return elementLead(list, l.index-1, before), nil
+		return elementLead(list, l.index-1, before), "moved up the list"
 	case "table.remove":
-		if l.index >= list.Len() && l.isNil {
-			return ending("table.remove made the list shorter"), nil
+		if w.isNil && (l.index >= list.Len() || hasOwnLength(list)) {
+			return ending("table.remove made the list shorter"), l.note
 		}
-		return elementLead(list, l.index+1, before), nil
+		return elementLead(list, l.index+1, before), "moved down the list"
 	case "table.move":
-		return elementLead(list, l.index-integerOr(call.Value(3), 0)+integerOr(call.Value(1), 0), before), nil
+		index := l.index - integerOr(call.Value(3), 0) + integerOr(call.Value(1), 0)
+		return elementLead(list, index, before), fmt.Sprintf("copied from the key %d to the key %d", index, l.index)
 	case "table.sort":
-		var sources []int64
-		for i := int64(1); i <= list.Len() && len(sources) < 2; i++ {
-			if l.value.Matches(list.Index(i)) {
-				sources = append(sources, i)
-			}
-		}
-		if len(sources) == 1 { // equal elements cannot be told apart
-			return elementLead(list, sources[0], before), nil
-		}
+		return l.sorted(list, before), fmt.Sprintf("sorted to the key %d", l.index)
 	}
-	return unknown, nil
+	return nil, l.note
+}
+
+// sorted returns nil if the list had equal elements, which cannot be told apart.
+func (l *placementLead) sorted(list engine.Value, before Moment) lead {
+	var from lead
+	for i := int64(1); i <= list.Len(); i++ {
+		if !l.write.Value.value.Matches(list.Index(i)) {
+			continue
+		}
+		if from != nil {
+			return nil
+		}
+		from = elementLead(list, i, before)
+	}
+	return from
 }

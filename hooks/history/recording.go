@@ -7,7 +7,6 @@ package history
 
 import (
 	"math"
-	"slices"
 	"sort"
 	"time"
 
@@ -22,21 +21,14 @@ type Moment = inspect.Moment
 const DefaultBudget = 1 << 30
 
 const (
-	// glance is the number of ticks between two looks at the clock: a fraction of a millisecond.
-	glance = 1 << 13
-	// maxGlance bounds what counts as running time between two looks. A longer gap is most likely a stop or a wait.
-	maxGlance = 250 * time.Millisecond
+	// glanceTicks is the number of ticks between two looks at the clock: mostly a fraction of a millisecond.
+	glanceTicks = 1 << 13
 
 	// A checkpoint is due after costRatio times what the last one took, which bounds their share of the run.
 	costRatio   = 7
 	minInterval = 10 * time.Millisecond
 	// maxWait is how long a checkpoint that is due waits for a collection that is to be expected.
 	maxWait = time.Second
-
-	// Checkpoints are thinned to about one in each ageRatio-th of their age, and further when memory
-	// is short, but never to more than maxGap apart. Then the oldest past is dropped instead.
-	ageRatio = 8
-	maxGap   = 5 * time.Second
 
 	// maxNearby is the number of checkpoints kept close to where the user has been looking.
 	maxNearby = 6
@@ -47,15 +39,16 @@ type Recording struct {
 	live     *engine.State
 	recorder *inspect.Recorder
 	shared   *Budget
-	budget   int64 // its allowance, at the last glance
+	budget   int64        // its allowance, at the last glance
+	charged  func() int64 // what its user keeps beside it
 	closed   bool
 
 	checkpoints []*checkpoint // in order of their moments
 	nearby      []*checkpoint // those taken during replays, oldest first
 	whole       bool          // nothing has been dropped since the recording began
 
-	clock      time.Duration // running time so far
-	lastGlance time.Time
+	// The times below are those of a replay, which is what checkpoints save.
+	watch      stopwatch
 	due        time.Duration // when the next checkpoint is wanted
 	cost       time.Duration // of the last one
 	collected  bool          // since the last glance
@@ -68,23 +61,25 @@ type Recording struct {
 
 type checkpoint struct {
 	*inspect.Checkpoint
-	at time.Duration
+	at times
 	// end is set if the run diverged before the next checkpoint. A replay is good only up to there.
 	end *Moment
 }
 
 // Record starts to record a State. History begins when it next runs Lua.
 func (b *Budget) Record(s *engine.State) (*Recording, error) {
-	r := &Recording{live: s, shared: b, budget: b.total, whole: true, lastGlance: time.Now()}
+	r := &Recording{live: s, shared: b, budget: b.Bytes, whole: true, charged: func() int64 { return 0 }}
 	var err error
 	r.recorder, err = inspect.NewRecorder(s, r.budget, inspect.RecorderHooks{
-		Collected: func() { r.collected = true; r.glanceIn(1) },
-		Logged:    func() { r.glanceIn(1) },
+		Collected: r.noteCollection,
+		Logged:    r.noteGrowth,
 		Diverged:  r.noteDivergence,
 	})
 	if err != nil {
 		return nil, err
 	}
+	r.watch = stopwatch{clock: b.Clock, recorder: r.recorder, lapStart: b.Clock.Now()}
+	r.watch.setTimer()
 	r.glanceIn(1)
 	return r, nil
 }
@@ -110,6 +105,20 @@ func (r *Recording) glanceIn(ticks uint64) {
 	}
 }
 
+func (r *Recording) noteCollection() {
+	r.collected = true
+	r.glanceIn(1)
+}
+
+// Stopped says that the program stands still. The time until Resumed is not running time.
+func (r *Recording) Stopped() { r.watch.lap() }
+
+// Resumed ends what Stopped began.
+func (r *Recording) Resumed() {
+	r.watch.skip()
+	r.watch.setTimer()
+}
+
 func (r *Recording) noteDivergence() {
 	if last := r.last(); last != nil && !r.diverged {
 		// An instruction that has not begun belongs to the next stretch.
@@ -124,7 +133,7 @@ func (r *Recording) noteDivergence() {
 // Settle makes the edits of a stop part of the history. Without it, history goes on only from the next tick.
 func (r *Recording) Settle() {
 	if r.diverged && inspect.Telling(r.live)&(inspect.BeforeInstruction|engine.OnCall|engine.OnWrite) != 0 {
-		r.lastGlance = time.Now()
+		r.watch.skip()
 		r.glance()
 	}
 }
@@ -138,22 +147,22 @@ func (r *Recording) last() *checkpoint {
 
 // glance advances the clock, and takes a checkpoint if one is due.
 func (r *Recording) glance() {
-	now := time.Now()
-	r.clock += min(now.Sub(r.lastGlance), maxGlance)
-	r.lastGlance = now
+	r.watch.lap()
+	now := r.watch.replay
 	r.account()
 	if r.collected {
-		r.cycleStart, r.cycle = r.clock, r.clock-r.cycleStart
+		r.cycle = now - r.cycleStart
+		r.cycleStart = now
 	}
-	if r.diverged || r.clock >= r.due && !r.awaitsCollection() || r.size() > r.budget {
+	if r.diverged || now >= r.due && !r.awaitsCollection() || r.size() > r.budget {
 		r.takeCheckpoint()
 		r.account()
-		r.lastGlance = time.Now()
-		r.cost = (r.cost + 3*r.lastGlance.Sub(now)) / 4
-		r.due = r.clock + r.interval()
+		r.cost = (r.cost + 3*r.watch.skip()) / 4
+		r.due = now + r.interval()
 	}
 	r.collected, r.diverged = false, false
-	r.glanceIn(glance)
+	r.watch.setTimer()
+	r.glanceIn(r.shared.Glance())
 }
 
 // awaitsCollection reports whether a checkpoint had better wait, since garbage would be most of what it copies.
@@ -162,7 +171,7 @@ func (r *Recording) awaitsCollection() bool {
 	if expected := r.cycleStart + 2*r.cycle; r.cycleStart+r.cycle < r.due+maxWait {
 		deadline = max(deadline, min(expected, r.due+maxWait))
 	}
-	return !r.collected && r.due != 0 && r.clock < deadline
+	return !r.collected && r.due != 0 && r.watch.replay < deadline
 }
 
 func (r *Recording) interval() time.Duration { return min(max(costRatio*r.cost, minInterval), maxGap) }
@@ -183,105 +192,21 @@ func (r *Recording) takeCheckpoint() {
 			return
 		}
 	}
-	last = &checkpoint{Checkpoint: taken, at: r.clock}
+	last = &checkpoint{Checkpoint: taken, at: r.watch.times}
 	r.checkpoints = append(r.checkpoints, last)
 	for r.thin(last, 0) {
 	}
-	if r.fit(); r.budget < r.shared.total && r.last() == nil {
+	r.fit()
+	if r.budget < r.shared.Bytes && r.last() == nil {
 		r.recorder.Trim() // the others have left too little for even one
 	}
 }
 
 func (r *Recording) size() int64 {
 	if len(r.checkpoints) == 0 {
-		return r.recorder.Size(nil)
+		return r.charged() + r.recorder.Size(nil)
 	}
-	return r.recorder.Size(r.checkpoints[0].Checkpoint)
-}
-
-// thin drops the checkpoint, other than keep, that is needed least, and reports whether there was one.
-// It may leave a gap of up to tolerated, or of what suits that age anyway.
-func (r *Recording) thin(keep *checkpoint, tolerated time.Duration) bool {
-	best, leastNeed := 0, math.Inf(1)
-	for i := 1; i < len(r.checkpoints)-1; i++ {
-		before, c, after := r.checkpoints[i-1], r.checkpoints[i], r.checkpoints[i+1]
-		gap, age := after.at-before.at, r.clock-c.at+1
-		if c == keep || before.end != nil || gap > min(max(age/ageRatio, tolerated), maxGap) {
-			continue
-		}
-		if need := float64(gap) / float64(age); need < leastNeed {
-			best, leastNeed = i, need
-		}
-	}
-	if best > 0 {
-		r.drop(r.checkpoints[best])
-	}
-	return best > 0
-}
-
-func (r *Recording) dropOldest(keep *checkpoint) bool {
-	if len(r.checkpoints) == 0 || r.checkpoints[0] == keep {
-		return false
-	}
-	r.drop(r.checkpoints[0])
-	r.whole = false
-	return true
-}
-
-func (r *Recording) drop(c *checkpoint) {
-	i := slices.Index(r.checkpoints, c)
-	if i > 0 {
-		r.checkpoints[i-1].end = c.end
-	}
-	r.checkpoints = slices.Delete(r.checkpoints, i, i+1)
-	r.nearby = slices.DeleteFunc(r.nearby, func(other *checkpoint) bool { return other == c })
-	r.recorder.Drop(c.Checkpoint)
-}
-
-// An Extent says how far back a recording reaches.
-type Extent struct {
-	Empty    bool // nothing has run yet, or the program's heap is larger than the budget
-	Whole    bool // it reaches back to where the recording began
-	Earliest Moment
-	// From and To are the running time at the earliest moment and now. Stops and long waits are left out.
-	From, To      time.Duration
-	Bytes, Budget int64
-	Checkpoints   int
-}
-
-// Extent returns how far back the recording reaches.
-func (r *Recording) Extent() Extent {
-	e := Extent{Empty: true, To: r.clock, From: r.clock, Bytes: r.size(), Budget: r.budget, Checkpoints: len(r.checkpoints)}
-	if len(r.checkpoints) > 0 {
-		e.Empty, e.Whole, e.Earliest, e.From = false, r.whole, r.checkpoints[0].Moment, r.checkpoints[0].at
-	}
-	return e
-}
-
-// TimeAt estimates the running time at a moment, given the present one.
-func (r *Recording) TimeAt(m, present Moment) time.Duration {
-	before, after := r.around(m)
-	if before == nil {
-		return r.Extent().From
-	}
-	endTick, endTime := present.Tick, r.clock
-	if after != nil {
-		endTick, endTime = after.Moment.Tick, after.at
-	}
-	share := float64(m.Tick-before.Moment.Tick) / float64(max(endTick-before.Moment.Tick, 1))
-	return before.at + time.Duration(min(share, 1)*float64(endTime-before.at))
-}
-
-// MomentAt is the inverse of TimeAt.
-func (r *Recording) MomentAt(t time.Duration, present Moment) Moment {
-	first := r.Extent().Earliest
-	ticks := sort.Search(int(present.Tick-first.Tick), func(i int) bool {
-		return r.TimeAt(Moment{Tick: first.Tick + uint64(i) + 1}, present) > t
-	})
-	if ticks == 0 {
-		return first
-	}
-	return Moment{Tick: first.Tick + uint64(ticks)}
+	return r.charged() + r.recorder.Size(r.checkpoints[0].Checkpoint)
 }
 
 // around returns the last checkpoint at or before m, and the first one after it. Either may be nil.

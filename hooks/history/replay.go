@@ -36,8 +36,9 @@ type stretch struct {
 	passing func(Moment) // if set, it is called now and then
 
 	// focus is the tick near which further checkpoints will help, or 0.
-	focus    uint64
-	baseTime time.Time
+	focus     uint64
+	baseTime  time.Duration // by the clock, when the replay passed base
+	stopTimer func() bool
 }
 
 // A cue is something to do at the start of a tick.
@@ -70,7 +71,9 @@ func (s *stretch) run() error {
 		}
 	})
 	inspect.SeeHooks(s.guard)
-	s.baseTime = time.Now()
+	s.baseTime = s.shared.Clock.Now()
+	s.setTimer()
+	defer func() { s.stopTimer() }()
 	inspect.SetAlarm(state, 0, s.turn)
 	defer context.AfterFunc(s.ctx, func() { state.Post(s.checkContext) })()
 
@@ -87,6 +90,12 @@ func (s *stretch) run() error {
 
 var endOfTime = Moment{Tick: 1 << 63}
 
+// setTimer makes sure of a turn before long, however slow the ticks are.
+func (s *stretch) setTimer() {
+	state := s.replica.State()
+	s.stopTimer = s.shared.Clock.AfterFunc(maxLap, func() { inspect.HastenAlarm(state) })
+}
+
 func (s *stretch) checkContext() {
 	if err := context.Cause(s.ctx); err != nil {
 		s.replica.Halt(err)
@@ -97,15 +106,18 @@ func (s *stretch) checkContext() {
 func (s *stretch) turn() {
 	state := s.replica.State()
 	now := inspect.Now(state)
-	wake := now.Tick + glance
+	wake := now.Tick + glanceTicks
 	s.checkContext()
+	s.stopTimer()
+	s.setTimer()
 
 	_, next := s.around(s.base.Moment)
 	if next != nil && s.base.end == nil && !now.Before(next.Moment) {
 		if now != next.Moment || !s.replica.Matches(next.Checkpoint) {
 			s.replica.Halt(ErrDiverged)
 		}
-		if s.base, s.baseTime = next, time.Now(); next.end != nil && next.end.Before(s.until) {
+		s.base, s.baseTime = next, s.shared.Clock.Now()
+		if next.end != nil && next.end.Before(s.until) {
 			s.until = *next.end
 		}
 		_, next = s.around(next.Moment)
@@ -137,8 +149,11 @@ func (s *stretch) turn() {
 // checkpointIfNear leaves checkpoints ever closer to the focus, so that the next replays there are short.
 func (s *stretch) checkpointIfNear(tick uint64) {
 	const closer = 16
-	elapsed := time.Since(s.baseTime)
-	if elapsed < max(s.cost, minInterval/2) || s.focus-tick > max((tick-s.base.Moment.Tick)/closer, 2*glance) {
+	elapsed := s.shared.Clock.Now() - s.baseTime
+	done, left := tick-s.base.Moment.Tick, s.focus-tick
+	// Ticks that are quick come too fast for the turns to get any nearer.
+	near := left <= done/closer || left <= 2*glanceTicks && left <= done
+	if elapsed < max(s.cost, minInterval/2) || !near {
 		return
 	}
 	base := s.base
@@ -157,12 +172,14 @@ func (s *stretch) checkpointIfNear(tick uint64) {
 		s.focus = 0
 		return
 	}
-	c := &checkpoint{Checkpoint: taken, at: min(base.at+elapsed, s.clock), end: base.end}
+	latest := s.watch.times
 	if _, next := s.around(base.Moment); next != nil {
-		c.at = min(c.at, next.at)
+		latest = next.at
 	}
+	at := times{min(base.at.running+elapsed, latest.running), min(base.at.replay+elapsed, latest.replay)}
+	c := &checkpoint{Checkpoint: taken, at: at, end: base.end}
 	base.end = nil
 	s.checkpoints = slices.Insert(s.checkpoints, slices.Index(s.checkpoints, base)+1, c)
 	s.nearby = append(s.nearby, c)
-	s.base, s.baseTime = c, time.Now()
+	s.base, s.baseTime = c, s.shared.Clock.Now()
 }

@@ -5,6 +5,7 @@ package history
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
@@ -24,6 +25,7 @@ type Search[T any] struct {
 	Prepare func(replica *engine.State)
 	Lead    uint64
 	// Dense says that the probe slows a replay much, so that FindLast does well to look at a short time first.
+	// Such a probe compares the present with what it has seen, so it is given the tick before each window as well.
 	Dense bool
 	// Barren, if set, lets FindLast leap. It returns a moment from which nothing is to be found up to the replica's.
 	Barren func(replica *engine.State) Moment
@@ -56,7 +58,7 @@ func (s Search[T]) stretch(ctx context.Context, r *Recording, replica *inspect.R
 		run.cues = append(run.cues, cue{earlier(s.From, s.Lead).Tick, func() { s.Prepare(replica.State()) }})
 	}
 	attach := s.From
-	if s.Dense { // a native's write is told in the next tick, which may be in the next window
+	if s.Dense {
 		attach = earlier(attach, 1)
 	}
 	run.cues = append(run.cues, cue{attach.Tick, func() {
@@ -139,11 +141,12 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 	var hits []Hit[T]
 	part, first := s, max(s.From.Tick, r.Extent().Earliest.Tick)
 	for window := uint64(firstWindow); s.From.Before(part.Until); part.Until = part.From {
-		base := r.lastBefore(part.Until)
+		base, from := r.stretchBefore(part.Until, s.Dense)
 		if base == nil {
 			break
 		}
-		if part.From = base.Moment; s.Dense && part.Until.Tick-base.Moment.Tick > window {
+		part.From = from
+		if s.Dense && part.Until.Tick-from.Tick > window {
 			part.From, window = earlier(part.Until, window), window*widening
 		}
 		if part.From.Before(s.From) {
@@ -173,7 +176,8 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 			return nil, err
 		}
 		for i := len(recent) - 1; i >= 0; i-- {
-			if hits = append(hits, recent[i]); len(hits) == limit || final != nil && final(recent[i].Value) {
+			hits = append(hits, recent[i])
+			if final != nil && final(recent[i].Value) || len(hits) == limit {
 				return hits, nil
 			}
 		}
@@ -185,12 +189,30 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 	return hits, nil
 }
 
-// lastBefore returns the last checkpoint that is earlier than m, or nil.
-func (r *Recording) lastBefore(m Moment) *checkpoint {
-	for i := len(r.checkpoints) - 1; i >= 0; i-- {
-		if r.checkpoints[i].Moment.Before(m) {
-			return r.checkpoints[i]
+// stretchBefore returns the last checkpoint from which something before m can be searched, or nil, and where that
+// search starts. With overlap, it leaves the checkpoint's own tick to the stretch that leads into it, if there is one.
+func (r *Recording) stretchBefore(m Moment, overlap bool) (*checkpoint, Moment) {
+	for i, c := range slices.Backward(r.checkpoints) {
+		from := c.Moment
+		if overlap && i > 0 && r.checkpoints[i-1].end == nil && (c.end == nil || c.end.Tick > from.Tick) {
+			from = Moment{Tick: from.Tick + 1}
+		}
+		if from.Before(m) {
+			return c, from
 		}
 	}
-	return nil
+	return nil, Moment{}
+}
+
+// Nearest returns the checkpoint's moment that is nearest to reached on the way there from start, and false
+// if there is none. It takes no replay to show that moment.
+func (r *Recording) Nearest(start, reached Moment) (Moment, bool) {
+	before, after := r.around(reached)
+	switch {
+	case start.Before(reached) && before != nil && start.Before(before.Moment):
+		return before.Moment, true
+	case reached.Before(start) && after != nil && after.Moment.Before(start):
+		return after.Moment, true
+	}
+	return Moment{}, false
 }

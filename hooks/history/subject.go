@@ -15,6 +15,11 @@ type Subject struct {
 	Name  string // as the user would write it
 	Value string // a preview
 	lead  lead
+	route *route // how the object of a field is reached, if that is by other fields
+}
+
+func subjectOf(name string, value engine.Value, l lead) Subject {
+	return Subject{Name: name, Value: preview(value), lead: l}
 }
 
 // A lead is a place where the value was, and the moment before which it got there.
@@ -36,20 +41,11 @@ func protoOf(c engine.CallInfo) *inspect.Proto {
 func operandLead(c engine.CallInfo, o inspect.Operand, before Moment) lead {
 	switch o.Kind {
 	case inspect.InRegister:
-		l := &registerLead{frame: inspect.IdentifyFrame(c), register: o.Index, name: protoOf(c).LocalName(o.Index, c.PC()), busyAt: -1, before: before}
-		if inMetamethod(c) {
-			l.busyAt = c.PC() - 1
-		}
-		return l
+		return localOf(c, o.Index, before)
 	case inspect.InUpvalue:
-		return upvalueOf(c.Function(), o.Index, before)
+		return upvalueOf(c.Function(), o.Index, c, before)
 	}
 	return nil
-}
-
-func upvalueOf(fn engine.Value, index int, before Moment) lead {
-	u := fn.Upvalues()[index]
-	return &upvalueLead{id: u.ID, name: u.Name, chunk: fn.Function().Source, before: before}
 }
 
 // A Stop is where a question is asked: an event of the live State or of a replica, and its moment.
@@ -58,14 +54,23 @@ type Stop struct {
 	Moment Moment
 }
 
+// between returns the stop's frame if that is between two instructions, and otherwise the zero CallInfo.
+func (s Stop) between() engine.CallInfo {
+	if s.Event.Mask()&(inspect.BeforeInstruction|engine.OnCall|engine.OnWrite) == 0 {
+		return engine.CallInfo{}
+	}
+	return s.Event.CallInfo()
+}
+
 // operand is operandLead for a frame that may be in the middle of its current instruction.
 func (s Stop) operand(c engine.CallInfo, o inspect.Operand) lead {
-	const beforeInstruction = inspect.BeforeInstruction | engine.OnCall | engine.OnWrite
-	l := operandLead(c, o, s.Moment)
-	if register, ok := l.(*registerLead); ok && register.busyAt < 0 && (c != s.Event.CallInfo() || s.Event.Mask()&beforeInstruction == 0) {
-		register.busyAt = c.PC()
+	switch {
+	case o.Kind == inspect.InUpvalue:
+		return upvalueOf(c.Function(), o.Index, s.between(), s.Moment)
+	case o.Kind == inspect.InRegister && c != s.between() && inspect.IsBusy(c):
+		return localOf(c, o.Index, s.Moment).busy(c)
 	}
-	return l
+	return operandLead(c, o, s.Moment)
 }
 
 // Variable returns the subject for a variable of a frame.
@@ -77,7 +82,7 @@ func (s Stop) Variable(c engine.CallInfo, v inspect.Variable) (Subject, error) {
 	case inspect.Constant, inspect.OuterConstant:
 		return Subject{}, fmt.Errorf("'%s' is a constant: it is %s wherever it is visible", v.Name, preview(v.Value))
 	}
-	return Subject{v.Name, preview(v.Value), s.operand(c, o)}, nil
+	return subjectOf(v.Name, v.Value, s.operand(c, o)), nil
 }
 
 // Upvalue returns the subject for an upvalue of a Lua function, counted from 0.
@@ -86,32 +91,49 @@ func (s Stop) Upvalue(fn engine.Value, index int) (Subject, error) {
 	if fn.Function().Kind.IsNative() || index < 0 || index >= len(upvalues) {
 		return Subject{}, errors.New("only the upvalues of Lua functions have a history")
 	}
-	return Subject{upvalues[index].Name, preview(upvalues[index].Value), upvalueOf(fn, index, s.Moment)}, nil
+	return subjectOf(upvalues[index].Name, upvalues[index].Value, upvalueOf(fn, index, s.between(), s.Moment)), nil
 }
 
 // Field returns the subject for object[key], which may be inherited through __index tables.
 func (s Stop) Field(name string, object, k engine.Value) (Subject, error) {
-	l, value := fieldOf(object, k, s.Moment)
+	l, value := fieldNamed(object, k, s.Moment)
 	if l == nil {
 		if object.Metatable().Field("__index").Type() > engine.TypeNil {
 			return Subject{}, fmt.Errorf("%s is computed by an __index function each time: ask about a variable that it was read into", name)
 		}
 		return Subject{}, fmt.Errorf("%s is not stored in a table", name)
 	}
-	return Subject{name, preview(value), l}, nil
+	return subjectOf(name, value, l), nil
+}
+
+// A route is a path of more than one key, with the name of the value after each.
+type route struct {
+	path
+	names []string
+}
+
+// Along says that a field was named by a path from a root. Its writes then include those that replaced a table on the way.
+func (subject Subject) Along(root engine.Value, keys []inspect.Key, names []string) Subject {
+	if id := inspect.Identify(root); len(keys) > 1 && !id.IsZero() {
+		subject.route = &route{path{root: id, keys: keys}, names}
+	}
+	return subject
 }
 
 // Argument returns the subject for what a call was given, counted from 0.
 func (s Stop) Argument(name string, c engine.CallInfo, n int, value engine.Value) Subject {
-	return Subject{name, preview(value), &argumentLead{frame: inspect.IdentifyFrame(c), n: n}}
+	if p := protoOf(c); p != nil && n >= p.NumParams {
+		return subjectOf(name, value, varargOf(c, n-p.NumParams, s.Moment))
+	}
+	return subjectOf(name, value, &argumentLead{frame: inspect.IdentifyFrame(c), n: n})
 }
 
 // Result returns the subject for what has just been returned, counted from 0.
 func (s Stop) Result(name string, n int, value engine.Value) Subject {
-	return Subject{name, preview(value), resultLead{n, s.Moment}}
+	return subjectOf(name, value, resultLead{n, s.Moment})
 }
 
 // Raised returns the subject for the error value of an OnError stop.
 func (s Stop) Raised(name string, value engine.Value) Subject {
-	return Subject{name, preview(value), raisedLead(inspect.MomentOf(s.Event))}
+	return subjectOf(name, value, raisedLead(inspect.MomentOf(s.Event)))
 }

@@ -1,7 +1,6 @@
 package history
 
-// This file finds the writes of locals and upvalues. Only the instructions that can write
-// the variable get a breakpoint, so the rest of the replay runs at full speed.
+// This file follows the value of a local, a temporary, a vararg or a cell to the last write of that place.
 
 import (
 	"cmp"
@@ -16,159 +15,153 @@ type registerLead struct {
 	frame    inspect.FrameID
 	register int
 	name     string // empty for a temporary
-	busyAt   int    // an instruction that the frame has begun but not finished, or -1
+	busyAt   int    // an instruction that the frame has begun but not finished, or notBusy
 	before   Moment
 }
 
-// An upvalueLead is a captured variable, whose frame may be gone.
-type upvalueLead struct {
-	id          uint64
-	name, chunk string
-	before      Moment
+const notBusy = -1
+
+// localOf returns the lead for a register of a frame that is between two instructions.
+func localOf(c engine.CallInfo, register int, before Moment) *registerLead {
+	l := &registerLead{inspect.IdentifyFrame(c), register, protoOf(c).LocalName(register, c.PC()), notBusy, before}
+	if inMetamethod(c) {
+		l.busyAt = c.PC() - 1
+	}
+	return l
 }
 
-// forEachCode calls f for each function of a chunk, now and whenever it is loaded again.
-func forEachCode(s *engine.State, chunk string, f func(inspect.Code)) {
-	for _, code := range inspect.Codes(s) {
-		if code.Proto().Chunk.Name == chunk {
-			f(code)
-		}
+// busy returns the same lead for a frame that has begun its current instruction.
+func (l *registerLead) busy(c engine.CallInfo) *registerLead {
+	if l.busyAt == notBusy {
+		l.busyAt = c.PC()
 	}
-	s.Watch(engine.OnLoad, func(e *engine.Event) {
-		if main := inspect.Loaded(e); main.Proto().Chunk.Name == chunk {
-			for code := range main.All() {
-				f(code)
-			}
-		}
-	})
+	return l
 }
 
-// watchAssignments calls assigned before each assignment of an upvalue that has the given name and the ID that id returns.
-func watchAssignments(s *engine.State, chunk, name string, id func() uint64, assigned func(*engine.Event)) {
-	w := s.Watch(0, func(e *engine.Event) {
-		c := e.CallInfo()
-		if i, _ := inspect.AssignedUpvalue(protoOf(c), c.PC()); c.Upvalues()[i].ID == id() {
-			assigned(e)
-		}
-	})
-	forEachCode(s, chunk, func(code inspect.Code) {
-		p := code.Proto()
-		for pc := range p.Code {
-			if i, assigns := inspect.AssignedUpvalue(p, pc); assigns && p.UpvalueName(i) == name {
-				inspect.SetBreakpoint(w, code, pc, true)
-			}
-		}
-	})
+// at returns the same register at another moment, when its frame is between two instructions.
+func (l registerLead) at(before Moment) *registerLead {
+	l.busyAt, l.before = notBusy, before
+	return &l
 }
 
-// watch calls written before each instruction that writes the register, at the return of any function
-// that such an instruction calls, and before each assignment by a closure.
-func (l *registerLead) watch(s *engine.State, written func(*engine.Event)) {
-	frame, exists := l.frame.In(s)
-	code, isLua := inspect.CodeOf(frame.Function())
-	if !exists || !isLua {
-		return
-	}
-	p := code.Proto()
-	writes := func() bool {
-		return frame.Valid() && inspect.FlowInto(p, frame.PC(), l.register).Kind != inspect.NoFlow
-	}
+// inMetamethod reports whether a frame's last operator has left its work to a metamethod.
+func inMetamethod(c engine.CallInfo) bool { return protoOf(c).Code[c.PC()].Op().IsMMBin() }
 
-	var returns *engine.Watcher
-	returns = s.Watch(0, func(e *engine.Event) {
-		if caller, _ := e.CallInfo().Caller(); caller == frame && writes() {
-			written(e)
-		}
-		returns.SetMask(0, 0)
-	})
-	awaitReturn := func() {
-		if returns.Mask() == 0 {
-			returns.SetMask(engine.OnReturn, 0)
-			inspect.SetScope(returns, frame.Thread(), frame.Serial())
-		}
-	}
-	if writes() {
-		awaitReturn()
-	}
-	w := s.Watch(0, func(e *engine.Event) {
-		if e.CallInfo() == frame && inspect.FlowInto(p, frame.PC(), l.register).Applies(frame) {
-			written(e)
-			awaitReturn()
-		}
-	})
-	for pc := range p.Code {
-		if !p.Code[pc].Op().IsMMBin() && inspect.FlowInto(p, pc, l.register).Kind != inspect.NoFlow {
-			inspect.SetBreakpoint(w, code, pc, true)
-		}
-	}
-	if l.name != "" && len(p.Protos) > 0 {
-		watchAssignments(s, p.Chunk.Name, l.name, func() uint64 { return inspect.Captured(frame, l.register) }, written)
-	}
+// A variableWrite is an event that concerns a variable, without a reference to its State.
+type variableWrite struct {
+	cause
+	pc    int           // of the event's frame
+	api   inspect.Write // if it was setThroughAPI
+	owner registerLead  // of an open cell
 }
 
-// unfinished reports whether an event is the start of the instruction that the frame is still in.
-func (l *registerLead) unfinished(e *engine.Event) bool {
-	return e.Mask()&engine.OnReturn == 0 && inspect.IdentifyFrame(e.CallInfo()) == l.frame && e.CallInfo().PC() == l.busyAt
+func variableWriteOf(e *engine.Event, why cause) variableWrite {
+	w := variableWrite{cause: why, pc: e.CallInfo().PC()}
+	switch {
+	case why == setThroughAPI:
+		w.api = inspect.WriteOf(e)
+	case why == aboutToUnwind && inMetamethod(e.CallInfo()):
+		w.pc--
+	}
+	return w
+}
+
+func (l *registerLead) lastWrite(t *trail) (Hit[variableWrite], bool, error) {
+	return FindLast(t.ctx, t.recording, Search[variableWrite]{
+		From: Moment{Tick: l.frame.Serial}, Until: l.before, Progress: t.progress,
+		Probe: func(s *engine.State, report func(*engine.Event, variableWrite)) {
+			l.watch(t.recording, s, func(e *engine.Event, why cause) { report(e, variableWriteOf(e, why)) })
+		},
+	})
 }
 
 func (l *registerLead) follow(t *trail) (lead, error) {
-	born := Moment{Tick: l.frame.Serial}
-	hit, found, err := FindLast(t.ctx, t.recording, Search[bool]{
-		From: born, Until: l.before, Progress: t.progress,
-		Probe: func(s *engine.State, report func(*engine.Event, bool)) {
-			l.watch(s, func(e *engine.Event) { report(e, l.unfinished(e)) })
-		},
-	})
+	hit, found, err := l.lastWrite(t)
 	if err != nil {
 		return nil, err
 	}
+	since := Moment{Tick: l.frame.Serial}
 	if found {
-		born = hit.Moment
+		since = hit.Moment
 	}
-	switch edited, err := t.edited(l.read, born, l.before); {
-	case edited || err != nil:
+	if edited, err := t.edited(l.read, since, l.before); edited || err != nil {
 		return nil, err
-	case found && hit.Value:
-		return &registerLead{l.frame, l.register, l.name, -1, hit.Moment}, nil
-	case !found && born.Tick < t.recording.Extent().Earliest.Tick:
+	}
+	switch w := hit.Value; {
+	case !found && since.Tick < t.recording.Extent().Earliest.Tick:
 		return t.endOfHistory()
 	case !found:
 		return &argumentLead{frame: l.frame, n: l.register, parameter: l.name}, nil
+	case w.cause == aboutToUnwind:
+		failed := l.at(hit.Moment)
+		failed.busyAt = w.pc
+		return failed, nil
+	case w.cause == aboutToWrite && w.pc == l.busyAt:
+		return l.at(hit.Moment), nil
+	case w.cause == aboutToAssign, w.cause == setThroughAPI:
+		return t.assignment(hit)
+	}
+	return l.written(t, hit)
+}
+
+// written follows the value that an instruction of the frame has put into the register.
+func (l *registerLead) written(t *trail, hit Hit[variableWrite]) (lead, error) {
+	e, err := t.visit(hit.Moment)
+	if err != nil {
+		return nil, err
+	}
+	c := e.CallInfo()
+	if hit.Value.cause == aboutToReturn {
+		c, _ = c.Caller()
+	}
+	if l.name != "" && l.name[0] != '(' {
+		t.passAt(c, hit.Moment, fmt.Sprintf("assigned to '%s'", l.name))
+	}
+	p := protoOf(c)
+	flow := inspect.FlowInto(p, c.PC(), l.register)
+	switch {
+	case hit.Value.cause == aboutToWrite:
+		return t.flow(e, flow)
+	case inspect.JoinsMany(p, c.PC()):
+		t.passAt(c, hit.Moment, "")
+		return t.end("it was computed by %s, through __concat", cmp.Or(sourceOf(p, c.PC()), "this line"))
+	}
+	return t.result(e, flow.N)
+}
+
+// assignment follows the value that a closure, or the debug interface, has given to a variable.
+func (t *trail) assignment(hit Hit[variableWrite]) (lead, error) {
+	if hit.Value.cause == setThroughAPI {
+		return t.setThroughAPI(hit.Value.api, hit.Moment)
 	}
 	e, err := t.visit(hit.Moment)
 	if err != nil {
 		return nil, err
 	}
-	c, assigned := e.CallInfo(), ""
-	if l.name != "" && l.name[0] != '(' {
-		assigned = fmt.Sprintf("assigned to '%s'", l.name)
-	}
-	if e.Mask()&engine.OnReturn != 0 {
-		caller, _ := c.Caller()
-		p := protoOf(caller)
-		if assigned != "" {
-			t.add(l.frame, siteOf(p, caller.PC(), hit.Moment.Next()), assigned)
-		}
-		if inspect.JoinsMany(p, caller.PC()) {
-			t.passAt(caller, hit.Moment, "")
-			return t.end("it was computed by %s, through __concat", cmp.Or(sourceOf(p, caller.PC()), "this line"))
-		}
-		return t.result(e, inspect.FlowInto(p, caller.PC(), l.register).N)
-	}
-	if inspect.IdentifyFrame(c) != l.frame {
-		return t.assignment(e, l.name)
-	}
-	if assigned != "" {
-		t.pass(e, "%s", assigned)
-	}
-	return t.flow(e, inspect.FlowInto(protoOf(c), c.PC(), l.register))
+	c := e.CallInfo()
+	p := protoOf(c)
+	upvalue, _ := inspect.AssignedUpvalue(p, c.PC())
+	t.pass(e, "assigned to '%s'", p.UpvalueName(upvalue))
+	return operandLead(c, inspect.Stored(p, c.PC(), engine.Value{}), hit.Moment), nil
 }
 
-// assignment follows the value that an event's instruction is about to assign to an upvalue.
-func (t *trail) assignment(e *engine.Event, name string) (lead, error) {
-	c := e.CallInfo()
-	t.pass(e, "assigned to '%s'", name)
-	return operandLead(c, inspect.Stored(protoOf(c), c.PC(), engine.Value{}), inspect.MomentOf(e)), nil
+func (t *trail) setThroughAPI(w inspect.Write, when Moment) (lead, error) {
+	setter := cmp.Or(w.Native, "the host")
+	if w.Proto != nil {
+		t.add(siteOf(w.Site, w.Proto, w.PC, when), "set by "+setter)
+	}
+	if setter != "debug.setlocal" && setter != "debug.setupvalue" {
+		return t.end("it was set by %s", setter)
+	}
+	call, err := t.visit(Moment{Tick: w.Writer.Serial})
+	if err != nil {
+		return nil, err
+	}
+	value := 2
+	if call.Value(0).Type() == engine.TypeThread {
+		value++
+	}
+	return &argumentLead{frame: w.Writer, n: value, callee: setter}, nil
 }
 
 // flow follows the value that an event's instruction is about to put into a register.
@@ -181,7 +174,7 @@ func (t *trail) flow(e *engine.Event, flow inspect.Flow) (lead, error) {
 		return operandLead(c, flow.X, now), nil
 	case inspect.FromVarargs:
 		t.pass(e, "taken from '...'")
-		return &argumentLead{frame: inspect.IdentifyFrame(c), n: p.NumParams + flow.N}, nil
+		return varargOf(c, flow.N, now), nil
 	case inspect.Indexed:
 		t.pass(e, "read from %s", source)
 		return t.field(flow.X.In(c), flow.Y.In(c), now)
@@ -209,71 +202,84 @@ func (t *trail) flow(e *engine.Event, flow inspect.Flow) (lead, error) {
 	return t.end("it was computed by %s from %s", source, previews(operands))
 }
 
-// An openWrite is the write of a local while an upvalue refers to it, or its capture.
-type openWrite struct {
-	frame    inspect.FrameID
+// A varargLead is one of the extra arguments of a call, which only the debug interface can replace.
+type varargLead struct {
+	argumentLead
 	register int
-	capture  bool
+	before   Moment
 }
 
-// watch calls assigned before each assignment by a closure, and open for the variable's own frame.
-func (l *upvalueLead) watch(s *engine.State, assigned func(*engine.Event), open func(*engine.Event, openWrite)) {
-	watchAssignments(s, l.chunk, l.name, func() uint64 { return l.id }, assigned)
-	w := s.Watch(0, func(e *engine.Event) {
-		c := e.CallInfo()
-		for _, local := range c.Locals() {
-			if local.Name == l.name && inspect.Captured(c, local.Register) == l.id {
-				flow := inspect.FlowInto(protoOf(c), c.PC(), local.Register)
-				open(e, openWrite{inspect.IdentifyFrame(c), local.Register, flow.Kind == inspect.NoFlow || !flow.Applies(c)})
-			}
-		}
-	})
-	forEachCode(s, l.chunk, func(code inspect.Code) {
-		p := code.Proto()
-		for i, local := range p.Locals {
-			if local.Name != l.name {
-				continue
-			}
-			register := 0
-			for _, earlier := range p.Locals[:i] {
-				if earlier.EndPC > local.StartPC {
-					register++
-				}
-			}
-			// A local function is captured by the instruction before its scope begins.
-			for pc := local.StartPC; pc < local.EndPC; pc++ {
-				writes := !p.Code[pc].Op().IsMMBin() && inspect.FlowInto(p, pc, register).Kind != inspect.NoFlow
-				if writes || pc > 0 && inspect.MakesClosure(p, pc-1, register) {
-					inspect.SetBreakpoint(w, code, pc, true)
-				}
-			}
-		}
-	})
+// varargOf returns the lead for a frame's n-th extra argument, counted from 0.
+func varargOf(c engine.CallInfo, n int, before Moment) lead {
+	argument := argumentLead{frame: inspect.IdentifyFrame(c), n: protoOf(c).NumParams + n}
+	if count := len(c.Varargs()); n < count && inspect.HasSetVarargs(c.Thread().State()) {
+		return &varargLead{argument, n - count, before}
+	}
+	return &argument
 }
 
-func (l *upvalueLead) follow(t *trail) (lead, error) {
-	hit, found, err := FindLast(t.ctx, t.recording, Search[openWrite]{
+func (l *varargLead) follow(t *trail) (lead, error) {
+	hit, found, err := FindLast(t.ctx, t.recording, Search[inspect.Write]{
+		From: Moment{Tick: l.frame.Serial}, Until: l.before, Progress: t.progress,
+		Probe: func(s *engine.State, report func(*engine.Event, inspect.Write)) {
+			isOurs := func(w inspect.Write, _ engine.Value) bool { return w.Owner == l.frame && w.Register == l.register }
+			watchAPI(s, isOurs, func(e *engine.Event, _ cause) { report(e, inspect.WriteOf(e)) })
+		},
+	})
+	if !found {
+		return &l.argumentLead, err
+	}
+	return t.setThroughAPI(hit.Value, hit.Moment)
+}
+
+// A cellLead is a captured variable whose scope has ended.
+type cellLead struct {
+	cell   inspect.Object
+	name   string
+	proto  *inspect.Proto // that has it as an upvalue
+	before Moment
+}
+
+// upvalueOf returns the lead for an upvalue of a Lua function. Running is the frame that is between two instructions, if any.
+func upvalueOf(fn engine.Value, index int, running engine.CallInfo, before Moment) lead {
+	cell := inspect.CellOf(fn, index)
+	owner, register, open := inspect.OwnerOf(cell)
+	switch {
+	case !open:
+		code, _ := inspect.CodeOf(fn)
+		return &cellLead{inspect.Identify(cell), code.Proto().UpvalueName(index), code.Proto(), before}
+	case owner != running && inspect.IsBusy(owner):
+		return localOf(owner, register, before).busy(owner)
+	}
+	return localOf(owner, register, before)
+}
+
+func (l *cellLead) follow(t *trail) (lead, error) {
+	hit, found, err := FindLast(t.ctx, t.recording, Search[variableWrite]{
 		Until: l.before, Progress: t.progress,
-		Probe: func(s *engine.State, report func(*engine.Event, openWrite)) {
-			l.watch(s, func(e *engine.Event) { report(e, openWrite{}) }, report)
+		Probe: func(s *engine.State, report func(*engine.Event, variableWrite)) {
+			l.watch(t.recording, s, func(e *engine.Event, why cause, owner registerLead) {
+				w := variableWriteOf(e, why)
+				w.owner = owner
+				report(e, w)
+			})
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	switch edited, err := t.edited(l.read, hit.Moment, l.before); {
-	case edited || err != nil:
+	if edited, err := t.edited(l.read, hit.Moment, l.before); edited || err != nil {
 		return nil, err
-	case !found && l.name == "_ENV":
+	}
+	switch w := hit.Value; {
+	case w.owner.frame != inspect.FrameID{}:
+		return w.owner.at(hit.Moment.Next()), nil
+	case found && w.cause != justCaptured:
+		return t.assignment(hit)
+	case l.name == "_ENV" && (found || t.recording.Extent().Whole):
 		return t.end("it is the environment that its chunk was loaded with")
-	case !found:
-		return t.endOfHistory()
-	case hit.Value != openWrite{}:
-		return &registerLead{hit.Value.frame, hit.Value.register, l.name, -1, hit.Moment.Next()}, nil
+	case found:
+		return t.end("it is an upvalue that load has given to a binary chunk")
 	}
-	e, err := t.visit(hit.Moment)
-	if err != nil {
-		return nil, err
-	}
-	return t.assignment(e, l.name)
+	return t.endOfHistory()
 }

@@ -19,6 +19,7 @@ const maxHops = 100
 // A Site is an instruction, at a moment when it was about to run or had just run.
 type Site struct {
 	Moment   Moment
+	Frame    inspect.FrameID // zero if the instruction did not do it
 	Proto    *inspect.Proto
 	PC       int
 	Position engine.Position // with Line at the start of the expression
@@ -30,8 +31,6 @@ type Site struct {
 type Hop struct {
 	Site
 	Note string // what happened to it there, latest first
-
-	frame inspect.FrameID // zero for the caller of a native that wrote
 }
 
 // An Explanation says how a value got to where it is.
@@ -79,18 +78,17 @@ func (t *trail) endOfHistory() (lead, error) {
 }
 
 // add notes a hop. What happens on one line of one call makes a single hop.
-func (t *trail) add(frame inspect.FrameID, site Site, note string) {
+func (t *trail) add(site Site, note string) {
 	if n := len(t.Hops); n > 0 {
 		last := &t.Hops[n-1]
-		sameCall := last.frame == frame || last.frame == inspect.FrameID{} && last.Position.Source == site.Position.Source
-		if sameCall && last.Position.Line == site.Position.Line {
-			if last.frame = frame; note != "" && !strings.HasSuffix(last.Note, note) {
+		if last.Frame == site.Frame && last.Position.Line == site.Position.Line {
+			if note != "" && !strings.HasSuffix(last.Note, note) {
 				last.Note = strings.TrimPrefix(last.Note+", "+note, ", ")
 			}
 			return
 		}
 	}
-	t.Hops = append(t.Hops, Hop{site, note, frame})
+	t.Hops = append(t.Hops, Hop{site, note})
 }
 
 // pass notes a hop at an event's frame or, for a native, at the Lua code that called it.
@@ -101,7 +99,7 @@ func (t *trail) pass(e *engine.Event, format string, args ...any) {
 func (t *trail) passAt(c engine.CallInfo, now Moment, note string) {
 	for ok := true; ok; c, ok = c.Caller() {
 		if p := protoOf(c); p != nil {
-			t.add(inspect.IdentifyFrame(c), siteOf(p, c.PC(), now), note)
+			t.add(siteOf(inspect.IdentifyFrame(c), p, c.PC(), now), note)
 			return
 		}
 	}
@@ -140,8 +138,8 @@ func (t *trail) lastEventThat(fits func(*engine.Event) bool, mask engine.Mask, f
 
 const maxText = 120
 
-func siteOf(p *inspect.Proto, pc int, m Moment) Site {
-	site := Site{Moment: m, Proto: p, PC: pc, Position: inspect.PositionOf(p, pc), Function: nameOf(p)}
+func siteOf(frame inspect.FrameID, p *inspect.Proto, pc int, m Moment) Site {
+	site := Site{Moment: m, Frame: frame, Proto: p, PC: pc, Position: inspect.PositionOf(p, pc), Function: nameOf(p)}
 	if p.Spans != nil {
 		text, at := p.Chunk.Text, int(p.Spans[pc].Start)
 		line := text[strings.LastIndexAny(text[:at], "\r\n")+1:]

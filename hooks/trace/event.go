@@ -48,6 +48,7 @@ type label struct {
 	stateName string
 	id        uint64
 	name      string
+	replay    bool
 }
 
 // A site is a line of source. The zero site is unknown.

@@ -21,6 +21,9 @@ func (a *Attachment) notify(e *engine.Event) {
 		a.watcher.Remove()
 		return
 	}
+	if a.precedesReplay(e) {
+		return
+	}
 	mask, c := e.Mask(), e.CallInfo()
 	if mask != engine.OnInstruction || t.options.Instructions {
 		a.advance()

@@ -21,6 +21,8 @@ type Attachment struct {
 	name    string
 	ended   bool
 
+	replayFrom *inspect.Moment // nil unless the State is a replica
+
 	threads map[*engine.Thread]*thread
 	sweepAt int     // the number of threads at which to look for collected ones
 	current *thread // of the latest event
@@ -95,11 +97,15 @@ func (t *Tracer) Attach(s *engine.State, name string) *Attachment { return t.att
 
 // attach gives the State the next number, unless it has one.
 func (t *Tracer) attach(s *engine.State, number int, name string) *Attachment {
+	return t.attachAs(s, &Attachment{number: number, name: printable(name, maxName)})
+}
+
+func (t *Tracer) attachAs(s *engine.State, a *Attachment) *Attachment {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	number = cmp.Or(number, t.states+1)
-	t.states = max(t.states, number)
-	a := &Attachment{tracer: t, number: number, name: printable(name, maxName), threads: map[*engine.Thread]*thread{}, sweepAt: minSweep, now: t.now()}
+	a.number = cmp.Or(a.number, t.states+1)
+	t.states = max(t.states, a.number)
+	a.tracer, a.threads, a.sweepAt, a.now = t, map[*engine.Thread]*thread{}, minSweep, t.now()
 	mask := engine.OnCall | engine.OnReturn | engine.OnError | engine.OnUnwind | engine.OnCatch | engine.OnResume | engine.OnYield
 	if t.options.Lines && t.format != nil {
 		mask |= engine.OnLine | engine.OnInstruction
@@ -208,7 +214,7 @@ func (a *Attachment) newThread(handle *engine.Thread) *thread {
 			name += " (" + printable(at.String(), maxName) + ")"
 		}
 	}
-	th := &thread{label: &label{a.number, a.name, handle.ID(), name}, handle: handle, leftAt: a.now}
+	th := &thread{label: &label{a.number, a.name, handle.ID(), name, a.replayFrom != nil}, handle: handle, leftAt: a.now}
 	a.threads[handle] = th
 	return th
 }

@@ -157,7 +157,7 @@ func (t *Tracer) now() time.Duration {
 
 func (t *Tracer) emit(e *event) {
 	switch {
-	case t.format == nil:
+	case t.format == nil, e.isEdgeOfReplay():
 	case t.ring != nil:
 		t.ring.add(e)
 	default:

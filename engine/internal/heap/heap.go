@@ -30,8 +30,13 @@ type Heap struct {
 	Refilled func(bytes int)
 	// Written is told of each write to a watched table.
 	Written func(t TableRef, key, old, value Value)
-	// Born, if set, is told of each new table.
-	Born func(TableRef)
+	// MetatableSet is told when a watched table is given a metatable, or none.
+	MetatableSet func(t, old, now TableRef)
+	// Cleared is told when a collection has removed entries from a watched weak table.
+	Cleared func(TableRef)
+	// Born is told of the new object whose birth is Awaited.
+	Born    func(Value)
+	Awaited Birth
 	// Marked, if set, is called in each collection when Survives can be asked.
 	Marked func()
 

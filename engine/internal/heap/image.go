@@ -29,6 +29,7 @@ type Store struct {
 	pages *Heap
 	users []int32 // the number of images that have each page; page 0 stands for none
 	free  []int32
+	spare int // how many of the last free pages have not been offered back to the system
 }
 
 // An Image is the content of an arena at one moment, with the Go values that it held.
@@ -56,7 +57,8 @@ func (s *Store) Size() int64 { return int64(len(s.users)-1-len(s.free)) * PageSi
 
 // Overhead returns the bytes that an image takes besides its pages.
 func (i *Image) Overhead() int64 {
-	return int64(4*len(i.pages) + 4*len(i.sheets) + ValueSize*len(i.hosts))
+	const perHost = 32 // its place in the list, and a small stand-in
+	return int64(4*len(i.pages) + 4*len(i.sheets) + perHost*len(i.hosts))
 }
 
 func (h *Heap) page(i int) *page { return (*page)(h.words(Ref(i)*PageSize, pageWords)) }
@@ -69,6 +71,7 @@ func (s *Store) newPage() int32 {
 	if n := len(s.free); n > 0 {
 		i := s.free[n-1]
 		s.free = s.free[:n-1]
+		s.spare = max(s.spare-1, 0)
 		return i
 	}
 	if !s.pages.commit((len(s.users) + 1) * PageSize) {
@@ -92,9 +95,13 @@ type taking struct {
 
 // Take copies an arena, sharing what it can with previous, which may be nil. When the store is full it
 // calls makeRoom, which may drop other images than previous. If that reports failure, Take returns nil.
-func (s *Store) Take(h *Heap, previous *Image, makeRoom func() bool) *Image {
+// The image holds what standIn returns for each of the arena's Go values.
+func (s *Store) Take(h *Heap, previous *Image, standIn func(any) any, makeRoom func() bool) *Image {
 	h.ReleaseScratch()
-	image := &Image{pages: make([]int32, h.Root().end/PageSize), hosts: slices.Clone(h.hosts)}
+	image := &Image{pages: make([]int32, h.Root().end/PageSize), hosts: make([]any, len(h.hosts))}
+	for i, host := range h.hosts {
+		image.hosts[i] = standIn(host)
+	}
 	t := taking{Store: s, from: h, image: image, makeRoom: makeRoom}
 	if previous != nil {
 		t.previous, t.earlier = previous.pages, s.patches(previous)
@@ -179,6 +186,7 @@ func (s *Store) Drop(image *Image) {
 		if id != 0 {
 			if s.users[id]--; s.users[id] == 0 {
 				s.free = append(s.free, id)
+				s.spare++
 			}
 		}
 	}
@@ -200,7 +208,7 @@ func (s *Store) Restore(h *Heap, image *Image) bool {
 		done.Go(func() { s.restorePages(h, image, w*len(image.pages)/workers, (w+1)*len(image.pages)/workers) })
 	}
 	done.Wait()
-	h.hosts = append(h.hosts[:0], image.hosts...)
+	h.hosts = slices.Clone(image.hosts)
 	h.epoch++
 	h.Unpin()
 	return true

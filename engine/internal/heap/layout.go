@@ -67,8 +67,8 @@ type Table struct {
 	inline      uint8  // the parts that are in the table's own block
 	Hints       Hint   // of every string that has been a key
 	Finalizable bool
-	Watched     bool   // debugger state: writes take the slow path
-	Birth       uint32 // the low bits of the tick at its creation, which tell it from others at its address
+	Watched     bool // debugger state: writes take the slow path
+	Birth       Birth
 }
 
 // A Node is an entry in a table's hash part. The zero Node is unused.
@@ -114,15 +114,22 @@ type Instr struct {
 // A Closure is a Lua function. It is followed by an UpvalueRef for each upvalue.
 type Closure struct {
 	Proto    ProtoRef
-	Upvalues uint64
+	Upvalues uint32
+	Birth    Birth
 }
 
 // An Upvalue is a captured variable. While open it refers to a stack slot, and afterwards to its own.
 type Upvalue struct {
 	Closed Value
 	Slot   Slot
-	Next   UpvalueRef // the open upvalue with the next lower slot
+	next   uint32 // in granules, which leaves room for Birth
+	Birth  Birth
 }
+
+// Next returns the open upvalue with the next lower slot, or 0.
+func (u *Upvalue) Next() UpvalueRef { return UpvalueRef(u.next) * granule }
+
+func (u *Upvalue) setNext(r UpvalueRef) { u.next = uint32(r / granule) }
 
 // Value returns the upvalue as an object for the collector.
 func (r UpvalueRef) Value() Value { return Value{uint64(r), tagUpvalue} }
@@ -132,7 +139,8 @@ type Native struct {
 	Builtin  uint16
 	Upvalues uint16
 	Host     HostIndex // the Go function, if the native is external
-	_        uint64
+	Birth    Birth
+	_        uint32
 }
 
 // A Userdata is followed by its user values and then its bytes.
@@ -143,7 +151,8 @@ type Userdata struct {
 	UserValues  uint16
 	Finalizable bool
 	ByHost      bool // its bytes are written outside the gate, so no pure native may read them
-	_           [8]byte
+	Birth       Birth
+	_           uint32
 }
 
 // A Frame is a CallInfo record.
@@ -195,7 +204,8 @@ type Thread struct {
 	HookMask            uint8
 	Status              uint8
 	ByHost              bool // the resumer is the host, not a native
-	_                   [5]byte
+	_                   byte
+	Birth               Birth
 }
 
 // An Event names a metamethod or another string that the VM needs at hand.
@@ -286,6 +296,10 @@ type Root struct {
 	LastThread uint64 // the newest ID
 
 	Collector Collector
+
+	Births    uint64 // objects numbered so far
+	VarargSet bool   // the debug interface has replaced one of a frame's extra arguments
+	Joined    bool   // a function has been given another's upvalue, so a name no longer tells who can assign to one
 }
 
 // NoNodes is the hash part of every table that has none. It is never written.

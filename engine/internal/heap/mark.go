@@ -238,7 +238,7 @@ func (h *Heap) scanThread(r ThreadRef) {
 	h.mark(t.Hook)
 	h.markRef(uint64(t.Resumer), TagThread)
 	h.markRef(uint64(t.CreatedIn), TagProto)
-	for u := t.Open; u != 0; u = h.Upvalue(u).Next {
+	for u := t.Open; u != 0; u = h.Upvalue(u).Next() {
 		h.markRef(uint64(u), tagUpvalue)
 	}
 	for at := t.Frames; at <= t.Frame; at += FrameSize {
@@ -267,18 +267,26 @@ func (h *Heap) scanThread(r ThreadRef) {
 	h.markAll(stack)
 }
 
+func (h *Heap) noteCleared(t *Table) {
+	if t.Watched {
+		h.Cleared(h.TableRef(t))
+	}
+}
+
 func (h *Heap) clearWeakValues(tables []*Table) {
 	for _, t := range tables {
 		array, nodes := h.Array(t), h.nodes(t)
 		for i, v := range array {
 			if !h.Survives(v) {
 				array[i] = Value{}
+				h.noteCleared(t)
 			}
 		}
 		for i := range nodes {
 			if n := &nodes[i]; !h.Survives(n.Value()) {
 				n.SetValue(Value{})
 				h.dropKey(n)
+				h.noteCleared(t)
 			}
 		}
 	}
@@ -295,6 +303,7 @@ func (h *Heap) clearWeakKeys() {
 			case !h.Survives(n.KeyValue()):
 				n.SetValue(Value{})
 				h.dropKey(n)
+				h.noteCleared(t)
 			}
 		}
 	}

@@ -59,15 +59,15 @@ func (h *Heap) Protos(visit func(ProtoRef)) {
 // NewClosure returns a Lua function whose upvalues the caller must set.
 func (h *Heap) NewClosure(p ProtoRef, upvalues int) Value {
 	v := h.newObject(TagClosure, closureHeader+8*upvalues)
-	*h.Closure(Ref(v.Bits)) = Closure{p, uint64(upvalues)}
-	return v
+	*h.Closure(Ref(v.Bits)) = Closure{Proto: p, Upvalues: uint32(upvalues)}
+	return h.number(v)
 }
 
 // NewUpvalue returns a closed upvalue.
 func (h *Heap) NewUpvalue(v Value) UpvalueRef {
 	r := UpvalueRef(h.alloc(upvalueSize))
 	*h.Upvalue(r) = Upvalue{Closed: v, Slot: Slot(r)}
-	h.Pin(r.Value())
+	h.number(h.Pin(r.Value()))
 	return r
 }
 
@@ -79,7 +79,7 @@ func (h *Heap) NewNative(builtin uint16, upvalues int, host any) Value {
 	if host != nil {
 		n.Host = h.addHost(v, host)
 	}
-	return v
+	return h.number(v)
 }
 
 // NewUserdata returns a userdata of zeroes. Host may be nil.
@@ -93,7 +93,7 @@ func (h *Heap) NewUserdata(size, userValues int, host any) Value {
 	if host != nil {
 		u.Host = h.addHost(v, host)
 	}
-	return v
+	return h.number(v)
 }
 
 // Metatable returns the metatable of any value.
@@ -140,6 +140,9 @@ func (h *Heap) SetMetatable(v Value, meta TableRef) {
 		h.Reserve(&root.doomed, int(root.doomed.Len+root.finalizable.Len)+1)
 		h.Append(&root.finalizable, v)
 		*finalizable = true
+	}
+	if v.Tag == TagTable && h.Table(v).Watched && h.journal == nil {
+		h.MetatableSet(TableRef(v.Bits), *field, meta)
 	}
 	*field = meta
 }

@@ -43,13 +43,7 @@ func (t *Table) InitTable(r Ref, size, nodes uint32) {
 }
 
 // NewTable returns a table with room for the keys 1..size and for entries other keys.
-func (h *Heap) NewTable(size, entries int) Value {
-	v := h.newTable(size, entries)
-	if h.Table(v).Birth = uint32(h.Root().Tick); h.Born != nil {
-		h.Born(TableRef(v.Bits))
-	}
-	return v
-}
+func (h *Heap) NewTable(size, entries int) Value { return h.number(h.newTable(size, entries)) }
 
 func (h *Heap) newTable(size, entries int) Value {
 	if size > 1<<maxArrayBits || entries > maxNodes {

@@ -26,6 +26,7 @@ func (h *Heap) NewThread() ThreadRef {
 	}
 	root.Threads = r
 	*h.Frame(frames) = Frame{Base: stack, Dest: stack}
+	h.number(r.Value())
 	return r
 }
 
@@ -53,7 +54,7 @@ func (h *Heap) moveStack(t *Thread, size int, to Slot) {
 		f.Base += shift
 		f.Dest += shift
 	}
-	for r := t.Open; r != 0; r = h.Upvalue(r).Next {
+	for r := t.Open; r != 0; r = h.Upvalue(r).Next() {
 		h.Upvalue(r).Slot += shift
 	}
 	h.free(Ref(t.Stack), t.stackBytes())
@@ -123,31 +124,36 @@ func (h *Heap) TouchThread(t *Thread) {
 	Touch(h, t)
 	TouchAll(h, h.wholeStack(t))
 	TouchAll(h, h.bytes(Ref(t.Frames), int(t.FramesEnd-t.Frames)))
-	for r := t.Open; r != 0; r = h.Upvalue(r).Next {
+	for r := t.Open; r != 0; r = h.Upvalue(r).Next() {
 		Touch(h, h.Upvalue(r))
 	}
 }
 
 // Capture returns the open upvalue for a slot of t's stack, which it creates if there is none.
 func (h *Heap) Capture(t *Thread, slot Slot) UpvalueRef {
-	link := &t.Open
-	for *link != 0 && h.Upvalue(*link).Slot > slot {
-		link = &h.Upvalue(*link).Next
+	above, below := UpvalueRef(0), t.Open
+	for below != 0 && h.Upvalue(below).Slot > slot {
+		above, below = below, h.Upvalue(below).Next()
 	}
-	if *link == 0 || h.Upvalue(*link).Slot != slot {
-		r := h.NewUpvalue(Value{})
-		u := h.Upvalue(r)
-		u.Slot, u.Next = slot, *link
-		*link = r
+	if below != 0 && h.Upvalue(below).Slot == slot {
+		return below
 	}
-	return *link
+	r := h.NewUpvalue(Value{})
+	h.Upvalue(r).Slot = slot
+	h.Upvalue(r).setNext(below)
+	if above == 0 {
+		t.Open = r
+	} else {
+		h.Upvalue(above).setNext(r)
+	}
+	return r
 }
 
 // OpenUpvalue returns the open upvalue for a slot of t's stack, or 0.
 func (m Mem) OpenUpvalue(t *Thread, slot Slot) UpvalueRef {
 	r := t.Open
 	for r != 0 && m.Upvalue(r).Slot != slot {
-		r = m.Upvalue(r).Next
+		r = m.Upvalue(r).Next()
 	}
 	return r
 }
@@ -160,6 +166,6 @@ func (m Mem) CloseUpvalues(t *Thread, level Slot) {
 			return
 		}
 		u.Closed = *m.Slot(u.Slot)
-		u.Slot, t.Open = Slot(t.Open), u.Next
+		u.Slot, t.Open = Slot(t.Open), UpvalueRef(u.next)*granule
 	}
 }

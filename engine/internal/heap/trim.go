@@ -4,8 +4,12 @@ package heap
 
 import "slices"
 
+// Spare returns the bytes of the pages that have become free since the last Trim.
+func (s *Store) Spare() int64 { return int64(s.spare) * PageSize }
+
 // Trim gives the system back what it can of the pages that no image has.
 func (s *Store) Trim() {
+	s.spare = 0
 	slices.Sort(s.free)
 	for run := s.free; len(run) > 0; {
 		n := 1

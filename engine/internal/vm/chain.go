@@ -13,6 +13,9 @@ func IsHidden(f *heap.Frame) bool { return isHidden(f) }
 // InHook reports whether a frame runs under its thread's hook.
 func InHook(f *heap.Frame) bool { return f.Nesting&nestHook != 0 }
 
+// Interrupts reports whether a frame runs between two instructions of the one below, rather than as part of one.
+func Interrupts(f *heap.Frame) bool { return f.Then == thenRetry && RoleOf(f) != RoleHandler }
+
 // Catches reports whether a frame would catch an error from above it.
 func Catches(f *heap.Frame) bool { return f.Flags&flagProtects != 0 }
 

@@ -13,6 +13,14 @@ import (
 // Compile turns source or a binary chunk into a function, if mode has "t" or "b" to allow it.
 // The result keeps both strings, so they must not be views. Affords is that of compile.Options, and may not be nil.
 func Compile(chunk, name, mode string, affords func(bytes int) bool) (*bytecode.Proto, error) {
+	main, err := compileEither(chunk, name, mode, affords)
+	if err == nil {
+		main.Chunk.Main = main
+	}
+	return main, err
+}
+
+func compileEither(chunk, name, mode string, affords func(bytes int) bool) (*bytecode.Proto, error) {
 	kind, mode := "text", beforeNUL(mode)
 	if strings.HasPrefix(chunk, bytecode.Signature[:1]) {
 		kind = "binary"

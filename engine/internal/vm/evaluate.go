@@ -55,6 +55,7 @@ type evaluation struct {
 	ctx context.Context //nolint:containedctx // for as long as Evaluate runs
 	// Its code runs on thread, but is told that it runs on that of its frame. The program had stopped in stopped.
 	thread, standsFor, stopped heap.ThreadRef
+	writes                     []pendingWrite // of the program, which wait meanwhile
 }
 
 // Self returns the thread that the running code takes itself to be in. That differs from Running in an evaluation.
@@ -139,7 +140,7 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 func (m *Machine) isolate(ctx context.Context, effects bool) (restore func()) {
 	watching, entries, left, culprit := m.watching, len(m.entries), m.left, m.culprit
 	alarm, exited, exitStatus := m.alarm, m.exited, m.exitStatus
-	m.everyWatcher, m.evaluation = m.watchers, &evaluation{ctx: ctx, standsFor: m.root.Running, stopped: m.root.Running}
+	m.everyWatcher, m.evaluation = m.watchers, &evaluation{ctx: ctx, standsFor: m.root.Running, stopped: m.root.Running, writes: m.writes}
 	m.watchers, m.inCallback, m.writes, m.left, m.exited, m.alarm = nil, false, nil, false, false, math.MaxUint64
 	if !effects {
 		m.heap.BeginJournal(lookBudget)

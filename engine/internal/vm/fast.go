@@ -129,7 +129,7 @@ dispatch:
 	case bytecode.OpNewTable:
 		root, bytes := mem.Root(), heap.Ref(pc.C>>8)*heap.ValueSize
 		r := root.Free[pc.C&63]
-		if r == 0 || root.Used+int64(bytes) > root.Threshold || m.heap.Born != nil || heap.Checking {
+		if r == 0 || root.Used+int64(bytes) > root.Threshold || root.NextBirth() == m.heap.Awaited || heap.Checking {
 			goto slow
 		}
 		root.Free[pc.C&63] = heap.Ref(*mem.Word(r))
@@ -138,7 +138,8 @@ dispatch:
 			*mem.Slot(heap.Slot(s)) = heap.Value{}
 		}
 		t = mem.TableAt(heap.TableRef(r))
-		t.Birth = uint32(root.Tick)
+		root.Births++
+		t.Birth = heap.Birth(root.Births)
 		t.InitTable(r, uint32(pc.B&255), uint32(pc.B>>8))
 		*base.at(pc.A) = heap.Value{Bits: uint64(r), Tag: heap.TagTable}
 		pc = pc.skip(1)

@@ -62,6 +62,14 @@ type Op struct {
 	Host    any
 }
 
+// LoggedHost returns as much of Host as a replay needs.
+func (op *Op) LoggedHost() any {
+	if op.Kind == OpSetCollector {
+		return op.Host
+	}
+	return StandIn(op.Host)
+}
+
 // A Recorder is told what it takes to repeat a run.
 type Recorder interface {
 	// Log is called before each Op.
@@ -206,7 +214,7 @@ func (m *Machine) apply(op *Op) {
 	case OpSetTop:
 		m.setTop(t, t.Stack.Plus(op.A))
 	case OpStore:
-		*m.mem.Slot(t.Stack.Plus(op.A)) = op.X
+		m.SetLocal(op.Thread, t.Stack.Plus(op.A), op.X)
 	case OpRotate:
 		rotate(m.mem.Slots(t.Stack.Plus(op.A), t.Top.Minus(t.Stack)-op.A), op.B)
 	case OpMove:
@@ -220,8 +228,7 @@ func (m *Machine) apply(op *Op) {
 	case OpSetUserValue:
 		m.mem.UserValues(op.X)[op.A-1] = op.Y
 	case OpSetUpvalue:
-		_, variable, _ := m.Upvalue(op.X, op.A)
-		*variable = op.Y
+		m.SetUpvalue(op.X, op.A, op.Y)
 	case OpJoinUpvalues:
 		m.JoinUpvalues(op.X, op.A, op.Y, op.B)
 	case OpMarkClosable:

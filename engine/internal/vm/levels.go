@@ -235,13 +235,6 @@ func (m *Machine) Upvalue(fn heap.Value, n int) (name string, variable *heap.Val
 	return "", nil, 0
 }
 
-// JoinUpvalues makes the i-th upvalue of one Lua function the j-th of another. Both must exist.
-func (m *Machine) JoinUpvalues(fn heap.Value, i int, other heap.Value, j int) {
-	*heap.Touch(m.heap, m.mem.Closure(heap.Ref(fn.Bits)).Upvalue(uint16(i-1))) =
-		*m.mem.Closure(heap.Ref(other.Bits)).Upvalue(uint16(j - 1))
-	m.noteEnvironment(m.mem.Closure(heap.Ref(fn.Bits)), i-1)
-}
-
 // Traceback describes t's stack from a level outwards, leaving out the middle of a long one.
 func (m *Machine) Traceback(t *heap.Thread, level int) string {
 	const head, tail = 10, 11

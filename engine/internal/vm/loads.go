@@ -35,6 +35,6 @@ func (m *Machine) Original(main *bytecode.Proto) *bytecode.Proto {
 		maps.DeleteFunc(l.byTick, func(_ uint64, p weak.Pointer[bytecode.Proto]) bool { return p.Value() == nil })
 		l.pruneAt = 2*len(l.byTick) + 1000
 	}
-	main.Chunk.Main, l.byTick[m.root.Tick] = main, weak.Make(main)
+	l.byTick[m.root.Tick] = weak.Make(main)
 	return main
 }

@@ -103,7 +103,10 @@ func adopt(h *heap.Heap) *Machine {
 	m.alarm = math.MaxUint64
 	m.deadline.Store(math.MaxUint64)
 	h.Marked = m.forgetDead
-	h.Written = m.noteWrite
+	h.Written = m.noteEntry
+	h.MetatableSet = m.noteMetatable
+	h.Cleared = m.noteCleared
+	h.Born = m.noteBirth
 	return m
 }
 

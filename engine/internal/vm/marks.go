@@ -117,8 +117,12 @@ func (w *Watcher) clearMarks() {
 	w.ClearWatches()
 }
 
-// ClearWatches undoes every WatchTable.
+// ClearWatches undoes every WatchTable and AwaitBirth.
 func (w *Watcher) ClearWatches() {
+	if len(w.awaited) > 0 {
+		w.awaited = nil
+		w.m.awaitNextBirth()
+	}
 	for r := range w.tables {
 		delete(w.tables, r)
 		w.m.flag(r)
@@ -237,6 +241,7 @@ func (m *Machine) forgetAll() {
 
 func (m *Machine) forget(gone func(heap.Value) bool) {
 	m.dropHandles(gone)
+	m.forgetWritten(gone)
 	proto := func(r heap.ProtoRef) heap.Value { return heap.Value{Bits: uint64(r), Tag: heap.TagProto} }
 	for _, w := range m.allWatchers() {
 		// Even garbage is left as it would be if nobody had watched.

@@ -6,6 +6,7 @@ package vm
 import (
 	"math"
 
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
@@ -18,10 +19,42 @@ type aborted struct{ err error }
 
 // Image copies the arena into a store, as heap.Store.Take does. To be run again, it must be taken
 // between two turns of the driver: in an alarm.
-func (m *Machine) Image(store *heap.Store, previous *heap.Image, makeRoom func() bool) (image *heap.Image) {
-	m.withoutMarks(func() { image = store.Take(m.heap, previous, makeRoom) })
-	return image
+// It also returns the chunks that the image keeps alive, some of them more than once.
+func (m *Machine) Image(store *heap.Store, previous *heap.Image, makeRoom func() bool) (image *heap.Image, chunks []*bytecode.Chunk) {
+	standIn := func(host any) any {
+		if p, ok := host.(*bytecode.Proto); ok && (len(chunks) == 0 || chunks[len(chunks)-1] != p.Chunk) {
+			chunks = append(chunks, p.Chunk)
+		}
+		return StandIn(host)
+	}
+	m.withoutMarks(func() { image = store.Take(m.heap, previous, standIn, makeRoom) })
+	return image, chunks
 }
+
+// StandIn returns as much of an object's Go value as a replica needs. A recording that held the value itself
+// would keep alive whatever that refers to, such as the buffers of every file that was ever open.
+func StandIn(host any) any {
+	switch host := host.(type) {
+	case nil, *bytecode.Proto, namedExternal, OwnStandIn:
+		return host
+	case External:
+		return namedExternal(host.Name())
+	}
+	return struct{}{}
+}
+
+// An OwnStandIn is an External that refers to nothing large, and whose name may come later.
+type OwnStandIn interface {
+	External
+	IsOwnStandIn()
+}
+
+// A namedExternal stands in for an External. A replica shows its name, and never runs it.
+type namedExternal string
+
+func (e namedExternal) Name() string { return string(e) }
+
+func (namedExternal) Run(*Handle, Status) { panic("vm: a replica has called an external function") }
 
 // NewReplica returns an empty replica, for Restore to fill.
 func NewReplica(limit int64) (*Machine, error) {
@@ -63,10 +96,13 @@ func (m *Machine) Restore(store *heap.Store, image *heap.Image) error {
 	m.mu.Lock()
 	m.posted = nil
 	m.mu.Unlock()
-	m.watching, m.heap.Born = watching{}, nil
+	m.watching = watching{}
+	m.heap.Awaited = 0
+	m.hastened.Store(false)
 	m.entries, m.thrown, m.culprit, m.alarm = nil, OK, noCulprit, math.MaxUint64
 	m.switchTo(m.root.Running)
 	m.refresh()
+	m.announced = 0 // the image may have been taken at a call, which is then the replay's first event
 	return nil
 }
 
@@ -112,7 +148,7 @@ type Moment struct {
 
 // eventOrder lists the kinds of event in the order in which they can come at one instruction.
 var eventOrder = [...]Mask{
-	OnWrite, 0, OnCatch, OnCall, stepping | OnBreakpoint | OnPause, OnLoad, OnYield, OnResume, OnReturn, OnError, OnUnwind,
+	OnCatch, OnWrite, 0, OnCall, stepping | OnBreakpoint | OnPause, OnLoad, OnYield, OnResume, OnReturn, OnError, OnUnwind,
 }
 
 // Moment returns the moment of an event of the given kind, or for 0 that at which this turn starts.
@@ -133,20 +169,4 @@ func (m *Machine) InCallback() Mask {
 		return 0
 	}
 	return m.notice.details.Kind
-}
-
-// AwaitTable starts OnWrite events for a table once it is created at an address and a tick, which
-// is announced as a write with no key. Until then, creating any table takes the slow path.
-func (w *Watcher) AwaitTable(table heap.TableRef, birth uint32) {
-	m, earlier := w.m, w.m.heap.Born
-	m.heap.Born = func(r heap.TableRef) {
-		if earlier != nil {
-			earlier(r)
-		}
-		if r == table && m.mem.TableAt(r).Birth == birth && !m.heap.Journaling() {
-			w.tables[r] = struct{}{}
-			m.flag(r)
-			m.noteWrite(r, heap.Value{}, heap.Value{}, heap.Value{})
-		}
-	}
 }

@@ -17,6 +17,7 @@ const restDelay = 25 * time.Millisecond
 
 type requests struct {
 	requested atomic.Bool
+	hastened  atomic.Bool                // the alarm is to ring at the next tick
 	sampler   atomic.Pointer[func(bool)] // set while a sample is due
 
 	mu           sync.Mutex // guards the next three
@@ -88,6 +89,12 @@ func (m *Machine) SetAlarm(tick uint64, f func()) {
 	m.setDeadline()
 }
 
+// HastenAlarm brings the alarm forward to the tick after the driver's next turn. Any goroutine may call it.
+func (m *Machine) HastenAlarm() {
+	m.hastened.Store(true)
+	m.deadline.Store(0)
+}
+
 func (m *Machine) setDeadline() {
 	deadline := m.alarm
 	if m.eager || len(m.writes) > 0 {
@@ -95,7 +102,7 @@ func (m *Machine) setDeadline() {
 	}
 	if m.deadline.Load() != deadline {
 		m.deadline.Store(deadline)
-		if m.requested.Load() {
+		if m.requested.Load() || m.hastened.Load() && m.evaluation == nil {
 			m.deadline.Store(0)
 		}
 	}
@@ -105,6 +112,12 @@ func (m *Machine) setDeadline() {
 func (m *Machine) attend() {
 	if len(m.writes) > 0 { // before any checkpoint, which would not have them
 		m.announceWrites()
+	}
+	if m.hastened.Load() && m.evaluation == nil {
+		m.hastened.Store(false)
+		if m.alarm != math.MaxUint64 {
+			m.alarm = min(m.alarm, m.root.Tick+1) // a checkpoint belongs at the start of a tick
+		}
 	}
 	if m.root.Tick >= m.alarm {
 		m.alarm = math.MaxUint64

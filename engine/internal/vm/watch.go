@@ -49,12 +49,10 @@ type Details struct {
 	Values []View
 	Status Status
 
-	Culprit int        // OnError: the register with the value that caused it, or -1
-	Code    Code       // OnLoad: the main function. OnWrite: the function that wrote.
-	PC      int        // OnWrite: the instruction that wrote
-	Writer  Activation // OnWrite: the frame that wrote, which may have returned
-	Native  string     // OnWrite: its function's name, if that is a native
-	Blocked bool       // OnPause: Frame is in a copy of a State that cannot be changed or stepped just now
+	Culprit int   // OnError: the register with the value that caused it, or -1
+	Code    Code  // OnLoad: the main function
+	Write   Write // OnWrite
+	Blocked bool  // OnPause: Frame is in a copy of a State that cannot be changed or stepped just now
 }
 
 // A Watcher receives events.
@@ -72,6 +70,8 @@ type Watcher struct {
 
 	breakpoints map[heap.PC]heap.ProtoRef
 	tables      map[heap.TableRef]struct{}
+	awaited     []heap.Birth
+	variables   bool // it is told of writes to variables through the debug interface
 }
 
 type watching struct {
@@ -88,7 +88,7 @@ type watching struct {
 	announced   uint64 // the tick of the last call announced
 	trail       heap.Trail
 	interrupted heap.Trail // the trail of the frame that a hook or finalizer last interrupted
-	writes      []write
+	writes      []pendingWrite
 	lastTail    tailSite
 }
 
@@ -250,8 +250,16 @@ func (m *Machine) announceInstruction(f *heap.Frame) {
 	}
 }
 
+// hasBegun reports whether a frame is past its entry. A replay can start there, within the tick of the call.
+func (m *Machine) hasBegun(f *heap.Frame) bool {
+	if p, pc := m.Position(f); p != nil {
+		return pc != entryPC(p)
+	}
+	return f.Step != 0
+}
+
 func (m *Machine) announceCall() {
-	if f := m.frame(); f.Serial != m.root.Tick || m.announced == f.Serial || isHidden(f) {
+	if f := m.frame(); f.Serial != m.root.Tick || m.announced == f.Serial || isHidden(f) || m.hasBegun(f) {
 		return
 	}
 	m.announced = m.root.Tick
@@ -340,49 +348,6 @@ func (m *Machine) noteLoad(main heap.ProtoRef) {
 		if w.mask&OnLoad != 0 {
 			m.notice.details.Code = m.Code(main)
 			m.tell(w, OnLoad, m.shownIndex())
-		}
-	}
-}
-
-// A write to a watched table is announced once the operation that made it is complete.
-type write struct {
-	table           heap.TableRef
-	key, old, value View
-	code            Code
-	pc              int
-	writer          Activation
-	native          string
-}
-
-func (m *Machine) noteWrite(table heap.TableRef, key, old, value heap.Value) {
-	if len(m.watchers) == 0 {
-		return
-	}
-	w := write{table: table, key: m.View(key), old: m.View(old), value: m.View(value)}
-	w.writer, w.native = m.runningHandle().Activation(m.thread.Frame), m.NativeName(m.Function(m.frame()))
-	for r := m.thread.Frame; r > m.thread.Frames && w.code.m == nil; r -= heap.FrameSize {
-		if f := m.mem.Frame(r); f.Proto != 0 {
-			w.code = m.Code(f.Proto)
-			_, w.pc = m.position(f)
-		}
-	}
-	m.writes = append(m.writes, w)
-	m.deadline.Store(0)
-}
-
-func (m *Machine) announceWrites() {
-	writes := m.writes
-	m.writes = nil
-	for _, write := range writes {
-		for _, w := range m.watchers {
-			if _, watched := w.tables[write.table]; watched {
-				_, key := write.key.Open()
-				_, old := write.old.Open()
-				_, value := write.value.Open()
-				d := &m.notice.details
-				d.Code, d.PC, d.Writer, d.Native = write.code, write.pc, write.writer, write.native
-				m.tell(w, OnWrite, m.shownIndex(), write.table.Value(), key, old, value)
-			}
 		}
 	}
 }

@@ -88,7 +88,7 @@ func setLocal(n *vm.Native) vm.Result {
 	if name == "" {
 		return n.ReturnOne(heap.Value{})
 	}
-	*heap.Touch(n.Heap(), n.Heap().Slot(slot)) = value
+	n.Machine().SetLocal(heap.ThreadRef(thread.Bits), slot, value)
 	return n.ReturnString(name)
 }
 
@@ -111,7 +111,7 @@ func setUpvalue(n *vm.Native) vm.Result {
 	if variable == nil {
 		return 0
 	}
-	*heap.Touch(n.Heap(), variable) = value
+	n.Machine().SetUpvalue(n.Arg(1), checkIndex(n, 2), value)
 	return n.ReturnString(name)
 }
 

@@ -1,0 +1,54 @@
+package history
+
+// This file says how far back a recording reaches, and relates moments to running time.
+
+import (
+	"sort"
+	"time"
+)
+
+// An Extent says how far back a recording reaches.
+type Extent struct {
+	Empty    bool // nothing has run yet, or the program's heap is larger than the budget
+	Whole    bool // it reaches back to where the recording began
+	Earliest Moment
+	// From and To are the running time at the earliest moment and now. Stops and waits are left out.
+	From, To      time.Duration
+	Bytes, Budget int64
+	Checkpoints   int
+}
+
+// Extent returns how far back the recording reaches.
+func (r *Recording) Extent() Extent {
+	e := Extent{Empty: true, Whole: r.whole, To: r.watch.running, From: r.watch.running, Bytes: r.size(), Budget: r.budget, Checkpoints: len(r.checkpoints)}
+	if len(r.checkpoints) > 0 {
+		e.Empty, e.Earliest, e.From = false, r.checkpoints[0].Moment, r.checkpoints[0].at.running
+	}
+	return e
+}
+
+// TimeAt estimates the running time at a moment, given the present one.
+func (r *Recording) TimeAt(m, present Moment) time.Duration {
+	before, after := r.around(m)
+	if before == nil {
+		return r.Extent().From
+	}
+	endTick, endTime := present.Tick, r.watch.running
+	if after != nil {
+		endTick, endTime = after.Moment.Tick, after.at.running
+	}
+	share := float64(m.Tick-before.Moment.Tick) / float64(max(endTick-before.Moment.Tick, 1))
+	return before.at.running + time.Duration(min(share, 1)*float64(endTime-before.at.running))
+}
+
+// MomentAt is the inverse of TimeAt.
+func (r *Recording) MomentAt(t time.Duration, present Moment) Moment {
+	first := r.Extent().Earliest
+	ticks := sort.Search(int(present.Tick-first.Tick), func(i int) bool {
+		return r.TimeAt(Moment{Tick: first.Tick + uint64(i) + 1}, present) > t
+	})
+	if ticks == 0 {
+		return first
+	}
+	return Moment{Tick: first.Tick + uint64(ticks)}
+}

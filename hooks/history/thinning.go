@@ -1,0 +1,55 @@
+package history
+
+// This file chooses the checkpoints to drop.
+
+import (
+	"math"
+	"slices"
+	"time"
+)
+
+// Checkpoints are thinned to about one in each ageRatio-th of their age, and further when memory
+// is short, but never to more than maxGap apart. Then the oldest past is dropped instead.
+const (
+	ageRatio = 8
+	maxGap   = 5 * time.Second
+)
+
+// thin drops the checkpoint, other than keep, that is needed least, and reports whether there was one.
+// It may leave a gap of up to tolerated, or of what suits that age anyway.
+func (r *Recording) thin(keep *checkpoint, tolerated time.Duration) bool {
+	best, leastNeed := 0, math.Inf(1)
+	for i := 1; i < len(r.checkpoints)-1; i++ {
+		before, c, after := r.checkpoints[i-1], r.checkpoints[i], r.checkpoints[i+1]
+		gap, age := after.at.replay-before.at.replay, r.watch.replay-c.at.replay+1
+		if c == keep || before.end != nil || gap > min(max(age/ageRatio, tolerated), maxGap) {
+			continue
+		}
+		if need := float64(gap) / float64(age); need < leastNeed {
+			best, leastNeed = i, need
+		}
+	}
+	if best > 0 {
+		r.drop(r.checkpoints[best])
+	}
+	return best > 0
+}
+
+func (r *Recording) dropOldest(keep *checkpoint) bool {
+	if len(r.checkpoints) == 0 || r.checkpoints[0] == keep {
+		return false
+	}
+	r.drop(r.checkpoints[0])
+	r.whole = false
+	return true
+}
+
+func (r *Recording) drop(c *checkpoint) {
+	i := slices.Index(r.checkpoints, c)
+	if i > 0 {
+		r.checkpoints[i-1].end = c.end
+	}
+	r.checkpoints = slices.Delete(r.checkpoints, i, i+1)
+	r.nearby = slices.DeleteFunc(r.nearby, func(other *checkpoint) bool { return other == c })
+	r.recorder.Drop(c.Checkpoint)
+}

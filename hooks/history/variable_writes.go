@@ -1,0 +1,129 @@
+package history
+
+// This file finds the writes of a local or a cell, with the values that they stored.
+
+import (
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// A reader fills in the value of a write once its instruction is done.
+type reader struct {
+	watcher  *engine.Watcher
+	frame    engine.CallInfo
+	register int
+	pending  *written
+}
+
+// newReader must be called before the watchers that call await are added, so that it has each event before them.
+func newReader(s *engine.State) *reader {
+	r := &reader{}
+	r.watcher = s.Watch(0, func(e *engine.Event) {
+		if e.CallInfo() == r.frame && inMetamethod(r.frame) {
+			return
+		}
+		if e.CallInfo() == r.frame {
+			r.pending.value = preview(r.frame.Register(r.register))
+		}
+		r.pending.finish = nil
+		r.watcher.SetMask(0, 0)
+	})
+	return r
+}
+
+// await returns the write that a frame's current instruction is about to make. It takes the place of any that is pending.
+func (r *reader) await(c engine.CallInfo, register int) *written {
+	if r.pending != nil {
+		r.pending.finish = nil
+	}
+	w := &written{frame: inspect.IdentifyFrame(c), proto: protoOf(c), pc: c.PC()}
+	w.finish = func() {
+		if c.Valid() && c.PC() != w.pc && !inMetamethod(c) {
+			w.value = preview(c.Register(register))
+		}
+	}
+	r.frame, r.register, r.pending = c, register, w
+	r.watcher.SetMask(engine.OnInstruction, 0)
+	inspect.SetScope(r.watcher, c.Thread(), c.Serial())
+	return w
+}
+
+// entry returns the write that an event stands for, or nil. Local is the variable, while it is one.
+func (r *reader) entry(e *engine.Event, why cause, local *registerLead) *written {
+	c := e.CallInfo()
+	switch why {
+	case aboutToAssign:
+		p := protoOf(c)
+		value := inspect.Stored(p, c.PC(), engine.Value{}).In(c)
+		return &written{frame: inspect.IdentifyFrame(c), proto: p, pc: c.PC(), value: preview(value)}
+	case setThroughAPI:
+		return writtenBy(inspect.WriteOf(e), e.Value(3))
+	case aboutToReturn:
+		c, _ = c.Caller()
+		fallthrough
+	case aboutToWrite:
+		w := r.await(c, local.register)
+		w.first = local.isDeclaredAt(w.proto, w.pc)
+		return w
+	}
+	return nil
+}
+
+// isDeclaredAt reports whether an instruction that writes the register is the declaration, which is outside the scope.
+func (l *registerLead) isDeclaredAt(p *inspect.Proto, pc int) bool {
+	return p.LocalName(l.register, pc) != l.name
+}
+
+func (l *registerLead) writes(r *Recording) writeSearch {
+	search := writeSearch{read: l.read, beginnings: 1}
+	search.From, search.Until = Moment{Tick: l.frame.Serial}, l.before
+	search.Probe = func(s *engine.State, report func(*engine.Event, *written)) {
+		values := newReader(s)
+		l.watchArgument(s, report)
+		l.watch(r, s, func(e *engine.Event, why cause) {
+			if entry := values.entry(e, why, l); entry != nil {
+				report(e, entry)
+			}
+		})
+	}
+	return search
+}
+
+// watchArgument reports a parameter's first value, if its frame has just been called.
+func (l *registerLead) watchArgument(s *engine.State, report func(*engine.Event, *written)) {
+	frame, exists := l.frame.In(s)
+	if !exists || inspect.Tick(s) != l.frame.Serial || l.register >= protoOf(frame).NumParams {
+		return
+	}
+	var w *engine.Watcher
+	w = s.Watch(engine.OnCall, func(e *engine.Event) {
+		if e.CallInfo() == frame {
+			value := preview(frame.Register(l.register))
+			report(e, &written{frame: l.frame, proto: protoOf(frame), pc: frame.PC(), value: value, note: "the argument", first: true})
+		}
+		w.Remove()
+	})
+	inspect.SeeHooks(w)
+}
+
+// writes goes back to the capture. Before that the variable is only a local.
+func (l *cellLead) writes(r *Recording) writeSearch {
+	search := writeSearch{read: l.read, beginnings: 1}
+	search.Until = l.before
+	search.Probe = func(s *engine.State, report func(*engine.Event, *written)) {
+		values := newReader(s)
+		l.watch(r, s, func(e *engine.Event, why cause, owner registerLead) {
+			entry := values.entry(e, why, &owner)
+			if why == justCaptured {
+				entry = &written{first: true}
+				if owner.frame != (inspect.FrameID{}) {
+					entry.before = owner.at(inspect.MomentOf(e))
+				}
+			}
+			if entry != nil {
+				report(e, entry)
+			}
+		})
+	}
+	return search
+}
