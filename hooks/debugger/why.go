@@ -47,6 +47,9 @@ func (s *Stop) subjectOf(ctx context.Context, q Question) (history.Subject, erro
 	if !s.ReadOnly() {
 		at.Moment = inspect.Now(s.state) // beyond any edits
 	}
+	if s.event.Mask() == engine.OnWrite {
+		at.Moment = at.Moment.Next() // the write has been made
+	}
 	if q.Text = strings.TrimSpace(q.Text); q.Text == "" && s.Reason == Ended {
 		return history.Subject{}, errors.New("the program has ended: go back to an error, or name a global")
 	} else if q.Text == "" {

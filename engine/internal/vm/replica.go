@@ -102,7 +102,6 @@ func (m *Machine) Restore(store *heap.Store, image *heap.Image) error {
 	m.entries, m.thrown, m.culprit, m.alarm = nil, OK, noCulprit, math.MaxUint64
 	m.switchTo(m.root.Running)
 	m.refresh()
-	m.announced = 0 // the image may have been taken at a call, which is then the replay's first event
 	return nil
 }
 
@@ -119,6 +118,7 @@ func (m *Machine) Replay(next func() (Op, bool)) (err error) {
 		}
 	}()
 	m.replica.next, m.entries = next, []entry{{}}
+	m.announced = 0 // the image may have been taken at a call, which is then the replay's first event
 	m.drive()
 	return nil
 }
