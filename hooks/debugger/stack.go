@@ -4,12 +4,11 @@ package debugger
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // A Frame is a row of a stack: a function's frame, or the seam between a coroutine and its resumer.
@@ -133,13 +132,7 @@ func protoName(p *inspect.Proto) string {
 	return "function <" + definedAt(p) + ">"
 }
 
-func definedAt(p *inspect.Proto) string {
-	name := inspect.ShortSource(p.Chunk.Name)
-	if file, ok := strings.CutPrefix(p.Chunk.Name, "@"); ok {
-		name = filepath.Base(file)
-	}
-	return fmt.Sprintf("%s:%d", printable(name), p.LineDefined)
-}
+func definedAt(p *inspect.Proto) string { return printable(history.DefinedAt(p)) }
 
 // Top returns the frame that a thread's steps start from: its innermost that runs Lua code, if it has one.
 func (s *Stop) Top(thread *engine.Thread) engine.CallInfo {

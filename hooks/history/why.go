@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine"
@@ -168,7 +169,17 @@ func nameOf(p *inspect.Proto) string {
 	if p.LineDefined == 0 {
 		return "the main chunk"
 	}
-	return cmp.Or(p.Name, fmt.Sprintf("the function at %s:%d", inspect.ShortSource(p.Chunk.Name), p.LineDefined))
+	return cmp.Or(p.Name, "the function at "+DefinedAt(p))
+}
+
+// DefinedAt returns a short name for where a function is written, such as "orders.lua:12".
+func DefinedAt(p *inspect.Proto) string {
+	name := inspect.ShortSource(p.Chunk.Name)
+	file, isFile := strings.CutPrefix(p.Chunk.Name, "@")
+	if isFile {
+		name = filepath.Base(file)
+	}
+	return fmt.Sprintf("%s:%d", name, p.LineDefined)
 }
 
 func functionName(fn engine.Value) string {

@@ -1,0 +1,206 @@
+package debugger_test
+
+// This file checks why, history and watches against programs that know where each of their values came from.
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/history"
+)
+
+var programs = flag.Uint64("programs", 40, "how many programs the oracle generates")
+
+func TestAnswersAgreeWithTheProgram(t *testing.T) {
+	for seed := range *programs {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			want := examine(t, seed, stillPace())
+			if t.Failed() {
+				return
+			}
+			if diff := cmp.Diff(want, examine(t, seed, jumpyPace(seed))); diff != "" {
+				t.Errorf("with other checkpoints:\n%s", diff)
+			}
+		})
+	}
+}
+
+type examination struct {
+	*session
+	*program
+	transcript []string
+}
+
+func examine(t *testing.T, seed uint64, pace history.Pace) (transcript []string) {
+	p := generate(seed)
+	x := &examination{session: newSession(t, p.text(), pace), program: p}
+	t.Cleanup(func() {
+		if t.Failed() && pace.Glance == nil {
+			for i, line := range strings.Split(p.text(), "\n") {
+				t.Logf("%3d %s", i+1, line)
+			}
+		}
+	})
+	x.run(firstLine, p.lastLine())
+	x.checkWatch(pick(p, subjects...), firstLine, (*debugger.Stop).Continue)
+	x.checkAnswers(p.lastLine())
+	for range 3 {
+		x.checkWatch(pick(p, subjects...), p.lastLine(), (*debugger.Stop).ReverseContinue)
+		x.checkWatch(pick(p, subjects...), firstLine, (*debugger.Stop).Continue)
+	}
+	x.checkJumps()
+
+	middle := firstLine + p.IntN(len(p.body))
+	x.breakAt(middle)
+	x.goTo("start")
+	x.move((*debugger.Stop).Continue)
+	x.checkAnswers(middle)
+	return x.transcript
+}
+
+func (x *examination) note(about question, subject place) debugger.Answer {
+	answer := x.ask(about, subject.text)
+	x.transcript = append(x.transcript, answer.String())
+	return answer
+}
+
+func (x *examination) checkAnswers(line int) {
+	for _, subject := range subjects {
+		x.checkWhy(subject, line)
+		x.checkHistory(subject, line)
+	}
+}
+
+func (x *examination) inBody(line int) bool { return firstLine <= line && line < x.lastLine() }
+
+func (x *examination) checkWhy(subject place, line int) {
+	want, answer := subject.in(x.before[line]), x.note((*debugger.Stop).Why, subject)
+	left := slices.Compact(slices.Clone(want.lines))
+	agrees := answer.Value == want.text
+	for _, entry := range answer.Entries {
+		switch at := entry.Location.Line; {
+		case !x.inBody(at), slices.Contains(want.lines[:len(want.lines)-len(left)], at) && !slices.Contains(left, at):
+		case len(left) > 0 && at == left[0]:
+			left = left[1:]
+		case len(left) == 0 && want.vague:
+			// A nil may be put down to its own key. What came before is told by that key's own provenance.
+			agrees = agrees && (want.key == "" || x.reroute[at] || slices.Contains(x.touches[at], want.key))
+			left, want = nil, token{vague: true}
+		default:
+			agrees = agrees && (x.reroute[at] || x.sorts[at])
+		}
+	}
+	isLiteral := strings.Contains(answer.Conclusion, "in the code")
+	if !agrees || len(left) > 0 || !want.vague && !isLiteral {
+		x.t.Errorf("before line %d, %s came through %v, but why says:\n%s", line, want.text, want.lines, answer)
+	}
+}
+
+// A change is what a line has made of a subject's value.
+type change struct {
+	Line     int
+	From, To string
+}
+
+func (x *examination) changes(subject place, until int) (changes []change) {
+	for line := firstLine; line < until; line++ {
+		from, to := subject.in(x.before[line]).text, subject.in(x.before[line+1]).text
+		if from != to {
+			changes = append(changes, change{line, from, to})
+		}
+	}
+	return changes
+}
+
+func (x *examination) checkHistory(subject place, line int) {
+	answer := x.note((*debugger.Stop).Writes, subject)
+	if subject.viaRef == "ref" { // a history is that of a table's field, whatever variable has held the table
+		subject = subject.fixedIn(x.before[line])
+	}
+	subject = subject.withKeyOf(x.before[line])
+	listed := map[int]string{}
+	for _, entry := range slices.Backward(answer.Entries) {
+		at := entry.Location.Line
+		listed[at] = entry.Value
+		concerns := x.assigns[at] == subject
+		if !subject.isVariable() {
+			concerns = x.reroute[at] || slices.Contains(x.touches[at], subject.key)
+		}
+		if x.inBody(at) && (!concerns || at >= line) {
+			x.t.Errorf("before line %d, line %d has not written to it:\n%s", line, at, answer)
+		}
+	}
+	due := x.changes(subject, line)
+	for at, assigned := range x.assigns {
+		if value := subject.in(x.before[at+1]); at < line && assigned == subject && !value.isNil() && value.lines[0] == at {
+			due = append(due, change{Line: at, To: value.text})
+		}
+	}
+	for _, c := range due {
+		if listed[c.Line] != c.To {
+			x.t.Errorf("before line %d, this lacks that line %d made it %s:\n%s", line, c.Line, c.To, answer)
+		}
+	}
+}
+
+// checkWatch runs from one end of the body to the other.
+func (x *examination) checkWatch(subject place, from int, run func(*debugger.Stop) error) {
+	x.watch(subject.text)
+	var got []change
+	for at := x.move(run); at.reason == debugger.AtData; at = x.move(run) {
+		x.transcript = append(x.transcript, fmt.Sprint(at))
+		c := change{Line: at.line}
+		if _, err := fmt.Sscanf(at.text, subject.text+" changed from %s to %s", &c.From, &c.To); err != nil {
+			x.t.Fatalf("%v: %v", at, err)
+		}
+		got = append(got, c)
+	}
+	x.SetDataBreakpoints(nil)
+	if from != firstLine {
+		slices.Reverse(got)
+	}
+	if diff := cmp.Diff(x.changes(subject.withKeyOf(x.before[from]), x.lastLine()), x.mergeSorts(got)); diff != "" {
+		x.t.Errorf("watching %s from line %d, -want +got:\n%s", subject.text, from, diff)
+	}
+}
+
+// mergeSorts leaves out the values that an element has only in the middle of a sort.
+func (x *examination) mergeSorts(changes []change) (merged []change) {
+	for _, c := range changes {
+		if last := len(merged) - 1; last >= 0 && x.sorts[c.Line] && merged[last].Line == c.Line {
+			c.From, merged = merged[last].From, merged[:last]
+		}
+		if c.From != c.To || !x.sorts[c.Line] {
+			merged = append(merged, c)
+		}
+	}
+	if len(merged) == 0 {
+		return nil
+	}
+	return merged
+}
+
+// checkJumps goes to each write of a subject, which must not have happened there yet.
+func (x *examination) checkJumps() {
+	subject := pick(x.program, places...)
+	for i, entry := range x.ask((*debugger.Stop).Writes, subject.text).Entries {
+		line := entry.Location.Line
+		if x.ask((*debugger.Stop).Writes, subject.text); !x.inBody(line) {
+			continue
+		}
+		at := x.goTo(strconv.Itoa(i + 1))
+		got, want := x.ask((*debugger.Stop).Why, subject.text).Value, subject.in(x.before[line]).text
+		if at.line != line || got != want {
+			x.t.Errorf("at the write of %s on line %d, it shows line %d and %s instead of %s", subject.text, line, at.line, got, want)
+		}
+		x.goTo("present")
+	}
+}
