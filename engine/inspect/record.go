@@ -55,6 +55,9 @@ func HastenAlarm(s *engine.State) { machine(s).HastenAlarm() }
 // ProcessorTime returns the processor time that the process has used.
 func ProcessorTime() time.Duration { return system.CPUTime() }
 
+// DataLimit returns the bytes that the system lets the process allocate.
+func DataLimit() int64 { return system.DataLimit() }
+
 // RecorderHooks are called on the State's goroutine, in the middle of an operation.
 type RecorderHooks struct {
 	// Collected is called in each collection, after which a checkpoint is at its smallest.

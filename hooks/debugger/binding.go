@@ -142,7 +142,8 @@ func (b *Breakpoint) resolveLine() Status {
 	}
 	if a.text == nil {
 		_, err := b.source.content()
-		if err != nil && !(errors.Is(err, fs.ErrNotExist) && home.embedded()) {
+		needsNoFile := errors.Is(err, fs.ErrNotExist) && home.embedded()
+		if err != nil && !needsNoFile {
 			return refuse(err.Error())
 		}
 		status.Pending = true

@@ -117,7 +117,8 @@ func (l *errorLog) raised(e *engine.Event) bool {
 	}
 	r.thread, r.catcher, l.inFlight = thread.ID(), catcher, append(l.inFlight, r)
 	// A replay may have joined after the error was raised. A wrap's own errors come before its coroutine has run.
-	return !passedOn && !(inspect.IsWrap(frame) && inspect.Tick(thread.State()) != frame.Serial())
+	passedOn = passedOn || inspect.IsWrap(frame) && inspect.Tick(thread.State()) != frame.Serial()
+	return !passedOn
 }
 
 func (r *raisedError) record(e *engine.Event, number uint64) {

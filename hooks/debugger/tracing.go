@@ -59,8 +59,23 @@ func (t *Tracing) run(_ context.Context, call Invocation) (string, error) {
 	if t.tracer, err = trace.New(out, trace.Options{NoTime: true, Interleave: path == ""}); err != nil {
 		return "", err
 	}
-	t.detach = t.tracer.Attach(call.Stop.target.state, "").Detach
+	t.detach = attachWhenRunning(t.tracer, call.Stop)
 	return "Tracing calls to " + cmp.Or(path, "standard error") + ".", nil
+}
+
+// attachWhenRunning keeps the present's stack out of a trace that begins in the past.
+func attachWhenRunning(tracer *trace.Tracer, s *Stop) (detach func()) {
+	live := s.target.state
+	if !s.InThePast() {
+		return tracer.Attach(live, "").Detach
+	}
+	var attachment *trace.Attachment
+	live.Post(func() { attachment = tracer.Attach(live, "") }) // which does nothing once the tracer is closed
+	return func() {
+		if attachment != nil {
+			attachment.Detach()
+		}
+	}
 }
 
 // follow traces a replay too, if tracing is on. The result ends that, and does not touch the replica.

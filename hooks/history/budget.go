@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/clock"
 )
 
@@ -30,13 +31,18 @@ type Budget struct {
 	shrinking *Recording // it has been asked to give way
 }
 
+// limitShare keeps a budget to one part in so many of what the process may allocate. The log is in Go's heap,
+// which grows to twice what is in use, and Go cannot survive a refusal.
+const limitShare = 8
+
 // NewBudget returns one that has no recordings yet. With 0 bytes it has the DefaultBudget.
 func NewBudget(bytes int64, pace Pace) *Budget {
 	pace.Clock = cmp.Or(pace.Clock, clock.System)
 	if pace.Glance == nil {
 		pace.Glance = func() uint64 { return glanceTicks }
 	}
-	return &Budget{Pace: pace, Bytes: cmp.Or(bytes, DefaultBudget), sizes: map[*Recording]int64{}}
+	bytes = min(cmp.Or(bytes, DefaultBudget), inspect.DataLimit()/limitShare)
+	return &Budget{Pace: pace, Bytes: bytes, sizes: map[*Recording]int64{}}
 }
 
 // Record starts to record a State, within a budget of its own.

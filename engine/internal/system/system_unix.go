@@ -6,6 +6,7 @@ package system
 
 import (
 	"errors"
+	"math"
 	"os"
 	"os/exec"
 	"time"
@@ -23,6 +24,13 @@ func CPUTime() time.Duration {
 	var used unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used) // fails only for an unknown clock
 	return time.Duration(used.Nano())
+}
+
+// DataLimit returns the bytes that this process may allocate, as "ulimit -d" sets them.
+func DataLimit() int64 {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_DATA, &limit) // fails only for an unknown resource
+	return int64(min(limit.Cur, math.MaxInt64))
 }
 
 // AnonymousFile creates a file that disappears when it is closed or the process ends.

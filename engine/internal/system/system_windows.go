@@ -5,6 +5,7 @@ package system
 import (
 	"cmp"
 	"crypto/rand"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,6 +32,9 @@ func CPUTime() time.Duration {
 	}
 	return duration(kernel) + duration(user)
 }
+
+// DataLimit returns the bytes that this process may allocate. Windows has no such setting.
+func DataLimit() int64 { return math.MaxInt64 }
 
 // AnonymousFile creates a file that disappears when it is closed or the process ends.
 func AnonymousFile() (*os.File, error) {
