@@ -1,0 +1,41 @@
+// Package command declares the console's commands: how each is typed, and what it does.
+// It imports nothing, so that a front end can list them without linking the debugger. Package console runs them.
+package command
+
+// A Command is typed in an editor's console as ":name arguments", and in the terminal without the colon.
+type Command struct {
+	Name  string
+	Usage string // the arguments
+	Help  string
+}
+
+// Moments are the forms of the argument of GoTo.
+const Moments = "present | start | MARK | N | 50% | -1.5s | output TEXT"
+
+// The commands of every session.
+var (
+	Help       = Command{"help", "[COMMAND]", "List the commands, or explain one."}
+	Handlers   = Command{"handlers", "", "List who would catch an error here."}
+	Errors     = Command{"errors", "", "List the errors in flight, and those that led to them."}
+	Coroutines = Command{"coroutines", "[WORDS]", "Group the coroutines by where they wait and where they were created."}
+	Why        = Command{"why", "[EXPR]", "Follow a value, or the cause of this error, back to where it was made."}
+	History    = Command{"history", "EXPR", "List the writes to a variable or a field."}
+	GoTo       = Command{"goto", "WHEN", "Jump in time: " + Moments + "."}
+	Mark       = Command{"mark", "[NAME]", "Name this moment, for goto."}
+	Timeline   = Command{"timeline", "", "Show where this stop is in the history, and how far back that reaches."}
+	Memory     = Command{"memory", "", "Show the memory in use, by type."}
+	Save       = Command{"save", "FILE EXPR", "Write a whole value to a new file: a string's bytes, or else Lua that returns it."}
+)
+
+// The commands of a script that was launched.
+var (
+	Trace = Command{"trace", "on [FILE] | off", "Trace calls from here on, to standard error or to the end of a file."}
+	Input = Command{"input", "[TEXT]", "Send a line to the program's standard input."}
+	EOF   = Command{"eof", "", "End the program's standard input."}
+)
+
+// The commands of a host, which may have many States.
+var (
+	States = Command{"states", "[NAME]", "List the host's States, or those that match a name."}
+	State  = Command{"state", "NAME", "Stop the State with this name or #number, and let the present one go on."}
+)
