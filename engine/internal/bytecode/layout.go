@@ -180,10 +180,10 @@ func (p *Proto) sitesByLines() []Site {
 func (p *Proto) appendFurtherLines(sites []Site, s Statement) []Site {
 	var parts []Site
 	var lastOwn []int // for each part, the last instruction that is on its line
-	line := p.lineAt(p.writtenAt(int(s.PC), s))
-	for pc := int(s.PC) + 1; pc < int(s.EndPC); pc++ {
-		if !p.CanStopAt(pc) || p.Code[pc].Op() == OpJmp {
-			continue
+	line := int(s.Line)
+	for pc := int(s.PC); pc < int(s.EndPC); pc++ {
+		if op := p.Code[pc].Op(); !p.CanStopAt(pc) || op == OpJmp || op == OpClose {
+			continue // these stand for no text; a CLOSE ends the body that an "until" belongs to
 		}
 		offset := p.writtenAt(pc, s)
 		own := p.lineAt(offset)
@@ -229,7 +229,7 @@ func (p *Proto) writtenAt(pc int, s Statement) int32 {
 	case OpLFalseSkip, OpReturn, OpReturn0, OpReturn1:
 		return span.Start
 	default:
-		isBoolean := op == OpLoadTrue && p.Code[pc-1].Op() == OpLFalseSkip
+		isBoolean := op == OpLoadTrue && pc > 0 && p.Code[pc-1].Op() == OpLFalseSkip
 		if isBoolean || span.Start == s.Start {
 			return span.Start
 		}

@@ -115,7 +115,7 @@ type registers [256]heap.Value
 // run executes the condition, if closure is 0, or a function that it calls. It returns the results.
 func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first heap.Slot, n int) {
 	r, top := (*registers)(g.mem.Slots(base, len(registers{}))), 0
-	for pc := entryPC(p); ; pc++ {
+	for pc := p.FirstPC(); ; pc++ {
 		i := p.Code[pc]
 		a, holds, ok := &r[uint8(i.A())], false, true
 		switch op := i.Op(); op {

@@ -279,7 +279,7 @@ func (m *Machine) Traceback(t *heap.Thread, level int) string {
 }
 
 // ActiveLines returns the line of each instruction of p that can be current.
-func ActiveLines(p *bytecode.Proto) []int32 { return p.Lines[min(entryPC(p), len(p.Lines)):] }
+func ActiveLines(p *bytecode.Proto) []int32 { return p.Lines[min(p.FirstPC(), len(p.Lines)):] }
 
 // A SourcePosition is the public API's Position.
 type SourcePosition struct {

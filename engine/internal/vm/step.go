@@ -86,8 +86,6 @@ func (m *Machine) hookReturn(f *heap.Frame, first heap.Slot, n int) bool {
 	return m.runHook(f, HookReturn, EventReturn, -1)
 }
 
-func entryPC(p *bytecode.Proto) int { return p.FirstPC() }
-
 // IsContinuation reports whether watchers miss an instruction, since it only completes the one before it.
 // They see the jumps that enter a statement, which a hook does not.
 func IsContinuation(p *bytecode.Proto, pc int) bool { return p.IsContinuation(pc) && !p.IsEntry(pc) }
