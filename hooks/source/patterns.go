@@ -38,7 +38,7 @@ func NewPattern(text string, wildcards Wildcards) Pattern {
 		return regexp.MustCompile("(?s)" + start + strings.TrimSuffix(body, "/") + "(/|$)")
 	}
 	start := "(^|/)"
-	if filepath.IsAbs(text) {
+	if !filepath.IsLocal(text) { // it is absolute, or starts above the working folder
 		start = "^"
 	}
 	p := Pattern{written: compile(start, "", filepath.Clean(text))}
@@ -63,7 +63,9 @@ func (p Pattern) MatchFile(f *File) bool {
 	if p.resolved != nil && p.resolved.MatchString(normalize(f.path)) {
 		return true
 	}
-	return p.MatchName(f.ShortPath()) || slices.ContainsFunc(f.Spellings(), p.MatchName)
+	// A folder that a spelling enters and leaves again, as in "spec/../src", does not hold the file.
+	matches := func(path string) bool { return p.MatchName(filepath.Clean(path)) }
+	return matches(f.ShortPath()) || slices.ContainsFunc(f.Spellings(), matches)
 }
 
 // MatchName matches text as it is written, such as the name of a chunk that has no file.

@@ -2,17 +2,15 @@ package trace
 
 // This file works out which instructions of a function to count, and how its figures follow from those.
 //
-// A line's count is the number of times that a line hook would be called for it: when control comes
-// from another line, or jumps backwards. So it is a sum over the edges that lead to the line's instructions.
-// A jump is counted itself, and the edge from the previous instruction is what remains of its target's count.
-// No count is carried along straight code, as an error or a yield may end it anywhere.
+// A line's count is how often a breakpoint on it would stop, so it is a sum over the sites that open the line.
+// A way of a branch is an edge. A jump is counted itself, and the edge from the previous instruction is what remains
+// of its target's count. No count is carried along straight code, as an error or a yield may end it anywhere.
 
 import "github.com/luadbg/luadbg/engine/inspect"
 
-// A term is a count to add or subtract: of an instruction, or of the entries into the loop that it prepares.
+// A term is the count of an instruction, to add or to subtract.
 type term struct {
 	pc       int
-	entries  bool
 	negative bool
 }
 
@@ -27,93 +25,82 @@ func (s sum) minus(other sum) sum {
 	return s
 }
 
+// of takes the count of each instruction, or none for all zero.
+func (s sum) of(counts []uint64) (total int64) {
+	if counts == nil {
+		return 0
+	}
+	for _, t := range s {
+		if t.negative {
+			total -= int64(counts[t.pc])
+		} else {
+			total += int64(counts[t.pc])
+		}
+	}
+	return total
+}
+
 // A branch is a choice between two ways.
 type branch struct {
 	line int
 	ways [2]sum
+	// If it is foregone, only a metamethod can make it go the rare way.
+	foregone bool
+	rare     int
 }
 
 type plan struct {
 	calls    sum
-	lines    map[int]sum // every line with code that can be reached
+	lines    map[int]sum  // every line that can be reached
+	onlyEnds map[int]bool // those of them that have just the function's "end"
 	branches []branch
+
+	definitions map[*inspect.Proto]int // the line that makes each nested function
 }
 
 func planOf(p *inspect.Proto) plan {
-	// Only jumps whose own count says how often they were taken.
-	jumpsTo := map[int]sum{}
-	entry, reachable := 0, make([]bool, len(p.Code))
-	if p.IsVararg {
-		entry = 1
-	}
-	for work := []int{entry}; len(work) > 0; {
-		pc := work[len(work)-1]
-		if work = work[:len(work)-1]; pc < 0 || reachable[pc] {
-			continue
+	layout := p.Layout()
+	jumpsTo := map[int]sum{} // only jumps whose own count says how often they were taken
+	for pc, i := range p.Code {
+		if op := i.Op(); layout.Reachable[pc] && (op == inspect.OpJmp || op == inspect.OpLFalseSkip || op == inspect.OpTForPrep) {
+			target := p.Successors(pc)[0]
+			jumpsTo[target] = append(jumpsTo[target], term{pc: pc})
 		}
-		reachable[pc] = true
-		next := p.Successors(pc)
-		if op := p.Code[pc].Op(); op == inspect.OpJmp || op == inspect.OpLFalseSkip || op == inspect.OpTForPrep {
-			jumpsTo[next[0]] = append(jumpsTo[next[0]], term{pc: pc})
-		}
-		work = append(work, next[:]...)
 	}
 	rest := func(pc int) sum { return sum{{pc: pc}}.minus(jumpsTo[pc]) }
 
-	result := plan{calls: rest(entry), lines: map[int]sum{}}
-	for pc := entry; pc < len(p.Code); pc++ {
-		if !reachable[pc] {
-			continue
-		}
-		line := p.Line(pc)
-		switch op, next := p.Code[pc].Op(), p.Successors(pc); {
-		case op.IsTest():
-			result.branches = append(result.branches, branch{line, [2]sum{rest(pc + 2), {{pc: pc + 1}}}})
-		case op == inspect.OpForLoop || op == inspect.OpTForLoop:
-			result.branches = append(result.branches, branch{line, [2]sum{rest(next[1]), rest(next[0])}})
-		}
-		if !inspect.CanStopAt(p, pc) {
-			continue
-		}
-		var starting, other sum
-		for _, jump := range jumpsTo[pc] {
-			if p.Code[jump.pc].Op() != inspect.OpTForPrep && (jump.pc >= pc || p.Line(seenAs(p, jump.pc)) != line) {
-				starting = append(starting, jump)
-			} else {
-				other = append(other, jump)
+	result := plan{calls: rest(p.FirstPC()), lines: map[int]sum{}, onlyEnds: map[int]bool{}, definitions: map[*inspect.Proto]int{}}
+	for _, site := range layout.Sites {
+		if line := int(site.Line); site.Opens {
+			result.lines[line] = append(result.lines[line], term{pc: int(site.PC)})
+			if site.Kind == inspect.EndSite {
+				result.onlyEnds[line] = true
 			}
 		}
-		switch before := seenAs(p, pc-1); {
-		case pc == entry || p.Line(before) != line || p.Code[before].Op() == inspect.OpTForPrep:
-			starting = sum{{pc: pc}}.minus(other)
-		case p.Code[before].Op() == inspect.OpForPrep: // a loop's body that starts on the loop's line
-			starting = sum{{pc: pc}}.minus(append(other, term{pc: before, entries: true}))
+	}
+	for pc, i := range p.Code {
+		var b branch
+		switch op, next := i.Op(), p.Successors(pc); {
+		case !layout.Reachable[pc]:
+			continue
+		case op == inspect.OpClosure:
+			site, _ := p.Governing(pc)
+			result.definitions[p.Protos[i.Bx()]] = int(site.Line)
+			continue
+		case op.IsTest() && layout.Verdicts[pc].Certainty != inspect.CertainTest:
+			verdict := layout.Verdicts[pc]
+			b = branch{ways: [2]sum{rest(pc + 2), {{pc: pc + 1}}}, foregone: verdict.Certainty != inspect.OpenTest}
+			if !verdict.Jumps {
+				b.rare = 1
+			}
+		case op == inspect.OpForLoop || op == inspect.OpTForLoop:
+			b = branch{ways: [2]sum{rest(next[1]), rest(next[0])}}
+		default:
+			continue
 		}
-		result.lines[line] = append(result.lines[line], starting...)
+		site, _ := p.Governing(pc)
+		b.line = int(site.Line)
+		result.branches = append(result.branches, b)
 	}
 	return result
-}
-
-// seenAs returns the instruction that a hook sees of the one at pc, which may only complete it.
-func seenAs(p *inspect.Proto, pc int) int {
-	for pc > 0 && !inspect.CanStopAt(p, pc) {
-		pc--
-	}
-	return pc
-}
-
-// terms visits every term of the plan.
-func (pl plan) terms(visit func(term)) {
-	sums := []sum{pl.calls}
-	for _, s := range pl.lines {
-		sums = append(sums, s)
-	}
-	for _, b := range pl.branches {
-		sums = append(sums, b.ways[:]...)
-	}
-	for _, s := range sums {
-		for _, t := range s {
-			visit(t)
-		}
-	}
 }

@@ -14,9 +14,11 @@ import (
 	"github.com/luadbg/luadbg/hooks/trace"
 )
 
-// compareWithHooks runs a file at full speed under Coverage, and again one instruction at a time under a watcher.
+// compareWithHooks runs a text at full speed under Coverage, and again under a watcher of calls.
+// The counts of lines are checked in testscripts/lines.
 func compareWithHooks(t tester, path, source string) {
 	t.Helper()
+	must(t, os.WriteFile(path, []byte(source), 0o600))
 	start := func() *engine.State {
 		s := newState(t)
 		s.Main().Register("toggle", func(*engine.Thread) (int, error) { return 0, nil })
@@ -27,61 +29,94 @@ func compareWithHooks(t tester, path, source string) {
 	_ = runAs(t, s, path, source)
 	report, err := coverage.Report()
 	must(t, err)
-	lines, calls := map[int]int64{}, map[int]int64{}
-	for _, line := range report[0].Lines {
-		if line.Count > 0 {
-			lines[line.Line] = line.Count
-		}
-	}
+	calls := map[int]int64{}
 	for _, f := range report[0].Functions {
 		if f.Count > 0 {
 			calls[f.Line] += f.Count
 		}
 	}
 
-	wantLines, wantCalls := map[int]int64{}, map[int]int64{}
+	want := map[int]int64{}
 	s = start()
-	watcher := s.Watch(engine.OnLine|engine.OnCall, func(e *engine.Event) {
-		switch f := e.CallInfo().Function().Function(); {
-		case f.Source != "@"+path:
-		case e.Mask() == engine.OnLine:
-			wantLines[e.CallInfo().Line()]++
-		case f.LineDefined > 0:
-			wantCalls[f.LineDefined]++
+	watcher := s.Watch(engine.OnCall, func(e *engine.Event) {
+		if f := e.CallInfo().Function().Function(); f.Source == "@"+path && f.LineDefined > 0 {
+			want[f.LineDefined]++
 		}
 	})
 	_ = runAs(t, s, path, source)
 	watcher.Remove()
-	if diff := cmp.Diff(wantLines, lines) + cmp.Diff(wantCalls, calls); diff != "" {
-		t.Fatalf("%s: -hooks +coverage:\n%s", path, diff)
+	if diff := cmp.Diff(want, calls); diff != "" {
+		t.Fatalf("-hooks +coverage:\n%s", diff)
 	}
 }
 
-func TestCountsAreThoseOfHooksInRandomPrograms(t *testing.T) {
+func TestCallsAreThoseOfHooksInRandomPrograms(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "t.lua")
-	must(t, os.WriteFile(path, nil, 0o600))
 	rapid.Check(t, func(t *rapid.T) { compareWithHooks(t, path, program.Draw(t, "program")) })
 }
 
-func TestCountsAreThoseOfHooksInLanguageTests(t *testing.T) {
+func TestCallsAreThoseOfHooksInLanguageTests(t *testing.T) {
 	for _, name := range []string{"lang/control", "lang/closing", "lang/metamethods", "cases/goto_closures_in_loops", "cases/coroutine_close"} {
-		path := "../../testscripts/" + name + ".lua"
-		source, err := os.ReadFile(path)
+		source, err := os.ReadFile("../../testscripts/" + name + ".lua")
 		must(t, err)
-		compareWithHooks(t, path, string(source))
+		t.Run(name, func(t *testing.T) { compareWithHooks(t, filepath.Join(t.TempDir(), "t.lua"), string(source)) })
 	}
 }
 
-func TestTailCallOfNativeDoesNotReturnThroughItsLastLine(t *testing.T) {
+func coverageOf(t *testing.T, source string) trace.FileReport {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "t.lua")
-	must(t, os.WriteFile(path, nil, 0o600))
+	must(t, os.WriteFile(path, []byte(source), 0o600))
 	coverage, s := trace.NewCoverage(trace.CoverageOptions{}), newState(t)
 	coverage.Attach(s)
-	must(t, runAs(t, s, path, "local function f(g) return g(\n1\n) end\nf(type) f(function() end)"))
+	must(t, runAs(t, s, path, source))
 	report, err := coverage.Report()
 	must(t, err)
-	// As Lua 5.4.8's line hook counts them.
-	if diff := cmp.Diff([]trace.LineCount{{1, 4}, {3, 3}, {4, 2}}, report[0].Lines); diff != "" {
+	return report[0]
+}
+
+func TestTailCallOfNativeDoesNotReturnThroughItsLastLine(t *testing.T) {
+	report := coverageOf(t, "local function f(g)\nreturn g(\n1\n) end\nf(type) f(type)")
+	if diff := cmp.Diff([]trace.LineCount{{1, 1}, {2, 2}, {3, 2}, {5, 1}}, report.Lines); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOnlyWaysThatCanBeTakenAreBranches(t *testing.T) {
+	for expression, want := range map[string][][2]int64{
+		`ok and "yes" or "no"`:       {{1, 1}},
+		`ok and 0 or 1`:              {{1, 1}},
+		`ok and {1} or {}`:           {{1, 1}},
+		`ok and function() end or 1`: {{1, 1}},
+		`ok and n + 1 or 0`:          {{1, 1}},
+		`ok and "n" .. n or ""`:      {{1, 1}},
+		`ok and -n or n`:             {{1, 1}},
+		`ok and n or 0`:              {{1, 1}, {0, 1}},
+		`ok and odd + 1 or 0`:        {{1, 1}, {1, 0}}, // a metamethod has made it false after all
+	} {
+		report := coverageOf(t, "local n, odd = 1, setmetatable({}, {__add = rawequal})\n"+
+			"local function f(ok) return "+expression+" end\nf(true) f(false)")
+		var got [][2]int64
+		for _, b := range report.Branches {
+			got = append(got, b.Ways)
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s: %s", expression, diff)
+		}
+	}
+}
+
+func TestEditedFileKeepsTheCountsOfTheLinesThatRemain(t *testing.T) {
+	t.Chdir(t.TempDir())
+	coverage, s := trace.NewCoverage(trace.CoverageOptions{}), newState(t)
+	coverage.Attach(s)
+	for _, text := range []string{"gone = 1\nkept = 2\n", "added = 3\nalso = 4\nkept = 2\n"} {
+		must(t, os.WriteFile("m.lua", []byte(text), 0o600))
+		must(t, runAs(t, s, "absent.lua", "dofile('m.lua')"))
+	}
+	report, err := coverage.Report()
+	must(t, err)
+	if diff := cmp.Diff([]trace.LineCount{{1, 1}, {2, 1}, {3, 2}}, report[0].Lines); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -112,7 +147,7 @@ func TestLcov(t *testing.T) {
 	must(t, errors.Join(err, report.WriteLcov(&out)))
 	want := `TN: SF:src/sign.lua FN:1,sign FNDA:300,sign FNF:1 FNH:1
 		BRDA:2,0,0,0 BRDA:2,0,1,300 BRDA:7,0,0,300 BRDA:7,0,1,100 BRF:4 BRH:3
-		DA:2,300 DA:3,0 DA:5,300 DA:6,100 DA:7,300 LF:5 LH:4 end_of_record
+		DA:1,100 DA:2,300 DA:3,0 DA:5,300 DA:7,100 LF:5 LH:4 end_of_record
 		TN: SF:src/unused.lua FN:2,function@2 FN:2,function@2.2 FNDA:0,function@2 FNDA:0,function@2.2 FNF:2 FNH:0
 		BRDA:2,0,0,- BRDA:2,0,1,- BRF:2 BRH:0 DA:2,0 LF:1 LH:0 end_of_record`
 	if diff := cmp.Diff(strings.Fields(want), strings.Fields(filepath.ToSlash(out.String()))); diff != "" {

@@ -3,15 +3,17 @@ package trace
 // This file matches functions and files against a user's patterns.
 
 import (
-	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 type pattern struct {
-	text       string
-	name, file *regexp.Regexp
-	matched    bool
+	text    string
+	name    *regexp.Regexp
+	file    source.Pattern
+	matched bool
 }
 
 type patterns []pattern
@@ -21,25 +23,43 @@ var wildcards = strings.NewReplacer(`\*`, ".*", `\?`, ".")
 func compilePatterns(texts []string) patterns {
 	var ps patterns
 	for _, text := range texts {
-		glob := func(text string) string { return wildcards.Replace(regexp.QuoteMeta(printable(text, maxPath))) }
-		path := strings.TrimSuffix(filepath.ToSlash(filepath.Clean(text)), "/")
+		glob := wildcards.Replace(regexp.QuoteMeta(printable(text, maxPath)))
 		ps = append(ps, pattern{
 			text: text,
-			name: regexp.MustCompile(`(^|[.:])` + glob(text) + `$`),
-			file: regexp.MustCompile(`(^|/)` + glob(path) + `($|/)`),
+			name: regexp.MustCompile(`(^|[.:])` + glob + `$`),
+			file: source.NewPattern(text, source.AcrossFolders),
 		})
 	}
 	return ps
 }
 
-// match reports whether a pattern fits the name or the file. Either may be empty.
-func (ps patterns) match(name, file string) (found bool) {
+// match reports whether any pattern fits, and remembers all that do.
+func (ps patterns) match(fits func(*pattern) bool) (found bool) {
 	for i := range ps {
-		if p := &ps[i]; name != "" && p.name.MatchString(name) || file != "" && p.file.MatchString(filepath.ToSlash(file)) {
-			p.matched, found = true, true
+		if fits(&ps[i]) {
+			ps[i].matched = true
+			found = true
 		}
 	}
 	return found
+}
+
+func (ps patterns) matchFile(file *source.File) bool {
+	return ps.match(func(p *pattern) bool { return p.file.MatchFile(file) })
+}
+
+// matchFunction tries a function's name and its source.
+func (ps patterns) matchFunction(f *function) bool {
+	madeUp := f.proto != nil && f.proto.Name == "" && f.line > 0 // its name is made of its file's
+	return ps.match(func(p *pattern) bool {
+		switch {
+		case !madeUp && p.name.MatchString(f.name):
+			return true
+		case f.file != nil:
+			return p.file.MatchFile(f.file)
+		}
+		return p.file.MatchName(f.source)
+	})
 }
 
 func (ps patterns) unmatched() (texts []string) {
@@ -62,11 +82,7 @@ func newFilter(o Options) filter {
 }
 
 func (fl *filter) classify(f *function) {
-	name := f.name
-	if f.proto != nil && f.proto.Name == "" && f.line > 0 {
-		name = "" // it is made up, of the file's
-	}
-	f.excluded = fl.exclude.match(name, f.source)
-	f.opens = fl.under.match(name, f.source)
-	f.included = (len(fl.include) == 0 || fl.include.match(name, f.source)) && !f.excluded && (f.proto != nil || !fl.noNatives)
+	f.excluded = fl.exclude.matchFunction(f)
+	f.opens = fl.under.matchFunction(f)
+	f.included = (len(fl.include) == 0 || fl.include.matchFunction(f)) && !f.excluded && (f.proto != nil || !fl.noNatives)
 }

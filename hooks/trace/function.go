@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 const (
@@ -49,6 +51,7 @@ func (id identity) compare(other identity) int {
 type function struct {
 	identity
 	proto  *inspect.Proto // nil for a native
+	file   *source.File   // nil unless its chunk is one
 	title  string         // the name, and for a main chunk its file
 	params []string
 
@@ -58,9 +61,35 @@ type function struct {
 }
 
 type functions struct {
+	catalog *source.Catalog
+	paths   map[*source.File]string // how each file is shown
+	shown   map[string]bool         // the values of paths
 	lua     map[*inspect.Proto]*function
 	natives map[string]*function
 	onNew   func(*function)
+}
+
+func newFunctions() functions { return functions{catalog: source.NewCatalog()} }
+
+// noteLoad looks for a chunk's file while a relative name still means what it did to the program. It needs no lock.
+func (fs *functions) noteLoad(e *engine.Event) { fs.catalog.VersionOf(inspect.Loaded(e).Proto().Chunk) }
+
+// pathOf gives a file the path by which it was first loaded, unless that has meant another file in another folder.
+func (fs *functions) pathOf(file *source.File) string {
+	if path, known := fs.paths[file]; known {
+		return path
+	}
+	if len(fs.paths)%maxFunctions == 0 {
+		fs.paths = map[*source.File]string{}
+		fs.shown = map[string]bool{}
+	}
+	path := file.Spellings()[0]
+	if fs.shown[path] {
+		path = file.Path()
+	}
+	fs.paths[file] = path
+	fs.shown[path] = true
+	return path
 }
 
 func (fs *functions) of(g *inspect.Glance) *function {
@@ -85,11 +114,14 @@ func (fs *functions) ofProto(p *inspect.Proto) *function {
 	if len(fs.lua)%maxFunctions == 0 {
 		fs.lua = map[*inspect.Proto]*function{}
 	}
-	source, isFile := strings.CutPrefix(p.Chunk.Name, "@")
-	if !isFile {
-		source = inspect.ShortSource(p.Chunk.Name)
+	file := fs.catalog.FileOf(p.Chunk)
+	path, isPath := strings.CutPrefix(p.Chunk.Name, "@")
+	if file != nil {
+		path = fs.pathOf(file)
+	} else if !isPath {
+		path = inspect.ShortSource(p.Chunk.Name)
 	}
-	f := &function{identity: identity{printable(p.Name, maxName), printable(source, maxPath), p.LineDefined}, proto: p}
+	f := &function{identity: identity{printable(p.Name, maxName), printable(path, maxPath), p.LineDefined}, proto: p, file: file}
 	switch {
 	case p.LineDefined == 0:
 		f.name, f.title = mainChunk, mainChunk+" <"+f.source+">"

@@ -121,6 +121,9 @@ func checkBalance(t tester, records []record, mayStayOpen func(thread int) bool)
 	}
 }
 
+// perfettoLevels is how deep Perfetto's importer lets slices and instants nest.
+const perfettoLevels = 512
+
 // checkPerfetto applies the rules of the trace event format, and returns how often each phase occurs.
 func checkPerfetto(t tester, text string) map[string]int {
 	t.Helper()
@@ -157,12 +160,12 @@ func checkPerfetto(t tester, text string) map[string]int {
 		switch start, started := flows[e.ID]; e.Ph {
 		case "B":
 			tr.open++
-			ok = e.Name != ""
+			ok = e.Name != "" && tr.open <= perfettoLevels
 		case "E":
 			tr.open--
 			ok = tr.open >= 0
 		case "i":
-			ok = e.S == "t" && e.Name != ""
+			ok = e.S == "t" && e.Name != "" && tr.open < perfettoLevels
 		case "s":
 			flows[e.ID], ok = *e.Ts, !started && tr.open > 0 && e.Cat != ""
 		case "f":

@@ -4,13 +4,9 @@ package trace
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strconv"
-	"strings"
 )
 
 // A Report is the coverage of each file, in order of path.
@@ -18,13 +14,14 @@ type Report []FileReport
 
 // A FileReport is the coverage of one file. Its lists are in order of line.
 type FileReport struct {
-	Path      string
+	Path      string // with forward slashes
+	Removed   bool   // the file no longer exists
 	Lines     []LineCount
 	Functions []FunctionCount // without the main chunk
 	Branches  []BranchCount
 }
 
-// A LineCount says how often a line hook would have been called for a line that has code.
+// A LineCount says how often a line was run, which is how often a breakpoint on it would have stopped.
 type LineCount struct {
 	Line  int
 	Count int64
@@ -40,54 +37,6 @@ type FunctionCount struct {
 type BranchCount struct {
 	Line int
 	Ways [2]int64
-}
-
-// Report returns the counts so far, and an error if some code could not be counted.
-// Each attached State must stand still, be blocked in a native, or be closed.
-func (c *Coverage) Report() (Report, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, n := range c.counting {
-		n.fold()
-	}
-	var report Report
-	for _, path := range slices.Sorted(maps.Keys(c.files)) {
-		if file := c.files[path]; len(file.lines) > 0 {
-			report = append(report, file.report())
-		}
-	}
-	return report, c.err
-}
-
-// A count is below zero only if the program stopped between a jump and its target.
-func (f *fileCounts) report() FileReport {
-	r := FileReport{Path: f.path}
-	for _, line := range slices.Sorted(maps.Keys(f.lines)) {
-		r.Lines = append(r.Lines, LineCount{line, max(f.lines[line], 0)})
-	}
-	taken := map[string]bool{}
-	for _, key := range slices.SortedFunc(maps.Keys(f.functions), func(a, b functionKey) int {
-		return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.nth, b.nth), cmp.Compare(a.size, b.size))
-	}) {
-		fn := f.functions[key]
-		for _, b := range fn.branches {
-			r.Branches = append(r.Branches, BranchCount{b.line, [2]int64{max(b.ways[0], 0), max(b.ways[1], 0)}})
-		}
-		if key.line == 0 {
-			continue
-		}
-		name := strings.ReplaceAll(printable(fn.name, maxName), ",", ";")
-		if name == "" || taken[name] {
-			name = cmp.Or(name, "function") + "@" + strconv.Itoa(key.line)
-		}
-		for base, n := name, 2; taken[name]; n++ {
-			name = base + "." + strconv.Itoa(n)
-		}
-		taken[name] = true
-		r.Functions = append(r.Functions, FunctionCount{name, LineCount{key.line, max(fn.calls, 0)}})
-	}
-	slices.SortStableFunc(r.Branches, func(a, b BranchCount) int { return cmp.Compare(a.Line, b.Line) })
-	return r
 }
 
 type ratio struct{ hit, found int }
@@ -121,10 +70,15 @@ func (r *ratios) add(f FileReport) {
 	}
 }
 
-// WriteLcov writes a tracefile for genhtml and coverage services.
+// WriteLcov writes a tracefile for genhtml and coverage services. It leaves out the files that were removed,
+// for which genhtml would fail.
 func (r Report) WriteLcov(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	for _, f := range r {
+		if f.Removed {
+			continue
+		}
+		f.Branches = f.lcovBranches()
 		var sums ratios
 		sums.add(f)
 		fmt.Fprintf(out, "TN:\nSF:%s\n", f.Path)
@@ -157,6 +111,25 @@ func (r Report) WriteLcov(w io.Writer) error {
 	return out.Flush()
 }
 
+// lcovBranches leaves out the branches of a line that has run without getting to any of them, as one with a function
+// that was defined and never called. lcov 2 takes that for corrupt data.
+func (f FileReport) lcovBranches() (branches []BranchCount) {
+	ran := map[int]bool{}
+	for _, line := range f.Lines {
+		ran[line.Line] = line.Count > 0
+	}
+	decided := map[int]bool{}
+	for _, b := range f.Branches {
+		decided[b.Line] = decided[b.Line] || b.Ways != [2]int64{}
+	}
+	for _, b := range f.Branches {
+		if ran[b.Line] == decided[b.Line] {
+			branches = append(branches, b)
+		}
+	}
+	return branches
+}
+
 // WriteTable writes a row for each file, and one for all of them.
 func (r Report) WriteTable(w io.Writer) error {
 	const row = "%18s %16s %18s  %s\n"
@@ -167,7 +140,11 @@ func (r Report) WriteTable(w io.Writer) error {
 		var own ratios
 		own.add(f)
 		all.add(f)
-		fmt.Fprintf(out, row, own.lines, own.functions, own.branches, printable(f.Path, maxPath))
+		name := printable(f.Path, maxPath)
+		if f.Removed {
+			name += " (removed, so not in the output)"
+		}
+		fmt.Fprintf(out, row, own.lines, own.functions, own.branches, name)
 	}
 	fmt.Fprintf(out, row, all.lines, all.functions, all.branches, "total")
 	return out.Flush()

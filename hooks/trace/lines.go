@@ -16,10 +16,11 @@ import (
 	"github.com/luadbg/luadbg/engine/inspect"
 )
 
-// scopes is what a function's code says about its locals.
+// scopes is what a function's code says about its locals and lines.
 type scopes struct {
-	registers []int  // of each local
-	endsAt    []bool // by pc: some local's scope ends there
+	registers []int            // of each local
+	endsAt    []bool           // by pc: some local's scope ends there
+	sitesAt   [][]inspect.Site // by pc
 	text      map[int]string
 }
 
@@ -37,25 +38,29 @@ func scopesOf(fn *function) *scopes {
 		s.registers, ends = append(s.registers, len(ends)), append(ends, local.EndPC)
 		s.endsAt[min(max(local.EndPC, 0), len(p.Code))] = true
 	}
+	s.sitesAt = make([][]inspect.Site, len(p.Code))
+	for _, site := range p.Layout().Sites {
+		s.sitesAt[site.PC] = p.Layout().At(int(site.PC))
+	}
 	fn.scopes = s
 	return s
 }
 
 var lineBreak = regexp.MustCompile("[\r\n]")
 
-// sourceLine returns the text of an instruction's line, or "" for a binary chunk.
-func sourceLine(fn *function, pc int) string {
+// sourceLine returns the text of a line, or "" for a binary chunk.
+func sourceLine(fn *function, line int) string {
 	p, s := fn.proto, scopesOf(fn)
-	text, known := s.text[p.Line(pc)]
+	text, known := s.text[line]
 	if !known && p.Chunk.Text != "" {
 		source := p.Chunk.Text
-		start := startOfLine(p.Chunk, p.Line(pc))
+		start := startOfLine(p.Chunk, line)
 		text = source[start:min(len(source), start+4*maxName)]
 		if end := lineBreak.FindStringIndex(text); end != nil {
 			text = text[:end[0]]
 		}
 		text = printable(strings.ReplaceAll(strings.TrimSpace(text), "\t", " "), maxName)
-		s.text[p.Line(pc)] = text
+		s.text[line] = text
 	}
 	return text
 }
@@ -69,7 +74,8 @@ func startOfLine(chunk *inspect.Chunk, line int) int {
 
 // localsSeen is what the trace last said of a frame's locals.
 type localsSeen struct {
-	pc      int // of the last instruction, or -1 before the first
+	pc      int          // of the last instruction, or -1 before the first
+	passed  inspect.Site // the last one
 	frame   engine.CallInfo
 	site    site
 	seen    []localSeen // by index among the function's locals
@@ -82,7 +88,18 @@ type localSeen struct {
 	text    []byte
 }
 
-func (l *localsSeen) reset() { l.pc, l.seen, l.changed = -1, l.seen[:0], l.changed[:0] }
+func (l *localsSeen) reset() { *l = localsSeen{pc: -1, seen: l.seen[:0], changed: l.changed[:0]} }
+
+// pass reports whether a site starts a line: control comes from another, or has gone back.
+func (l *localsSeen) pass(site inspect.Site) bool {
+	if site.Kind == inspect.TurnSite && l.pc == int(site.Loop) {
+		return false // the loop has only just been prepared
+	}
+	before := l.passed
+	l.passed = site
+	wentBack := site.PC <= before.PC
+	return site.Line != before.Line && (site.Kind != inspect.EndSite || site.Opens) || wentBack
+}
 
 // An openLine is a line whose event has not gone out yet.
 type openLine struct {
@@ -106,18 +123,13 @@ func (a *Attachment) onInstruction(th *thread, f *frame, from *engine.Event) {
 	} else if end, ok := fallsTo(p, l.pc); ok && scopesOf(f.fn).endsAt[end] {
 		a.compare(f, c, end, true)
 	}
-	l.pc = pc
 
-	if from.Mask()&engine.OnLine != 0 {
-		a.compare(f, c, pc, false)
-		a.reportChanges(th, f)
-		l.site = a.siteOf(p, pc)
-		if a.isDue(th, f) && !a.tracer.options.ErrorsOnly {
-			a.line.event.copyFrom(a.begin(lineEvent, th, f.fn, l.site))
-			a.line.event.detail = sourceLine(f.fn, pc)
-			a.line.open, a.line.thread = true, th
+	for _, site := range scopesOf(f.fn).sitesAt[pc] {
+		if l.pass(site) {
+			a.startLine(th, f, c, int(site.Line))
 		}
 	}
+	l.pc = pc
 	if a.tracer.options.Instructions && a.isDue(th, f) && !a.tracer.options.ErrorsOnly {
 		a.closeLine()
 		e := a.begin(instructionEvent, th, f.fn, a.siteOf(p, pc))
@@ -126,6 +138,18 @@ func (a *Attachment) onInstruction(th *thread, f *frame, from *engine.Event) {
 			e.detail += " ; " + printable(comment, a.tracer.options.Width+maxName)
 		}
 		a.show(th, e)
+	}
+}
+
+func (a *Attachment) startLine(th *thread, f *frame, c engine.CallInfo, line int) {
+	a.advance()
+	a.compare(f, c, c.PC(), false)
+	a.reportChanges(th, f)
+	f.locals.site = site{f.fn.source, line}
+	if a.isDue(th, f) && !a.tracer.options.ErrorsOnly {
+		a.line.event.copyFrom(a.begin(lineEvent, th, f.fn, f.locals.site))
+		a.line.event.detail = sourceLine(f.fn, line)
+		a.line.open, a.line.thread = true, th
 	}
 }
 

@@ -10,7 +10,15 @@ import (
 	"time"
 )
 
+// MaxPerfettoDepth is how many levels of calls a track shows. Perfetto's importer drops a slice or an instant that
+// would be the 513th level, and the slice's end then closes an outer one. One level more stands for all deeper calls,
+// and the last is for the instants and arrows in that.
+const MaxPerfettoDepth = 510
+
+const deeperCalls = "(deeper calls are left out)"
+
 type perfettoFormat struct {
+	tooDeep bool // some calls have been left out
 	timed   bool
 	started bool
 	tracks  map[*label]*track
@@ -25,6 +33,7 @@ type track struct {
 	*label
 	order int
 	open  int // slices
+	deep  int // open calls beyond MaxPerfettoDepth, which share one slice
 	last  time.Duration
 }
 
@@ -41,6 +50,11 @@ func (f *perfettoFormat) setClock(now time.Duration) {
 func (f *perfettoFormat) event(dst []byte, e *event) []byte {
 	f.setClock(e.time)
 	dst, tr := f.track(dst, e.thread)
+	if tr.deep > 0 || tr.open == MaxPerfettoDepth && e.kind == callEvent {
+		if e.kind == callEvent || e.kind == tailCallEvent || e.kind == returnEvent || e.kind == unwindEvent {
+			return f.deepCall(dst, tr, e.kind)
+		}
+	}
 	switch e.kind {
 	case callEvent, tailCallEvent:
 		note := e.note
@@ -66,6 +80,25 @@ func (f *perfettoFormat) event(dst []byte, e *event) []byte {
 		dst = f.args(f.instant(dst, tr, e.detail, "instruction"), e, "", "", "")
 	case resumeEvent:
 		dst = f.resume(dst, tr, e)
+	}
+	return dst
+}
+
+// deepCall takes the start or the end of a call that is too deep to show.
+func (f *perfettoFormat) deepCall(dst []byte, tr *track, kind eventKind) []byte {
+	switch kind {
+	case tailCallEvent:
+	case callEvent:
+		f.tooDeep = true
+		tr.deep++
+		if tr.deep == 1 {
+			dst = append(f.begin(dst, tr, deeperCalls, "call"), '}')
+		}
+	default:
+		tr.deep--
+		if tr.deep == 0 {
+			dst = f.end(dst, tr)
+		}
 	}
 	return dst
 }

@@ -75,15 +75,19 @@ func NewProfiler(options ProfileOptions) (*Profiler, error) {
 		return nil, err
 	}
 	options.Interval = cmp.Or(options.Interval, DefaultInterval)
-	return &Profiler{options: options, start: time.Now(), closed: make(chan struct{})}, nil
+	return &Profiler{options: options, start: time.Now(), closed: make(chan struct{}), functions: newFunctions()}, nil
 }
 
 // Attach starts to sample a State, and returns the function that detaches from it. A name, if
 // given, becomes the outermost frame of its stacks. A State has one allocation profiler at a time.
 func (p *Profiler) Attach(s *engine.State, name string) (detach func()) {
+	loads := s.Watch(engine.OnLoad, p.functions.noteLoad)
 	if p.options.Allocation {
 		inspect.OnAllocation(s, func(bytes int) { p.sample(s, name, int64(bytes), false) })
-		return func() { inspect.OnAllocation(s, nil) }
+		return func() {
+			inspect.OnAllocation(s, nil)
+			loads.Remove()
+		}
 	}
 	inspect.Share(s) // so that the time which a host spends outside Lua is sampled, and dropped
 	last, detached := time.Now(), make(chan struct{})
@@ -109,7 +113,10 @@ func (p *Profiler) Attach(s *engine.State, name string) (detach func()) {
 			}
 		}
 	}()
-	return sync.OnceFunc(func() { close(detached) })
+	return sync.OnceFunc(func() {
+		close(detached)
+		s.Post(loads.Remove)
+	})
 }
 
 func (p *Profiler) sample(s *engine.State, name string, value int64, skipFresh bool) {
@@ -152,7 +159,7 @@ func (p *Profiler) readStack(t *engine.Thread, skipFresh bool) {
 			case skipFresh && g.Fresh && !g.Tail:
 				// The sample waited for a call, so the time before it was the caller's.
 			case g.Proto != nil:
-				p.stack = append(p.stack, location{p.functions.of(&g).identity, max(g.Proto.Line(g.PC), 0)})
+				p.stack = append(p.stack, location{p.functions.of(&g).identity, max(g.Proto.ShownLine(g.PC), 0)})
 			default:
 				p.stack = append(p.stack, location{function: p.functions.of(&g).identity})
 			}

@@ -25,6 +25,10 @@ func (a *Attachment) notify(e *engine.Event) {
 		return
 	}
 	mask, c := e.Mask(), e.CallInfo()
+	if mask == engine.OnLoad {
+		t.functions.noteLoad(e)
+		return
+	}
 	if mask != engine.OnInstruction || t.options.Instructions {
 		a.advance()
 	}

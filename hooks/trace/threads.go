@@ -106,9 +106,9 @@ func (t *Tracer) attachAs(s *engine.State, a *Attachment) *Attachment {
 	a.number = cmp.Or(a.number, t.states+1)
 	t.states = max(t.states, a.number)
 	a.tracer, a.threads, a.sweepAt, a.now = t, map[*engine.Thread]*thread{}, minSweep, t.now()
-	mask := engine.OnCall | engine.OnReturn | engine.OnError | engine.OnUnwind | engine.OnCatch | engine.OnResume | engine.OnYield
+	mask := engine.OnCall | engine.OnReturn | engine.OnError | engine.OnUnwind | engine.OnCatch | engine.OnResume | engine.OnYield | engine.OnLoad
 	if t.options.Lines && t.format != nil {
-		mask |= engine.OnLine | engine.OnInstruction
+		mask |= engine.OnInstruction
 	}
 	a.watcher = s.Watch(mask, a.notify)
 	if a.ended = t.closed; !a.ended {

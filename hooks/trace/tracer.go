@@ -122,6 +122,7 @@ func New(w io.Writer, options Options) (*Tracer, error) {
 	options.Width = cmp.Or(options.Width, DefaultWidth)
 	options.Lines = options.Lines || options.Instructions
 	t := &Tracer{options: options, filter: newFilter(options), start: time.Now(), out: w, attachments: map[*Attachment]struct{}{}}
+	t.functions = newFunctions()
 	t.functions.onNew = t.classify
 	switch {
 	case w == nil:
@@ -229,11 +230,19 @@ func (t *Tracer) Close() error {
 	return t.err
 }
 
-// Unmatched returns the patterns of Include and Under that no called function has matched.
+// Unmatched returns the patterns of Include, Exclude and Under that no called function has matched.
 func (t *Tracer) Unmatched() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.Concat(t.filter.include.unmatched(), t.filter.under.unmatched())
+	return slices.Concat(t.filter.include.unmatched(), t.filter.exclude.unmatched(), t.filter.under.unmatched())
+}
+
+// TooDeep reports whether the trace leaves out calls that are nested deeper than Perfetto can show.
+func (t *Tracer) TooDeep() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	perfetto, ok := t.format.(*perfettoFormat)
+	return ok && perfetto.tooDeep
 }
 
 func sortedBy[K comparable, V any, N cmp.Ordered](m map[K]V, key func(K) N) []K {

@@ -343,3 +343,20 @@ func TestColorIsOnlyDecoration(t *testing.T) {
 		t.Errorf("with colour:\n%s\nwithout:\n%s", colored, plain)
 	}
 }
+
+func TestPerfettoNestsNoDeeperThanItsImporterAllows(t *testing.T) {
+	text := traceOf(t, `
+local function bottom()
+  coroutine.wrap(function() coroutine.yield() end)()
+  pcall(error)
+  return math.abs(1)
+end
+local function dive(n, last) if n == 0 then return last() end dive(n - 1, last) end
+for n = 500, 515 do dive(n, bottom) end
+pcall(dive, 600, error)
+os.time()`, trace.Options{Format: trace.Perfetto, Lines: true})
+	checkPerfetto(t, text)
+	if !strings.Contains(text, "(deeper calls are left out)") || !strings.Contains(text, `"os.time"`) {
+		t.Error("want a slice for the deep calls, and the calls after them")
+	}
+}

@@ -44,11 +44,14 @@ func startTrace(out *output, options trace.Options, summaryOnly bool) (tracer *t
 		if options.Summary {
 			out.check(tracer.WriteSummary(os.Stderr))
 		}
+		if !summaryOnly && out.file == os.Stderr && options.Format != trace.Text {
+			return // a remark would spoil the JSON
+		}
 		for _, pattern := range tracer.Unmatched() {
-			if !summaryOnly && out.file == os.Stderr && options.Format != trace.Text {
-				break // it would spoil the JSON
-			}
 			fmt.Fprintf(os.Stderr, "luadbg: no function that was called matches %q\n", pattern)
+		}
+		if tracer.TooDeep() {
+			fmt.Fprintf(os.Stderr, "luadbg: calls more than %d levels deep are left out, as Perfetto cannot show them\n", trace.MaxPerfettoDepth)
 		}
 	}, err
 }
@@ -92,6 +95,9 @@ func Cover(config standalone.Config, path string, options trace.CoverageOptions,
 			out.check(report.WriteLcov(out.file))
 			out.check(report.WriteTable(os.Stderr))
 			out.check(err)
+			for _, pattern := range coverage.Unmatched() {
+				fmt.Fprintf(os.Stderr, "luadbg: no file matches %q\n", pattern)
+			}
 		}, nil
 	})
 }

@@ -74,8 +74,15 @@ func TestPprofReadsProfiles(t *testing.T) {
 	expect(t, run(goTool, "tool", "pprof", "-top", "luadbg.pprof"), `^Type: alloc_space`, `B .* scantable$`)
 }
 
+// In CI these are lcov 1.16 and 2.3, which refuses much that the first lets pass.
 func TestGenhtmlReadsCoverage(t *testing.T) {
-	genhtml, run := testenv.NeedProgram(t, "genhtml"), inFolder(t)
+	for _, name := range []string{"genhtml", "genhtml2"} {
+		t.Run(name, func(t *testing.T) { readCoverage(t, testenv.NeedProgram(t, name)) })
+	}
+}
+
+func readCoverage(t *testing.T, genhtml string) {
+	run := inFolder(t)
 	table := run(testenv.Binary(t), "cover", "decode.lua")
 	expect(t, table, `5/5 100.0% +1/1 100.0% +\d/\d .*  decode.lua$`)
 	total := regexp.MustCompile(`(\d+)/(\d+) +\S+ +(\d+)/(\d+) +\S+ +(\d+)/(\d+) +\S+  total`).FindStringSubmatch(table)
