@@ -22,7 +22,8 @@ var layers = []string{"engine", "hooks", "dap", "tui", "cmd", "testscripts"}
 // fences has, for an import, the starts of the paths of the only files that may have it.
 var fences = map[string][]string{
 	"C":      {"engine/capi/"},
-	"unsafe": {"engine/capi/", "engine/internal/heap/mem.go", "engine/internal/heap/region_", "engine/internal/vm/cursor.go"},
+	"unsafe": {"engine/capi/", "engine/internal/heap/mem.go", "engine/internal/heap/region_", "engine/internal/vm/cursor.go",
+		"engine/internal/vm/fast_generated.go"},
 }
 
 func layerOf(path string) int {

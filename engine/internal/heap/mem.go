@@ -15,6 +15,9 @@ func (m Mem) at(offset uint64) unsafe.Pointer {
 	return unsafe.Add(m.base, offset)
 }
 
+// Base returns the arena's address. It is for the generated fast loop, in which the accessors below are expanded.
+func (m Mem) Base() unsafe.Pointer { return m.base }
+
 // Offset returns the place of p, which must point into the arena.
 func (m Mem) Offset(p unsafe.Pointer) uint64 { return uint64(uintptr(p) - uintptr(m.base)) }
 

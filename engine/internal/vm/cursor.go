@@ -48,23 +48,14 @@ func (pc cursor) jump() cursor {
 	return cursor{(*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.Wide()))}
 }
 
-// branch ends a test with the given outcome.
-func (pc cursor) branch(outcome bool) cursor {
-	if outcome != pc.K {
-		return pc.skip(1)
-	}
+// takeBranch follows the offset that a test has in C. It is 0 where the jump after the test must be executed.
+func (pc cursor) takeBranch() cursor {
 	return cursor{(*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))}
 }
 
-// operand returns C, which is a constant if K is set.
-func (pc cursor) operand(registers, constants window) *heap.Value {
-	if pc.K {
-		return constants.at(pc.C)
-	}
-	return registers.at(pc.C)
-}
+func (pc cursor) immediateB() int64 { return int64(int16(pc.B)) }
 
-func (pc cursor) immediate() int64 { return int64(int16(pc.B)) }
+func (pc cursor) immediateC() int64 { return int64(int16(pc.C)) }
 
 func (pc cursor) ref(mem heap.Mem) heap.PC { return heap.PC(mem.Offset(unsafe.Pointer(pc.Instr))) }
 
@@ -118,19 +109,4 @@ func lift(to, from *heap.Value, n int) {
 	for i := range n {
 		*after(to, i), *after(from, i) = *after(from, i), heap.Value{}
 	}
-}
-
-// stepFloatLoop advances the loop whose index, limit, step and variable start at x, and reports whether it goes on.
-func stepFloatLoop(x *heap.Value) bool {
-	loop := (*[4]struct {
-		number float64
-		tag    heap.Tag
-	})(unsafe.Pointer(x))
-	index := loop[0].number + loop[2].number
-	if loop[2].number > 0 && index <= loop[1].number || !(loop[2].number > 0) && loop[1].number <= index {
-		loop[0].number, loop[0].tag = index, heap.TagFloat
-		loop[3] = loop[0]
-		return true
-	}
-	return false
 }

@@ -139,11 +139,7 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 			op = opSquare
 		}
 	case bytecode.OpModK, bytecode.OpIDivK, bytecode.OpBAndK, bytecode.OpBOrK, bytecode.OpBXorK:
-		d.C, d.K = constant(i.C()), true
-	case bytecode.OpMod, bytecode.OpIDiv, bytecode.OpBAnd, bytecode.OpBOr, bytecode.OpBXor:
-		d.K = false
-	case bytecode.OpShl, bytecode.OpShr:
-		d.K = op == bytecode.OpShr
+		d.C = constant(i.C())
 	case bytecode.OpJmp:
 		if jump(i.SJ()); i.SJ() < 0 {
 			op = opLoop
@@ -154,8 +150,6 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 		d.B = uint16(i.SB())
 	case bytecode.OpCall, bytecode.OpVararg:
 		d.C = uint16(i.C() - 1)
-	case bytecode.OpTailCall:
-		d.C = inPlace & math.MaxUint16
 	case bytecode.OpTForCall:
 		d.C = uint16(i.C())
 	case bytecode.OpForLoop, bytecode.OpTForLoop:

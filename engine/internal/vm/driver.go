@@ -9,16 +9,6 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
-// An exit is the fast loop's reason for returning.
-type exit uint8
-
-const (
-	exitDone   exit = iota // the driver has only to look at the innermost frame again
-	exitNative             // the innermost frame is a native that Lua has just called
-	exitSlow               // the current instruction needs the slow path
-	exitTrap               // the current instruction has a breakpoint
-)
-
 // drive runs until the innermost entry from Go is over.
 func (m *Machine) drive() {
 	level := len(m.entries)
@@ -58,8 +48,7 @@ func (m *Machine) giveTurns(level int) {
 	lua:
 		op = bytecode.Op(m.mem.Instr(f.PC).Op)
 	passed:
-		switch why := fast[freely](m, op, m.mem, f, cursor{m.mem.Instr(f.PC)},
-			windowAt(m.mem.Slot(f.Base)), constantsOf(m.mem.Proto(f.Proto))); {
+		switch why := m.runFast(f, op); {
 		case why == exitNative && m.root.Used <= m.root.Threshold:
 			if m.root.Tick < m.deadline.Load() {
 				f = m.frame()

@@ -1,0 +1,137 @@
+package vm
+
+// This file has the fast loop's handlers for arithmetic. See fast.go for the rules.
+//
+// A binary operator is followed by an instruction that calls its metamethod. A handler that has a result skips that one.
+
+import "github.com/luadbg/luadbg/engine/internal/heap"
+
+func (l *fastLoop) addImmediate() exit {
+	x := l.rb()
+	if x.Tag == heap.TagInt {
+		return l.resultAndSkip(heap.Int(x.Int() + l.pc.immediateC()))
+	}
+	if x.Tag == heap.TagFloat {
+		return l.resultAndSkip(heap.Float(x.Float() + float64(l.pc.immediateC())))
+	}
+	return l.next(0)
+}
+
+func (l *fastLoop) add(x, y *heap.Value) exit {
+	if bothInts(x, y) {
+		return l.resultAndSkip(heap.Int(x.Int() + y.Int()))
+	}
+	if bothFloats(x, y) {
+		return l.resultAndSkip(heap.Float(x.Float() + y.Float()))
+	}
+	if bothNumbers(x, y) {
+		return l.resultAndSkip(heap.Float(toFloat(x) + toFloat(y)))
+	}
+	return l.next(0)
+}
+
+func (l *fastLoop) subtract(x, y *heap.Value) exit {
+	if bothInts(x, y) {
+		return l.resultAndSkip(heap.Int(x.Int() - y.Int()))
+	}
+	if bothFloats(x, y) {
+		return l.resultAndSkip(heap.Float(x.Float() - y.Float()))
+	}
+	if bothNumbers(x, y) {
+		return l.resultAndSkip(heap.Float(toFloat(x) - toFloat(y)))
+	}
+	return l.next(0)
+}
+
+func (l *fastLoop) multiply(x, y *heap.Value) exit {
+	if bothInts(x, y) {
+		return l.resultAndSkip(heap.Int(x.Int() * y.Int()))
+	}
+	if bothFloats(x, y) {
+		return l.resultAndSkip(heap.Float(x.Float() * y.Float()))
+	}
+	if bothNumbers(x, y) {
+		return l.resultAndSkip(heap.Float(toFloat(x) * toFloat(y)))
+	}
+	return l.next(0)
+}
+
+func (l *fastLoop) divide(x, y *heap.Value) exit {
+	if bothNumbers(x, y) {
+		return l.resultAndSkip(heap.Float(toFloat(x) / toFloat(y)))
+	}
+	return l.next(0)
+}
+
+func (l *fastLoop) modulo(x, y *heap.Value) exit {
+	if !bothInts(x, y) || y.Int() <= 0 {
+		return l.slow()
+	}
+	sign := uint64(x.Int() >> 63) // flips a negative dividend, so that the division rounds down
+	return l.resultAndSkip(heap.Int(int64((x.Bits^sign)%y.Bits ^ sign + sign&y.Bits)))
+}
+
+func (l *fastLoop) floorDivide(x, y *heap.Value) exit {
+	if !bothInts(x, y) || y.Int() <= 0 {
+		return l.slow()
+	}
+	sign := uint64(x.Int() >> 63)
+	return l.resultAndSkip(heap.Int(int64((x.Bits^sign)/y.Bits ^ sign)))
+}
+
+func (l *fastLoop) square() exit {
+	x := l.rb()
+	if x.IsNumber() {
+		return l.resultAndSkip(heap.Float(toFloat(x) * toFloat(x)))
+	}
+	return l.next(0)
+}
+
+func (l *fastLoop) and(x, y *heap.Value) exit {
+	if !bothInts(x, y) {
+		return l.slow()
+	}
+	return l.resultAndSkip(heap.Int(x.Int() & y.Int()))
+}
+
+func (l *fastLoop) or(x, y *heap.Value) exit {
+	if !bothInts(x, y) {
+		return l.slow()
+	}
+	return l.resultAndSkip(heap.Int(x.Int() | y.Int()))
+}
+
+func (l *fastLoop) xor(x, y *heap.Value) exit {
+	if !bothInts(x, y) {
+		return l.slow()
+	}
+	return l.resultAndSkip(heap.Int(x.Int() ^ y.Int()))
+}
+
+// shift moves x by y bits: to the left if direction is 1, and to the right if it is -1.
+func (l *fastLoop) shift(x, y heap.Value, direction int64) exit {
+	if x.Tag != heap.TagInt || y.Tag != heap.TagInt {
+		return l.slow()
+	}
+	left := y.Int() * direction
+	return l.resultAndSkip(heap.Int(int64(x.Bits<<uint64(left) | x.Bits>>uint64(-left))))
+}
+
+func (l *fastLoop) negate() exit {
+	x := l.rb()
+	if x.Tag == heap.TagInt {
+		return l.result(heap.Int(-x.Int()))
+	}
+	if x.Tag == heap.TagFloat {
+		return l.result(heap.Float(-x.Float()))
+	}
+	return l.slow()
+}
+
+func (l *fastLoop) complement() exit {
+	x := l.rb()
+	if x.Tag != heap.TagInt {
+		return l.slow()
+	}
+	return l.result(heap.Int(^x.Int()))
+}

@@ -1,0 +1,124 @@
+package vm
+
+// This file has the fast loop's handlers for tests. See fast.go for the rules.
+
+import "github.com/luadbg/luadbg/engine/internal/heap"
+
+// branch ends a test. If the outcome is K, the jump that follows is taken, and else it is skipped.
+func (l *fastLoop) branch(outcome bool) exit {
+	if outcome != l.pc.K {
+		return l.next(1)
+	}
+	l.pc = l.pc.takeBranch()
+	return l.next(0)
+}
+
+func (l *fastLoop) testSet() exit {
+	x := l.rb()
+	if x.Truthy() != l.pc.K {
+		return l.next(1)
+	}
+	*l.ra() = *x
+	l.pc = l.pc.takeBranch()
+	return l.next(0)
+}
+
+func (l *fastLoop) equalRegisters() exit {
+	x, y := l.ra(), l.rb()
+	if x.Tag == heap.TagTable && y.Tag == heap.TagTable && x.Bits != y.Bits {
+		if l.mem.MayHave(l.mem.Table(*x).Meta, heap.HintEq) || l.mem.MayHave(l.mem.Table(*y).Meta, heap.HintEq) {
+			return l.slow()
+		}
+	}
+	return l.equal(x, y)
+}
+
+// equal branches on x == y, unless that takes more than comparing bits or floats.
+func (l *fastLoop) equal(x, y *heap.Value) exit {
+	const notByBits = 1<<heap.TagFloat | 1<<heap.TagLong | 1<<heap.TagUserdata
+	if x.Tag != y.Tag {
+		if bothNumbers(x, y) {
+			return l.slow()
+		}
+		return l.branch(false)
+	}
+	if 1<<(x.Tag&15)&notByBits == 0 {
+		return l.branch(x.Bits == y.Bits || x.IsNil())
+	}
+	if x.Tag == heap.TagFloat {
+		return l.branch(x.Float() == y.Float())
+	}
+	return l.slow()
+}
+
+func (l *fastLoop) equalImmediate() exit {
+	x := l.ra()
+	if x.Tag == heap.TagFloat {
+		return l.branch(x.Float() == float64(l.pc.immediateB()))
+	}
+	return l.branch(x.Tag == heap.TagInt && x.Int() == l.pc.immediateB())
+}
+
+func (l *fastLoop) less(x, y *heap.Value) exit {
+	if bothInts(x, y) {
+		return l.branch(x.Int() < y.Int())
+	}
+	if exactFloat(x) && exactFloat(y) {
+		return l.branch(toFloat(x) < toFloat(y))
+	}
+	return l.slow()
+}
+
+func (l *fastLoop) lessOrEqual(x, y *heap.Value) exit {
+	if bothInts(x, y) {
+		return l.branch(x.Int() <= y.Int())
+	}
+	if exactFloat(x) && exactFloat(y) {
+		return l.branch(toFloat(x) <= toFloat(y))
+	}
+	return l.slow()
+}
+
+func (l *fastLoop) lessImmediate() exit {
+	x := l.ra()
+	if x.Tag == heap.TagInt {
+		return l.branch(x.Int() < l.pc.immediateB())
+	}
+	if x.Tag == heap.TagFloat {
+		return l.branch(x.Float() < float64(l.pc.immediateB()))
+	}
+	return l.slow()
+}
+
+func (l *fastLoop) lessOrEqualImmediate() exit {
+	x := l.ra()
+	if x.Tag == heap.TagInt {
+		return l.branch(x.Int() <= l.pc.immediateB())
+	}
+	if x.Tag == heap.TagFloat {
+		return l.branch(x.Float() <= float64(l.pc.immediateB()))
+	}
+	return l.slow()
+}
+
+func (l *fastLoop) greaterImmediate() exit {
+	x := l.ra()
+	if x.Tag == heap.TagInt {
+		return l.branch(x.Int() > l.pc.immediateB())
+	}
+	if x.Tag == heap.TagFloat {
+		return l.branch(x.Float() > float64(l.pc.immediateB()))
+	}
+	return l.slow()
+}
+
+func (l *fastLoop) greaterOrEqualImmediate() exit {
+	x := l.ra()
+	if x.Tag == heap.TagInt {
+		return l.branch(x.Int() >= l.pc.immediateB())
+	}
+	if x.Tag == heap.TagFloat {
+		return l.branch(x.Float() >= float64(l.pc.immediateB()))
+	}
+	return l.slow()
+}

@@ -1,0 +1,160 @@
+package vm
+
+// This file has the fast loop's handlers for loops. See fast.go for the rules.
+//
+// From R[A] on, a numeric loop has its index, its limit, its step and the visible variable. In an integer loop
+// the limit becomes a count of further iterations. A generic loop has its iterator, its state, its control value,
+// its closing value and then the visible variables.
+
+import "github.com/luadbg/luadbg/engine/internal/heap"
+
+// forPrep handles only the steps 1 and -1, since others need a division.
+func (l *fastLoop) forPrep() exit {
+	index := l.ra()
+	limit, step := after(index, 1), after(index, 2)
+	if !bothInts(index, limit) || step.Tag != heap.TagInt {
+		return l.slow()
+	}
+	low, high := index.Int(), limit.Int()
+	if step.Int() == -1 {
+		low, high = high, low
+	} else if step.Int() != 1 {
+		return l.slow()
+	}
+	if low > high {
+		l.pc = l.pc.jump()
+		return l.next(0)
+	}
+	limit.Bits = uint64(high - low)
+	*after(index, 3) = *index
+	return l.next(0)
+}
+
+func (l *fastLoop) forLoop() exit {
+	index := l.ra()
+	if after(index, 2).Tag != heap.TagInt {
+		return l.floatLoop()
+	}
+	left := after(index, 1).Int()
+	if left == 0 {
+		return l.next(0)
+	}
+	// The tags are written again because debug.setlocal can have put objects here.
+	value := heap.Int(index.Int() + after(index, 2).Int())
+	*index = value
+	*after(index, 1) = heap.Int(left - 1)
+	*after(index, 3) = value
+	l.pc = l.pc.jump()
+	return l.tick(0)
+}
+
+func (l *fastLoop) floatLoop() exit {
+	index := l.ra()
+	limit, step := after(index, 1).Float(), after(index, 2).Float()
+	value := index.Float() + step
+	if step > 0 && value <= limit || !(step > 0) && limit <= value {
+		*index = heap.Float(value)
+		*after(index, 3) = heap.Float(value)
+		l.pc = l.pc.jump()
+		return l.tick(0)
+	}
+	return l.next(0)
+}
+
+func (l *fastLoop) genericPrep() exit {
+	if after(l.ra(), 3).Truthy() {
+		return l.slow()
+	}
+	l.pc = l.pc.jump()
+	return l.next(0)
+}
+
+func (l *fastLoop) genericLoop() exit {
+	loop := l.ra()
+	if after(loop, 4).IsNil() {
+		return l.next(0)
+	}
+	*after(loop, 2) = *after(loop, 4)
+	l.pc = l.pc.jump()
+	return l.tick(0)
+}
+
+// genericCall does the work of the iterators of pairs and ipairs in place, unless a hook would see their calls.
+func (l *fastLoop) genericCall() exit {
+	loop := l.ra()
+	if loop.Tag != heap.TagBuiltin || after(loop, 1).Tag != heap.TagTable || l.pc.C > 2 {
+		return l.callIterator()
+	}
+	if l.stepping && l.m.thread.HookMask&(HookCall|HookReturn) != 0 {
+		return l.callIterator()
+	}
+	t, control := l.mem.Table(*after(loop, 1)), after(loop, 2)
+	if loop.Bits == uint64(IPairsStep) && control.Tag == heap.TagInt {
+		return l.nextElement(loop, t, control.Bits)
+	}
+	if loop.Bits != uint64(Next) || !after(loop, 3).IsNil() {
+		return l.callIterator()
+	}
+
+	var position uint64 // in the array and then in the nodes
+	switch {
+	case control.IsNil():
+	case control.Tag == heap.TagInt && control.Bits-1 < uint64(t.Size):
+		position = control.Bits
+	default:
+		// The payload of the loop's nil closing value remembers the node of the last key.
+		last := after(loop, 3).Bits
+		if last > uint64(t.Mask) {
+			return l.callIterator()
+		}
+		n := l.mem.Node(t, uint32(last))
+		if n.Key != control.Bits || heap.Tag(n.KeyTag) != control.Tag {
+			return l.callIterator()
+		}
+		position = uint64(t.Size) + last + 1
+	}
+	return l.nextEntry(loop, t, position)
+}
+
+// nextElement is the iterator of ipairs.
+func (l *fastLoop) nextElement(loop *heap.Value, t *heap.Table, last uint64) exit {
+	if last < uint64(t.Size) && !l.mem.Element(t, last).IsNil() {
+		*after(loop, 4) = heap.Int(int64(last + 1))
+		*after(loop, 5) = *l.mem.Element(t, last)
+		return l.next(0)
+	}
+	if t.Nodes != heap.NoNodes || l.mem.MayHave(t.Meta, heap.HintIndex) {
+		return l.callIterator()
+	}
+	*after(loop, 4) = heap.Value{}
+	return l.next(0)
+}
+
+// nextEntry is the iterator of pairs, from a position on.
+func (l *fastLoop) nextEntry(loop *heap.Value, t *heap.Table, position uint64) exit {
+	for ; position < uint64(t.Size); position++ {
+		if element := l.mem.Element(t, position); !element.IsNil() {
+			*after(loop, 4) = heap.Int(int64(position + 1))
+			*after(loop, 5) = *element
+			return l.next(0)
+		}
+	}
+	for i := position - uint64(t.Size); i <= uint64(t.Mask); i++ {
+		if n := l.mem.Node(t, uint32(i)); present(n) {
+			after(loop, 3).Bits = i
+			*after(loop, 4) = n.KeyValue()
+			*after(loop, 5) = n.Value()
+			return l.next(0)
+		}
+	}
+	*after(loop, 4) = heap.Value{}
+	return l.next(0)
+}
+
+func (l *fastLoop) callIterator() exit {
+	loop := l.ra()
+	*after(loop, 4) = *loop
+	*after(loop, 5) = *after(loop, 1)
+	*after(loop, 6) = *after(loop, 2)
+	return l.call(after(loop, 4), slotOf(l.mem, after(loop, 7)), int(l.pc.C))
+}
