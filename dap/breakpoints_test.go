@@ -6,8 +6,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 const counting = `
@@ -302,7 +302,7 @@ func TestBreakpointsSetBeforeLaunchAreKept(t *testing.T) {
 	answered := s.Send("setBreakpoints", args{"source": args{"path": s.Place("stop").Path}, "breakpoints": []args{{"line": 1}}})
 	s.Launch()
 	s.Check(answered())
-	s.Catch(dap.FilterUncaught)
+	s.Catch(protocol.FilterUncaught)
 	s.Run()
 	s.WantStop("breakpoint", "stop")
 }

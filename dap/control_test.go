@@ -5,12 +5,12 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // pauseAt pauses until that finds the program at a marker, which it may not have reached at first.
-func pauseAt(s *daptest.Session, marker string) *dap.StoppedBody {
+func pauseAt(s *daptest.Session, marker string) *protocol.StoppedBody {
 	for {
 		s.Do("pause", args{"threadId": 1})
 		if s.Await("stopped"); s.Where() == marker {

@@ -14,8 +14,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 func TestNoProcessOutlivesTheSession(t *testing.T) {
@@ -75,11 +75,11 @@ os.exit(4)`)
 		}()
 		return args{}, err
 	})
-	s.Launch(args{"console": dap.IntegratedTerminal, "env": args{"COLOUR": "red"}})
+	s.Launch(args{"console": protocol.IntegratedTerminal, "env": args{"COLOUR": "red"}})
 	s.Break("stop")
 	s.Run()
 	s.WantStop("breakpoint", "stop")
-	s.WantRefusal(dap.RequestInput, args{"text": "x"}, "terminal")
+	s.WantRefusal(protocol.RequestInput, args{"text": "x"}, "terminal")
 	s.Continue()
 	want(t, s.AwaitExit(), 4)
 	want(t, <-shown, "integrated: typed\tred\n")

@@ -7,8 +7,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 func threadNames(s *daptest.Session) []string {
@@ -110,8 +110,8 @@ first()`)
 	daptest.WantAll(t, strings.Join(listed[:2], "\n"), "#2 (running)", "main (normal)")
 	want(t, valueIn(s, daptest.Selected(s.Stack(3)), "n"), "1")
 
-	all := daptest.Ask[dap.CoroutinesBody](s, dap.RequestCoroutines, nil)
-	want(t, each(all.Groups, func(group dap.CoroutineGroup) int { return group.Count }), []int{1, 1, 99_900, 100})
+	all := daptest.Ask[protocol.CoroutinesBody](s, protocol.RequestCoroutines, nil)
+	want(t, each(all.Groups, func(group protocol.CoroutineGroup) int { return group.Count }), []int{1, 1, 99_900, 100})
 	daptest.WantAll(t, s.Console(":coroutines timer"),
 		"100 of 100002 threads", "100  timer (suspended) at "+s.Label("sleep")+", created at "+s.Label("create"))
 	s.Step("next", "next")

@@ -6,8 +6,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 func catching(t *testing.T, script string, filters ...string) *daptest.Session {
@@ -20,7 +20,7 @@ func catching(t *testing.T, script string, filters ...string) *daptest.Session {
 
 // chain returns each error's state and message, newest first.
 func chain(s *daptest.Session) []string {
-	return each(daptest.Ask[dap.ErrorsBody](s, dap.RequestErrors, nil).Errors, func(e dap.ErrorInfo) string { return e.State + " " + e.Message })
+	return each(daptest.Ask[protocol.ErrorsBody](s, protocol.RequestErrors, nil).Errors, func(e protocol.ErrorInfo) string { return e.State + " " + e.Message })
 }
 
 func TestUncaughtErrorStopsAtTheLinkThatFailed(t *testing.T) {
@@ -52,7 +52,7 @@ pcall(function() return n + t.missing * 2 end)
 pcall(function() return "a" .. t.list .. "b" end)
 pcall(function() return t.list:nothing(1) end)
 pcall(function() t.list[n].x = 1 end)
-pcall(function() return #t.size end)`, dap.FilterCaught)
+pcall(function() return #t.size end)`, protocol.FilterCaught)
 	for _, culprit := range []string{"t.missing", "t.list", "t.list:nothing", "t.list[n]", "t.size"} {
 		s.Await("stopped")
 		want(t, s.Stop.Error.Culprit, culprit)
@@ -122,7 +122,7 @@ runner.run(function()
 end)
 pcall(require, "optional")`)
 	s.Launch(args{"skipFiles": []string{"vendor"}})
-	s.Catch(dap.FilterCaught, dap.FilterCoroutine)
+	s.Catch(protocol.FilterCaught, protocol.FilterCoroutine)
 	s.Run()
 	s.WantStop("exception", "check")
 	s.Finish()
@@ -154,8 +154,8 @@ end, report)`)
 		"3 = resume of worker #2, at "+s.Label("resume")+" (leaves socket unclosed)",
 		"4 = xpcall with handler report, at "+s.Label("xpcall"),
 		"5 = host call (the error is uncaught here)")
-	handlers := daptest.Ask[dap.HandlersBody](s, dap.RequestHandlers, nil).Handlers
-	want(t, each(handlers, func(h dap.Handler) bool { return h.Catches }), []bool{true, false, true, true, false})
+	handlers := daptest.Ask[protocol.HandlersBody](s, protocol.RequestHandlers, nil).Handlers
+	want(t, each(handlers, func(h protocol.Handler) bool { return h.Catches }), []bool{true, false, true, true, false})
 	want(t, handlers[0].Closes[1].Location.Line, s.Place("file").Line)
 	want(t, valueIn(s, godap.StackFrame{Id: handlers[1].FrameID}, "socket"), "{}")
 }
@@ -177,7 +177,7 @@ local function work()
   error("boom", 0) --@raise
 end
 local ok, message = xpcall(work, report) --@xpcall
-print(message) --@after`, dap.FilterCaught)
+print(message) --@after`, protocol.FilterCaught)
 	want(t, s.WantStop("exception", "raise").Error.CaughtBy, "xpcall with handler report, at "+s.Label("xpcall"))
 	s.Step("stepIn", "handler")
 	wantRows(t, chain(s), "active boom")
@@ -210,7 +210,7 @@ end)
 local _, wrapped = pcall(function()
   error({cause = cause}) --@wrap
 end)
-error(wrapped) --@rethrow`, dap.FilterCaught, dap.FilterUncaught)
+error(wrapped) --@rethrow`, protocol.FilterCaught, protocol.FilterUncaught)
 	s.WantStop("exception", "first")
 	s.Go("continue", "exception", "probe")
 	wantRows(t, chain(s), "active probe", "active first")
@@ -240,7 +240,7 @@ end, function(e)
   if e == "first" then
     error("second", 0) --@second
   end
-end)`, dap.FilterCaught)
+end)`, protocol.FilterCaught)
 	s.WantStop("exception", "first")
 	s.Go("continue", "exception", "second")
 	wantRows(t, chain(s), "active second", "superseded first")
@@ -252,7 +252,7 @@ func TestErrorOfANativeShowsItsArguments(t *testing.T) {
 	s := catching(t, `
 pcall(function() error("no") end)
 pcall(function() assert(false) end)
-pcall(function() string.rep("x", {}) end)`, dap.FilterCaught)
+pcall(function() string.rep("x", {}) end)`, protocol.FilterCaught)
 	for _, top := range []string{"function <main.lua:2>", "function <main.lua:3>"} {
 		s.Await("stopped")
 		want(t, s.Stack(1)[0].Name, top)

@@ -9,8 +9,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 func inFrame(frame godap.StackFrame, expression string) args {
@@ -179,7 +179,7 @@ end)`)
 	manual, err := os.ReadFile("../docs/debugging.md")
 	s.Check(err)
 	help := s.Console(":help")
-	for _, command := range daptest.Ask[dap.CommandsBody](s, dap.RequestCommands, nil).Commands {
+	for _, command := range daptest.Ask[protocol.CommandsBody](s, protocol.RequestCommands, nil).Commands {
 		daptest.WantAll(t, help, ":"+command.Name, command.Help)
 		daptest.WantAll(t, string(manual), "`:"+command.Name)
 	}

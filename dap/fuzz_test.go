@@ -17,8 +17,9 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/dap/server"
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/engine/stdlib"
@@ -140,7 +141,7 @@ func serveInProcess(t *testing.T, script string) *peer {
 	var d *debugger.Debugger
 	near, far := net.Pipe()
 	ended := make(chan struct{})
-	server := dap.NewServer(far, dap.Host{
+	served := server.New(far, server.Lifecycle{
 		Begin: func(given *debugger.Debugger, _ string, _ json.RawMessage) error { d = given; return nil },
 		Configured: func() {
 			go func() {
@@ -153,7 +154,7 @@ func serveInProcess(t *testing.T, script string) *peer {
 			}()
 		},
 	})
-	go server.Serve()
+	go served.Serve()
 
 	p := &peer{t: t, script: script, conn: near, messages: make(chan wire.Message, 1024)}
 	go func() {
@@ -211,7 +212,7 @@ func (p *peer) ask(command, arguments string) {
 			p.t.Fatalf("no answer to %s %s", command, arguments)
 		}
 	}
-	moves := []string{"continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue", dap.RequestRunTo}
+	moves := []string{"continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue", protocol.RequestRunTo}
 	if answer.Err() == nil && slices.Contains(moves, command) {
 		if _, ok := p.await(isStop, 5*time.Millisecond); !ok {
 			p.send("pause", "{}")

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 var runLength = flag.Int("history.seconds", 60, "how long BenchmarkLongRun's program runs")
@@ -24,7 +24,7 @@ func BenchmarkLongRun(b *testing.B) {
 	s.Launch(args{"program": script, "args": []string{strconv.Itoa(*runLength)}})
 	s.Run()
 	for event := range s.Client.Events() { // for longer than a test would wait
-		if s.Stop, _ = event.Body.(*dap.StoppedBody); s.Stop != nil {
+		if s.Stop, _ = event.Body.(*protocol.StoppedBody); s.Stop != nil {
 			break
 		}
 	}
@@ -56,7 +56,7 @@ func BenchmarkLongRun(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 2))
 	jumps := func(within float64) (worst float64) {
 		for range 10 {
-			worst = max(worst, timed(dap.RequestGoTo, args{"when": fmt.Sprintf("-%.3fs", random.Float64()*within)}))
+			worst = max(worst, timed(protocol.RequestGoTo, args{"when": fmt.Sprintf("-%.3fs", random.Float64()*within)}))
 		}
 		return worst
 	}

@@ -8,8 +8,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 const ledger = `
@@ -34,7 +34,7 @@ func wantPast(t *testing.T, s *daptest.Session, past bool) {
 }
 
 func goTo(s *daptest.Session, when, reason, marker string) {
-	s.Do(dap.RequestGoTo, args{"when": when})
+	s.Do(protocol.RequestGoTo, args{"when": when})
 	s.WantStop(reason, marker)
 }
 
@@ -148,9 +148,9 @@ func TestStepBackInAndOut(t *testing.T) {
 	t.Parallel()
 	s := daptest.Debug(t, ledger, "done")
 	s.WantStop("breakpoint", "done")
-	s.Step(dap.RequestStepBackIn, "loop", "print", "result", "add")
+	s.Step(protocol.RequestStepBackIn, "loop", "print", "result", "add")
 	s.WantValue("amount", "300")
-	s.Step(dap.RequestStepBackOut, "call")
+	s.Step(protocol.RequestStepBackOut, "call")
 	s.Step("stepIn", "fee")
 	s.WantValue("amount", "300")
 	s.Do("restartFrame", args{"frameId": s.Stack(1)[1].Id})
@@ -333,7 +333,7 @@ local order = {}
 order.price = lookup("appel") --@store
 local total = order.price * 2 --@fail`)
 	s.WantStop("exception", "fail")
-	answer := daptest.Ask[dap.Answer](s, dap.RequestWhy, nil)
+	answer := daptest.Ask[protocol.Answer](s, protocol.RequestWhy, nil)
 	var hops []string
 	for _, e := range answer.Entries {
 		hops = append(hops, s.Marker(&e.Location.Source, e.Location.Line))
@@ -345,7 +345,7 @@ local total = order.price * 2 --@fail`)
 	}
 	goTo(s, "3", "goto", "lookup")
 	s.WantValue("item", `"appel"`)
-	child := daptest.Ask[dap.Answer](s, dap.RequestWhy, args{"name": "item", "variablesReference": s.Find(s.Frame(), "Locals").VariablesReference})
+	child := daptest.Ask[protocol.Answer](s, protocol.RequestWhy, args{"name": "item", "variablesReference": s.Find(s.Frame(), "Locals").VariablesReference})
 	daptest.WantAll(t, child.Text, s.Label("store"), "argument #1", `order.price = lookup("appel")`)
 	s.Go("continue", "exception", "fail")
 	wantPast(t, s, false)
@@ -363,7 +363,7 @@ func TestJumpsInTime(t *testing.T) {
 	s.WantStop("goto", "print")
 	s.WantValue("i", "2")
 	s.Console(":mark second")
-	s.Do(dap.RequestGoTo, args{"output": "round", "skip": 2})
+	s.Do(protocol.RequestGoTo, args{"output": "round", "skip": 2})
 	s.WantStop("goto", "print")
 	s.WantValue("i", "1")
 	goTo(s, "start", "entry", "start")
@@ -373,7 +373,7 @@ func TestJumpsInTime(t *testing.T) {
 	goTo(s, "0%", "goto", "start")
 	goTo(s, "100%", "breakpoint", "last")
 	for when, complaint := range map[string]string{"nowhere": "no mark", "7": "no entry 7", "output unheard": "no line", "-1h": "only", "NaN%": "no mark"} {
-		s.WantRefusal(dap.RequestGoTo, args{"when": when}, complaint)
+		s.WantRefusal(protocol.RequestGoTo, args{"when": when}, complaint)
 	}
 }
 
@@ -402,7 +402,7 @@ local first = io.read() --@first
 print("ready") --@ready
 local second = io.read() --@second
 print(first, second) --@last`, "last")
-	s.Do(dap.RequestInput, args{"text": "one\n"})
+	s.Do(protocol.RequestInput, args{"text": "one\n"})
 	s.AwaitOutput("ready")
 	for s.Stop == nil || !s.Stop.ReadOnly {
 		if s.Stop != nil {
@@ -415,7 +415,7 @@ print(first, second) --@last`, "last")
 	s.Step("next", "ready")
 	s.WantValue("first", `"one"`)
 	s.Continue()
-	s.Do(dap.RequestInput, args{"text": "two\n"})
+	s.Do(protocol.RequestInput, args{"text": "two\n"})
 	s.WantStop("breakpoint", "last")
 	s.WantValue("first .. second", `"onetwo"`)
 }
@@ -457,7 +457,7 @@ func TestWithoutARecordingThereIsNoPast(t *testing.T) {
 	s.WantStop("breakpoint", "last")
 	want(t, slices.Contains(s.Transcript(), "event capabilities"), true)
 	s.WantRefusal("stepBack", args{"threadId": 1}, "not being recorded")
-	s.WantRefusal(dap.RequestWhy, args{"name": "balance"}, "not being recorded")
+	s.WantRefusal(protocol.RequestWhy, args{"name": "balance"}, "not being recorded")
 	s.Finish()
 }
 
@@ -553,7 +553,7 @@ end
 local got = second(1, 2, ("x"):rep(3)) --@call
 error({got}) --@raise`, "inside")
 	why := func(reference int, name string) string {
-		return daptest.Ask[dap.Answer](s, dap.RequestWhy, args{"variablesReference": reference, "name": name}).Conclusion
+		return daptest.Ask[protocol.Answer](s, protocol.RequestWhy, args{"variablesReference": reference, "name": name}).Conclusion
 	}
 	s.WantStop("breakpoint", "inside")
 	const origin = `it was returned by string.rep("x", 3)`

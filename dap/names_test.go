@@ -8,8 +8,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // written returns the arguments that place an expression where some text starts in a marked line.
@@ -49,7 +49,7 @@ func TestNamesMeanWhatTheyMeanWhereTheyAreWritten(t *testing.T) {
 	want(t, hover(s, "stop", "key", "key"), `"global"`)
 	want(t, hover(s, "key", "t end", "t.n"), "7")
 	for marker, name := range map[string]string{"other": "theirs", "gone": "gone", "later": "later"} {
-		for _, request := range []string{"evaluate", dap.RequestWhy, dap.RequestWrites} {
+		for _, request := range []string{"evaluate", protocol.RequestWhy, protocol.RequestWrites} {
 			s.WantRefusal(request, written(s, marker, name, name), "'"+name+"' is out of reach from this frame")
 		}
 	}
@@ -57,8 +57,8 @@ func TestNamesMeanWhatTheyMeanWhereTheyAreWritten(t *testing.T) {
 	s.WantRefusal("evaluate", written(s, "key", "key", "key"), "not a variable")
 	s.WantRefusal("evaluate", args{"expression": "gone", "line": s.Place("gone").Line}, "out of reach")
 	s.WantRefusal("evaluate", args{"expression": "x", "line": 1000}, "no line 1000")
-	want(t, daptest.Ask[dap.Answer](s, dap.RequestWhy, written(s, "both", "x + 1", "x")).Value, "1")
-	want(t, daptest.Ask[dap.Answer](s, dap.RequestWhy, written(s, "both", "x = x", "x")).Value, "2")
+	want(t, daptest.Ask[protocol.Answer](s, protocol.RequestWhy, written(s, "both", "x + 1", "x")).Value, "1")
+	want(t, daptest.Ask[protocol.Answer](s, protocol.RequestWhy, written(s, "both", "x = x", "x")).Value, "2")
 }
 
 func TestNamesInAnotherFileAreNotTheFrames(t *testing.T) {
@@ -79,8 +79,8 @@ func TestInlineValuesFollowScoping(t *testing.T) {
 	t.Parallel()
 	s := stopAt(t, shadowing)
 	list := func(first, last int) []string {
-		body := daptest.Ask[dap.InlineValuesBody](s, dap.RequestInlineValues, args{"frameId": s.Frame().Id, "firstLine": first, "lastLine": last})
-		return each(body.Values, func(v dap.InlineValue) string {
+		body := daptest.Ask[protocol.InlineValuesBody](s, protocol.RequestInlineValues, args{"frameId": s.Frame().Id, "firstLine": first, "lastLine": last})
+		return each(body.Values, func(v protocol.InlineValue) string {
 			return fmt.Sprintf("%s %d-%d %s = %s", s.Marker(s.Frame().Source, v.Line), v.Column, v.EndColumn, v.Name, v.Value)
 		})
 	}
@@ -101,8 +101,8 @@ state.cfg.port = 82 --@next`)
 	child := func(expression, name string) args {
 		return args{"variablesReference": s.Evaluate("watch", expression).VariablesReference, "name": name}
 	}
-	for _, request := range []string{dap.RequestWhy, dap.RequestWrites} {
-		answer := daptest.Ask[dap.Answer](s, request, child("state.cfg", "port"))
+	for _, request := range []string{protocol.RequestWhy, protocol.RequestWrites} {
+		answer := daptest.Ask[protocol.Answer](s, request, child("state.cfg", "port"))
 		want(t, []any{answer.Subject, answer.Value, answer.Entries[0].Location.Line}, []any{"state.cfg.port", "81", s.Place("write").Line})
 		s.WantRefusal(request, child("{port = 1}", "port"), "not part of the program")
 		s.WantRefusal(request, child("1, 2", "[1]"), "not a variable or a field")

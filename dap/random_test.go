@@ -17,8 +17,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
@@ -101,7 +101,7 @@ func (m *monkey) variable(frame godap.StackFrame) string {
 }
 
 func (m *monkey) act() {
-	frame, ended := m.Frame(), m.Stop.Reason == dap.ReasonExit
+	frame, ended := m.Frame(), m.Stop.Reason == protocol.ReasonExit
 	switch action := m.IntN(14); {
 	case action < 3 && !ended:
 		m.move(pick(m, "next", "stepIn", "stepIn", "stepOut"), args{"granularity": pick(m, "line", "line", "instruction")})
@@ -112,20 +112,20 @@ func (m *monkey) act() {
 		}
 		m.move("continue", args{})
 	case action < 7:
-		m.move(pick(m, "stepBack", "stepBack", dap.RequestStepBackIn, dap.RequestStepBackOut, "reverseContinue", "restartFrame"), args{"frameId": frame.Id})
+		m.move(pick(m, "stepBack", "stepBack", protocol.RequestStepBackIn, protocol.RequestStepBackOut, "reverseContinue", "restartFrame"), args{"frameId": frame.Id})
 	case action == 7:
-		m.move(dap.RequestGoTo, args{"when": pick(m, fmt.Sprint(m.IntN(100), "%"), "present", "present", "1", "2")})
+		m.move(protocol.RequestGoTo, args{"when": pick(m, fmt.Sprint(m.IntN(100), "%"), "present", "present", "1", "2")})
 	case action == 8 && len(m.marks) > 0:
 		m.revisit(m.IntN(len(m.marks)))
 	case action == 9:
-		m.try(pick(m, dap.RequestWhy, dap.RequestWrites), args{"name": m.variable(frame), "frameId": frame.Id}, new(dap.Answer))
+		m.try(pick(m, protocol.RequestWhy, protocol.RequestWrites), args{"name": m.variable(frame), "frameId": frame.Id}, new(protocol.Answer))
 	case action == 10:
 		var info godap.DataBreakpointInfoResponseBody
 		if m.try("dataBreakpointInfo", args{"name": m.variable(frame), "frameId": frame.Id}, &info) && info.DataId != nil {
 			m.Do("setDataBreakpoints", args{"breakpoints": []args{{"dataId": info.DataId}}})
 		}
 	case action == 11:
-		m.Catch(pick(m, nil, []string{dap.FilterCaught, dap.FilterCoroutine, dap.FilterUncaught})...)
+		m.Catch(pick(m, nil, []string{protocol.FilterCaught, protocol.FilterCoroutine, protocol.FilterUncaught})...)
 		m.try("evaluate", args{"expression": "{tostring(" + m.variable(frame) + ")}", "context": "watch", "frameId": frame.Id}, new(json.RawMessage))
 	case !ended:
 		m.done = append(m.done, m.Console(fmt.Sprint(":mark m", len(m.marks))))
@@ -134,7 +134,7 @@ func (m *monkey) act() {
 }
 
 func (m *monkey) revisit(mark int) {
-	m.move(dap.RequestGoTo, args{"when": fmt.Sprint("m", mark)})
+	m.move(protocol.RequestGoTo, args{"when": fmt.Sprint("m", mark)})
 	want(m.t, m.view(), m.marks[mark])
 }
 
@@ -164,7 +164,7 @@ func debugAtRandom(t *testing.T, folder, script string, scriptArgs ...string) {
 	for mark := range m.marks {
 		m.revisit(mark)
 	}
-	m.move(dap.RequestGoTo, args{"when": "present"})
+	m.move(protocol.RequestGoTo, args{"when": "present"})
 	s.Catch()
 	s.Do("setDataBreakpoints", args{"breakpoints": []args{}})
 	for _, source := range daptest.Ask[godap.LoadedSourcesResponseBody](s, "loadedSources", nil).Sources {

@@ -8,8 +8,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 func completionsOf(s *daptest.Session, text string) string {
@@ -99,7 +99,7 @@ print(limit)`)
 	s.WantStop("breakpoint", "stop")
 	s.WantValue("a, limit", "2, 2")
 	want(t, completionsOf(s, "lim"), "limit")
-	want(t, daptest.Ask[dap.Answer](s, dap.RequestWhy, args{"name": "limit"}).Entries[0].Location.Line, s.Place("second").Line)
+	want(t, daptest.Ask[protocol.Answer](s, protocol.RequestWhy, args{"name": "limit"}).Entries[0].Location.Line, s.Place("second").Line)
 	s.Console("limit = 3")
 	s.Finish()
 	want(t, s.Output(), "30\n")

@@ -11,8 +11,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 const oddKeys = `
@@ -39,7 +39,7 @@ func TestEveryEntryCanBeSetWatchedAndAskedAbout(t *testing.T) {
 			s.WantValue(row.EvaluateName, row.Value)
 		}
 		child := args{"variablesReference": parent, "name": row.Name}
-		answer := daptest.Ask[dap.Answer](s, dap.RequestWrites, child)
+		answer := daptest.Ask[protocol.Answer](s, protocol.RequestWrites, child)
 		want(t, []any{answer.Value, answer.Entries[0].Location.Line}, []any{row.Value, s.Place("fill").Line})
 		watches = append(watches, args{"dataId": daptest.Ask[godap.DataBreakpointInfoResponseBody](s, "dataBreakpointInfo", child).DataId})
 	}

@@ -13,8 +13,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
@@ -171,12 +171,12 @@ func TestProgramInATerminalGetsItsSettingsAndEndsInOrder(t *testing.T) {
 	s.Write("main.lua", "added, removed = os.getenv('ADDED'), os.getenv('REMOVED')"+tidyScript(`print()`))
 	s.Initialize(args{"supportsRunInTerminalRequest": true})
 	bareTerminal(s, "REMOVED=1")
-	s.Launch(args{"console": dap.IntegratedTerminal, "env": args{"ADDED": 7, "REMOVED": nil}})
+	s.Launch(args{"console": protocol.IntegratedTerminal, "env": args{"ADDED": 7, "REMOVED": nil}})
 	s.Break("wait")
 	s.Run()
 	s.WantStop("breakpoint", "wait")
 	s.WantValue("added, removed", `"7", nil`)
-	s.WantRefusal("restart", args{"arguments": args{"program": "none.lua", "console": dap.IntegratedTerminal}}, "none.lua")
+	s.WantRefusal("restart", args{"arguments": args{"program": "none.lua", "console": protocol.IntegratedTerminal}}, "none.lua")
 	s.Do("restart", nil)
 	s.WantStop("breakpoint", "wait")
 	s.Do("terminate", nil)
@@ -191,7 +191,7 @@ func TestTerminalFolderIsAURIIfPathsAre(t *testing.T) {
 	s.Initialize(args{"supportsRunInTerminalRequest": true, "pathFormat": "uri"})
 	requests := bareTerminal(s)
 	uri := "file://" + s.Dir + "/my%20app"
-	s.Launch(args{"console": dap.ExternalTerminal, "cwd": uri, "program": uri + "/main.lua"})
+	s.Launch(args{"console": protocol.ExternalTerminal, "cwd": uri, "program": uri + "/main.lua"})
 	s.Run()
 	want(t, s.AwaitExit(), 5)
 	want(t, (<-requests).Cwd, uri)
@@ -213,7 +213,7 @@ func TestStopCutsShortALaunchThatWaitsForATerminal(t *testing.T) {
 				}
 				return args{}, nil
 			})
-			launched := s.Send("launch", args{"program": s.Write("main.lua", ""), "console": dap.IntegratedTerminal})
+			launched := s.Send("launch", args{"program": s.Write("main.lua", ""), "console": protocol.IntegratedTerminal})
 			<-asked
 			s.Do(command, nil)
 			want(t, launched().Error(), "cancelled") // and not that the time is up

@@ -7,8 +7,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 func TestConsoleThatRunsACoroutineInvalidatesTheStacks(t *testing.T) {
@@ -27,7 +27,7 @@ print(co) --@stop`)
 		s.Console("coroutine.resume(co)")
 		s.Await("invalidated")
 		want(t, latest[godap.InvalidatedEventBody](t, s).Areas, []godap.InvalidatedAreas{"variables", "threads", "stacks"})
-		want(t, daptest.Ask[dap.HandlersBody](s, dap.RequestHandlers, args{"threadId": 2}).Status, status)
+		want(t, daptest.Ask[protocol.HandlersBody](s, protocol.RequestHandlers, args{"threadId": 2}).Status, status)
 	}
 	want(t, daptest.Selected(s.Stack(2)).Line, s.Place("died").Line)
 }
@@ -36,6 +36,6 @@ func TestErrorInAStringChunkHasItsRange(t *testing.T) {
 	t.Parallel()
 	s := daptest.Debug(t, `load("local t = {}\nreturn 1 + t.a.b")()`)
 	s.Await("stopped")
-	at := latest[dap.StoppedBody](t, s).Error.Location
+	at := latest[protocol.StoppedBody](t, s).Error.Location
 	want(t, []int{at.Source.SourceReference, at.Line, at.Column, at.EndColumn}, []int{s.Frame().Source.SourceReference, 2, 12, 17})
 }

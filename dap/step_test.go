@@ -7,8 +7,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // Each script stops once at "start". A route is the requests to make from there, each with the marker where it ends.
@@ -313,7 +313,7 @@ end`, "read")
 
 	s.Go("next", "step", "read", args{"granularity": "instruction"})
 	want(t, s.Frame().InstructionPointerReference, listing[51].Address)
-	code := daptest.Ask[dap.BytecodeBody](s, dap.RequestBytecode, nil)
+	code := daptest.Ask[protocol.BytecodeBody](s, protocol.RequestBytecode, nil)
 	want(t, code.Instructions[code.PC].Address, listing[51].Address)
 	want(t, code.Registers[0].Name, "R0 point")
 
@@ -332,7 +332,7 @@ func TestRunToStopsOnce(t *testing.T) {
 	s := daptest.Debug(t, factorial, "call")
 	s.WantStop("breakpoint", "call")
 	source := args{"path": s.Place("product").Path}
-	s.WantRefusal(dap.RequestRunTo, args{"source": source, "line": 1000}, "no code")
-	s.Go(dap.RequestRunTo, "goto", "product", args{"source": source, "line": s.Place("product").Line})
+	s.WantRefusal(protocol.RequestRunTo, args{"source": source, "line": 1000}, "no code")
+	s.Go(protocol.RequestRunTo, "goto", "product", args{"source": source, "line": s.Place("product").Line})
 	s.Finish()
 }

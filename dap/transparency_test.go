@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
@@ -39,7 +39,7 @@ print(xpcall(function() return object.a.b end, debug.traceback))`, args{"args": 
 	s.Check(err)
 
 	s.Break("first")
-	s.Catch(dap.FilterCaught)
+	s.Catch(protocol.FilterCaught)
 	s.Run()
 	for s.AwaitStopOrExit() {
 		s.Do("stepIn", args{"threadId": s.Stop.ThreadId})
@@ -61,7 +61,7 @@ func TestSteppingChangesNoProgramsOutput(t *testing.T) {
 			expected, err := os.ReadFile(filepath.Join(folder, name+".out"))
 			s.Check(err)
 			s.Launch(args{"program": name + ".lua", "cwd": folder, "stopOnEntry": true})
-			s.Catch(dap.FilterCaught, dap.FilterCoroutine)
+			s.Catch(protocol.FilterCaught, protocol.FilterCoroutine)
 			s.Run()
 			for steps := 0; s.AwaitStopOrExit(); steps++ {
 				if steps%4 == 0 {
@@ -89,7 +89,7 @@ print("hello " .. io.read())
 print(io.read("n"), io.read("a"))`)
 	s.AwaitOutput("name? ")
 	s.Do("evaluate", args{"expression": ":input Ada L.", "context": "repl"})
-	s.Do(dap.RequestInput, args{"text": "42 rest", "close": true})
+	s.Do(protocol.RequestInput, args{"text": "42 rest", "close": true})
 	want(t, s.AwaitExit(), 0)
 	want(t, s.Output(), "name? hello Ada L.\n42\t rest\n")
 }

@@ -71,3 +71,23 @@ func TestLayout(t *testing.T) {
 		}
 	}
 }
+
+// unlinked has, for a package, the starts of the paths that it must not import, even through others.
+var unlinked = map[string][]string{
+	"dap/protocol": {"engine", "hooks"},
+	"dap/client":   {"engine", "hooks"},
+}
+
+func TestClientsLinkNoDebugger(t *testing.T) {
+	for folder, forbidden := range unlinked {
+		listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", module+folder).Output()
+		if err != nil {
+			t.Fatalf("go list %s: %v", folder, err)
+		}
+		for path := range strings.FieldsSeq(string(listed)) {
+			if slices.ContainsFunc(forbidden, func(start string) bool { return strings.HasPrefix(path, module+start) }) {
+				t.Errorf("%s depends on %s", folder, path)
+			}
+		}
+	}
+}

@@ -12,15 +12,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
 	"github.com/luadbg/luadbg/dap/endpoint"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/session"
 )
 
 // Attach debugs a listening program, which runs on afterwards. Without an address, it offers this user's.
 // It restores no breakpoints, as nobody would expect them in a program that is in use.
-func Attach(attach dap.AttachArguments, options Options) (exitCode int, err error) {
+func Attach(attach protocol.AttachArguments, options Options) (exitCode int, err error) {
 	name := string(attach.Address)
 	if name == "" {
 		program, err := choose()
@@ -28,7 +28,7 @@ func Attach(attach dap.AttachArguments, options Options) (exitCode int, err erro
 			return 1, err
 		}
 		fmt.Println("Attaching to", program)
-		attach.Address, attach.Token, name = dap.Address(program.Address), program.Token, fmt.Sprint("process ", program.PID)
+		attach.Address, attach.Token, name = protocol.Address(program.Address), program.Token, fmt.Sprint("process ", program.PID)
 	}
 	attach.StopOnEntry = len(options.Breaks) == 0
 	return runWithAdapter(session.Options{

@@ -18,8 +18,8 @@ import (
 	"github.com/gdamore/tcell/v2"
 	"golang.org/x/term"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/standalone"
 	"github.com/luadbg/luadbg/tui/prompt"
 	"github.com/luadbg/luadbg/tui/saved"
@@ -37,7 +37,7 @@ type Options struct {
 }
 
 // Debug launches a script or a host under this executable's adapter, and returns its exit code.
-func Debug(launch dap.LaunchArguments, options Options) (exitCode int, err error) {
+func Debug(launch protocol.LaunchArguments, options Options) (exitCode int, err error) {
 	script := string(launch.Program)
 	program := script
 	if len(launch.Host) > 0 {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
@@ -191,7 +191,7 @@ func TestLaunchACHost(t *testing.T) {
 	s.WantStop("exception", "fail")
 	daptest.WantAll(t, s.Console(":handlers"), "host resume", "uncaught")
 	s.Continue()
-	s.Do(dap.RequestInput, args{"close": true})
+	s.Do(protocol.RequestInput, args{"close": true})
 	if code := s.AwaitExit(); code != 7 || strings.Contains(s.Output(), "never used") {
 		t.Errorf("the exit code is %d, after:\n%s", code, s.Output())
 	}
@@ -201,7 +201,7 @@ func TestLaunchSaysWhenTheLibraryWasNotUsed(t *testing.T) {
 	t.Parallel()
 	s := launch(t, testenv.Library(t), args{"host": "cat"})
 	s.Run()
-	s.Do(dap.RequestInput, args{"close": true})
+	s.Do(protocol.RequestInput, args{"close": true})
 	s.AwaitExit()
 	daptest.WantAll(t, s.Output("important"), "cat never used libluadbg.so")
 

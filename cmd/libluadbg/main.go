@@ -13,7 +13,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/debuggee"
 	"github.com/luadbg/luadbg/engine/capi"
 	"github.com/luadbg/luadbg/hooks/trace/command"
 )
@@ -31,10 +31,10 @@ func init() {
 	case folder != "" && command.IsTraceJob(folder):
 		err = command.ServeTraceJob(folder)
 	case folder != "":
-		err = dap.ServeHost(folder)
+		err = debuggee.ServeHost(folder)
 	case address != "":
 		wait, _ := strconv.ParseBool(os.Getenv(waitVariable))
-		dap.ListenInHost(address, wait, func() { os.Unsetenv(listenVariable) }) // its children do not listen
+		debuggee.ListenInHost(address, wait, func() { os.Unsetenv(listenVariable) }) // its children do not listen
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "luadbg:", err)

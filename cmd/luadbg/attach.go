@@ -9,14 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/luadbg/luadbg/dap"
-	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui"
 )
 
 func newAttachCommand() *cobra.Command {
 	var options tui.Options
-	var attach dap.AttachArguments
+	var attach protocol.AttachArguments
 	command := &cobra.Command{
 		Use:   "attach [options] [ADDR]",
 		Short: "Debug a running program that listens, in the terminal",
@@ -44,10 +43,10 @@ programs are offered. The port of any other needs its token in LUADBG_TOKEN.`,
 			if !found || err != nil {
 				return fmt.Errorf("--map %s: want REMOTE=LOCAL, two folders", pair)
 			}
-			attach.SourceMaps = append(attach.SourceMaps, debugger.SourceMap{Remote: remote, Local: local})
+			attach.SourceMaps = append(attach.SourceMaps, protocol.SourceMap{Remote: remote, Local: local})
 		}
 		if attach.RecordArguments = recording(); len(args) > 0 {
-			attach.Address = dap.Address(args[0])
+			attach.Address = protocol.Address(args[0])
 		}
 		return exitOrFail(tui.Attach(attach, options))
 	}

@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/debuggee"
+	"github.com/luadbg/luadbg/dap/launch"
 	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
@@ -22,7 +23,7 @@ func newDAPCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if folder != "" {
-				return exitOrFail(dap.RunProgram(folder))
+				return exitOrFail(debuggee.RunScript(folder))
 			}
 			self, err := os.Executable()
 			if err != nil {
@@ -30,7 +31,7 @@ func newDAPCommand() *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(command.Context(), append(standalone.FatalSignals(), os.Interrupt)...)
 			defer stop()
-			return dap.Adapt(ctx, os.Stdin, os.Stdout, []string{self, "dap", "--for-adapter"})
+			return launch.Adapt(ctx, os.Stdin, os.Stdout, []string{self, "dap", "--for-adapter"})
 		},
 	}
 	command.Flags().StringVar(&folder, "for-adapter", "", "be the program's process for the adapter that waits in this folder")

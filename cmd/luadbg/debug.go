@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/engine/stdlib"
 	"github.com/luadbg/luadbg/hooks/standalone"
 	"github.com/luadbg/luadbg/tui"
@@ -19,7 +19,7 @@ import (
 
 func newDebugCommand() *cobra.Command {
 	var options tui.Options
-	var launch dap.LaunchArguments
+	var launch protocol.LaunchArguments
 	command := &cobra.Command{
 		Use:   "debug [options] script [args]",
 		Short: "Debug a script in the terminal",
@@ -49,10 +49,13 @@ terminal, commands are read line by line. The word "debug" may be left out.`,
 		if config.Script == "" || config.Script == "-" || config.Interactive {
 			return errors.New("debug needs a script file, and has no -i\nusage: " + command.UseLine())
 		}
-		launch.Program, launch.Args = dap.Program(config.Script), config.Args
-		launch.Interpreter = dap.InterpreterOptions{
-			Options: config.Options, Actions: config.Actions, MaxMemory: config.MaxMemory,
+		launch.Program, launch.Args = protocol.Program(config.Script), config.Args
+		launch.Interpreter = protocol.InterpreterOptions{
+			Options: config.Options, MaxMemory: config.MaxMemory,
 			IgnoreEnv: config.Stdlib.IgnoreEnv, ShowVersion: config.ShowVersion,
+		}
+		for _, action := range config.Actions {
+			launch.Interpreter.Actions = append(launch.Interpreter.Actions, protocol.Action{Kind: protocol.ActionKind(action.Kind), Text: action.Text})
 		}
 		options.ModulePath = stdlib.New(config.Stdlib).LuaPath()
 		return exitOrFail(tui.Debug(launch, options))

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/debuggee"
 	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
@@ -33,7 +33,7 @@ is this verb.`,
 		if !command.Flags().Changed("listen") && !*wait {
 			return exitWith(standalone.Run(config))
 		}
-		return exitOrFail(dap.RunListening(config, *listen, *wait))
+		return exitOrFail(debuggee.RunListening(config, *listen, *wait))
 	})
 }
 

@@ -8,8 +8,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // maxBacklog is the most bytes of output that wait for the reader. Beyond it the oldest are dropped.
@@ -18,7 +18,7 @@ const maxBacklog = 16 << 20
 // An Event is something that the adapter has announced.
 type Event struct {
 	Name string
-	// Body is a *dap.StoppedBody for "stopped", and a pointer to go-dap's type for "output", "exited",
+	// Body is a *protocol.StoppedBody for "stopped", and a pointer to go-dap's type for "output", "exited",
 	// "continued", "breakpoint", "loadedSource", "process", "invalidated" and those of progress. Otherwise it is a json.RawMessage.
 	Body any
 	// Dropped counts the bytes of output that were lost just before this event, as nobody read them in time.
@@ -29,7 +29,7 @@ func decodeEvent(m *wire.Message) Event {
 	var body any
 	switch m.Event {
 	case "stopped":
-		body = new(dap.StoppedBody)
+		body = new(protocol.StoppedBody)
 	case "output":
 		body = new(godap.OutputEventBody)
 	case "exited":

@@ -7,7 +7,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 func call[Body any](ctx context.Context, c *Client, command string, arguments any) (Body, error) {
@@ -25,12 +25,12 @@ func (c *Client) Initialize(ctx context.Context) (godap.Capabilities, error) {
 }
 
 // Launch starts the program's process, which waits for ConfigurationDone.
-func (c *Client) Launch(ctx context.Context, arguments dap.LaunchArguments) error {
+func (c *Client) Launch(ctx context.Context, arguments protocol.LaunchArguments) error {
 	return c.Call(ctx, "launch", arguments, nil)
 }
 
 // Attach connects to a program that is listening.
-func (c *Client) Attach(ctx context.Context, arguments dap.AttachArguments) error {
+func (c *Client) Attach(ctx context.Context, arguments protocol.AttachArguments) error {
 	return c.Call(ctx, "attach", arguments, nil)
 }
 
@@ -85,7 +85,7 @@ func (c *Client) Pause(ctx context.Context) error {
 }
 
 // Next steps over calls.
-func (c *Client) Next(ctx context.Context, arguments dap.StepArguments) error {
+func (c *Client) Next(ctx context.Context, arguments protocol.StepArguments) error {
 	return c.Call(ctx, "next", arguments, nil)
 }
 
@@ -96,8 +96,8 @@ func (c *Client) StepInTargets(ctx context.Context, frameID int) ([]godap.StepIn
 }
 
 // Input feeds the program's standard input.
-func (c *Client) Input(ctx context.Context, arguments dap.InputArguments) error {
-	return c.Call(ctx, dap.RequestInput, arguments, nil)
+func (c *Client) Input(ctx context.Context, arguments protocol.InputArguments) error {
+	return c.Call(ctx, protocol.RequestInput, arguments, nil)
 }
 
 // Threads lists the running chain and the first of the other coroutines.
@@ -152,44 +152,44 @@ func (c *Client) LoadedSources(ctx context.Context) ([]godap.Source, error) {
 }
 
 // Bytecode returns a frame's function and registers.
-func (c *Client) Bytecode(ctx context.Context, frameID int) (dap.BytecodeBody, error) {
-	return call[dap.BytecodeBody](ctx, c, dap.RequestBytecode, dap.FrameArguments{FrameID: frameID})
+func (c *Client) Bytecode(ctx context.Context, frameID int) (protocol.BytecodeBody, error) {
+	return call[protocol.BytecodeBody](ctx, c, protocol.RequestBytecode, protocol.FrameArguments{FrameID: frameID})
 }
 
 // Handlers lists who would catch an error in a thread.
-func (c *Client) Handlers(ctx context.Context, threadID int) ([]dap.Handler, error) {
-	body, err := call[dap.HandlersBody](ctx, c, dap.RequestHandlers, dap.ThreadArguments{ThreadID: threadID})
+func (c *Client) Handlers(ctx context.Context, threadID int) ([]protocol.Handler, error) {
+	body, err := call[protocol.HandlersBody](ctx, c, protocol.RequestHandlers, protocol.ThreadArguments{ThreadID: threadID})
 	return body.Handlers, err
 }
 
 // Errors returns the chain of errors, newest first.
-func (c *Client) Errors(ctx context.Context) ([]dap.ErrorInfo, error) {
-	body, err := call[dap.ErrorsBody](ctx, c, dap.RequestErrors, nil)
+func (c *Client) Errors(ctx context.Context) ([]protocol.ErrorInfo, error) {
+	body, err := call[protocol.ErrorsBody](ctx, c, protocol.RequestErrors, nil)
 	return body.Errors, err
 }
 
 // Coroutines groups all threads.
-func (c *Client) Coroutines(ctx context.Context, arguments dap.CoroutinesArguments) (dap.CoroutinesBody, error) {
-	return call[dap.CoroutinesBody](ctx, c, dap.RequestCoroutines, arguments)
+func (c *Client) Coroutines(ctx context.Context, arguments protocol.CoroutinesArguments) (protocol.CoroutinesBody, error) {
+	return call[protocol.CoroutinesBody](ctx, c, protocol.RequestCoroutines, arguments)
 }
 
 // Commands lists the console's commands.
-func (c *Client) Commands(ctx context.Context) ([]dap.Command, error) {
-	body, err := call[dap.CommandsBody](ctx, c, dap.RequestCommands, nil)
+func (c *Client) Commands(ctx context.Context) ([]protocol.Command, error) {
+	body, err := call[protocol.CommandsBody](ctx, c, protocol.RequestCommands, nil)
 	return body.Commands, err
 }
 
 // Timeline places the stop in the recorded history.
-func (c *Client) Timeline(ctx context.Context) (dap.Timeline, error) {
-	return call[dap.Timeline](ctx, c, dap.RequestTimeline, nil)
+func (c *Client) Timeline(ctx context.Context) (protocol.Timeline, error) {
+	return call[protocol.Timeline](ctx, c, protocol.RequestTimeline, nil)
 }
 
 // Why follows a value back to where it was made.
-func (c *Client) Why(ctx context.Context, question dap.Question) (dap.Answer, error) {
-	return call[dap.Answer](ctx, c, dap.RequestWhy, question)
+func (c *Client) Why(ctx context.Context, question protocol.Question) (protocol.Answer, error) {
+	return call[protocol.Answer](ctx, c, protocol.RequestWhy, question)
 }
 
 // Writes lists the last writes to a variable or a field.
-func (c *Client) Writes(ctx context.Context, question dap.Question) (dap.Answer, error) {
-	return call[dap.Answer](ctx, c, dap.RequestWrites, question)
+func (c *Client) Writes(ctx context.Context, question protocol.Question) (protocol.Answer, error) {
+	return call[protocol.Answer](ctx, c, protocol.RequestWrites, question)
 }

@@ -10,8 +10,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // Await returns the next event of some kinds. A stop or the program's end before it is a failure.
@@ -21,7 +21,7 @@ func (s *Session) Await(names ...string) client.Event {
 		select {
 		case event, open := <-s.Client.Events():
 			s.Events = append(s.Events, event)
-			stop, stopped := event.Body.(*dap.StoppedBody)
+			stop, stopped := event.Body.(*protocol.StoppedBody)
 			if stopped {
 				s.Stop = stop
 			}
@@ -65,7 +65,7 @@ func (s *Session) Output(categories ...string) string {
 }
 
 // WantStop waits for a stop, which must have a reason and be at a marker.
-func (s *Session) WantStop(reason, marker string) *dap.StoppedBody {
+func (s *Session) WantStop(reason, marker string) *protocol.StoppedBody {
 	s.t.Helper()
 	s.Await("stopped")
 	if at := s.Where(); s.Stop.Reason != reason || at != marker {
@@ -75,7 +75,7 @@ func (s *Session) WantStop(reason, marker string) *dap.StoppedBody {
 }
 
 // Go makes a request such as "next" or "continue" for the thread that has stopped, and waits as WantStop does.
-func (s *Session) Go(command, reason, marker string, more ...Args) *dap.StoppedBody {
+func (s *Session) Go(command, reason, marker string, more ...Args) *protocol.StoppedBody {
 	s.t.Helper()
 	s.Do(command, merge(Args{"threadId": s.Stop.ThreadId}, more))
 	return s.WantStop(reason, marker)

@@ -24,8 +24,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
@@ -39,9 +39,9 @@ type Args = map[string]any
 type Session struct {
 	Dir     string
 	Client  *client.Client
-	Adapter *exec.Cmd        // nil after Connect
-	Stop    *dap.StoppedBody // the latest
-	Events  []client.Event   // those that have been waited for or passed over
+	Adapter *exec.Cmd             // nil after Connect
+	Stop    *protocol.StoppedBody // the latest
+	Events  []client.Event        // those that have been waited for or passed over
 
 	t          testing.TB
 	markers    map[string]Place

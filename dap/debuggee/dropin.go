@@ -1,4 +1,4 @@
-package dap
+package debuggee
 
 // This file is what the drop-in library does in a C host: it serves the adapter that launched the host, or listens.
 
@@ -11,6 +11,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/luadbg/luadbg/dap/internal/rendezvous"
+	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/dap/server"
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/capi"
 	"github.com/luadbg/luadbg/hooks/debugger"
@@ -18,15 +21,12 @@ import (
 	"github.com/luadbg/luadbg/hooks/host/preload"
 )
 
-// eventHosting tells the adapter that the host has created a State with the library.
-const eventHosting = "luadbg/hosting"
-
 // hintAfter is how long a host may run without a State before the user is told.
 const hintAfter = 5 * time.Second
 
 type launchedHost struct {
-	server     *Server
-	arguments  LaunchArguments
+	server     *server.Server
+	arguments  protocol.LaunchArguments
 	states     host.States
 	tracing    *debugger.Tracing
 	debugger   *debugger.Debugger
@@ -38,12 +38,12 @@ type launchedHost struct {
 // ServeHost has the States that C code creates debugged by the adapter that waits in a folder.
 // The first of them is not created until the client has set its breakpoints.
 func ServeHost(folder string) error {
-	conn, err := meetAdapter(folder)
+	conn, err := rendezvous.Dial(folder)
 	if err != nil {
 		return err
 	}
 	h := &launchedHost{configured: make(chan struct{})}
-	h.server = NewServer(conn, Host{Begin: h.begin, Configured: h.start, Terminate: killOwnGroup, Shutdown: h.shutDown, Relayed: true})
+	h.server = server.New(conn, server.Lifecycle{Begin: h.begin, Configured: h.start, Terminate: killOwnGroup, Shutdown: h.shutDown, Relayed: true})
 	go h.server.Serve()
 	capi.OnNewState(h.add)
 	capi.AtExit(func(code int) {
@@ -68,7 +68,7 @@ func (h *launchedHost) shutDown() {
 		terminateSelf()
 		return
 	}
-	h.server.shutDown(states, capi.LibrariesOf, terminateGroup)
+	closeStates(h.server, states, capi.LibrariesOf, terminateGroup)
 	h.exited(terminatedCode)
 	killOwnGroup()
 }
@@ -77,11 +77,10 @@ func (h *launchedHost) begin(d *debugger.Debugger, _ string, arguments json.RawM
 	if err := json.Unmarshal(arguments, &h.arguments); err != nil {
 		return err
 	}
-	options, err := debuggerOptions(h.arguments.SkipFiles, h.arguments.RecordArguments)
+	options, err := debuggerOptions(h.arguments.SkipFiles, h.arguments.SourceMaps, h.arguments.RecordArguments)
 	if err != nil {
 		return err
 	}
-	options.SourceMaps = h.arguments.SourceMaps
 	d.Configure(options)
 	h.debugger, h.tracing = d, d.AddTraceCommand()
 	d.AddCommand(inputCommands(h.server)...)
@@ -96,7 +95,7 @@ func (h *launchedHost) start() {
 		h.debugger.StopOnEntry()
 	}
 	h.hint = time.AfterFunc(hintAfter, func() {
-		listener{h.server}.Warned(filepath.Base(h.arguments.Host[0]) + " has not used " + preload.LibraryName + " yet. " + preload.Advice)
+		h.server.Warn(filepath.Base(h.arguments.Host[0]) + " has not used " + preload.LibraryName + " yet. " + preload.Advice)
 	})
 	close(h.configured)
 }
@@ -107,7 +106,7 @@ func (h *launchedHost) add(state *engine.State) {
 		h.hint.Stop()
 		capi.UnbufferStdout()
 		capi.ReportCrashes()
-		h.server.conn.Emit(eventHosting, nil)
+		h.server.Hosting()
 	})
 	h.states.Add(state, "")
 }
@@ -115,7 +114,7 @@ func (h *launchedHost) add(state *engine.State) {
 // ListenInHost lets debuggers attach to the States that C code creates. It starts to listen at the first of them, so
 // that a script that only starts the host opens nothing. If it cannot listen, it says so and the host runs on.
 func ListenInHost(address string, wait bool, started func()) {
-	debuggee := sync.OnceValue(func() *Debuggee {
+	debuggee := sync.OnceValue(func() *Listener {
 		started()
 		d, err := invite(address, false, wait)
 		if err != nil {

@@ -1,4 +1,4 @@
-package dap
+package debuggee
 
 // This file lets debuggers attach to a program that is running, one at a time.
 
@@ -14,6 +14,9 @@ import (
 	"time"
 
 	"github.com/luadbg/luadbg/dap/endpoint"
+	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/dap/server"
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/capi"
 	"github.com/luadbg/luadbg/engine/stdlib"
@@ -21,8 +24,8 @@ import (
 	"github.com/luadbg/luadbg/hooks/host"
 )
 
-// A Debuggee is this process as debuggers see it. Its methods may be called from any goroutine.
-type Debuggee struct {
+// A Listener is this process as debuggers see it. Its methods may be called from any goroutine.
+type Listener struct {
 	listener   *endpoint.Listener
 	states     host.States
 	standalone bool
@@ -38,26 +41,26 @@ type Debuggee struct {
 
 // A visit is one client's connection.
 type visit struct {
-	*Debuggee
+	*Listener
 	conn      net.Conn
-	server    *Server
+	server    *server.Server
 	debugger  *debugger.Debugger
 	tracing   *debugger.Tracing
-	arguments AttachArguments
+	arguments protocol.AttachArguments
 }
 
 // Listen lets debuggers attach to the States that are then added. Attaching means running code in this process.
 //
 // The empty address is a Unix socket that only this user can open, and that "luadbg attach" finds by itself.
 // Otherwise it is a socket's path, a PORT on loopback, or HOST:PORT. Clients of a port need the Token.
-func Listen(address string) (*Debuggee, error) { return listen(address, false) }
+func Listen(address string) (*Listener, error) { return listen(address, false) }
 
-func listen(address string, standalone bool) (*Debuggee, error) {
+func listen(address string, standalone bool) (*Listener, error) {
 	listener, err := endpoint.Listen(address)
 	if err != nil {
 		return nil, err
 	}
-	d := &Debuggee{listener: listener, standalone: standalone, visits: map[*visit]struct{}{}}
+	d := &Listener{listener: listener, standalone: standalone, visits: map[*visit]struct{}{}}
 	d.changed.L = &d.mu
 	go listener.Serve(d.serve)
 	return d, nil
@@ -65,24 +68,24 @@ func listen(address string, standalone bool) (*Debuggee, error) {
 
 // Add makes a State debuggable until it is closed. Call it on the State's goroutine, before others know of the State.
 // Without a name, the State is named after its first script and the arguments of that. Adding it again renames it.
-func (d *Debuggee) Add(state *engine.State, name string) { d.states.Add(state, name) }
+func (d *Listener) Add(state *engine.State, name string) { d.states.Add(state, name) }
 
 // Address returns where the program listens.
-func (d *Debuggee) Address() string { return d.listener.Address }
+func (d *Listener) Address() string { return d.listener.Address }
 
 // Token returns the secret that clients of a TCP port need, or "" for a Unix socket.
-func (d *Debuggee) Token() string { return d.listener.Token }
+func (d *Listener) Token() string { return d.listener.Token }
 
 // Invitation returns a line that tells the user how to attach. It has the Token.
-func (d *Debuggee) Invitation() string {
+func (d *Listener) Invitation() string {
 	if d.Token() == "" {
 		return "listening on " + d.Address()
 	}
 	return fmt.Sprintf("listening on %s with %s=%s", d.Address(), endpoint.TokenVariable, d.Token())
 }
 
-// Wait returns when a debugger has attached and set its breakpoints, or when the Debuggee is closed.
-func (d *Debuggee) Wait() {
+// Wait returns when a debugger has attached and set its breakpoints, or when the Listener is closed.
+func (d *Listener) Wait() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for d.waiting++; d.ready == 0 && d.visits != nil; {
@@ -92,14 +95,14 @@ func (d *Debuggee) Wait() {
 }
 
 // Close stops listening, and detaches the debugger. The States run on.
-func (d *Debuggee) Close() error { return d.end(func(s *Server) { s.conn.Emit("terminated", nil) }) }
+func (d *Listener) Close() error { return d.end((*server.Server).Terminated) }
 
 // exit is Close for a program that is over.
-func (d *Debuggee) exit(code int) {
-	_ = d.end(func(s *Server) { s.Exited(code) }) // nobody is left to tell
+func (d *Listener) exit(code int) {
+	_ = d.end(func(s *server.Server) { s.Exited(code) }) // nobody is left to tell
 }
 
-func (d *Debuggee) end(farewell func(*Server)) error {
+func (d *Listener) end(farewell func(*server.Server)) error {
 	d.mu.Lock()
 	visits, attached := d.visits, d.attached
 	d.visits = nil
@@ -119,10 +122,10 @@ func (d *Debuggee) end(farewell func(*Server)) error {
 	return err
 }
 
-func (d *Debuggee) serve(conn net.Conn) {
+func (d *Listener) serve(conn net.Conn) {
 	defer conn.Close()
-	v := &visit{Debuggee: d, conn: conn}
-	v.server = NewServer(impatient{conn}, Host{Begin: v.begin, Configured: v.configured, Terminate: v.kill})
+	v := &visit{Listener: d, conn: conn}
+	v.server = server.New(impatient{conn}, server.Lifecycle{Begin: v.begin, Configured: v.configured, Terminate: v.kill})
 	d.mu.Lock()
 	if d.visits == nil {
 		d.mu.Unlock()
@@ -149,14 +152,14 @@ func (v *visit) begin(d *debugger.Debugger, command string, arguments json.RawMe
 	if command != "attach" {
 		return errors.New(`this program is running already; use "request": "attach"`)
 	}
-	if err := decodeAttach(arguments, &v.arguments); err != nil {
+	if err := wire.DecodeArguments("attach", arguments, &v.arguments); err != nil {
 		return err
 	}
-	options, err := debuggerOptions(v.arguments.SkipFiles, v.arguments.RecordArguments)
+	options, err := debuggerOptions(v.arguments.SkipFiles, v.arguments.SourceMaps, v.arguments.RecordArguments)
 	if err != nil {
 		return err
 	}
-	options.Standalone, options.SourceMaps = v.standalone, v.arguments.SourceMaps
+	options.Standalone = v.standalone
 
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -178,15 +181,6 @@ func (v *visit) begin(d *debugger.Debugger, command string, arguments json.RawMe
 	return nil
 }
 
-func debuggerOptions(skipFiles []string, record RecordArguments) (options debugger.Options, err error) {
-	options.SkipFiles = skipFiles
-	options.History, err = record.budget()
-	if folder, err := os.Getwd(); err == nil {
-		options.Folders = []string{folder}
-	}
-	return options, err
-}
-
 func (v *visit) configured() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -201,12 +195,12 @@ func (v *visit) configured() {
 
 // kill answers a client's explicit wish to end the program.
 func (v *visit) kill() {
-	v.server.shutDown(statesOf(&v.states), v.librariesOf, nil)
+	closeStates(v.server, statesOf(&v.states), v.librariesOf, nil)
 	v.exit(1)
 	os.Exit(1)
 }
 
-func (d *Debuggee) librariesOf(state *engine.State) *stdlib.Libraries {
+func (d *Listener) librariesOf(state *engine.State) *stdlib.Libraries {
 	return cmp.Or(d.libraries.Load(), capi.LibrariesOf(state))
 }
 

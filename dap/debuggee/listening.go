@@ -1,4 +1,4 @@
-package dap
+package debuggee
 
 // This file runs a script that debuggers can attach to.
 
@@ -32,7 +32,7 @@ func RunListening(config standalone.Config, address string, wait bool) (exitCode
 	return exitCode, nil
 }
 
-func invite(address string, standalone, wait bool) (*Debuggee, error) {
+func invite(address string, standalone, wait bool) (*Listener, error) {
 	d, err := listen(address, standalone)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,6 @@
-package dap
+// Package debuggee is the debugged program's side of a session: it puts a server.Server beside the program's States.
+// The program is a launched script (RunScript), a launched C host (ServeHost), or one that listens (Listener).
+package debuggee
 
 // This file is the launched program's process: a script run as lua would, with a Server beside it.
 
@@ -7,13 +9,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync/atomic"
 
+	"github.com/luadbg/luadbg/dap/internal/rendezvous"
+	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/dap/server"
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/engine/stdlib"
@@ -21,16 +24,10 @@ import (
 	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
-// The files in the private folder through which an adapter and its program meet.
-const (
-	socketName = "socket"
-	crashName  = "crash"
-)
-
 type program struct {
 	startErr  error // why the command for a terminal did not start
-	arguments LaunchArguments
-	server    *Server
+	arguments protocol.LaunchArguments
+	server    *server.Server
 	debugger  *debugger.Debugger
 	target    *debugger.Target
 	tracing   *debugger.Tracing
@@ -38,16 +35,16 @@ type program struct {
 	state     atomic.Pointer[engine.State]
 }
 
-// RunProgram runs the script that the adapter waiting in a folder asks for, and returns its exit code.
+// RunScript runs the script that the adapter waiting in a folder asks for, and returns its exit code.
 // If that adapter goes away, it ends the process and all that the script has started.
-func RunProgram(folder string) (exitCode int, err error) {
-	startErr := takeCommand(folder)
-	conn, err := meetAdapter(folder)
+func RunScript(folder string) (exitCode int, err error) {
+	startErr := rendezvous.ExecCommand(folder)
+	conn, err := rendezvous.Dial(folder)
 	if err != nil {
 		return 0, err
 	}
 	p, configured := &program{startErr: startErr}, make(chan struct{})
-	p.server = NewServer(conn, Host{Begin: p.begin, Configured: func() { close(configured) }, Terminate: killOwnGroup, Shutdown: p.shutDown, Relayed: true})
+	p.server = server.New(conn, server.Lifecycle{Begin: p.begin, Configured: func() { close(configured) }, Terminate: killOwnGroup, Shutdown: p.shutDown, Relayed: true})
 	go p.server.Serve()
 	<-configured
 	exitCode = standalone.Run(p.config())
@@ -58,7 +55,7 @@ func RunProgram(folder string) (exitCode int, err error) {
 
 func (p *program) shutDown() {
 	if state := p.state.Load(); state != nil {
-		p.server.shutDown([]*engine.State{state}, func(*engine.State) *stdlib.Libraries { return p.libraries }, terminateGroup)
+		closeStates(p.server, []*engine.State{state}, func(*engine.State) *stdlib.Libraries { return p.libraries }, terminateGroup)
 		p.closeTrace()
 	}
 	p.server.Exited(terminatedCode)
@@ -71,24 +68,6 @@ func (p *program) closeTrace() {
 	}
 }
 
-func meetAdapter(folder string) (net.Conn, error) {
-	if crash, err := os.OpenFile(filepath.Join(folder, crashName), os.O_WRONLY, 0); err == nil {
-		_ = debug.SetCrashOutput(crash, debug.CrashOptions{}) // without it, a crash is told less well
-		crash.Close()
-	}
-	conn, err := net.Dial("unix", filepath.Join(folder, socketName))
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach the debug adapter: %w", err)
-	}
-	return conn, nil
-}
-
-// A placedError is shown with a link to its place.
-type placedError struct {
-	error
-	at debugger.Location
-}
-
 func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessage) error {
 	if p.startErr != nil {
 		return fmt.Errorf("cannot start the program: %w", p.startErr)
@@ -96,12 +75,12 @@ func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessag
 	if err := json.Unmarshal(arguments, &p.arguments); err != nil {
 		return err
 	}
-	options, err := debuggerOptions(p.arguments.SkipFiles, p.arguments.RecordArguments)
+	options, err := debuggerOptions(p.arguments.SkipFiles, p.arguments.SourceMaps, p.arguments.RecordArguments)
 	if err != nil {
 		return err
 	}
 	script := string(p.arguments.Program)
-	options.SourceMaps, options.Standalone = p.arguments.SourceMaps, true
+	options.Standalone = true
 	if filepath.IsAbs(script) {
 		options.Folders = append(options.Folders, filepath.Dir(script))
 	}
@@ -111,17 +90,17 @@ func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessag
 	source, err := d.Expect(script)
 	if syntax, ok := errors.AsType[*inspect.SyntaxError](err); ok {
 		message := fmt.Errorf("%s:%d: %s", source.Path(), syntax.Line, syntax.Message)
-		return &placedError{message, debugger.Location{Source: source, Line: syntax.Line}}
+		return &server.SourceError{Err: message, At: debugger.Location{Source: source, Line: syntax.Line}}
 	}
 	return err
 }
 
-func inputCommands(s *Server) []debugger.Command {
+func inputCommands(s *server.Server) []debugger.Command {
 	sendLine := func(_ context.Context, call debugger.Invocation) (string, error) {
-		return "", s.ask(RequestInput, InputArguments{Text: call.Arguments + "\n"})
+		return "", s.SendInput(protocol.InputArguments{Text: call.Arguments + "\n"})
 	}
 	endInput := func(context.Context, debugger.Invocation) (string, error) {
-		return "", s.ask(RequestInput, InputArguments{Close: true})
+		return "", s.SendInput(protocol.InputArguments{Close: true})
 	}
 	return []debugger.Command{
 		{Name: "input", Usage: "TEXT", Help: "Send a line to the program's standard input.", AnyTime: true, Run: sendLine},
@@ -135,7 +114,11 @@ func (p *program) config() standalone.Config {
 		Script: string(a.Program), Args: append(a.Arg, a.Args...), Stdlib: stdlib.Options{Unbuffered: true},
 		Path: strings.Join(a.Path, ";"), CPath: strings.Join(a.CPath, ";"),
 	}
-	config.Options, config.Actions, config.MaxMemory = a.Interpreter.Options, a.Interpreter.Actions, a.Interpreter.MaxMemory
+	config.Options = a.Interpreter.Options
+	config.MaxMemory = a.Interpreter.MaxMemory
+	for _, action := range a.Interpreter.Actions {
+		config.Actions = append(config.Actions, standalone.Action{Kind: standalone.ActionKind(action.Kind), Text: action.Text})
+	}
 	config.Stdlib.IgnoreEnv, config.ShowVersion = a.Interpreter.IgnoreEnv, a.Interpreter.ShowVersion
 	config.Prepared = func(libraries *stdlib.Libraries) { p.libraries = libraries }
 	config.Attach = func(state *engine.State) {

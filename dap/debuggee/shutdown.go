@@ -1,4 +1,4 @@
-package dap
+package debuggee
 
 // This file ends a program in good order. Each State closes its <close> variables, runs its finalizers and flushes its
 // files, and runs no other code. That is no Lua error, so no pcall can keep the program alive.
@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/luadbg/luadbg/dap/server"
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/engine/stdlib"
@@ -45,22 +46,19 @@ func statesOf(list *host.States) (states []*engine.State) {
 	return states
 }
 
-// shutDown returns when the States are cleaned up, or have had their time. The caller must then end the process.
+// closeStates returns when the States are cleaned up, or have had their time. The caller must then end the process.
 // Unblock, if not nil, is called when a State is waiting for something outside it.
-func (s *Server) shutDown(states []*engine.State, librariesOf func(*engine.State) *stdlib.Libraries, unblock func()) {
+func closeStates(s *server.Server, states []*engine.State, librariesOf func(*engine.State) *stdlib.Libraries, unblock func()) {
 	all := shutdown{}
 	for _, state := range states {
 		all[state] = &closing{state: state, libraries: librariesOf(state), begun: make(chan struct{}), done: make(chan struct{})}
 	}
-	s.shutdown.Store(&all)
+	s.DivertStops(all.atStop) // a State that is running is left to its watcher
 	var closings sync.WaitGroup
 	for _, c := range all {
 		c.state.Post(c.watch)
 		closings.Go(func() { c.await(unblock) })
 	}
-	s.cancel(func() int { return s.console })
-	s.debugger.Interrupt()
-	go s.debugger.WhileStopped(all.atStop) //nolint:errcheck // if it is running, the watchers get it
 
 	done := make(chan struct{})
 	go func() {

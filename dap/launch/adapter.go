@@ -1,4 +1,7 @@
-package dap
+// Package launch is the debug adapter that an editor starts as "luadbg dap". It launches the program in a process of its
+// own, or attaches to one, and relays between the editor and the server in that process. It outlives the program, so
+// it is what carries the standard streams, reports a crash and restarts.
+package launch
 
 // This file is the adapter that an editor starts. It answers what concerns the program's life, and relays the rest.
 
@@ -13,6 +16,7 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 type adapter struct {
@@ -22,7 +26,7 @@ type adapter struct {
 
 	// These belong to the goroutine that handles requests.
 	initialize, launch json.RawMessage
-	client             initializeArguments
+	client             protocol.InitializeArguments
 	early              []*wire.Message // configuration that came before "launch"
 	process            *process
 	attaching          bool // launch has the arguments of "attach"
@@ -33,12 +37,12 @@ type adapter struct {
 }
 
 // Adapt serves one editor until it disconnects, its input ends or ctx does. It launches a program by running
-// command with one more argument, a folder, for which that command must call RunProgram.
+// command with one more argument, a folder, for which that command must call debuggee.RunScript.
 func Adapt(ctx context.Context, in io.Reader, out io.Writer, command []string) error {
 	a := &adapter{editor: wire.NewConn(in, out), command: command, answers: make(chan *wire.Message, 1), settings: map[string]setting{}}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	requests := make(chan queuedRequest, maxQueued)
+	requests := make(chan queuedRequest, wire.MaxQueued)
 	go func() {
 		cancel(a.read(ctx, requests))
 		close(requests)
@@ -83,7 +87,7 @@ func (a *adapter) read(session context.Context, requests chan<- queuedRequest) e
 	for {
 		switch m, err := a.editor.Read(); {
 		case errors.Is(err, wire.ErrMalformed):
-			refuseMalformed(a.editor, m, err)
+			a.editor.RefuseMalformed(m, err)
 		case errors.Is(err, io.EOF):
 			return err
 		case err != nil:
@@ -108,15 +112,15 @@ func (a *adapter) handle(ctx context.Context, request *wire.Message) {
 	switch request.Command {
 	case "initialize":
 		a.initialize = request.Arguments
-		a.editor.Respond(request, capabilities(), request.Decode(&a.client))
+		a.editor.Respond(request, protocol.Capabilities(), request.Decode(&a.client))
 	case "launch", "attach":
 		a.handleLaunch(ctx, request)
 	case "restart":
 		a.handleRestart(ctx, request)
 	case "terminate":
 		a.handleTerminate(request)
-	case RequestInput:
-		var arguments InputArguments
+	case protocol.RequestInput:
+		var arguments protocol.InputArguments
 		err := request.Decode(&arguments)
 		if err == nil {
 			err = a.process.input(arguments)
@@ -129,7 +133,7 @@ func (a *adapter) handle(ctx context.Context, request *wire.Message) {
 
 func (a *adapter) relay(request *wire.Message) {
 	key := settingKey(request)
-	if a.launch == nil && (key != "" || request.Command == "configurationDone") && len(a.early) < maxQueued {
+	if a.launch == nil && (key != "" || request.Command == "configurationDone") && len(a.early) < wire.MaxQueued {
 		a.early = append(a.early, request)
 		return
 	}
@@ -143,7 +147,7 @@ func (a *adapter) relay(request *wire.Message) {
 			return
 		}
 		if key != "" && response.Err() == nil {
-			var body breakpointsBody
+			var body protocol.BreakpointsBody
 			_ = json.Unmarshal(response.Body, &body) // the Server wrote it
 			a.remember(key, request, body.Breakpoints)
 		}
@@ -161,7 +165,7 @@ func (a *adapter) answerWithoutProgram(request *wire.Message, key string, runnin
 	case request.Command == "cancel":
 		a.editor.Respond(request, nil, nil)
 	case key != "" && request.Decode(&wishes) == nil:
-		body := breakpointsBody{awaitingRestart(request, len(wishes.Breakpoints)+len(wishes.Filters)+len(wishes.FilterOptions))}
+		body := protocol.BreakpointsBody{Breakpoints: awaitingRestart(request, len(wishes.Breakpoints)+len(wishes.Filters)+len(wishes.FilterOptions))}
 		a.remember(key, request, body.Breakpoints)
 		a.editor.Respond(request, body, nil)
 	case running && request.Command == "pause":
@@ -196,7 +200,7 @@ func (a *adapter) handleLaunch(ctx context.Context, request *wire.Message) {
 
 // refuseStart answers a request that has not started the program.
 func (a *adapter) refuseStart(request *wire.Message, err error) {
-	if !errors.Is(err, errCancelled) {
+	if !errors.Is(err, wire.ErrCancelled) {
 		err = wire.Shown{Err: err}
 	}
 	a.editor.Respond(request, nil, err)

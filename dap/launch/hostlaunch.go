@@ -1,30 +1,19 @@
-package dap
+package launch
 
 // This file launches a C host, on the drop-in library.
 
 import (
-	"encoding/json"
-	"errors"
 	"maps"
 	"os"
 	"slices"
 
+	"github.com/luadbg/luadbg/dap/internal/rendezvous"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/host/preload"
 )
 
-// A HostCommand is a program and its first arguments. It is also read from one string, the program.
-type HostCommand []string
-
-// UnmarshalJSON reads either form.
-func (c *HostCommand) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*SearchPath)(c)) != nil || len(*c) > 0 && (*c)[0] == "" {
-		return errors.New(`"host" must be the path of a program, or a list of that and its arguments`)
-	}
-	return nil
-}
-
 // hostCommand returns the command to run, with the library in its environment.
-func hostCommand(arguments LaunchArguments, folder string) (launchCommand, error) {
+func hostCommand(arguments protocol.LaunchArguments, folder string) (rendezvous.Command, error) {
 	preloaded := os.Getenv("LD_PRELOAD")
 	if value, given := arguments.Env["LD_PRELOAD"]; value != nil {
 		preloaded = *value
@@ -37,7 +26,7 @@ func hostCommand(arguments LaunchArguments, folder string) (launchCommand, error
 	for name, value := range variables {
 		env[name] = &value
 	}
-	return launchCommand{Args: slices.Concat(arguments.Host, arguments.Arg, arguments.Args), Cwd: arguments.Cwd, Env: env}, err
+	return rendezvous.Command{Args: slices.Concat(arguments.Host, arguments.Arg, arguments.Args), Cwd: arguments.Cwd, Env: env}, err
 }
 
 // unusedHost returns the complaint about a host that has not used the library, or nil.

@@ -1,4 +1,4 @@
-package dap
+package launch
 
 // This file starts the program's process, itself or in the editor's terminal.
 
@@ -8,22 +8,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/luadbg/luadbg/dap/internal/rendezvous"
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
-// connectTimeout allows for a terminal whose shell is slow to start.
-const connectTimeout = 30 * time.Second
-
-func parseLaunch(raw json.RawMessage) (arguments LaunchArguments, err error) {
-	if err := (&wire.Message{Command: "launch", Arguments: raw}).Decode(&arguments); err != nil {
+func parseLaunch(raw json.RawMessage) (arguments protocol.LaunchArguments, err error) {
+	if err := wire.DecodeArguments("launch", raw, &arguments); err != nil {
 		return arguments, err
 	}
 	switch {
@@ -31,8 +28,8 @@ func parseLaunch(raw json.RawMessage) (arguments LaunchArguments, err error) {
 		return arguments, errors.New(`the launch configuration needs "program", the path of a Lua script`)
 	case arguments.Program != "" && len(arguments.Host) > 0:
 		return arguments, errors.New(`the launch configuration has both "program" and "host"; give the host its script in "args"`)
-	case !slices.Contains([]string{"", InternalConsole, IntegratedTerminal, ExternalTerminal}, arguments.Console):
-		return arguments, fmt.Errorf(`"console" must be %q, %q or %q`, InternalConsole, IntegratedTerminal, ExternalTerminal)
+	case !slices.Contains([]string{"", protocol.InternalConsole, protocol.IntegratedTerminal, protocol.ExternalTerminal}, arguments.Console):
+		return arguments, fmt.Errorf(`"console" must be %q, %q or %q`, protocol.InternalConsole, protocol.IntegratedTerminal, protocol.ExternalTerminal)
 	}
 	if arguments.Cwd, err = filepath.Abs(arguments.Cwd); err != nil {
 		return arguments, err
@@ -66,18 +63,18 @@ func (a *adapter) adopt(p *process, raw json.RawMessage) {
 	a.launch = raw
 }
 
-func (a *adapter) launchProcess(ctx context.Context, raw json.RawMessage, arguments LaunchArguments, inTerminal bool) (*process, error) {
-	meeting, err := newMeeting()
+func (a *adapter) launchProcess(ctx context.Context, raw json.RawMessage, arguments protocol.LaunchArguments, inTerminal bool) (*process, error) {
+	meeting, err := rendezvous.Listen()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a socket for the program: %w", err)
 	}
-	defer meeting.close()
+	defer meeting.Close()
 
-	p := newProcess(a.editor, meeting.crash)
-	command := launchCommand{Args: append(slices.Clone(a.command), meeting.folder), Cwd: arguments.Cwd, Env: arguments.Env}
+	p := newProcess(a.editor, meeting.Crash)
+	command := rendezvous.Command{Args: append(slices.Clone(a.command), meeting.Folder), Cwd: arguments.Cwd, Env: arguments.Env}
 	if len(arguments.Host) > 0 {
-		if command, err = hostCommand(arguments, meeting.folder); err != nil {
-			meeting.crash.Close()
+		if command, err = hostCommand(arguments, meeting.Folder); err != nil {
+			meeting.Crash.Close()
 			return nil, err
 		}
 		p.host = command.Args[0]
@@ -85,12 +82,12 @@ func (a *adapter) launchProcess(ctx context.Context, raw json.RawMessage, argume
 		ctx = context.WithoutCancel(ctx) // it takes no time, and a request that was sent behind it may count on it
 	}
 	if inTerminal {
-		err = a.runInTerminal(ctx, arguments, command, meeting.folder)
+		err = a.runInTerminal(ctx, arguments, command, meeting)
 	} else {
 		err = p.spawn(command, arguments.Stdin)
 	}
 	if err == nil {
-		p.socket, err = meeting.accept(ctx, p.reaped)
+		p.socket, err = meeting.Accept(ctx, p.reaped)
 	}
 	go p.serve()
 	if err == nil {
@@ -102,22 +99,15 @@ func (a *adapter) launchProcess(ctx context.Context, raw json.RawMessage, argume
 	p.kill()
 	switch {
 	case ctx.Err() != nil:
-		return nil, errCancelled
-	case errors.Is(err, errNotConnected), errors.Is(err, errProgramEnded):
+		return nil, wire.ErrCancelled
+	case errors.Is(err, rendezvous.ErrNotConnected), errors.Is(err, errProgramEnded):
 		return nil, cmp.Or(p.unusedHost(), err)
 	}
 	return nil, err
 }
 
-// A launchCommand is a process to start. In Env, nil removes a variable.
-type launchCommand struct {
-	Args []string
-	Cwd  string
-	Env  map[string]*string
-}
-
 // spawn runs the process with pipes for its standard streams.
-func (p *process) spawn(command launchCommand, stdinPath string) (err error) {
+func (p *process) spawn(command rendezvous.Command, stdinPath string) (err error) {
 	child := exec.Command(command.Args[0], command.Args[1:]...)
 	child.Dir = command.Cwd
 	child.SysProcAttr = ownGroup()
@@ -163,61 +153,4 @@ func (p *process) spawn(command launchCommand, stdinPath string) (err error) {
 		close(p.reaped)
 	}()
 	return nil
-}
-
-// A meeting is a socket in a folder that only this user can enter. It lasts until the program has connected.
-type meeting struct {
-	folder   string
-	listener net.Listener
-	crash    *os.File // where the program's runtime reports a fatal signal
-}
-
-// maxSocketPath is macOS's limit, which is the lowest.
-const maxSocketPath = 103
-
-func newMeeting() (m *meeting, err error) {
-	parent := os.TempDir()
-	if len(parent)+len("/luadbg-4294967295/"+socketName) > maxSocketPath && os.PathSeparator == '/' {
-		parent = "/tmp"
-	}
-	if parent, err = filepath.Abs(parent); err != nil {
-		return nil, err
-	}
-	m = &meeting{}
-	if m.folder, err = os.MkdirTemp(parent, "luadbg-"); err != nil {
-		return nil, err
-	}
-	if m.listener, err = net.Listen("unix", filepath.Join(m.folder, socketName)); err == nil {
-		m.crash, err = os.Create(filepath.Join(m.folder, crashName))
-	}
-	if err != nil {
-		m.close()
-	}
-	return m, err
-}
-
-func (m *meeting) close() {
-	if m.listener != nil {
-		m.listener.Close()
-	}
-	os.RemoveAll(m.folder)
-}
-
-var errNotConnected = errors.New("the program's process did not start")
-
-func (m *meeting) accept(ctx context.Context, died <-chan struct{}) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	go func() {
-		select {
-		case <-ctx.Done():
-		case <-died:
-		}
-		m.listener.Close()
-	}()
-	conn, err := m.listener.Accept()
-	if err != nil {
-		return nil, errNotConnected
-	}
-	return conn, nil
 }

@@ -1,4 +1,4 @@
-package dap
+package launch
 
 // This file relays between the editor and one run of the program, and reports how that ends.
 
@@ -20,6 +20,7 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // A process is one run. The methods that the editor's requests lead to also work on nil, before the first.
@@ -100,7 +101,7 @@ func (p *process) begin(ctx context.Context, initialize json.RawMessage, command
 		_, err = p.call(command, arguments)
 	}
 	if !stop() {
-		return errCancelled
+		return wire.ErrCancelled
 	}
 	return err
 }
@@ -135,7 +136,7 @@ func (p *process) renumber(raw json.RawMessage) json.RawMessage {
 	return wire.Encode(ours)
 }
 
-func (p *process) input(arguments InputArguments) error {
+func (p *process) input(arguments protocol.InputArguments) error {
 	if p == nil {
 		return errNoProgram
 	}
@@ -147,7 +148,7 @@ func (p *process) input(arguments InputArguments) error {
 
 // inputFromConsole serves the commands :input and :eof, after which the program may end before it has answered them.
 func (p *process) inputFromConsole(request *wire.Message) error {
-	var arguments InputArguments
+	var arguments protocol.InputArguments
 	if err := request.Decode(&arguments); err != nil {
 		return err
 	}
@@ -213,13 +214,13 @@ func (p *process) forward(m *wire.Message) {
 		if ok {
 			waiting.then(m)
 		}
-	case m.Event == eventHosting:
+	case m.Event == wire.EventHosting:
 		p.hosting.Store(true)
-	case m.Command == requestOutput:
+	case m.Command == wire.RequestOutput:
 		p.drain()
 		p.editor.Emit("output", m.Arguments)
 		p.conn.Respond(m, nil, nil)
-	case m.Command == RequestInput:
+	case m.Command == protocol.RequestInput:
 		p.conn.Respond(m, nil, p.inputFromConsole(m))
 	case m.Event != "initialized":
 		if m.Event == "stopped" || m.Event == "output" {

@@ -1,4 +1,4 @@
-package dap
+package launch
 
 // This file replaces one run with the next. The old run is ended only when the new one is known to be able to start.
 
@@ -10,6 +10,7 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 func (a *adapter) handleRestart(ctx context.Context, request *wire.Message) {
@@ -37,7 +38,7 @@ func (a *adapter) restart(ctx context.Context, request *wire.Message) error {
 	}
 
 	raw := arguments.Arguments
-	var given LaunchArguments
+	var given protocol.LaunchArguments
 	if json.Unmarshal(raw, &given) != nil || given.Program == "" && len(given.Host) == 0 {
 		raw = a.launch
 	}
@@ -68,10 +69,10 @@ func (a *adapter) restart(ctx context.Context, request *wire.Message) error {
 // refuseRestart leaves the old run as it is, if that is still there.
 func (a *adapter) refuseRestart(request *wire.Message, err error) {
 	running := a.process.running()
-	if a.client.ClientID == clientVSCode {
+	if a.client.ClientID == protocol.ClientVSCode {
 		// After a failed "restart", VS Code drops the adapter's messages but keeps the session, which nothing can then end.
 		a.editor.Respond(request, nil, nil)
-		if !errors.Is(err, errCancelled) {
+		if !errors.Is(err, wire.ErrCancelled) {
 			a.editor.Emit("output", godap.OutputEventBody{Category: "important", Output: "Cannot restart: " + err.Error() + "\n"})
 		}
 	} else {

@@ -1,4 +1,4 @@
-package dap
+package launch
 
 // This file is the adapter's memory of breakpoints, which it sets again in a program that it has restarted.
 
@@ -11,13 +11,14 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // A setting is the latest request for one group of breakpoints, and what they became.
 type setting struct {
 	request *wire.Message
-	result  []breakpoint
+	result  []protocol.Breakpoint
 	text    *source.Text // the file that the request's lines were counted in, if it could be read
 }
 
@@ -37,7 +38,7 @@ func settingKey(request *wire.Message) string {
 func lineRequest(request *wire.Message) (arguments godap.SetBreakpointsArguments) {
 	if request.Command == "setBreakpoints" {
 		_ = request.Decode(&arguments) // the program refuses what is malformed
-		arguments.Breakpoints = wishedBreakpoints(arguments)
+		arguments.Breakpoints = protocol.RequestedBreakpoints(arguments)
 		arguments.Lines = nil
 	}
 	return arguments
@@ -48,7 +49,7 @@ func readSource(of godap.Source) *source.Text {
 	if of.Path == "" || of.SourceReference > 0 {
 		return nil
 	}
-	content, err := source.ReadScript(pathOf(of))
+	content, err := source.ReadScript(protocol.PathOfURI(of.Path))
 	if err != nil {
 		return nil
 	}
@@ -56,7 +57,7 @@ func readSource(of godap.Source) *source.Text {
 }
 
 // remember numbers the breakpoints that no program has numbered.
-func (a *adapter) remember(key string, request *wire.Message, result []breakpoint) {
+func (a *adapter) remember(key string, request *wire.Message, result []protocol.Breakpoint) {
 	text := readSource(lineRequest(request).Source)
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -70,9 +71,9 @@ func (a *adapter) remember(key string, request *wire.Message, result []breakpoin
 }
 
 // awaitingRestart answers for some breakpoints while no program runs.
-func awaitingRestart(request *wire.Message, count int) []breakpoint {
+func awaitingRestart(request *wire.Message, count int) []protocol.Breakpoint {
 	lines := lineRequest(request).Breakpoints
-	result := make([]breakpoint, max(count, len(lines)))
+	result := make([]protocol.Breakpoint, max(count, len(lines)))
 	for i := range result {
 		result[i].Message = "it will bind when the program is restarted"
 		result[i].Reason = "pending"
@@ -117,7 +118,7 @@ func (a *adapter) restore(s setting) {
 	}
 	arguments["luadbgIds"] = wire.Encode(ids)
 	result, _ := a.process.call(s.request.Command, wire.Encode(arguments))
-	var body breakpointsBody
+	var body protocol.BreakpointsBody
 	_ = json.Unmarshal(result, &body) // empty if the process has died
 	a.announce("changed", body.Breakpoints)
 }
@@ -126,16 +127,15 @@ func (a *adapter) restore(s setting) {
 // It leaves out those whose lines are gone, and tells the client of them.
 func (a *adapter) followEdits(wishes []godap.SourceBreakpoint, ids []int, then, now *source.Text) ([]godap.SourceBreakpoint, []int) {
 	edits := source.Compare(then, now)
-	lineShift := shift(a.client.LinesStartAt1)
 	kept := []godap.SourceBreakpoint{}
 	var keptIDs []int
 	for i, wish := range wishes {
-		was := wish.Line + lineShift
+		was := wish.Line
 		line, found := edits.Follow(was)
-		wish.Line = line - lineShift
+		wish.Line = line
 		if !found && was >= 1 && was <= then.Len() {
 			gone := godap.Breakpoint{Id: ids[i], Message: "its line has been removed from the file"}
-			a.announce("changed", []breakpoint{{Breakpoint: gone, Line: &wish.Line, Reason: "failed"}})
+			a.announce("changed", []protocol.Breakpoint{{Breakpoint: gone, Line: &wish.Line, Reason: "failed"}})
 			continue
 		}
 		wish.Column = source.MoveColumn(wish.Column, then, was, now, line)
@@ -145,8 +145,8 @@ func (a *adapter) followEdits(wishes []godap.SourceBreakpoint, ids []int, then, 
 	return kept, keptIDs
 }
 
-func (a *adapter) announce(change string, breakpoints []breakpoint) {
+func (a *adapter) announce(change string, breakpoints []protocol.Breakpoint) {
 	for _, b := range breakpoints {
-		a.editor.Emit("breakpoint", breakpointEvent{change, b})
+		a.editor.Emit("breakpoint", protocol.BreakpointEvent{Reason: change, Breakpoint: b})
 	}
 }

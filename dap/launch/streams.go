@@ -1,4 +1,4 @@
-package dap
+package launch
 
 // This file carries a launched program's standard streams.
 
@@ -14,6 +14,7 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // gatherDelay lets many small writes become one event, so that a flood does not swamp the editor.
@@ -120,7 +121,7 @@ func newInput() (reader *os.File, in *input, err error) {
 	return reader, in, err
 }
 
-func (in *input) send(arguments InputArguments) error {
+func (in *input) send(arguments protocol.InputArguments) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	switch {

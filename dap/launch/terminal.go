@@ -1,42 +1,38 @@
-package dap
+package launch
 
-// This file starts a program in the editor's terminal. Editors differ in what they make of "cwd" and "env", so the
-// terminal always runs luadbg, which finds the real command in the adapter's folder and applies them itself.
+// This file starts a program in the editor's terminal.
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/luadbg/luadbg/dap/internal/rendezvous"
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
-// commandName is the file that has the launchCommand, until the process in the terminal has read it.
-const commandName = "command"
-
-func (a *adapter) wantsTerminal(arguments LaunchArguments) bool {
-	return cmp.Or(arguments.Console, InternalConsole) != InternalConsole && a.client.Terminal && arguments.Stdin == ""
+func (a *adapter) wantsTerminal(arguments protocol.LaunchArguments) bool {
+	return cmp.Or(arguments.Console, protocol.InternalConsole) != protocol.InternalConsole && a.client.Terminal && arguments.Stdin == ""
 }
 
-func (a *adapter) runInTerminal(ctx context.Context, arguments LaunchArguments, command launchCommand, folder string) error {
-	if err := os.WriteFile(filepath.Join(folder, commandName), wire.Encode(command), 0o600); err != nil {
+func (a *adapter) runInTerminal(ctx context.Context, arguments protocol.LaunchArguments, command rendezvous.Command, meeting *rendezvous.Listener) error {
+	if err := meeting.LeaveCommand(command); err != nil {
 		return err
 	}
 	request := map[string]any{
 		"kind":  strings.TrimSuffix(arguments.Console, "Terminal"),
 		"title": filepath.Base(cmp.Or(string(arguments.Program), command.Args[0])),
 		"cwd":   arguments.Cwd,
-		"args":  append(slices.Clone(a.command), folder),
+		"args":  append(slices.Clone(a.command), meeting.Folder),
 	}
 	if a.client.PathFormat == "uri" {
-		request["cwd"] = uriOfPath(arguments.Cwd)
+		request["cwd"] = protocol.URIOfPath(arguments.Cwd)
 	}
 	if len(arguments.Env) > 0 {
 		request["env"] = arguments.Env
@@ -53,36 +49,9 @@ func (a *adapter) runInTerminal(ctx context.Context, arguments LaunchArguments, 
 			return fmt.Errorf("the editor could not open a terminal: %w", err)
 		}
 		return nil
-	case <-time.After(connectTimeout):
+	case <-time.After(rendezvous.Timeout):
 		return errors.New("the editor did not open a terminal")
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// takeCommand turns this process into the command that waits in a folder, if one does.
-func takeCommand(folder string) error {
-	path := filepath.Join(folder, commandName)
-	content, err := os.ReadFile(path)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	var command launchCommand
-	if err := cmp.Or(err, json.Unmarshal(content, &command), os.Remove(path)); err != nil {
-		return err
-	}
-	if err := cmp.Or(os.Chdir(command.Cwd), os.Setenv("PWD", command.Cwd)); err != nil {
-		return err
-	}
-	for name, value := range command.Env {
-		if value == nil {
-			err = os.Unsetenv(name)
-		} else {
-			err = os.Setenv(name, *value)
-		}
-		if err != nil {
-			return fmt.Errorf("the variable %q: %w", name, err)
-		}
-	}
-	return replaceProcess(command.Args)
 }

@@ -1,6 +1,4 @@
-package dap
-
-// This file reads the attributes of a configuration as editors send them.
+package protocol
 
 import (
 	"bytes"
@@ -10,13 +8,15 @@ import (
 	"strings"
 )
 
+// This file reads configurations and paths in the forms that editors send.
+
 // UnmarshalJSON also takes numbers for texts, and URIs for paths.
 func (a *LaunchArguments) UnmarshalJSON(data []byte) error {
 	type plain LaunchArguments
 	err := json.Unmarshal(quoteNumbers(data), (*plain)(a))
-	a.Program = Program(pathOfURI(string(a.Program)))
-	a.Cwd = pathOfURI(a.Cwd)
-	a.Stdin = pathOfURI(a.Stdin)
+	a.Program = Program(PathOfURI(string(a.Program)))
+	a.Cwd = PathOfURI(a.Cwd)
+	a.Stdin = PathOfURI(a.Stdin)
 	return err
 }
 
@@ -64,12 +64,13 @@ func numbersAsText(value any) any {
 	return value
 }
 
-func uriOfPath(path string) string {
+// URIOfPath returns the URI of a file.
+func URIOfPath(path string) string {
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 
-// pathOfURI returns anything but a file's URI as it is.
-func pathOfURI(text string) string {
+// PathOfURI returns anything but a file's URI as it is.
+func PathOfURI(text string) string {
 	uri, err := url.Parse(text)
 	if err != nil || uri.Scheme != "file" || uri.Path == "" {
 		return text

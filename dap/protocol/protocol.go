@@ -1,18 +1,11 @@
-// Package dap translates between the Debug Adapter Protocol and package debugger, and launches programs.
-//
-// A Server runs in the program's process. An editor speaks to an adapter (see Adapt), which starts that
-// process and relays to it. docs/protocol.md describes what they add to the protocol.
-package dap
+// Package protocol declares what luadbg adds to the Debug Adapter Protocol; docs/protocol.md describes it.
+// The standard messages are go-dap's. Nothing here imports the VM, so a client need not link it.
+package protocol
 
-// This file declares what luadbg adds to the protocol.
+// This file declares the requests about a stop, and the console.
 
 import (
-	"encoding/json"
-	"errors"
-
 	godap "github.com/google/go-dap"
-
-	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
 // The requests that luadbg adds, with their arguments and the body of their responses.
@@ -32,71 +25,6 @@ const (
 	FilterCaught    = "caught"
 	FilterCoroutine = "coroutine"
 )
-
-// The values of LaunchArguments.Console.
-const (
-	InternalConsole    = "internalConsole"
-	IntegratedTerminal = "integratedTerminal"
-	ExternalTerminal   = "externalTerminal"
-)
-
-// LaunchArguments are the attributes of a launch configuration.
-type LaunchArguments struct {
-	Program     Program            `json:"program,omitempty"`
-	Host        HostCommand        `json:"host,omitempty"` // a C program to run on the drop-in library, instead of a Program
-	SourceMaps  SourceMaps         `json:"sourceMaps,omitempty"`
-	Args        []string           `json:"args,omitempty"`
-	Arg         []string           `json:"arg,omitempty"` // lua-debug's name for Args
-	Cwd         string             `json:"cwd,omitempty"`
-	Env         map[string]*string `json:"env,omitempty"` // null removes a variable
-	Path        SearchPath         `json:"path,omitempty"`
-	CPath       SearchPath         `json:"cpath,omitempty"`
-	StopOnEntry bool               `json:"stopOnEntry,omitempty"`
-	NoDebug     bool               `json:"noDebug,omitempty"`
-	SkipFiles   []string           `json:"skipFiles,omitempty"`
-	Console     string             `json:"console,omitempty"`
-	Stdin       string             `json:"stdin,omitempty"` // a file to read instead of what RequestInput sends
-	Interpreter InterpreterOptions `json:"interpreter,omitzero"`
-	StopOnExit  bool               `json:"stopOnExit,omitempty"` // so that a recorded script can be walked back from its end
-	RecordArguments
-}
-
-// InterpreterOptions are those of lua's command line, as "luadbg debug" passes them on.
-type InterpreterOptions struct {
-	Options     []string            `json:"options,omitempty"` // as they were typed, for the table arg
-	Actions     []standalone.Action `json:"actions,omitempty"`
-	IgnoreEnv   bool                `json:"ignoreEnv,omitempty"`
-	ShowVersion bool                `json:"showVersion,omitempty"`
-	MaxMemory   int64               `json:"maxMemory,omitempty"`
-}
-
-// A Program is the path of a script. It is also read from local-lua-debugger's {"file": path}.
-type Program string
-
-// UnmarshalJSON reads either form.
-func (p *Program) UnmarshalJSON(data []byte) error {
-	var object struct{ File string }
-	if json.Unmarshal(data, &object.File) != nil && json.Unmarshal(data, &object) != nil {
-		return errors.New(`"program" must be a path, or an object with "file"`)
-	}
-	*p = Program(object.File)
-	return nil
-}
-
-// A SearchPath is templates for package.path or package.cpath. It is also read from one string.
-type SearchPath []string
-
-// UnmarshalJSON reads either form.
-func (p *SearchPath) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*[]string)(p)) == nil {
-		return nil
-	}
-	*p = SearchPath{""}
-	if json.Unmarshal(data, &(*p)[0]) != nil {
-		return errors.New(`"path" and "cpath" must be strings or lists of strings`)
-	}
-	return nil
-}
 
 // A Location is a place in a source, counted as the client asked in "initialize". The end is excluded.
 type Location struct {

@@ -1,4 +1,4 @@
-package dap
+package server
 
 // This file translates breakpoints.
 
@@ -7,25 +7,9 @@ import (
 
 	godap "github.com/google/go-dap"
 
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/debugger"
 )
-
-// A breakpoint has the field that go-dap lacks, and those that it would leave out when they are 0.
-type breakpoint struct {
-	godap.Breakpoint
-	Line   *int   `json:"line,omitempty"`
-	Column *int   `json:"column,omitempty"`
-	Reason string `json:"reason,omitempty"`
-}
-
-type breakpointsBody struct {
-	Breakpoints []breakpoint `json:"breakpoints"`
-}
-
-type breakpointEvent struct {
-	Reason     string     `json:"reason"`
-	Breakpoint breakpoint `json:"breakpoint"`
-}
 
 // earlierIDs is added by an adapter that sets the breakpoints of a program that it has restarted.
 type earlierIDs struct {
@@ -39,9 +23,9 @@ func (e earlierIDs) number(specs []debugger.Spec) []debugger.Spec {
 	return specs
 }
 
-func (s *Server) breakpoint(b *debugger.Breakpoint) breakpoint {
+func (s *Server) breakpoint(b *debugger.Breakpoint) protocol.Breakpoint {
 	status := b.Status()
-	out := breakpoint{Breakpoint: godap.Breakpoint{Id: b.ID, Verified: status.Verified, Message: status.Message}}
+	out := protocol.Breakpoint{Breakpoint: godap.Breakpoint{Id: b.ID, Verified: status.Verified, Message: status.Message}}
 	if at := s.location(status.Location); at != nil {
 		out.Source = &at.Source
 		out.Line = &at.Line
@@ -58,7 +42,7 @@ func (s *Server) breakpoint(b *debugger.Breakpoint) breakpoint {
 }
 
 func (s *Server) breakpoints(list []*debugger.Breakpoint) (any, error) {
-	body := breakpointsBody{Breakpoints: []breakpoint{}}
+	body := protocol.BreakpointsBody{Breakpoints: []protocol.Breakpoint{}}
 	for _, b := range list {
 		body.Breakpoints = append(body.Breakpoints, s.breakpoint(b))
 	}
@@ -74,23 +58,12 @@ func (s *Server) setBreakpoints(arguments struct {
 		return nil, err
 	}
 	var specs []debugger.Spec
-	for _, b := range wishedBreakpoints(arguments.SetBreakpointsArguments) {
+	for _, b := range protocol.RequestedBreakpoints(arguments.SetBreakpointsArguments) {
 		specs = append(specs, debugger.Spec{
 			Line: s.lineIn(b.Line), Column: s.columnIn(b.Column), Condition: b.Condition, HitCondition: b.HitCondition, LogMessage: b.LogMessage,
 		})
 	}
 	return s.breakpoints(s.debugger.SetLineBreakpoints(source, arguments.number(specs)))
-}
-
-// wishedBreakpoints also takes the protocol's older form, a list of lines.
-func wishedBreakpoints(arguments godap.SetBreakpointsArguments) []godap.SourceBreakpoint {
-	wishes := arguments.Breakpoints
-	if wishes == nil {
-		for _, line := range arguments.Lines {
-			wishes = append(wishes, godap.SourceBreakpoint{Line: line})
-		}
-	}
-	return wishes
 }
 
 func (s *Server) setFunctionBreakpoints(arguments struct {
@@ -154,7 +127,7 @@ func (s *Server) breakpointLocations(arguments godap.BreakpointLocationsArgument
 }
 
 func (s *stopState) dataBreakpointInfo(ctx context.Context, arguments godap.DataBreakpointInfoArguments) (any, error) {
-	question, err := s.question(Question{Name: arguments.Name, VariablesReference: arguments.VariablesReference, FrameID: arguments.FrameId})
+	question, err := s.question(protocol.Question{Name: arguments.Name, VariablesReference: arguments.VariablesReference, FrameID: arguments.FrameId})
 	if err != nil {
 		return nil, err
 	}

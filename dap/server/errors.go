@@ -1,4 +1,4 @@
-package dap
+package server
 
 // This file translates the chains of errors and of their handlers.
 
@@ -10,15 +10,16 @@ import (
 
 	godap "github.com/google/go-dap"
 
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/debugger"
 )
 
 var errorKinds = map[string]string{
-	FilterUncaught: "an uncaught error", FilterCaught: "an error that will be caught", FilterCoroutine: "an error that kills a coroutine",
+	protocol.FilterUncaught: "an uncaught error", protocol.FilterCaught: "an error that will be caught", protocol.FilterCoroutine: "an error that kills a coroutine",
 }
 
-func (s *stopState) errorInfo(e debugger.Error) ErrorInfo {
-	return ErrorInfo{
+func (s *stopState) errorInfo(e debugger.Error) protocol.ErrorInfo {
+	return protocol.ErrorInfo{
 		State: string(e.State), Message: e.Message, Type: e.Value.Type, VariablesReference: s.variable(e.Value).VariablesReference,
 		ThreadID: int(e.Thread), Location: s.location(e.Location), Expression: e.Expression, Culprit: e.Culprit,
 		CaughtBy: e.CaughtBy, Traceback: e.Traceback,
@@ -26,7 +27,7 @@ func (s *stopState) errorInfo(e debugger.Error) ErrorInfo {
 }
 
 func (s *stopState) errorChain(context.Context, none) (any, error) {
-	body := ErrorsBody{Errors: []ErrorInfo{}}
+	body := protocol.ErrorsBody{Errors: []protocol.ErrorInfo{}}
 	for _, e := range s.Errors() {
 		body.Errors = append(body.Errors, s.errorInfo(e))
 	}
@@ -50,7 +51,7 @@ func (s *stopState) exceptionInfo(context.Context, none) (any, error) {
 		inner, earlier = []godap.ExceptionDetails{details}, "\n\nafter this error, now "+string(e.State)+": "+e.Message+"\n"+e.Traceback+earlier
 	}
 	body := godap.ExceptionInfoResponseBody{ExceptionId: chain[0].Filter + " error", Description: chain[0].Message, BreakMode: "always", Details: &inner[0]}
-	if chain[0].Filter == FilterUncaught {
+	if chain[0].Filter == protocol.FilterUncaught {
 		body.BreakMode = "unhandled"
 	}
 	return body, nil
@@ -66,22 +67,27 @@ func describeFate(e debugger.Error) (text string) {
 	return text + "caught by: " + cmp.Or(e.CaughtBy, "nothing") + "\n"
 }
 
-func (s *stopState) handlerChain(_ context.Context, arguments ThreadArguments) (any, error) {
+func (s *stopState) handlerChain(_ context.Context, arguments protocol.ThreadArguments) (any, error) {
 	thread, err := s.thread(arguments.ThreadID)
 	if err != nil {
 		return nil, err
 	}
-	body := HandlersBody{Handlers: []Handler{}, Status: thread.Life().String()}
+	body := protocol.HandlersBody{Handlers: []protocol.Handler{}, Status: thread.Life().String()}
 	for _, h := range s.Handlers(thread) {
-		out := Handler{
+		out := protocol.Handler{
 			Kind: h.Kind.String(), Label: h.Label, Catches: h.Catches, MessageHandler: h.HandlerName,
-			Function: h.Function, Location: s.location(h.Location), Closes: []Closable{},
+			Function: h.Function, Location: s.location(h.Location), Closes: []protocol.Closable{},
 		}
 		if h.Site.Valid() {
 			out.ThreadID, out.FrameID = int(h.Site.Thread().ID()), s.frameID(debugger.Frame{CallInfo: h.Site})
 		}
 		for _, v := range h.Closes {
-			out.Closes = append(out.Closes, Closable{v.Name, v.Value, s.variable(v).VariablesReference, s.location(v.Location)})
+			out.Closes = append(out.Closes, protocol.Closable{
+				Name:               v.Name,
+				Value:              v.Value,
+				VariablesReference: s.variable(v).VariablesReference,
+				Location:           s.location(v.Location),
+			})
 		}
 		body.Handlers = append(body.Handlers, out)
 	}

@@ -1,117 +1,25 @@
-package dap
+package server
 
 // This file translates time travel.
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"strconv"
 	"time"
 
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/debugger"
-	"github.com/luadbg/luadbg/hooks/history"
 )
-
-// The requests of time travel that luadbg adds, with their arguments and the body of their responses.
-const (
-	RequestStepBackIn  = "luadbg/stepBackIn"  // StepArguments → nothing
-	RequestStepBackOut = "luadbg/stepBackOut" // StepArguments → nothing
-	RequestGoTo        = "luadbg/goto"        // GoToArguments → nothing
-	RequestTimeline    = "luadbg/timeline"    // nothing → Timeline
-	RequestWhy         = "luadbg/why"         // Question → Answer
-	RequestWrites      = "luadbg/writes"      // Question → Answer
-)
-
-// ReasonExit is that of the stop after a program's end, which the launch attribute "stopOnExit" asks for.
-const ReasonExit = "exit"
-
-// RecordArguments are the attributes of a launch or attach configuration that concern the history.
-type RecordArguments struct {
-	Record        *bool `json:"record,omitempty"`        // true unless given
-	HistoryMemory int64 `json:"historyMemory,omitempty"` // in MiB
-}
-
-// maxHistoryMemory is the size of the largest arena, in MiB.
-const maxHistoryMemory = 64 << 10
-
-// budget returns the bytes for debugger.Options.
-func (a RecordArguments) budget() (int64, error) {
-	switch {
-	case a.HistoryMemory < 0 || a.HistoryMemory > maxHistoryMemory:
-		return 0, errors.New(`"historyMemory" is a number of MiB, from 1 to ` + strconv.Itoa(maxHistoryMemory))
-	case a.Record != nil && !*a.Record:
-		return 0, nil
-	}
-	return cmp.Or(a.HistoryMemory<<20, history.DefaultBudget), nil
-}
-
-// GoToArguments name a moment, by one of When and Output.
-type GoToArguments struct {
-	When   string  `json:"when,omitempty"`   // as the command :goto takes it
-	Output *string `json:"output,omitempty"` // the last line of output that has this text,
-	Skip   int     `json:"skip,omitempty"`   // after passing over so many that do
-}
-
-// A Timeline places a stop in the recorded history.
-type Timeline struct {
-	Position
-	Past   bool    `json:"past"`
-	Whole  bool    `json:"whole"` // it reaches back to where the recording began
-	Reach  float64 `json:"reach"` // seconds of running time
-	Marks  []Mark  `json:"marks"`
-	Bytes  int64   `json:"bytes"`
-	Budget int64   `json:"budget"`
-}
-
-// A Position is a point on a Timeline.
-type Position struct {
-	Share float64 `json:"share"` // from 0 at the start to 1 at the present
-	Ago   float64 `json:"ago"`   // seconds of running time before the present
-}
-
-// A Mark is a moment that the user has named.
-type Mark struct {
-	Name string `json:"name"`
-	Position
-}
-
-// A Question names a child of a reference or, without one, an expression in a frame.
-// With no name, it is about the cause of the error that the program has stopped at.
-type Question struct {
-	Name               string `json:"name,omitempty"`
-	VariablesReference int    `json:"variablesReference,omitempty"`
-	FrameID            int    `json:"frameId,omitempty"`
-	WrittenAt
-}
-
-// An Answer lists places in the past, newest first. Until the next Answer, their numbers from 1 are moments to go to.
-type Answer struct {
-	Subject    string        `json:"subject"`
-	Value      string        `json:"value"`
-	Entries    []AnswerEntry `json:"entries"`
-	Conclusion string        `json:"conclusion,omitempty"`
-	Text       string        `json:"text"` // all of it, as the console shows it
-}
-
-// An AnswerEntry is a line that a value passed through, or a write.
-type AnswerEntry struct {
-	Location *Location `json:"location,omitempty"` // absent for a write by the host
-	Function string    `json:"function,omitempty"`
-	Text     string    `json:"text,omitempty"` // the line's source
-	Note     string    `json:"note,omitempty"`
-	Value    string    `json:"value,omitempty"` // what a write stored
-}
 
 func (s *stopState) reverseContinue(context.Context, none) (any, error) {
 	return nil, s.ReverseContinue()
 }
 
-func backStepper(direction debugger.Direction) func(*stopState, context.Context, StepArguments) (any, error) {
-	return func(s *stopState, _ context.Context, arguments StepArguments) (any, error) {
+func backStepper(direction debugger.Direction) func(*stopState, context.Context, protocol.StepArguments) (any, error) {
+	return func(s *stopState, _ context.Context, arguments protocol.StepArguments) (any, error) {
 		_, from, motion, err := s.motion(direction, arguments)
 		if err != nil {
 			return nil, err
@@ -120,7 +28,7 @@ func backStepper(direction debugger.Direction) func(*stopState, context.Context,
 	}
 }
 
-func (s *stopState) restartFrame(_ context.Context, arguments FrameArguments) (any, error) {
+func (s *stopState) restartFrame(_ context.Context, arguments protocol.FrameArguments) (any, error) {
 	frame, err := s.frame(arguments.FrameID)
 	if err != nil {
 		return nil, err
@@ -128,7 +36,7 @@ func (s *stopState) restartFrame(_ context.Context, arguments FrameArguments) (a
 	return nil, s.RestartFrame(frame)
 }
 
-func (s *stopState) goTo(_ context.Context, arguments GoToArguments) (any, error) {
+func (s *stopState) goTo(_ context.Context, arguments protocol.GoToArguments) (any, error) {
 	var err error
 	if arguments.Output != nil {
 		err = s.GoToOutput(*arguments.Output, arguments.Skip)
@@ -146,17 +54,27 @@ func (s *stopState) announceDeparture() {
 	}
 }
 
-func position(p debugger.Position) Position { return Position{p.Share, p.Ago.Seconds()} }
+func position(p debugger.Position) protocol.Position {
+	return protocol.Position{Share: p.Share, Ago: p.Ago.Seconds()}
+}
 
 // timeline returns nil if nothing is recorded.
-func (s *stopState) timeline() *Timeline {
+func (s *stopState) timeline() *protocol.Timeline {
 	line, recorded := s.Timeline()
 	if !recorded {
 		return nil
 	}
-	out := &Timeline{position(line.Position), line.Past, line.Whole, line.Reach.Seconds(), []Mark{}, line.Bytes, line.Budget}
+	out := &protocol.Timeline{
+		Position: position(line.Position),
+		Past:     line.Past,
+		Whole:    line.Whole,
+		Reach:    line.Reach.Seconds(),
+		Marks:    []protocol.Mark{},
+		Bytes:    line.Bytes,
+		Budget:   line.Budget,
+	}
 	for _, m := range line.Marks {
-		out.Marks = append(out.Marks, Mark{m.Name, position(m.Position)})
+		out.Marks = append(out.Marks, protocol.Mark{Name: m.Name, Position: position(m.Position)})
 	}
 	return out
 }
@@ -168,7 +86,7 @@ func (s *stopState) currentTimeline(context.Context, none) (any, error) {
 	return nil, errors.New("nothing is recorded")
 }
 
-func (s *stopState) question(q Question) (question debugger.Question, err error) {
+func (s *stopState) question(q protocol.Question) (question debugger.Question, err error) {
 	question.Text = q.Name
 	if question.At, err = s.writtenAt(q.WrittenAt); err != nil {
 		return question, err
@@ -180,15 +98,27 @@ func (s *stopState) question(q Question) (question debugger.Question, err error)
 }
 
 func asking(ask func(*debugger.Stop, context.Context, debugger.Question) (debugger.Answer, error)) handler {
-	return interruptible(atStop(func(s *stopState, ctx context.Context, arguments Question) (any, error) {
+	return interruptible(atStop(func(s *stopState, ctx context.Context, arguments protocol.Question) (any, error) {
 		question, err := s.question(arguments)
 		if err != nil {
 			return nil, err
 		}
 		found, err := ask(s.Stop, ctx, question)
-		body := Answer{found.Subject, found.Value, []AnswerEntry{}, found.Conclusion, found.String()}
+		body := protocol.Answer{
+			Subject:    found.Subject,
+			Value:      found.Value,
+			Entries:    []protocol.AnswerEntry{},
+			Conclusion: found.Conclusion,
+			Text:       found.String(),
+		}
 		for _, e := range found.Entries {
-			body.Entries = append(body.Entries, AnswerEntry{s.location(e.Location), e.Function, e.Text, e.Note, e.Value})
+			body.Entries = append(body.Entries, protocol.AnswerEntry{
+				Location: s.location(e.Location),
+				Function: e.Function,
+				Text:     e.Text,
+				Note:     e.Note,
+				Value:    e.Value,
+			})
 		}
 		return body, err
 	}))

@@ -1,4 +1,4 @@
-package dap
+package server
 
 // This file is the table of requests, and what the adapter says that it can do.
 
@@ -6,11 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/debugger"
 )
 
@@ -18,17 +18,17 @@ import (
 type handler func(ctx context.Context, s *Server, request *wire.Message)
 
 var handlers = map[string]handler{
-	"initialize":        anyTime((*Server).initialize),
-	"launch":            begin,
-	"attach":            begin,
-	"configurationDone": configurationDone,
-	"pause":             pause,
-	"threads":           threads,
-	"evaluate":          evaluate,
-	"source":            anyTime((*Server).sourceText),
-	"loadedSources":     anyTime((*Server).loadedSources),
-	"disassemble":       anyTime((*Server).disassemble),
-	RequestCommands:     anyTime((*Server).commands),
+	"initialize":             anyTime((*Server).initialize),
+	"launch":                 begin,
+	"attach":                 begin,
+	"configurationDone":      configurationDone,
+	"pause":                  pause,
+	"threads":                threads,
+	"evaluate":               evaluate,
+	"source":                 anyTime((*Server).sourceText),
+	"loadedSources":          anyTime((*Server).loadedSources),
+	"disassemble":            anyTime((*Server).disassemble),
+	protocol.RequestCommands: anyTime((*Server).commands),
 
 	"setBreakpoints":            inOrder(anyTime((*Server).setBreakpoints)),
 	"setFunctionBreakpoints":    inOrder(anyTime((*Server).setFunctionBreakpoints)),
@@ -38,36 +38,36 @@ var handlers = map[string]handler{
 	"breakpointLocations":       anyTime((*Server).breakpointLocations),
 	"dataBreakpointInfo":        atStop((*stopState).dataBreakpointInfo),
 
-	"continue":      atStop((*stopState).proceed),
-	"next":          atStop(stepper(debugger.Over)),
-	"stepIn":        atStop(stepper(debugger.Into)),
-	"stepOut":       atStop(stepper(debugger.Out)),
-	"stepInTargets": atStop((*stopState).stepInTargets),
-	RequestRunTo:    atStop((*stopState).runTo),
+	"continue":            atStop((*stopState).proceed),
+	"next":                atStop(stepper(debugger.Over)),
+	"stepIn":              atStop(stepper(debugger.Into)),
+	"stepOut":             atStop(stepper(debugger.Out)),
+	"stepInTargets":       atStop((*stopState).stepInTargets),
+	protocol.RequestRunTo: atStop((*stopState).runTo),
 
-	"stepBack":         atStop(backStepper(debugger.Over)),
-	RequestStepBackIn:  atStop(backStepper(debugger.Into)),
-	RequestStepBackOut: atStop(backStepper(debugger.Out)),
-	"reverseContinue":  atStop((*stopState).reverseContinue),
-	"restartFrame":     atStop((*stopState).restartFrame),
-	RequestGoTo:        atStop((*stopState).goTo),
-	RequestTimeline:    atStop((*stopState).currentTimeline),
-	RequestWhy:         asking((*debugger.Stop).Why),
-	RequestWrites:      asking((*debugger.Stop).Writes),
+	"stepBack":                  atStop(backStepper(debugger.Over)),
+	protocol.RequestStepBackIn:  atStop(backStepper(debugger.Into)),
+	protocol.RequestStepBackOut: atStop(backStepper(debugger.Out)),
+	"reverseContinue":           atStop((*stopState).reverseContinue),
+	"restartFrame":              atStop((*stopState).restartFrame),
+	protocol.RequestGoTo:        atStop((*stopState).goTo),
+	protocol.RequestTimeline:    atStop((*stopState).currentTimeline),
+	protocol.RequestWhy:         asking((*debugger.Stop).Why),
+	protocol.RequestWrites:      asking((*debugger.Stop).Writes),
 
-	"stackTrace":        atStop((*stopState).stackTrace),
-	"scopes":            atStop((*stopState).scopes),
-	"variables":         atStop((*stopState).variables),
-	"locations":         atStop((*stopState).locations),
-	"setVariable":       atStop((*stopState).setVariable),
-	"setExpression":     atStop((*stopState).setExpression),
-	"completions":       atStop((*stopState).completions),
-	"exceptionInfo":     atStop((*stopState).exceptionInfo),
-	RequestHandlers:     atStop((*stopState).handlerChain),
-	RequestErrors:       atStop((*stopState).errorChain),
-	RequestCoroutines:   atStop((*stopState).coroutines),
-	RequestInlineValues: atStop((*stopState).inlineValues),
-	RequestBytecode:     atStop((*stopState).bytecode),
+	"stackTrace":                 atStop((*stopState).stackTrace),
+	"scopes":                     atStop((*stopState).scopes),
+	"variables":                  atStop((*stopState).variables),
+	"locations":                  atStop((*stopState).locations),
+	"setVariable":                atStop((*stopState).setVariable),
+	"setExpression":              atStop((*stopState).setExpression),
+	"completions":                atStop((*stopState).completions),
+	"exceptionInfo":              atStop((*stopState).exceptionInfo),
+	protocol.RequestHandlers:     atStop((*stopState).handlerChain),
+	protocol.RequestErrors:       atStop((*stopState).errorChain),
+	protocol.RequestCoroutines:   atStop((*stopState).coroutines),
+	protocol.RequestInlineValues: atStop((*stopState).inlineValues),
+	protocol.RequestBytecode:     atStop((*stopState).bytecode),
 }
 
 // none is the arguments of a request that has none.
@@ -87,7 +87,7 @@ func answer[Arguments any](ctx context.Context, s *Server, request *wire.Message
 		body, err = f(arguments)
 	}
 	if err != nil && ctx.Err() != nil {
-		err = errCancelled
+		err = wire.ErrCancelled
 	}
 	s.conn.Respond(request, body, err)
 }
@@ -142,14 +142,14 @@ func evaluate(ctx context.Context, s *Server, request *wire.Message) {
 	}
 }
 
-func (s *Server) initialize(arguments initializeArguments) (any, error) {
+func (s *Server) initialize(arguments protocol.InitializeArguments) (any, error) {
 	if s.begun {
 		return nil, errors.New("the session has begun already")
 	}
 	s.client = arguments
-	body := capabilities()
-	body.SupportsRestartRequest = s.host.Relayed
-	body.SupportTerminateDebuggee = s.host.Terminate != nil
+	body := protocol.Capabilities()
+	body.SupportsRestartRequest = s.lifecycle.Relayed
+	body.SupportTerminateDebuggee = s.lifecycle.Terminate != nil
 	return body, nil
 }
 
@@ -158,11 +158,11 @@ func begin(_ context.Context, s *Server, request *wire.Message) {
 		s.conn.Respond(request, nil, errors.New("the session has begun already"))
 		return
 	}
-	if err := s.host.Begin(s.debugger, request.Command, request.Arguments); err != nil {
-		if placed, ok := errors.AsType[*placedError](err); ok {
-			where := s.location(placed.at)
+	if err := s.lifecycle.Begin(s.debugger, request.Command, request.Arguments); err != nil {
+		if placed, ok := errors.AsType[*SourceError](err); ok {
+			where := s.location(placed.At)
 			s.conn.Emit("output", godap.OutputEventBody{
-				Category: "stderr", Output: err.Error() + "\n", Source: &where.Source, Line: where.Line, Column: where.Column, Data: []byte(Echo),
+				Category: "stderr", Output: err.Error() + "\n", Source: &where.Source, Line: where.Line, Column: where.Column, Data: []byte(protocol.Echo),
 			})
 		}
 		s.conn.Respond(request, nil, wire.Shown{Err: err})
@@ -178,9 +178,9 @@ func begin(_ context.Context, s *Server, request *wire.Message) {
 func configurationDone(_ context.Context, s *Server, request *wire.Message) {
 	s.debugger.Ready()
 	s.conn.Respond(request, nil, nil)
-	if s.begun && !s.configured && s.host.Configured != nil {
+	if s.begun && !s.configured && s.lifecycle.Configured != nil {
 		s.configured = true
-		s.host.Configured()
+		s.lifecycle.Configured()
 	}
 }
 
@@ -190,52 +190,9 @@ func pause(_ context.Context, s *Server, request *wire.Message) {
 }
 
 func (s *Server) commands(none) (any, error) {
-	var body CommandsBody
+	var body protocol.CommandsBody
 	for _, command := range s.debugger.Commands() {
-		body.Commands = append(body.Commands, Command{command.Name, command.Usage, command.Help})
+		body.Commands = append(body.Commands, protocol.Command{Name: command.Name, Usage: command.Usage, Help: command.Help})
 	}
 	return body, nil
 }
-
-var capabilities = sync.OnceValue(func() godap.Capabilities {
-	filter := func(name, label, description string) godap.ExceptionBreakpointsFilter {
-		return godap.ExceptionBreakpointsFilter{
-			Filter: name, Label: label, Description: description, Default: name == FilterUncaught,
-			SupportsCondition: true, ConditionDescription: `A Lua expression over err, such as err.code == 404 or tostring(err):find("timeout")`,
-		}
-	}
-	return godap.Capabilities{
-		ExceptionBreakpointFilters: []godap.ExceptionBreakpointsFilter{
-			filter(FilterUncaught, "Uncaught errors", "Stop at an error that nothing will catch."),
-			filter(FilterCaught, "Caught errors", "Stop at an error that pcall or xpcall will catch, unless it stays within skipFiles."),
-			filter(FilterCoroutine, "Errors that kill a coroutine", "Stop at an error that coroutine.resume would return."),
-		},
-		CompletionTriggerCharacters:        []string{".", ":"},
-		SupportsBreakpointLocationsRequest: true,
-		SupportsCancelRequest:              true,
-		SupportsClipboardContext:           true,
-		SupportsCompletionsRequest:         true,
-		SupportsConditionalBreakpoints:     true,
-		SupportsConfigurationDoneRequest:   true,
-		SupportsDataBreakpoints:            true,
-		SupportsDelayedStackTraceLoading:   true,
-		SupportsDisassembleRequest:         true,
-		SupportsEvaluateForHovers:          true,
-		SupportsExceptionFilterOptions:     true,
-		SupportsExceptionInfoRequest:       true,
-		SupportsFunctionBreakpoints:        true,
-		SupportsHitConditionalBreakpoints:  true,
-		SupportsInstructionBreakpoints:     true,
-		SupportsLoadedSourcesRequest:       true,
-		SupportsLogPoints:                  true,
-		SupportsRestartFrame:               true,
-		SupportsStepBack:                   true,
-		SupportsRestartRequest:             true,
-		SupportsSetExpression:              true,
-		SupportsSetVariable:                true,
-		SupportsStepInTargetsRequest:       true,
-		SupportsSteppingGranularity:        true,
-		SupportTerminateDebuggee:           true,
-		SupportsTerminateRequest:           true,
-	}
-})

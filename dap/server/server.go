@@ -1,4 +1,6 @@
-package dap
+// Package server translates between the Debug Adapter Protocol and package debugger, which makes the decisions.
+// A Server runs in the program's process. requests.go is the table of what it answers.
+package server
 
 // This file serves one session in the program's process. One goroutine reads, so that a request can always be
 // cancelled; another answers in order; and whatever needs a stopped program runs on that program's goroutine.
@@ -15,11 +17,12 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/debugger"
 )
 
-// A Host is the process that a Server runs in.
-type Host struct {
+// A Lifecycle is how a Server starts and ends the program that it debugs.
+type Lifecycle struct {
 	// Begin answers "launch" or "attach". It configures the Debugger, and binds it to States now or later.
 	Begin func(d *debugger.Debugger, command string, arguments json.RawMessage) error
 	// Configured, if set, is called once, when the client has set its breakpoints.
@@ -35,12 +38,20 @@ type Host struct {
 	Relayed bool
 }
 
+// A SourceError is an error of Lifecycle.Begin that is shown with a link to its place.
+type SourceError struct {
+	Err error
+	At  debugger.Location
+}
+
+func (e *SourceError) Error() string { return e.Err.Error() }
+
 // A Server is one debug session over one connection. When that ends it detaches, and another can follow.
 type Server struct {
-	host     Host
-	conn     *wire.Conn
-	debugger *debugger.Debugger
-	client   initializeArguments // fixed before the program is bound
+	lifecycle Lifecycle
+	conn      *wire.Conn
+	debugger  *debugger.Debugger
+	client    protocol.InitializeArguments // fixed before the program is bound
 
 	begun, configured bool
 	answering         sync.Mutex // keeps the event of a breakpoint behind the response that introduces it
@@ -50,7 +61,7 @@ type Server struct {
 	lastReference     int        // likewise; numbers are not used twice, so a stale one is refused
 
 	terminating sync.Once
-	shutdown    atomic.Pointer[shutdown] // set once the program is being ended
+	divertStop  atomic.Pointer[func(*debugger.Stop) error] // see DivertStops
 
 	mu      sync.Mutex
 	cancels map[int]context.CancelCauseFunc // of the requests not yet answered
@@ -59,26 +70,10 @@ type Server struct {
 	ended   chan struct{}
 }
 
-// initializeArguments has pointers where the default is true.
-type initializeArguments struct {
-	ClientID        string `json:"clientID"`
-	LinesStartAt1   *bool  `json:"linesStartAt1"`
-	ColumnsStartAt1 *bool  `json:"columnsStartAt1"`
-	PathFormat      string `json:"pathFormat"`
-	Terminal        bool   `json:"supportsRunInTerminalRequest"`
-	Invalidated     bool   `json:"supportsInvalidatedEvent"`
-	Progress        bool   `json:"supportsProgressReporting"`
-}
-
-// maxQueued is how many requests can wait behind one that is being answered.
-const maxQueued = 4096
-
-var errCancelled = errors.New("cancelled") // the protocol's own word
-
-// NewServer prepares a session.
-func NewServer(conn io.ReadWriter, host Host) *Server {
+// New prepares a session.
+func New(conn io.ReadWriter, lifecycle Lifecycle) *Server {
 	s := &Server{
-		host: host, conn: wire.NewConn(conn, conn), cancels: map[int]context.CancelCauseFunc{},
+		lifecycle: lifecycle, conn: wire.NewConn(conn, conn), cancels: map[int]context.CancelCauseFunc{},
 		asked: map[int]chan error{}, ended: make(chan struct{}),
 	}
 	s.debugger = debugger.New(listener{s})
@@ -88,7 +83,7 @@ func NewServer(conn io.ReadWriter, host Host) *Server {
 // Serve returns when the client has disconnected or gone. The caller then closes the connection.
 func (s *Server) Serve() {
 	ctx, cancel := context.WithCancel(context.Background())
-	queue := make(chan func(), maxQueued)
+	queue := make(chan func(), wire.MaxQueued)
 	go func() {
 		for answer := range queue {
 			answer()
@@ -102,8 +97,8 @@ func (s *Server) Serve() {
 	if disconnect != nil {
 		s.conn.Respond(disconnect, nil, disconnect.Decode(&arguments))
 	}
-	if s.host.Terminate != nil && (arguments.TerminateDebuggee || s.host.Relayed) {
-		s.host.Terminate()
+	if s.lifecycle.Terminate != nil && (arguments.TerminateDebuggee || s.lifecycle.Relayed) {
+		s.lifecycle.Terminate()
 	}
 	s.debugger.Detach()
 }
@@ -114,7 +109,7 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 		m, err := s.conn.Read()
 		switch {
 		case errors.Is(err, wire.ErrMalformed):
-			refuseMalformed(s.conn, m, err)
+			s.conn.RefuseMalformed(m, err)
 		case err != nil:
 			return nil
 		case m.Type == wire.Response:
@@ -122,13 +117,13 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 		case m.Type != wire.Request:
 		case m.Command == "disconnect":
 			return m
-		case m.Command == "terminate" && s.host.Shutdown == nil:
+		case m.Command == "terminate" && s.lifecycle.Shutdown == nil:
 			s.conn.Respond(m, nil, nil)
 			s.conn.Emit("terminated", nil)
 			return nil
 		case m.Command == "terminate":
 			s.conn.Respond(m, nil, nil)
-			go s.terminating.Do(s.host.Shutdown)
+			go s.terminating.Do(s.lifecycle.Shutdown)
 		case m.Command == "cancel":
 			var arguments godap.CancelArguments
 			err := m.Decode(&arguments)
@@ -137,7 +132,7 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 				s.debugger.Interrupt()
 			}
 			s.conn.Respond(m, nil, err)
-		case len(queue) == maxQueued:
+		case len(queue) == wire.MaxQueued:
 			s.conn.Respond(m, nil, errors.New("too many requests are waiting"))
 		default:
 			if m.Command == "pause" { // for clients that never cancel
@@ -148,19 +143,11 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 	}
 }
 
-func refuseMalformed(conn *wire.Conn, m *wire.Message, err error) {
-	if m.Command != "" {
-		conn.Respond(m, nil, err)
-	} else {
-		conn.Emit("output", godap.OutputEventBody{Category: "console", Output: "luadbg: " + err.Error() + "\n"})
-	}
-}
-
 func (s *Server) cancel(which func() int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if cancel := s.cancels[which()]; cancel != nil {
-		cancel(errCancelled)
+		cancel(wire.ErrCancelled)
 	}
 }
 
@@ -172,7 +159,7 @@ func (s *Server) prepare(ctx context.Context, m *wire.Message) (answer func()) {
 	return func() {
 		switch handle := handlers[m.Command]; {
 		case ctx.Err() != nil:
-			s.conn.Respond(m, nil, errCancelled)
+			s.conn.Respond(m, nil, wire.ErrCancelled)
 		case handle == nil:
 			s.conn.Respond(m, nil, fmt.Errorf("the request %q is not supported", m.Command))
 		default:
@@ -213,18 +200,40 @@ func (s *Server) takeAnswer(m *wire.Message) {
 	}
 }
 
+// DivertStops gives the present stop and every later one to a function, instead of the client. It is for a program that
+// is being shut down, so it also interrupts whatever the console is running.
+func (s *Server) DivertStops(handle func(*debugger.Stop) error) {
+	s.divertStop.Store(&handle)
+	s.cancel(func() int { return s.console })
+	s.debugger.Interrupt()
+	go s.debugger.WhileStopped(handle) //nolint:errcheck // a program that is running has no stop to give
+}
+
+// SendInput has the adapter write to the program's standard input.
+func (s *Server) SendInput(input protocol.InputArguments) error {
+	return s.ask(protocol.RequestInput, input)
+}
+
+// Warn shows a line to the user.
+func (s *Server) Warn(text string) {
+	s.output(godap.OutputEventBody{Category: "important", Output: text + "\n"})
+}
+
+// Hosting tells the adapter that the host which it launched has used the drop-in library.
+func (s *Server) Hosting() { s.conn.Emit(wire.EventHosting, nil) }
+
+// Terminated tells the client that the session is over, though the program may run on.
+func (s *Server) Terminated() { s.conn.Emit("terminated", nil) }
+
 // Exited tells the client that the program is over.
 func (s *Server) Exited(code int) {
 	s.conn.Emit("exited", godap.ExitedEventBody{ExitCode: code})
 	s.conn.Emit("terminated", nil)
 }
 
-// requestOutput is how a Relayed server sends an "output" event.
-const requestOutput = "luadbg/output"
-
 func (s *Server) output(body godap.OutputEventBody) {
-	if s.host.Relayed {
-		_ = s.ask(requestOutput, body) // if the adapter has gone, so has the reader
+	if s.lifecycle.Relayed {
+		_ = s.ask(wire.RequestOutput, body) // if the adapter has gone, so has the reader
 	} else {
 		s.conn.Emit("output", body)
 	}
@@ -234,8 +243,8 @@ func (s *Server) output(body godap.OutputEventBody) {
 type listener struct{ *Server }
 
 func (s listener) Stopped(stop *debugger.Stop) {
-	if ending := s.shutdown.Load(); ending != nil {
-		_ = ending.atStop(stop) // releasing cannot fail
+	if divert := s.divertStop.Load(); divert != nil {
+		_ = (*divert)(stop) // no request is waiting for its error
 		return
 	}
 	s.stop = &stopState{Server: s.Server, Stop: stop, references: map[int]any{}, frameIDs: map[debugger.Frame]int{}}
@@ -250,14 +259,12 @@ func (s listener) Logged(text string, at debugger.Location) {
 	s.output(body)
 }
 
-func (s listener) Warned(text string) {
-	s.output(godap.OutputEventBody{Category: "important", Output: text + "\n"})
-}
+func (s listener) Warned(text string) { s.Warn(text) }
 
 func (s listener) Changed(b *debugger.Breakpoint) {
 	s.answering.Lock()
 	defer s.answering.Unlock()
-	s.conn.Emit("breakpoint", breakpointEvent{"changed", s.breakpoint(b)})
+	s.conn.Emit("breakpoint", protocol.BreakpointEvent{Reason: "changed", Breakpoint: s.breakpoint(b)})
 }
 
 func (s listener) Loaded(source *debugger.Source) {

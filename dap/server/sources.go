@@ -1,4 +1,4 @@
-package dap
+package server
 
 // This file translates sources, places and addresses.
 
@@ -12,6 +12,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/debugger"
 )
 
@@ -69,27 +70,21 @@ func (s *Server) sourceIn(source godap.Source) (*debugger.Source, error) {
 	if source.Path == "" {
 		return nil, errors.New("the source has neither a path nor a reference")
 	}
-	return s.debugger.File(pathOf(source)), nil
-}
-
-// pathOf also takes a URI.
-func pathOf(source godap.Source) string {
-	uri, err := url.Parse(source.Path)
-	if err != nil || uri.Scheme != "file" {
-		return source.Path
-	}
-	if filepath.VolumeName(strings.TrimPrefix(uri.Path, "/")) != "" {
-		return filepath.FromSlash(uri.Path[1:])
-	}
-	return uri.Path
+	return s.debugger.File(protocol.PathOfURI(source.Path)), nil
 }
 
 // location returns nil for no place.
-func (s *Server) location(at debugger.Location) *Location {
+func (s *Server) location(at debugger.Location) *protocol.Location {
 	if at.Source == nil {
 		return nil
 	}
-	return &Location{s.source(at.Source), s.lineOut(at.Line), s.columnOut(at.Column), s.lineOut(at.EndLine), s.columnOut(at.EndColumn)}
+	return &protocol.Location{
+		Source:    s.source(at.Source),
+		Line:      s.lineOut(at.Line),
+		Column:    s.columnOut(at.Column),
+		EndLine:   s.lineOut(at.EndLine),
+		EndColumn: s.columnOut(at.EndColumn),
+	}
 }
 
 func (s *Server) sourceText(arguments godap.SourceArguments) (any, error) {

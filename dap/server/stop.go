@@ -1,4 +1,4 @@
-package dap
+package server
 
 // This file translates a stop: its threads and stacks, and the ways to go on.
 
@@ -10,15 +10,13 @@ import (
 
 	godap "github.com/google/go-dap"
 
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/hooks/debugger"
 )
 
-// A client gets defaultFrames of a stack at once, or as many as it asks for up to MaxFrames.
-const (
-	defaultFrames = 1000
-	MaxFrames     = 5000
-)
+// defaultFrames is how much of a stack a client gets if it does not say how much it wants.
+const defaultFrames = 1000
 
 // A stopState numbers what the client has been shown of one stop.
 type stopState struct {
@@ -90,12 +88,12 @@ var stopReasons = [...]struct{ reason, description string }{
 	debugger.AtError:       {"exception", "Paused on an error"},
 	debugger.Beginning:     {"entry", "Paused at the start of the history"},
 	debugger.Restarted:     {"restart", "Paused at the start of the frame"},
-	debugger.Ended:         {ReasonExit, "The program has ended"},
+	debugger.Ended:         {protocol.ReasonExit, "The program has ended"},
 }
 
-func (s *stopState) event() StoppedBody {
+func (s *stopState) event() protocol.StoppedBody {
 	why := stopReasons[s.Reason]
-	body := StoppedBody{ReadOnly: s.ReadOnly(), State: s.StateLabel(), StoppedEventBody: godap.StoppedEventBody{
+	body := protocol.StoppedBody{ReadOnly: s.ReadOnly(), State: s.StateLabel(), StoppedEventBody: godap.StoppedEventBody{
 		Reason: why.reason, Description: why.description, Text: s.Text,
 		ThreadId: int(s.Thread().ID()), AllThreadsStopped: true, HitBreakpointIds: s.Breakpoints,
 	}}
@@ -106,13 +104,13 @@ func (s *stopState) event() StoppedBody {
 		body.Text = cmp.Or(s.Text, raised.Message)
 	case s.Reason == debugger.AtData:
 		body.Description = s.Text
-		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: s.Text + "\n", Data: []byte(Echo)})
+		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: s.Text + "\n", Data: []byte(protocol.Echo)})
 	case s.Reason == debugger.Beginning:
 		body.Text = "This is the start of the history."
 		if line, _ := s.Timeline(); !line.Whole {
 			body.Text += " What came before was dropped to save memory."
 		}
-		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: body.Text + "\n", Data: []byte(Echo)})
+		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: body.Text + "\n", Data: []byte(protocol.Echo)})
 	case s.Reason == debugger.Ended:
 		body.ExitCode = &s.ExitCode
 	case s.Text != "":
@@ -155,7 +153,7 @@ func (s *stopState) stackTrace(_ context.Context, arguments godap.StackTraceArgu
 	frames := s.Stack(thread)
 	body := godap.StackTraceResponseBody{StackFrames: []godap.StackFrame{}, TotalFrames: len(frames)}
 	frames = frames[min(max(arguments.StartFrame, 0), len(frames)):]
-	levels := min(cmp.Or(max(arguments.Levels, 0), defaultFrames), MaxFrames, len(frames))
+	levels := min(cmp.Or(max(arguments.Levels, 0), defaultFrames), protocol.MaxFrames, len(frames))
 	for _, frame := range frames[:levels] {
 		info := s.Describe(frame)
 		out := godap.StackFrame{Id: s.frameID(frame), Name: info.Name}
@@ -180,8 +178,8 @@ func (s *stopState) proceed(context.Context, none) (any, error) {
 	return godap.ContinueResponseBody{AllThreadsContinued: true}, s.Continue()
 }
 
-func stepper(direction debugger.Direction) func(*stopState, context.Context, StepArguments) (any, error) {
-	return func(s *stopState, _ context.Context, arguments StepArguments) (any, error) {
+func stepper(direction debugger.Direction) func(*stopState, context.Context, protocol.StepArguments) (any, error) {
+	return func(s *stopState, _ context.Context, arguments protocol.StepArguments) (any, error) {
 		thread, from, motion, err := s.motion(direction, arguments)
 		if err != nil {
 			return nil, err
@@ -190,7 +188,7 @@ func stepper(direction debugger.Direction) func(*stopState, context.Context, Ste
 	}
 }
 
-func (s *stopState) motion(direction debugger.Direction, arguments StepArguments) (thread *engine.Thread, from engine.CallInfo, motion debugger.Motion, err error) {
+func (s *stopState) motion(direction debugger.Direction, arguments protocol.StepArguments) (thread *engine.Thread, from engine.CallInfo, motion debugger.Motion, err error) {
 	if thread, err = s.thread(arguments.ThreadID); err != nil {
 		return nil, from, motion, err
 	}
@@ -214,7 +212,7 @@ type stepTarget struct {
 	call  debugger.Call
 }
 
-func (s *stopState) stepInTargets(_ context.Context, arguments FrameArguments) (any, error) {
+func (s *stopState) stepInTargets(_ context.Context, arguments protocol.FrameArguments) (any, error) {
 	frame, err := s.frame(arguments.FrameID)
 	body := godap.StepInTargetsResponseBody{Targets: []godap.StepInTarget{}}
 	for _, call := range s.Calls(frame) {
@@ -226,7 +224,7 @@ func (s *stopState) stepInTargets(_ context.Context, arguments FrameArguments) (
 	return body, err
 }
 
-func (s *stopState) runTo(_ context.Context, arguments RunToArguments) (any, error) {
+func (s *stopState) runTo(_ context.Context, arguments protocol.RunToArguments) (any, error) {
 	source, err := s.sourceIn(arguments.Source)
 	if err != nil {
 		return nil, err
@@ -234,15 +232,24 @@ func (s *stopState) runTo(_ context.Context, arguments RunToArguments) (any, err
 	return nil, s.RunTo(source, s.lineIn(arguments.Line), s.columnIn(arguments.Column))
 }
 
-func (s *stopState) coroutines(_ context.Context, arguments CoroutinesArguments) (any, error) {
+func (s *stopState) coroutines(_ context.Context, arguments protocol.CoroutinesArguments) (any, error) {
 	const maxGroups, defaultLimit = 1000, 20
 	groups, total := s.Groups(arguments.Filter)
-	body, room := CoroutinesBody{Total: total, Groups: []CoroutineGroup{}}, maxListing
+	body, room := protocol.CoroutinesBody{Total: total, Groups: []protocol.CoroutineGroup{}}, maxListing
 	for i, g := range groups {
 		if body.Matched += len(g.Threads); i >= maxGroups {
 			continue
 		}
-		out := CoroutineGroup{g.Label, g.Life.String(), g.Function, s.location(g.Location), s.location(g.Created), g.Error, len(g.Threads), nil}
+		out := protocol.CoroutineGroup{
+			Label:    g.Label,
+			Status:   g.Life.String(),
+			Function: g.Function,
+			Location: s.location(g.Location),
+			Created:  s.location(g.Created),
+			Error:    g.Error,
+			Count:    len(g.Threads),
+			Threads:  nil,
+		}
 		for _, t := range g.Threads[:max(min(len(g.Threads), cmp.Or(arguments.Limit, defaultLimit), room), 1)] {
 			out.Threads = append(out.Threads, s.protocolThread(t))
 		}
@@ -251,14 +258,24 @@ func (s *stopState) coroutines(_ context.Context, arguments CoroutinesArguments)
 	return body, nil
 }
 
-func (s *stopState) bytecode(_ context.Context, arguments FrameArguments) (any, error) {
+func (s *stopState) bytecode(_ context.Context, arguments protocol.FrameArguments) (any, error) {
 	frame, err := s.frame(arguments.FrameID)
 	if err != nil {
 		return nil, err
 	}
-	body := BytecodeBody{s.Describe(debugger.Frame{CallInfo: frame}).Name, frame.PC(), []Instruction{}, []godap.Variable{}}
+	body := protocol.BytecodeBody{
+		Function:     s.Describe(debugger.Frame{CallInfo: frame}).Name,
+		PC:           frame.PC(),
+		Instructions: []protocol.Instruction{},
+		Registers:    []godap.Variable{},
+	}
 	for _, in := range s.Listing(frame, 2*maxListing) {
-		body.Instructions = append(body.Instructions, Instruction{in.PC, formatAddress(in.Address), s.lineOut(in.Location.Line), in.Text})
+		body.Instructions = append(body.Instructions, protocol.Instruction{
+			PC:      in.PC,
+			Address: formatAddress(in.Address),
+			Line:    s.lineOut(in.Location.Line),
+			Text:    in.Text,
+		})
 	}
 	for _, v := range s.Registers(frame) {
 		body.Registers = append(body.Registers, s.variable(v).Variable)

@@ -1,4 +1,4 @@
-package dap
+package server
 
 // This file translates values and evaluation.
 
@@ -11,6 +11,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/hooks/debugger"
 )
@@ -39,7 +40,7 @@ func (s *stopState) variable(v debugger.Variable) variable {
 	return out
 }
 
-func (s *stopState) scopes(_ context.Context, arguments FrameArguments) (any, error) {
+func (s *stopState) scopes(_ context.Context, arguments protocol.FrameArguments) (any, error) {
 	body := godap.ScopesResponseBody{Scopes: []godap.Scope{}}
 	if row, _ := lookUp[debugger.Frame](s, arguments.FrameID); row.Resumer != nil {
 		return body, nil
@@ -79,13 +80,7 @@ func (s *stopState) locations(_ context.Context, arguments struct{ LocationRefer
 	return s.location(at), err
 }
 
-// EvaluateArguments have the fields that go-dap lacks.
-type EvaluateArguments struct {
-	godap.EvaluateArguments
-	WrittenAt
-}
-
-func (s *stopState) evaluate(ctx context.Context, arguments EvaluateArguments) (any, error) {
+func (s *stopState) evaluate(ctx context.Context, arguments protocol.EvaluateArguments) (any, error) {
 	at, err := s.writtenAt(arguments.WrittenAt)
 	if err != nil {
 		return nil, err
@@ -115,7 +110,7 @@ func (s *Server) evaluateRunning(ctx context.Context, arguments godap.EvaluateAr
 	case arguments.Context == "repl" && debugger.IsCommand(arguments.Expression):
 		text, err := s.debugger.RunCommand(ctx, nil, engine.CallInfo{}, arguments.Expression)
 		return godap.EvaluateResponseBody{Result: text}, err
-	case arguments.Context == "repl" && s.host.Relayed:
+	case arguments.Context == "repl" && s.lifecycle.Relayed:
 		return nil, fmt.Errorf("%w, or send it a line with :input TEXT", debugger.ErrRunning)
 	}
 	return nil, debugger.ErrRunning

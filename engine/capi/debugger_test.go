@@ -16,8 +16,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
@@ -65,7 +65,7 @@ func placeOf(frame godap.StackFrame) marker {
 	return marker{frame.Source.Path, frame.Line}
 }
 
-func launch(t *testing.T, env []string, arguments dap.LaunchArguments, filter string, breakpoints ...marker) *session {
+func launch(t *testing.T, env []string, arguments protocol.LaunchArguments, filter string, breakpoints ...marker) *session {
 	adapter := exec.Command(testenv.Binary(t), "dap")
 	adapter.Env = append(os.Environ(), env...)
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
@@ -94,7 +94,7 @@ func (s *session) await(name string) client.Event {
 			if output, ok := event.Body.(*godap.OutputEventBody); ok {
 				s.output += output.Output
 			}
-			if stop, ok := event.Body.(*dap.StoppedBody); ok && name != "stopped" {
+			if stop, ok := event.Body.(*protocol.StoppedBody); ok && name != "stopped" {
 				s.t.Fatalf("stopped before %q: %s %s in %+v", name, stop.Reason, stop.Text, s.stack(stop.ThreadId))
 			}
 			if event.Name == name {
@@ -113,9 +113,9 @@ func (s *session) stack(thread int) []godap.StackFrame {
 	return must(s.StackTrace(s.ctx, godap.StackTraceArguments{ThreadId: thread})).StackFrames
 }
 
-func (s *session) awaitStop() (*dap.StoppedBody, []godap.StackFrame) {
+func (s *session) awaitStop() (*protocol.StoppedBody, []godap.StackFrame) {
 	s.t.Helper()
-	stop := s.await("stopped").Body.(*dap.StoppedBody)
+	stop := s.await("stopped").Body.(*protocol.StoppedBody)
 	return stop, s.stack(stop.ThreadId)
 }
 
@@ -130,7 +130,7 @@ func shown(frames []godap.StackFrame) godap.StackFrame {
 }
 
 // documentedBusted returns the launch configuration of the manual, for the specs whose names match a pattern.
-func documentedBusted(pattern string) (arguments dap.LaunchArguments) {
+func documentedBusted(pattern string) (arguments protocol.LaunchArguments) {
 	configuration := regexp.MustCompile("(?s)## busted\\s+```json(.*?)```").FindSubmatch(must(os.ReadFile("../../docs/c-modules.md")))[1]
 	if err := json.Unmarshal(configuration, &arguments); err != nil {
 		panic(err)
@@ -144,7 +144,7 @@ const spec = project + "/spec/account_spec.lua"
 func TestBreakpointStopsInABustedSpec(t *testing.T) {
 	_, env := needBusted(t)
 	at := markerIn(spec, "passing")
-	s := launch(t, env, documentedBusted("passing"), dap.FilterUncaught, at)
+	s := launch(t, env, documentedBusted("passing"), protocol.FilterUncaught, at)
 	_, frames := s.awaitStop()
 	balance := must(s.Evaluate(s.ctx, godap.EvaluateArguments{Expression: "savings.balance", FrameId: frames[0].Id, Context: "hover"}))
 	if placeOf(frames[0]) != at || balance.Result != "10" {
@@ -157,7 +157,7 @@ func TestBreakpointStopsInABustedSpec(t *testing.T) {
 
 func TestFailingAssertionStopsOnceInTheSpec(t *testing.T) {
 	_, env := needBusted(t)
-	s := launch(t, env, documentedBusted("fr?ee"), dap.FilterCaught)
+	s := launch(t, env, documentedBusted("fr?ee"), protocol.FilterCaught)
 	stop, frames := s.awaitStop()
 	if at := markerIn(spec, "failing"); placeOf(shown(frames)) != at || stop.Error == nil {
 		t.Fatalf("%s %s at %v, want an error at %v", stop.Reason, stop.Text, placeOf(shown(frames)), at)
@@ -170,7 +170,7 @@ func TestFailingAssertionStopsOnceInTheSpec(t *testing.T) {
 
 func TestPauseInSelectShowsEveryCoroutine(t *testing.T) {
 	blocked, waiting := markerIn("testdata/wait.lua", "select"), markerIn("testdata/wait.lua", "waiting")
-	s := launch(t, debianModules(t, "socket"), dap.LaunchArguments{Program: dap.Program(blocked.path)}, dap.FilterUncaught)
+	s := launch(t, debianModules(t, "socket"), protocol.LaunchArguments{Program: protocol.Program(blocked.path)}, protocol.FilterUncaught)
 	for !strings.Contains(s.output, "listening") {
 		s.await("output")
 	}
@@ -190,7 +190,7 @@ func TestPauseInSelectShowsEveryCoroutine(t *testing.T) {
 }
 
 // pauseIn pauses until that finds the program in a native function, which it may not have reached at first.
-func (s *session) pauseIn(function string) (*dap.StoppedBody, []godap.StackFrame) {
+func (s *session) pauseIn(function string) (*protocol.StoppedBody, []godap.StackFrame) {
 	for {
 		s.check(s.Pause(s.ctx))
 		if stop, frames := s.awaitStop(); strings.Contains(frames[0].Name, function) {
@@ -202,7 +202,7 @@ func (s *session) pauseIn(function string) (*dap.StoppedBody, []godap.StackFrame
 
 func TestBreakpointUnderCAndThenACrash(t *testing.T) {
 	at := markerIn("testdata/callback.lua", "callback")
-	s := launch(t, []string{"LUA_CPATH=" + module(t, "probe")}, dap.LaunchArguments{Program: dap.Program(at.path)}, dap.FilterUncaught, at)
+	s := launch(t, []string{"LUA_CPATH=" + module(t, "probe")}, protocol.LaunchArguments{Program: protocol.Program(at.path)}, protocol.FilterUncaught, at)
 	_, frames := s.awaitStop()
 	isC := func(frame godap.StackFrame) bool { return regexp.MustCompile(`\bcall\b`).MatchString(frame.Name) }
 	if placeOf(frames[0]) != at || slices.IndexFunc(frames, isC) != 1 {

@@ -20,8 +20,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // A plan says what a session does besides running.
@@ -30,15 +30,15 @@ type plan struct {
 	breakpoints int  // never hit: on each --@never, and the rest in a function that is added to the script
 	condition   bool // a breakpoint on --@hot
 	// atWhole, if set, is called at a stop on --@whole, and lets the program go on.
-	atWhole func(context.Context, *client.Client, *dap.StoppedBody) error
+	atWhole func(context.Context, *client.Client, *protocol.StoppedBody) error
 	stops   int // that the session must see
 }
 
-func stepOver(ctx context.Context, c *client.Client, stop *dap.StoppedBody) error {
-	return c.Next(ctx, dap.StepArguments{ThreadID: stop.ThreadId})
+func stepOver(ctx context.Context, c *client.Client, stop *protocol.StoppedBody) error {
+	return c.Next(ctx, protocol.StepArguments{ThreadID: stop.ThreadId})
 }
 
-func watchColdField(ctx context.Context, c *client.Client, stop *dap.StoppedBody) error {
+func watchColdField(ctx context.Context, c *client.Client, stop *protocol.StoppedBody) error {
 	stack, err := c.StackTrace(ctx, godap.StackTraceArguments{ThreadId: stop.ThreadId, Levels: 1})
 	if err != nil {
 		return err
@@ -116,7 +116,7 @@ func (p plan) debug(ctx context.Context, c *client.Client, j job) (output string
 			if body.Category == "stdout" {
 				output += body.Output
 			}
-		case *dap.StoppedBody:
+		case *protocol.StoppedBody:
 			if stops++; stops == 1 && p.atWhole != nil {
 				err = p.atWhole(ctx, c, body)
 			} else if stops <= p.stops {

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/job"
 	"github.com/luadbg/luadbg/tui/session"
 	"github.com/luadbg/luadbg/tui/text"
@@ -76,7 +76,7 @@ func (k *keyboard) feed(p *printer, settled <-chan struct{}) {
 				return
 			}
 			p.lineEnded(len(piece) > 0)
-			k.session.Input(dap.InputArguments{Text: string(piece), Close: len(piece) == 0})
+			k.session.Input(protocol.InputArguments{Text: string(piece), Close: len(piece) == 0})
 		case <-settled:
 			return
 		case <-k.session.Done():

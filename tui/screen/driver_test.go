@@ -16,8 +16,8 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 	"github.com/luadbg/luadbg/tui/session"
 )
@@ -120,7 +120,7 @@ func debug(t testing.TB, program string, with setup) *driver {
 	d.session = session.New(connection, session.Options{
 		Name: "main.lua", Script: "main.lua", Breaks: with.breaks,
 		Begin: func(ctx context.Context, c *client.Client) error {
-			return c.Launch(ctx, dap.LaunchArguments{Program: "main.lua", StopOnEntry: with.breaks == nil, StopOnExit: true})
+			return c.Launch(ctx, protocol.LaunchArguments{Program: "main.lua", StopOnEntry: with.breaks == nil, StopOnExit: true})
 		},
 	})
 	go func() {

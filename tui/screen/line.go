@@ -10,7 +10,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/tview"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/session"
 	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
@@ -209,9 +209,9 @@ func (u *ui) inputPrompt() *prompt {
 		label: "input (Esc leaves, Ctrl-D ends it)> ", stays: true,
 		done: func(line string) {
 			u.console.write(text.Plain, line+"\n", false)
-			u.session.Input(dap.InputArguments{Text: line + "\n"})
+			u.session.Input(protocol.InputArguments{Text: line + "\n"})
 		},
-		eof: func() { u.session.Input(dap.InputArguments{Close: true}) },
+		eof: func() { u.session.Input(protocol.InputArguments{Close: true}) },
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -40,7 +40,7 @@ func (t *timeline) column(share float64) int {
 	return int(math.Round(share * float64(t.track.width-1)))
 }
 
-func (t *timeline) paint(c canvas, line *dap.Timeline) {
+func (t *timeline) paint(c canvas, line *protocol.Timeline) {
 	*t = timeline{c.rect, rect{c.x + timelineLabel, c.y, max(c.width-2*timelineLabel, 0), c.height}, map[int]string{}}
 	if c.height == 0 || t.track.width < 2 {
 		return

@@ -13,7 +13,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/saved"
 	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
@@ -232,14 +232,14 @@ func (s *Session) addWatch(ctx context.Context, argument string) error {
 	return s.put(b)
 }
 
-var filters = []string{dap.FilterUncaught, dap.FilterCaught, dap.FilterCoroutine}
+var filters = []string{protocol.FilterUncaught, protocol.FilterCaught, protocol.FilterCoroutine}
 
 func (s *Session) addCatch(_ context.Context, argument string) error {
 	filter, b := clauses(argument)
 	if filter == "off" {
 		return s.remove(func(b Breakpoint) bool { return b.Catch != "" && b.number != 0 })
 	}
-	if b.Catch = cmp.Or(filter, dap.FilterCaught); !slices.Contains(filters, b.Catch) || b.Hits != "" {
+	if b.Catch = cmp.Or(filter, protocol.FilterCaught); !slices.Contains(filters, b.Catch) || b.Hits != "" {
 		return errors.New("usage: catch [uncaught|caught|coroutine|off] [if COND]")
 	}
 	return s.put(b)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -98,7 +98,7 @@ func (v *View) adapters() []*Command {
 	return all
 }
 
-func adapterCommand(theirs dap.Command) *Command {
+func adapterCommand(theirs protocol.Command) *Command {
 	usage := strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(theirs.Usage, ":"), theirs.Name))
 	return &Command{
 		Name: theirs.Name, Usage: usage, Help: theirs.Help, complete: completeLua,

@@ -11,7 +11,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -25,8 +25,8 @@ func (s *Session) resume(request string, arguments any) error {
 	return nil
 }
 
-func (s *Session) stepArguments(granularity string) dap.StepArguments {
-	arguments := dap.StepArguments{ThreadID: s.view.Thread, Granularity: granularity}
+func (s *Session) stepArguments(granularity string) protocol.StepArguments {
+	arguments := protocol.StepArguments{ThreadID: s.view.Thread, Granularity: granularity}
 	if s.view.Frame != s.view.firstFrame {
 		arguments.FrameID = s.view.Selected().ID
 	}
@@ -97,7 +97,7 @@ func (s *Session) runTo(_ context.Context, place Place) error {
 	if !found {
 		return errors.New("that line has been removed from the file")
 	}
-	return s.resume(dap.RequestRunTo, dap.RunToArguments{Source: place.Source, Line: place.Line, Column: place.Column})
+	return s.resume(protocol.RequestRunTo, protocol.RunToArguments{Source: place.Source, Line: place.Line, Column: place.Column})
 }
 
 func (s *Session) pause(ctx context.Context, _ string) error {
@@ -178,11 +178,11 @@ func (s *Session) kill(context.Context, string) error {
 }
 
 func (s *Session) input(ctx context.Context, line string) error {
-	return s.client.Input(ctx, dap.InputArguments{Text: line + "\n"})
+	return s.client.Input(ctx, protocol.InputArguments{Text: line + "\n"})
 }
 
 func (s *Session) endInput(ctx context.Context, _ string) error {
-	return s.client.Input(ctx, dap.InputArguments{Close: true})
+	return s.client.Input(ctx, protocol.InputArguments{Close: true})
 }
 
 func (s *Session) quit(context.Context, string) error {

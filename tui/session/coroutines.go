@@ -9,7 +9,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -17,7 +17,7 @@ import (
 const manyCoroutines = 2000
 
 func (s *Session) loadCoroutines(ctx context.Context) {
-	all, err := s.client.Coroutines(ctx, dap.CoroutinesArguments{Limit: 5})
+	all, err := s.client.Coroutines(ctx, protocol.CoroutinesArguments{Limit: 5})
 	s.coroutines, s.view.Coroutines = all.Total, s.coroutineRows(all, false)
 	if err != nil {
 		s.view.Coroutines = []Row{{Line: text.Of(text.Error, err.Error())}}
@@ -41,7 +41,7 @@ const mainThread = 1
 func asCoroutine(label string) string { return "coroutine " + strings.TrimPrefix(label, "coroutine ") }
 
 // threadLabel returns a thread's name without its status and place.
-func threadLabel(thread godap.Thread, group dap.CoroutineGroup) string {
+func threadLabel(thread godap.Thread, group protocol.CoroutineGroup) string {
 	label, _, _ := strings.Cut(strings.TrimPrefix(thread.Name, "[past] "), " ("+group.Status)
 	if number := fmt.Sprint("#", thread.Id); !strings.Contains(label, number) {
 		label += " " + number
@@ -49,7 +49,7 @@ func threadLabel(thread godap.Thread, group dap.CoroutineGroup) string {
 	return label
 }
 
-func (s *Session) coroutineRows(all dap.CoroutinesBody, withOrigin bool) []Row {
+func (s *Session) coroutineRows(all protocol.CoroutinesBody, withOrigin bool) []Row {
 	roles := map[string]text.Role{"running": text.String, "normal": text.Accent, "suspended": text.Number, "dead": text.Dim}
 	var rows []Row
 	for _, group := range all.Groups {
@@ -80,7 +80,7 @@ func (s *Session) coroutineRows(all dap.CoroutinesBody, withOrigin bool) []Row {
 }
 
 func (s *Session) listCoroutines(ctx context.Context, filter string) error {
-	all, err := s.client.Coroutines(ctx, dap.CoroutinesArguments{Filter: filter})
+	all, err := s.client.Coroutines(ctx, protocol.CoroutinesArguments{Filter: filter})
 	if err != nil {
 		return err
 	}

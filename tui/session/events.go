@@ -12,8 +12,8 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -92,7 +92,7 @@ func (s *Session) pump() {
 		case *godap.ProgressEndEventBody:
 			s.setProgress(nil)
 		case *godap.OutputEventBody:
-			if s.narrate && string(body.Data) == dap.Echo {
+			if s.narrate && string(body.Data) == protocol.Echo {
 				continue
 			}
 			switch body.Category {
@@ -127,7 +127,7 @@ func (s *Session) flushOutput(ctx context.Context) {
 func (s *Session) handleEvents() {
 	for _, e := range s.inbox.take() {
 		switch body := e.Body.(type) {
-		case *dap.StoppedBody:
+		case *protocol.StoppedBody:
 			s.stopped(s.life, body)
 		case *godap.ContinuedEventBody:
 			s.resumed()
@@ -158,7 +158,7 @@ func (s *Session) handleEvents() {
 }
 
 func (s *Session) forgetHistory() {
-	s.view.Timeline, s.view.Answer, s.view.Stop = nil, nil, dap.StoppedBody{}
+	s.view.Timeline, s.view.Answer, s.view.Stop = nil, nil, protocol.StoppedBody{}
 	s.setProgress(nil)
 }
 

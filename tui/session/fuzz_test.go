@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -20,7 +20,7 @@ func FuzzCommandLine(f *testing.F) {
 	} {
 		f.Add(line)
 	}
-	view := View{AdapterCommands: []dap.Command{{Name: "memory", Usage: ":memory"}}}
+	view := View{AdapterCommands: []protocol.Command{{Name: "memory", Usage: ":memory"}}}
 	f.Fuzz(func(t *testing.T, line string) {
 		c, argument, err := view.Parse(line)
 		if err != nil {

@@ -5,13 +5,13 @@ package session
 import (
 	"slices"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/saved"
 	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
-var defaultCatch = saved.Breakpoint{Catch: dap.FilterUncaught}
+var defaultCatch = saved.Breakpoint{Catch: protocol.FilterUncaught}
 
 func (s *Session) restore() {
 	s.breakpoints = []Breakpoint{{Breakpoint: defaultCatch, verified: true}}
@@ -25,7 +25,7 @@ func (s *Session) restore() {
 		return
 	}
 	for _, kept := range state.Breakpoints {
-		if kept.Catch == dap.FilterUncaught {
+		if kept.Catch == protocol.FilterUncaught {
 			s.breakpoints[0].Breakpoint = kept
 			continue
 		}

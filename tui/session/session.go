@@ -18,8 +18,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
@@ -262,7 +262,7 @@ func (s *Session) Interrupt() {
 }
 
 // Input feeds the program's standard input, without waiting for the worker.
-func (s *Session) Input(input dap.InputArguments) {
+func (s *Session) Input(input protocol.InputArguments) {
 	ctx, cancel := context.WithTimeout(s.life, 5*time.Second)
 	defer cancel()
 	if err := s.client.Input(ctx, input); err != nil {

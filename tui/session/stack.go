@@ -11,14 +11,14 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
 const framePage = 100
 
 func (s *Session) loadFrames(ctx context.Context, thread, depth int) error {
-	depth = min(depth, dap.MaxFrames)
+	depth = min(depth, protocol.MaxFrames)
 	trace, err := s.client.StackTrace(ctx, godap.StackTraceArguments{ThreadId: thread, Levels: depth})
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func framesOf(trace []godap.StackFrame) []Frame {
 
 // reach loads the stack as far as a frame, if it is that deep.
 func (s *Session) reach(ctx context.Context, frame int) error {
-	for frame >= len(s.view.Frames) && s.view.allFrames > len(s.view.Frames) && s.depth < dap.MaxFrames {
+	for frame >= len(s.view.Frames) && s.view.allFrames > len(s.view.Frames) && s.depth < protocol.MaxFrames {
 		if err := s.loadFrames(ctx, s.view.Thread, 2*s.depth); err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (s *Session) outermost(ctx context.Context, argument string) error {
 	arguments := godap.StackTraceArguments{ThreadId: s.view.Thread, Levels: 1}
 	trace, err := s.client.StackTrace(ctx, arguments)
 	if err == nil {
-		arguments.Levels = min(max(count, 1), dap.MaxFrames)
+		arguments.Levels = min(max(count, 1), protocol.MaxFrames)
 		arguments.StartFrame = max(trace.TotalFrames-arguments.Levels, 0)
 		trace, err = s.client.StackTrace(ctx, arguments)
 	}

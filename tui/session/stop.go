@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
-func (s *Session) stopped(ctx context.Context, stop *dap.StoppedBody) {
+func (s *Session) stopped(ctx context.Context, stop *protocol.StoppedBody) {
 	if s.view.Timeline = stop.Timeline; stop.Timeline == nil || !stop.Timeline.Past {
 		s.view.failed = stop.Error != nil && stop.Error.CaughtBy == ""
 	}
@@ -34,7 +34,7 @@ func (s *Session) stopped(ctx context.Context, stop *dap.StoppedBody) {
 	}
 }
 
-func (s *Session) reason(stop *dap.StoppedBody) string {
+func (s *Session) reason(stop *protocol.StoppedBody) string {
 	within := ""
 	if stop.State != "" {
 		within = " in " + stop.State
@@ -174,7 +174,7 @@ func (s *Session) loadHandlers(ctx context.Context) {
 	s.view.Handlers = append(rows, handlerRows(handlers)...)
 }
 
-func errorRows(chain []dap.ErrorInfo) []Row {
+func errorRows(chain []protocol.ErrorInfo) []Row {
 	var rows []Row
 	for _, failure := range chain {
 		place := PlaceOf(failure.Location)
@@ -183,7 +183,7 @@ func errorRows(chain []dap.ErrorInfo) []Row {
 	return rows
 }
 
-func handlerRows(handlers []dap.Handler) []Row {
+func handlerRows(handlers []protocol.Handler) []Row {
 	var rows []Row
 	caught := false
 	for _, h := range handlers {

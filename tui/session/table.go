@@ -5,8 +5,8 @@ package session
 import (
 	"context"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // A handler carries out a command, given the rest of its line.
@@ -87,15 +87,15 @@ func init() {
 	}}, {"Time travel", []Command{
 		{Name: "rev next", Aliases: list("rn"), Usage: "[COUNT]", Keys: list("N"), Hint: "back", Repeats: true, recorded: true, run: stepping("stepBack", ""),
 			Help: "Go back to the previous line, over calls."},
-		{Name: "rev step", Aliases: list("rs"), Usage: "[COUNT]", Keys: list("S"), Hint: "back in", Repeats: true, recorded: true, run: stepping(dap.RequestStepBackIn, ""),
+		{Name: "rev step", Aliases: list("rs"), Usage: "[COUNT]", Keys: list("S"), Hint: "back in", Repeats: true, recorded: true, run: stepping(protocol.RequestStepBackIn, ""),
 			Help: "Go back to the previous line, into calls."},
-		{Name: "rev finish", Aliases: list("rf"), Keys: list("F"), Repeats: true, recorded: true, run: stepping(dap.RequestStepBackOut, ""),
+		{Name: "rev finish", Aliases: list("rf"), Keys: list("F"), Repeats: true, recorded: true, run: stepping(protocol.RequestStepBackOut, ""),
 			Help: "Go back to the call of the selected frame."},
 		{Name: "rev continue", Aliases: list("rc"), Keys: list("C"), Hint: "reverse", Repeats: true, recorded: true, run: (*Session).reverseContinue,
 			Help: "Go back to the last breakpoint, or to the start of the history."},
 		{Name: "rev nexti", Aliases: list("rni"), Usage: "[COUNT]", Keys: list(","), Hint: "back", Repeats: true, recorded: true, run: stepping("stepBack", "instruction"),
 			Help: "Go back one instruction, over calls."},
-		{Name: "rev stepi", Aliases: list("rsi"), Usage: "[COUNT]", Keys: list("<"), Repeats: true, recorded: true, run: stepping(dap.RequestStepBackIn, "instruction"),
+		{Name: "rev stepi", Aliases: list("rsi"), Usage: "[COUNT]", Keys: list("<"), Repeats: true, recorded: true, run: stepping(protocol.RequestStepBackIn, "instruction"),
 			Help: "Go back one instruction, into calls."},
 		{Name: "rewind", stopped: true, run: (*Session).rewind,
 			Help: "Go back to the first line of the selected frame."},

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 var update = flag.Bool("update", false, "rewrite the reference in docs/terminal.md")
@@ -79,7 +79,7 @@ func TestNoNameOrKeyHasTwoMeanings(t *testing.T) {
 }
 
 func TestParse(t *testing.T) {
-	view := View{AdapterCommands: []dap.Command{{Name: "memory"}, {Name: "help"}}}
+	view := View{AdapterCommands: []protocol.Command{{Name: "memory"}, {Name: "help"}}}
 	for line, want := range map[string]string{
 		"n": "next|", " :b  a b.lua:3 ": "break|a b.lua:3", "backt": "backtrace|", "info b": "breakpoints|", "info locals": "locals|",
 		"coroutine 3": "coroutine|3", "mem": "memory|", "hel": "help|", "12": "open|12", "p\tx": "print|x",

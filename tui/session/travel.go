@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/luadbg/luadbg/dap"
 	"github.com/luadbg/luadbg/dap/client"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -25,7 +25,7 @@ type Answer struct {
 func (m *Moment) InThePast() bool { return m.Stop.Timeline != nil && m.Stop.Timeline.Past }
 
 // Revivable reports whether the program has ended, and can still be walked back.
-func (m *Moment) Revivable() bool { return m.Stop.Reason == dap.ReasonExit }
+func (m *Moment) Revivable() bool { return m.Stop.Reason == protocol.ReasonExit }
 
 // Searching returns how far a long search of the past has come, in percent, if one is under way.
 // Any goroutine may call it.
@@ -54,11 +54,11 @@ func (s *Session) reverseContinue(context.Context, string) error {
 }
 
 func (s *Session) rewind(context.Context, string) error {
-	return s.resume("restartFrame", dap.FrameArguments{FrameID: s.view.Selected().ID})
+	return s.resume("restartFrame", protocol.FrameArguments{FrameID: s.view.Selected().ID})
 }
 
 func (s *Session) goTo(_ context.Context, when string) error {
-	if err := s.resume(dap.RequestGoTo, dap.GoToArguments{When: when}); err != nil {
+	if err := s.resume(protocol.RequestGoTo, protocol.GoToArguments{When: when}); err != nil {
 		return err
 	}
 	if entry, err := strconv.Atoi(when); err == nil && s.view.Answer != nil {
@@ -73,7 +73,7 @@ func GoToOutput(line string, skip int) Job {
 		if err := s.needHistory(ctx); err != nil {
 			return err
 		}
-		return s.resume(dap.RequestGoTo, dap.GoToArguments{Output: &line, Skip: skip})
+		return s.resume(protocol.RequestGoTo, protocol.GoToArguments{Output: &line, Skip: skip})
 	}
 }
 
@@ -92,9 +92,9 @@ func (s *Session) timeline(ctx context.Context, _ string) error { return s.evalu
 
 // asking returns a command that puts a question about an expression in the selected frame.
 // The title is a format for that expression and its value.
-func asking(title string, ask func(*client.Client, context.Context, dap.Question) (dap.Answer, error)) handler {
+func asking(title string, ask func(*client.Client, context.Context, protocol.Question) (protocol.Answer, error)) handler {
 	return func(s *Session, ctx context.Context, expression string) error {
-		found, err := ask(s.client, ctx, dap.Question{Name: expression, FrameID: s.view.Selected().ID})
+		found, err := ask(s.client, ctx, protocol.Question{Name: expression, FrameID: s.view.Selected().ID})
 		if s.flushOutput(ctx); ctx.Err() != nil {
 			s.view.Answer = nil // the adapter has forgotten its entries
 		}
@@ -109,7 +109,7 @@ func asking(title string, ask func(*client.Client, context.Context, dap.Question
 	}
 }
 
-func answerOf(title string, found dap.Answer) *Answer {
+func answerOf(title string, found protocol.Answer) *Answer {
 	value := text.Of(text.Plain, found.Value).Fit(24)
 	answer := &Answer{Title: fmt.Sprintf(title, found.Subject, value), Conclusion: found.Conclusion}
 	for i, entry := range found.Entries {

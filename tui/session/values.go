@@ -15,7 +15,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -245,9 +245,9 @@ func (s *Session) inlineValues(ctx context.Context, named map[string]Row) map[in
 // variablesByLine returns what the names on the lines up to the current one stand for. Where a line has
 // two variables of one name, as in "local x = x + 1", it takes the first.
 func (s *Session) variablesByLine(ctx context.Context, current int) map[int]map[string]string {
-	var body dap.InlineValuesBody
-	arguments := dap.InlineValuesArguments{FrameID: s.view.Selected().ID, FirstLine: current - inlineReach}
-	if s.client.Call(ctx, dap.RequestInlineValues, arguments, &body) != nil {
+	var body protocol.InlineValuesBody
+	arguments := protocol.InlineValuesArguments{FrameID: s.view.Selected().ID, FirstLine: current - inlineReach}
+	if s.client.Call(ctx, protocol.RequestInlineValues, arguments, &body) != nil {
 		return nil
 	}
 	lines := map[int]map[string]string{}
@@ -262,9 +262,9 @@ func (s *Session) variablesByLine(ctx context.Context, current int) map[int]map[
 
 // lookOnLine returns the value of a global or a field that a line names, if there is one worth showing.
 func (s *Session) lookOnLine(ctx context.Context, mention string, line int) (value string, found bool) {
-	arguments := dap.EvaluateArguments{
+	arguments := protocol.EvaluateArguments{
 		EvaluateArguments: godap.EvaluateArguments{Expression: mention, FrameId: s.view.Selected().ID, Context: "hover"},
-		WrittenAt:         dap.WrittenAt{Line: &line},
+		WrittenAt:         protocol.WrittenAt{Line: &line},
 	}
 	var body godap.EvaluateResponseBody
 	err := s.client.Call(ctx, "evaluate", arguments, &body)

@@ -8,7 +8,7 @@ import (
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
@@ -38,19 +38,19 @@ type View struct {
 	Watches     []Row
 
 	// Timeline is that of the last stop, or nil if nothing is recorded.
-	Timeline *dap.Timeline
+	Timeline *protocol.Timeline
 	// Answer is the last one, which lasts for the run. Answers counts them.
 	Answer  *Answer
 	Answers int
 
-	AdapterCommands []dap.Command
+	AdapterCommands []protocol.Command
 
 	failed bool // whether the present is a stop at an uncaught error
 }
 
 // A Moment is the part of a View that ends when the program goes on.
 type Moment struct {
-	Stop dap.StoppedBody
+	Stop protocol.StoppedBody
 	// Reason says in a line why the program stopped.
 	Reason string
 	// Thread is the selected coroutine, and Frame the selected one of its Frames.
@@ -135,7 +135,7 @@ func (p Place) String() string {
 }
 
 // PlaceOf returns the start of a location, which may be nil.
-func PlaceOf(location *dap.Location) Place {
+func PlaceOf(location *protocol.Location) Place {
 	if location == nil {
 		return Place{}
 	}

@@ -1,0 +1,73 @@
+package protocol
+
+// This file declares the requests of time travel.
+
+// The requests of time travel that luadbg adds, with their arguments and the body of their responses.
+const (
+	RequestStepBackIn  = "luadbg/stepBackIn"  // StepArguments → nothing
+	RequestStepBackOut = "luadbg/stepBackOut" // StepArguments → nothing
+	RequestGoTo        = "luadbg/goto"        // GoToArguments → nothing
+	RequestTimeline    = "luadbg/timeline"    // nothing → Timeline
+	RequestWhy         = "luadbg/why"         // Question → Answer
+	RequestWrites      = "luadbg/writes"      // Question → Answer
+)
+
+// ReasonExit is that of the stop after a program's end, which the launch attribute "stopOnExit" asks for.
+const ReasonExit = "exit"
+
+// GoToArguments name a moment, by one of When and Output.
+type GoToArguments struct {
+	When   string  `json:"when,omitempty"`   // as the command :goto takes it
+	Output *string `json:"output,omitempty"` // the last line of output that has this text,
+	Skip   int     `json:"skip,omitempty"`   // after passing over so many that do
+}
+
+// A Timeline places a stop in the recorded history.
+type Timeline struct {
+	Position
+	Past   bool    `json:"past"`
+	Whole  bool    `json:"whole"` // it reaches back to where the recording began
+	Reach  float64 `json:"reach"` // seconds of running time
+	Marks  []Mark  `json:"marks"`
+	Bytes  int64   `json:"bytes"`
+	Budget int64   `json:"budget"`
+}
+
+// A Position is a point on a Timeline.
+type Position struct {
+	Share float64 `json:"share"` // from 0 at the start to 1 at the present
+	Ago   float64 `json:"ago"`   // seconds of running time before the present
+}
+
+// A Mark is a moment that the user has named.
+type Mark struct {
+	Name string `json:"name"`
+	Position
+}
+
+// A Question names a child of a reference or, without one, an expression in a frame.
+// With no name, it is about the cause of the error that the program has stopped at.
+type Question struct {
+	Name               string `json:"name,omitempty"`
+	VariablesReference int    `json:"variablesReference,omitempty"`
+	FrameID            int    `json:"frameId,omitempty"`
+	WrittenAt
+}
+
+// An Answer lists places in the past, newest first. Until the next Answer, their numbers from 1 are moments to go to.
+type Answer struct {
+	Subject    string        `json:"subject"`
+	Value      string        `json:"value"`
+	Entries    []AnswerEntry `json:"entries"`
+	Conclusion string        `json:"conclusion,omitempty"`
+	Text       string        `json:"text"` // all of it, as the console shows it
+}
+
+// An AnswerEntry is a line that a value passed through, or a write.
+type AnswerEntry struct {
+	Location *Location `json:"location,omitempty"` // absent for a write by the host
+	Function string    `json:"function,omitempty"`
+	Text     string    `json:"text,omitempty"` // the line's source
+	Note     string    `json:"note,omitempty"`
+	Value    string    `json:"value,omitempty"` // what a write stored
+}
