@@ -181,7 +181,8 @@ const freeRefs = RegistryGlobals + 1
 
 // Ref pops a value into the table at index, under an integer key that it returns.
 func (t *Thread) Ref(index int) int {
-	if index = t.AbsIndex(index); t.IsNoneOrNil(-1) {
+	index = t.AbsIndex(index)
+	if t.IsNoneOrNil(-1) {
 		t.Pop(1)
 		return RefNil
 	}
@@ -194,8 +195,11 @@ func (t *Thread) Ref(index int) int {
 	if ref != 0 {
 		t.RawGetIndex(index, ref)
 		t.RawSetIndex(index, freeRefs)
-	} else if ref = t.RawLen(index) + 1; ref == freeRefs {
-		ref++
+	} else {
+		ref = t.RawLen(index) + 1
+		if ref == freeRefs {
+			ref++
+		}
 	}
 	t.RawSetIndex(index, ref)
 	return int(ref)
@@ -203,7 +207,8 @@ func (t *Thread) Ref(index int) int {
 
 // Unref releases a reference that Ref returned for the table at index.
 func (t *Thread) Unref(index, ref int) {
-	if index = t.AbsIndex(index); ref >= 0 {
+	index = t.AbsIndex(index)
+	if ref >= 0 {
 		t.RawGetIndex(index, freeRefs)
 		t.RawSetIndex(index, int64(ref))
 		t.PushInteger(int64(ref))

@@ -112,7 +112,10 @@ func (s *State) Collector() CollectorSettings {
 func (s *State) SetCollector(to CollectorSettings) {
 	c := s.root().Collector
 	c.Stopped, c.Generational = to.Stopped, to.Generational
-	c.Pause, c.StepMul, c.MajorMul = heap.Percentage(to.Pause), heap.Percentage(to.StepMul), heap.Percentage(to.MajorMul)
-	c.StepSize, c.MinorMul = int32(uint8(to.StepSize)), int32(uint8(to.MinorMul))
+	c.Pause = heap.Percentage(to.Pause)
+	c.StepMul = heap.Percentage(to.StepMul)
+	c.MajorMul = heap.Percentage(to.MajorMul)
+	c.StepSize = int32(uint8(to.StepSize))
+	c.MinorMul = int32(uint8(to.MinorMul))
 	s.Running().do(&vm.Op{Kind: vm.OpSetCollector, Host: c})
 }

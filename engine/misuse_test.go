@@ -101,12 +101,14 @@ func (m *misuser) function(t *engine.Thread) (int, error) {
 }
 
 func (m *misuser) call(t *engine.Thread, recovers bool) {
-	if m.calls++; m.calls > 400 {
+	m.calls++
+	if m.calls > 400 {
 		return
 	}
 	defer func() {
 		p := recover()
-		if m.judge(p); p != nil && !recovers {
+		m.judge(p)
+		if p != nil && !recovers {
 			panic(p)
 		}
 	}()
@@ -124,13 +126,15 @@ func (m *misuser) call(t *engine.Thread, recovers bool) {
 	case 3, 4, 5: // chance alone would seldom get this far
 		source := pick(m, misuseTexts[7:])
 		if m.random.IntN(2) == 0 {
-			if t = t.NewThread(); t == nil { // the function is over
+			t = t.NewThread()
+			if t == nil { // the function is over
 				return
 			}
 			m.keep(reflect.ValueOf(t))
 		}
 		m.history = append(m.history, fmt.Sprintf("run on %d: %s", t.ID(), source))
-		if m.judge(t.Load(source, "=misuse", "t")); t.Life() == engine.Suspended {
+		m.judge(t.Load(source, "=misuse", "t"))
+		if t.Life() == engine.Suspended {
 			_, err := t.Resume(0)
 			m.judge(err)
 		} else {
@@ -144,10 +148,12 @@ func (m *misuser) call(t *engine.Thread, recovers bool) {
 	if slices.Contains(unmisused, method.Name) || method.Name == "Close" && m.random.IntN(4) > 0 {
 		return
 	}
-	arguments, line := []reflect.Value{receiver}, fmt.Sprintf("%v(%d).%s", receiver.Type(), t.ID(), method.Name)
+	arguments := []reflect.Value{receiver}
+	line := fmt.Sprintf("%v(%d).%s", receiver.Type(), t.ID(), method.Name)
 	for i := 1; i < method.Type.NumIn() && (i < method.Type.NumIn()-1 || !method.Type.IsVariadic()); i++ {
 		v := m.argument(method.Type.In(i))
-		if arguments = append(arguments, v); v.CanInt() || v.Kind() == reflect.String {
+		arguments = append(arguments, v)
+		if v.CanInt() || v.Kind() == reflect.String {
 			line += fmt.Sprintf(" %#v", v)
 		}
 	}

@@ -72,10 +72,12 @@ type chainWalk struct {
 
 // appendBoundaries walks until control would leave the thread, and returns where it would go.
 func (w *chainWalk) appendBoundaries(chain []Boundary) ([]Boundary, *Thread) {
-	t, raw := w.t, w.t.raw()
+	t := w.t
+	raw := w.t.raw()
 	var closes []Closable
 	for w.at >= raw.Frames {
-		at, f := w.at, t.heap().Frame(w.at)
+		at := w.at
+		f := t.heap().Frame(w.at)
 		w.at -= heap.FrameSize
 		for n := len(w.closables); n > 0 && raw.Stack.Plus(int(w.closables[n-1].Int())) >= f.Base; n-- {
 			closes = append(closes, t.closable(at, int(w.closables[n-1].Int())))
@@ -84,7 +86,8 @@ func (w *chainWalk) appendBoundaries(chain []Boundary) ([]Boundary, *Thread) {
 		if vm.Catches(f) && at > raw.Frames {
 			handler := t.vm().HandlerOf(raw, at)
 			frame, _ := t.callInfo(t.vm().VisibleFrom(raw, at))
-			chain, closes = append(chain, Boundary{boundaryOf(f), frame, nil, t.State().view(handler), closes}), nil
+			chain = append(chain, Boundary{boundaryOf(f), frame, nil, t.State().view(handler), closes})
+			closes = nil
 			if caller := vm.CalledFrom(f); caller != 0 {
 				return chain, t.State().thread(caller)
 			}

@@ -13,7 +13,8 @@ func (t *Thread) push(v heap.Value) { t.do(&vm.Op{Kind: vm.OpPush, X: v}) }
 
 // create applies an Op that allocates, and then lets the collector run.
 func (t *Thread) create(op *vm.Op) {
-	if t.do(op); t.heap().Root().Due() {
+	t.do(op)
+	if t.heap().Root().Due() {
 		t.State().Collect()
 	}
 }

@@ -13,7 +13,8 @@ func TestResumeGetsTheErrorOfACallMadeInsideTheCoroutine(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer state.Close()
-	broken, co := errors.New("broken"), state.Main().NewThread()
+	broken := errors.New("broken")
+	co := state.Main().NewThread()
 	co.PushFunction("outer", func(inner *engine.Thread) (int, error) {
 		inner.PushFunction("fail", func(*engine.Thread) (int, error) { return 0, broken })
 		inner.Call(0, 0)

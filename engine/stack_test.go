@@ -79,7 +79,8 @@ func TestMisuseCannotCorruptAState(t *testing.T) {
 		l.Register("misuse", func(l *engine.Thread) (int, error) {
 			for range rapid.IntRange(1, 30).Draw(rt, "steps") {
 				on := rapid.SampledFrom([]*engine.Thread{l, l, other, l.State().Main()}).Draw(rt, "thread")
-				a, b := rapid.IntRange(-4, 5).Draw(rt, "a"), rapid.IntRange(-2, 3).Draw(rt, "b")
+				a := rapid.IntRange(-4, 5).Draw(rt, "a")
+				b := rapid.IntRange(-2, 3).Draw(rt, "b")
 				rapid.SampledFrom([]func(){
 					on.NewTable, on.PushNil, on.PushGlobals, l.State().Collect,
 					func() { on.GetGlobal("f") }, func() { on.PushString(fmt.Sprint(a)) }, func() { on.PushCopy(a) },

@@ -115,7 +115,8 @@ func cloneAt(t *testing.T, state *engine.State, ticks ...uint64) (copies []*vm.M
 		if err != nil {
 			t.Fatal(err)
 		}
-		if copies = append(copies, clone); len(copies) < len(ticks) {
+		copies = append(copies, clone)
+		if len(copies) < len(ticks) {
 			inspect.SetAlarm(state, start+ticks[len(copies)], take)
 		}
 	}
@@ -209,7 +210,8 @@ func TestEvaluationLeavesNoTrace(t *testing.T) {
 		w := s.Watch(0, func(e *engine.Event) {
 			for c := range e.Thread().CallStack() {
 				_, err := snippets[runs%len(snippets)].Evaluate(t.Context(), inspect.Scope{State: s, Frame: c})
-				if runs++; err == nil {
+				runs++
+				if err == nil {
 					successes++
 				}
 			}

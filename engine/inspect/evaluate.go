@@ -122,7 +122,8 @@ func (s *Snippet) job(scope Scope) (vm.Job, error) {
 	p := s.plans[at]
 	if p == nil || !reusable {
 		var err error
-		if p, err = s.plan(at, scope); err != nil {
+		p, err = s.plan(at, scope)
+		if err != nil {
 			return vm.Job{}, err
 		}
 		if reusable {
@@ -138,7 +139,8 @@ func (s *Snippet) job(scope Scope) (vm.Job, error) {
 	}
 	for _, i := range p.late {
 		var err error
-		if job.Bindings[i], err = scope.bind(job.Code, i); err != nil {
+		job.Bindings[i], err = scope.bind(job.Code, i)
+		if err != nil {
 			return vm.Job{}, err
 		}
 	}
@@ -154,7 +156,8 @@ func (scope Scope) bind(code *Proto, upvalue int) (vm.Binding, error) {
 	v, found := scope.Aliases[name]
 	if !found {
 		var err error
-		if v, found, err = scope.Lookup(name); err != nil {
+		v, found, err = scope.Lookup(name)
+		if err != nil {
 			return vm.Binding{}, err
 		}
 	}

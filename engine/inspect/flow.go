@@ -204,7 +204,8 @@ func Stored(p *Proto, pc int, key engine.Value) Operand {
 		return inRegister(i.A())
 	case bytecode.OpSetList:
 		index, _ := key.Integer()
-		if index -= int64(i.C()); i.K() {
+		index -= int64(i.C())
+		if i.K() {
 			index -= int64(p.Code[pc+1].Ax()) << 8
 		}
 		return inRegister(i.A() + int(index))
@@ -249,7 +250,8 @@ func Arguments(c engine.CallInfo) []Operand {
 		return nil
 	}
 	p, pc := place.Position(place.Frame)
-	first, end := p.Code[pc].A()+1, p.Code[pc].A()+p.Code[pc].B()
+	first := p.Code[pc].A() + 1
+	end := p.Code[pc].A() + p.Code[pc].B()
 	switch p.Code[pc].Op() {
 	case bytecode.OpTForCall:
 		end = first + 2

@@ -45,9 +45,11 @@ func (g *Glance) Read(c engine.CallInfo) bool {
 	}
 	f := p.Frame
 	*g = Glance{Tail: vm.IsTailCall(f), Fresh: f.Serial == p.Heap().Root().Tick}
-	if g.Proto, g.PC = p.Position(f); g.Proto == nil {
+	g.Proto, g.PC = p.Position(f)
+	if g.Proto == nil {
 		fn := p.Function(f)
-		g.Native, g.External = p.NativeName(fn), p.ExternalOf(fn) != nil
+		g.Native = p.NativeName(fn)
+		g.External = p.ExternalOf(fn) != nil
 		g.Reraises = vm.RoleOf(f) == vm.RoleWrap
 	} else if g.PC > 1 || g.PC == 1 && !g.Proto.IsVararg {
 		g.Fresh = false
@@ -89,7 +91,8 @@ func Catcher(t *engine.Thread) (frame engine.CallInfo, finalizer bool) {
 			}
 			return frame, vm.RoleOf(f) == vm.RoleFinalizer
 		}
-		if t = t.Resumer(); t == nil {
+		t = t.Resumer()
+		if t == nil {
 			return frame, false
 		}
 		if raw.ByHost || vm.RoleOf(m.Heap().Frame((*vm.Handle)(t).Thread().Frame)) != vm.RoleWrap {

@@ -60,7 +60,8 @@ func runGuarded(t *testing.T, condition string, guarded bool) (met []int64, even
 	for _, code := range inspect.Codes(state) {
 		for pc := range code.Proto().Code {
 			if code.Proto().Line(pc) == guardedLine {
-				if inspect.SetBreakpoint(watcher, code, pc, true); guarded {
+				inspect.SetBreakpoint(watcher, code, pc, true)
+				if guarded {
 					snippet.Guard(watcher, code, pc)
 				}
 				break

@@ -88,7 +88,8 @@ type Handling struct {
 
 // Handlings returns the errors that a thread is in the middle of handling, innermost first.
 func Handlings(t *engine.Thread) []Handling {
-	m, raw := machine(t.State()), (*vm.Handle)(t).Thread()
+	m := machine(t.State())
+	raw := (*vm.Handle)(t).Thread()
 	var handlings []Handling
 	for r := raw.Frame; r > raw.Frames; r -= heap.FrameSize {
 		f := m.Heap().Frame(r)

@@ -60,7 +60,9 @@ func (c *cursor) reserve(bytes int) bool {
 	}
 	room := max(min(2*int(c.block.size), maxBlock), minBlock, bytes)
 	c.block.next = &block{start: c.end(), size: int64(room), room: room, data: make([]byte, 0, room)}
-	c.block, c.offset, c.host = c.block.next, 0, 0
+	c.block = c.block.next
+	c.offset = 0
+	c.host = 0
 	return true
 }
 
@@ -73,20 +75,25 @@ func (c *cursor) write(op *vm.Op) (grown bool) {
 		b[c.offset] |= protectBit
 	}
 	if op.Thread != c.thread {
-		fields, b, c.thread = hasThread, binary.AppendUvarint(b, uint64(op.Thread)), op.Thread
+		fields = hasThread
+		b = binary.AppendUvarint(b, uint64(op.Thread))
+		c.thread = op.Thread
 	}
 	for i, n := range [...]int{op.A, op.B} {
 		if n != 0 {
-			fields, b = fields|hasA<<i, binary.AppendVarint(b, int64(n))
+			fields = fields | hasA<<i
+			b = binary.AppendVarint(b, int64(n))
 		}
 	}
 	for i, v := range [...]heap.Value{op.X, op.Y, op.Z} {
 		if v != (heap.Value{}) {
-			fields, b = fields|hasX<<i, binary.AppendUvarint(append(b, byte(v.Tag)), v.Bits)
+			fields = fields | hasX<<i
+			b = binary.AppendUvarint(append(b, byte(v.Tag)), v.Bits)
 		}
 	}
 	if op.Text != "" {
-		fields, b = fields|hasText, append(binary.AppendUvarint(b, uint64(len(op.Text))), op.Text...)
+		fields = fields | hasText
+		b = append(binary.AppendUvarint(b, uint64(len(op.Text))), op.Text...)
 	}
 	if op.Host != nil {
 		fields |= hasHost
@@ -100,7 +107,8 @@ func (c *cursor) write(op *vm.Op) (grown bool) {
 	}
 	b[c.offset+1] = fields
 	c.block.room -= len(b) - c.offset
-	c.block.data, c.offset = b, len(b)
+	c.block.data = b
+	c.offset = len(b)
 	return grown
 }
 
@@ -109,11 +117,15 @@ func (c *cursor) read() (op vm.Op, ok bool) {
 		if c.block.next == nil {
 			return op, false
 		}
-		c.block, c.offset, c.host = c.block.next, 0, 0
+		c.block = c.block.next
+		c.offset = 0
+		c.host = 0
 	}
 	b := c.block.data[c.offset:]
-	op.Kind, op.Protect = vm.OpKind(b[0]&^protectBit), b[0]&protectBit != 0
-	fields, b := b[1], b[2:]
+	op.Kind = vm.OpKind(b[0] &^ protectBit)
+	op.Protect = b[0]&protectBit != 0
+	fields := b[1]
+	b = b[2:]
 	unsigned := func() uint64 {
 		n, size := binary.Uvarint(b)
 		b = b[size:]
@@ -126,18 +138,21 @@ func (c *cursor) read() (op vm.Op, ok bool) {
 	for i, n := range [...]*int{&op.A, &op.B} {
 		if fields&(hasA<<i) != 0 {
 			value, size := binary.Varint(b)
-			*n, b = int(value), b[size:]
+			*n = int(value)
+			b = b[size:]
 		}
 	}
 	for i, v := range [...]*heap.Value{&op.X, &op.Y, &op.Z} {
 		if fields&(hasX<<i) != 0 {
-			v.Tag, b = heap.Tag(b[0]), b[1:]
+			v.Tag = heap.Tag(b[0])
+			b = b[1:]
 			v.Bits = unsigned()
 		}
 	}
 	if fields&hasText != 0 {
 		n := unsigned()
-		op.Text, b = heap.View(b[:n]), b[n:]
+		op.Text = heap.View(b[:n])
+		b = b[n:]
 	}
 	if fields&hasHost != 0 {
 		op.Host = c.block.hosts[c.host]

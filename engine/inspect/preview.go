@@ -80,8 +80,10 @@ func appendTable(dst []byte, m *vm.Machine, v heap.Value, width int) []byte {
 		dst = AppendEscaped(dst, mem.Text(name), width)
 	}
 	dst = append(dst, '{')
-	start, listed := len(dst), int64(0)
-	size, nodes := int(t.Size), 0
+	start := len(dst)
+	listed := int64(0)
+	size := int(t.Size)
+	nodes := 0
 	if t.Nodes != heap.NoNodes {
 		nodes = int(t.Mask) + 1
 	}
@@ -90,7 +92,8 @@ func appendTable(dst []byte, m *vm.Machine, v heap.Value, width int) []byte {
 	for i := range size + nodes {
 		var key, value heap.Value
 		if i < size {
-			key, value = heap.Int(int64(i+1)), mem.Array(t)[i]
+			key = heap.Int(int64(i + 1))
+			value = mem.Array(t)[i]
 		} else {
 			node := mem.Node(t, uint32(i-size))
 			key, value = node.KeyValue(), node.Value()
@@ -126,7 +129,8 @@ func appendTable(dst []byte, m *vm.Machine, v heap.Value, width int) []byte {
 // These tell, for each byte, whether it stands for itself.
 var plainInText, plainInString, plainInName = func() (text, quoted, name [256]bool) {
 	for c := ' '; c <= '~'; c++ {
-		text[c], quoted[c] = true, c != '"' && c != '\\'
+		text[c] = true
+		quoted[c] = c != '"' && c != '\\'
 		name[c] = c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c)
 	}
 	return text, quoted, name
@@ -152,7 +156,8 @@ func appendEscaped(dst []byte, text string, width int, plain *[256]bool) []byte 
 	for end := min(len(text), width); i < end; {
 		c := text[i]
 		if plain[c] {
-			dst, i = append(dst, c), i+1
+			dst = append(dst, c)
+			i = i + 1
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])

@@ -136,7 +136,8 @@ func (r *Recorder) Hasten() {
 
 // Hastened reports whether Hasten was called since it was last asked, and if so whether the State was in external code then.
 func (r *Recorder) Hastened() (hastened, outside bool) {
-	outside, r.outside = r.outside, false
+	outside = r.outside
+	r.outside = false
 	return r.hastened.Swap(false), outside
 }
 

@@ -64,7 +64,8 @@ func ThreadByID(s *engine.State, id uint64) *engine.Thread {
 // CatchingFrame returns the serial of the frame at the first of a thread's ProtectedCalls, or 0 if that has none.
 // ByLua says that it is a pcall, an xpcall or a resume.
 func CatchingFrame(t *engine.Thread) (serial uint64, byLua bool) {
-	m, raw := machine(t.State()), (*vm.Handle)(t).Thread()
+	m := machine(t.State())
+	raw := (*vm.Handle)(t).Thread()
 	r := raw.Frame
 	for ; r > raw.Frames; r -= heap.FrameSize {
 		if vm.Catches(m.Heap().Frame(r)) {
@@ -78,7 +79,8 @@ func CatchingFrame(t *engine.Thread) (serial uint64, byLua bool) {
 		r = raw.Frame
 		byLua = vm.RoleOf(m.Heap().Frame(r)) == vm.RoleResume
 	}
-	if r = m.VisibleFrom(raw, r); r != 0 {
+	r = m.VisibleFrom(raw, r)
+	if r != 0 {
 		serial = m.Heap().Frame(r).Serial
 	}
 	return serial, byLua
@@ -126,7 +128,9 @@ func Entries(v engine.Value, numbers bool, skip int) iter.Seq2[engine.Value, eng
 		if raw.Tag != heap.TagTable {
 			return
 		}
-		h, t, from := m.Heap(), m.Heap().Table(raw), 0
+		h := m.Heap()
+		t := m.Heap().Table(raw)
+		from := 0
 		if !numbers {
 			from = len(h.Array(t))
 		}
@@ -134,7 +138,8 @@ func Entries(v engine.Value, numbers bool, skip int) iter.Seq2[engine.Value, eng
 			if (key.Type() == heap.TypeNumber) != numbers {
 				continue
 			}
-			if skip--; skip < 0 && !yield(engine.Value(m.View(key)), engine.Value(m.View(value))) {
+			skip--
+			if skip < 0 && !yield(engine.Value(m.View(key)), engine.Value(m.View(value))) {
 				return
 			}
 		}

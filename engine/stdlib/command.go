@@ -20,7 +20,8 @@ const signalDelay = 50 * time.Millisecond
 func (l *Libraries) command(line string) *exec.Cmd {
 	l.refreshEnv()
 	command := system.Shell(line)
-	command.Stdout, command.Stderr = l.options.Stdout, l.options.Stderr
+	command.Stdout = l.options.Stdout
+	command.Stderr = l.options.Stderr
 	if file := l.stdin.File(); file != nil {
 		command.Stdin = file
 	}
@@ -58,7 +59,8 @@ func (l *Libraries) ioPopen(t *engine.Thread) (int, error) {
 	}
 	flag := os.O_RDONLY
 	if mode == "w" {
-		ours, theirs, flag = theirs, ours, os.O_WRONLY
+		ours, theirs = theirs, ours
+		flag = os.O_WRONLY
 		command.Stdin = theirs
 	} else {
 		command.Stdout = theirs

@@ -63,8 +63,12 @@ func osTime(t *engine.Thread) (int, error) {
 		return 1, nil
 	}
 	t.CheckType(1, engine.TypeTable)
-	year, month, day := dateField(t, "year", required, 1900), dateField(t, "month", required, 1), dateField(t, "day", required, 0)
-	hour, minute, second := dateField(t, "hour", 12, 0), dateField(t, "min", 0, 0), dateField(t, "sec", 0, 0)
+	year := dateField(t, "year", required, 1900)
+	month := dateField(t, "month", required, 1)
+	day := dateField(t, "day", required, 0)
+	hour := dateField(t, "hour", 12, 0)
+	minute := dateField(t, "min", 0, 0)
+	second := dateField(t, "sec", 0, 0)
 	daylight := calendar.Standard
 	if t.GetField(1, "isdst") == engine.TypeNil {
 		daylight = calendar.Unknown

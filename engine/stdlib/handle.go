@@ -76,7 +76,8 @@ func (l *Libraries) pushFile(t *engine.Thread, file *os.File, flag int, finish f
 	default:
 		s = stream.New(file, nil)
 	}
-	s.Prompt, s.Cancel = prompter{l}, l.cancelRead
+	s.Prompt = prompter{l}
+	s.Cancel = l.cancelRead
 	s.BrokenPipe = l.options.BrokenPipe
 
 	h := &Handle{File: s}

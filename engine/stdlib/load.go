@@ -37,7 +37,8 @@ func loadFrom(t *engine.Thread, file File, chunkName, mode string) error {
 	chunk := strings.TrimPrefix(heap.View(content), "\xEF\xBB\xBF")
 	if strings.HasPrefix(chunk, "#") {
 		line, rest, _ := strings.Cut(chunk, "\n")
-		if chunk = chunk[len(line):]; strings.HasPrefix(rest, "\x1B") { // in a binary chunk, lines do not count
+		chunk = chunk[len(line):]
+		if strings.HasPrefix(rest, "\x1B") { // in a binary chunk, lines do not count
 			chunk = rest
 		}
 	}
@@ -55,7 +56,8 @@ func readChunk(t *engine.Thread, file File) (content []byte, err error) {
 			return nil, errTooLarge
 		}
 		content = append(make([]byte, 0, size), content...)
-		if content, err = appendBytes(content, file, size-len(content)); err != nil || len(content) < size {
+		content, err = appendBytes(content, file, size-len(content))
+		if err != nil || len(content) < size {
 			return content, err
 		}
 	}

@@ -74,7 +74,8 @@ func (l *Libraries) readFormat(t *engine.Thread, file File, arg int) error {
 		t.TypeError(arg, "string")
 	}
 	l.recycle(format)
-	if format = bytes.TrimPrefix(format, []byte("*")); len(format) > 0 {
+	format = bytes.TrimPrefix(format, []byte("*"))
+	if len(format) > 0 {
 		switch format[0] {
 		case 'l', 'L':
 			return l.pushLine(t, file, format[0] == 'L')
@@ -99,7 +100,8 @@ func (l *Libraries) pushPieces(t *engine.Thread, next func() (piece []byte, last
 			return err
 		}
 		size += len(piece)
-		if t.PushBytes(piece); last {
+		t.PushBytes(piece)
+		if last {
 			if pieces > 1 {
 				t.Concat(pieces)
 			}
@@ -130,7 +132,8 @@ func appendBytes(text []byte, file File, count int) ([]byte, error) {
 		}
 		unread = unread[:min(len(unread), count)]
 		file.Discard(len(unread))
-		text, count = append(text, unread...), count-len(unread)
+		text = append(text, unread...)
+		count = count - len(unread)
 	}
 	return text, nil
 }
@@ -194,10 +197,15 @@ func pushNumber(t *engine.Thread, file File) error {
 		s.length = 0
 	}
 	s.accept("+-")
-	digits, exponentMarks, count := decimalDigits, "eE", 0
+	digits := decimalDigits
+	exponentMarks := "eE"
+	count := 0
 	if s.accept("0") {
-		if count = 1; s.accept("xX") {
-			digits, exponentMarks, count = decimalDigits+"abcdefABCDEF", "pP", 0
+		count = 1
+		if s.accept("xX") {
+			digits = decimalDigits + "abcdefABCDEF"
+			exponentMarks = "pP"
+			count = 0
 		}
 	}
 	count += s.acceptAll(digits)
@@ -237,10 +245,12 @@ func (s *numeralScanner) accept(set string) bool {
 	if s.err != nil || strings.IndexByte(set, s.unread[0]) < 0 {
 		return false
 	}
-	if s.tooLong = s.length == maxNumeral; s.tooLong {
+	s.tooLong = s.length == maxNumeral
+	if s.tooLong {
 		return false
 	}
-	s.text[s.length], s.unread = s.unread[0], s.unread[1:]
+	s.text[s.length] = s.unread[0]
+	s.unread = s.unread[1:]
 	s.length++
 	s.file.Discard(1)
 	return true

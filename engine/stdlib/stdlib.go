@@ -81,8 +81,10 @@ func New(opts Options) *Libraries {
 		cancelRead: make(chan struct{}),
 	}
 	l.standard = [3]Handle{{File: l.stdin}, {File: l.stdout}, {File: l.stderr}}
-	l.stdin.Prompt, l.stdin.Cancel = prompter{l}, l.cancelRead
-	l.stdout.BrokenPipe, l.stderr.BrokenPipe = opts.BrokenPipe, opts.BrokenPipe
+	l.stdin.Prompt = prompter{l}
+	l.stdin.Cancel = l.cancelRead
+	l.stdout.BrokenPipe = opts.BrokenPipe
+	l.stderr.BrokenPipe = opts.BrokenPipe
 	_ = l.stderr.SetBuffering(stream.None) // nothing is pending
 	return l
 }

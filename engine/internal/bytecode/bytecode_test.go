@@ -116,7 +116,8 @@ func TestOrigin(t *testing.T) {
 		"for k, v in next, t do g(#v) end":                     "for k, v in next, t",
 	} {
 		p := mustCompile(t, source)
-		pc, got := lastOf(t, p, bytecode.OpLen), ""
+		pc := lastOf(t, p, bytecode.OpLen)
+		got := ""
 		if setter, ok := p.Origin(pc, p.Code[pc].B()); ok {
 			got = source[p.Spans[setter].Start:p.Spans[setter].End]
 		}
@@ -161,7 +162,10 @@ func TestStrippedChunkHasNoNames(t *testing.T) {
 
 func TestVerifyRefuses(t *testing.T) {
 	type code = []bytecode.Instruction
-	abc, abx, jump, extra := bytecode.ABC, bytecode.ABx, bytecode.Jump, bytecode.ExtraArg
+	abc := bytecode.ABC
+	abx := bytecode.ABx
+	jump := bytecode.Jump
+	extra := bytecode.ExtraArg
 	open := abc(bytecode.OpCall, 1, 1, 0)
 	for want, cases := range map[string][]code{
 		"register out of range": {

@@ -34,7 +34,8 @@ func (p *Proto) describeVariable(pc, register int) (kind, name string, setter in
 		if name := p.LocalName(register, pc); name != "" {
 			return "local", name, -1
 		}
-		if pc = p.lastSetter(pc, register); pc < 0 {
+		pc = p.lastSetter(pc, register)
+		if pc < 0 {
 			return "", "", -1
 		}
 		switch i := p.Code[pc]; i.Op() {

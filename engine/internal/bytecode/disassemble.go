@@ -19,7 +19,10 @@ func (p *Proto) Disassemble(pc int) (mnemonic, operands, comment string) {
 }
 
 func (i Instruction) operands() string {
-	a, b, c, k := i.A(), i.B(), i.C(), flag(i.K())
+	a := i.A()
+	b := i.B()
+	c := i.C()
+	k := flag(i.K())
 	switch i.Op() {
 	case OpReturn0:
 		return ""

@@ -151,7 +151,9 @@ func (w *writer) constant(k Constant) {
 
 func (w *writer) lines(p *Proto) {
 	var anchors []int
-	asked, previous, run := p.LineAnchors, p.LineDefined, 0
+	asked := p.LineAnchors
+	previous := p.LineDefined
+	run := 0
 	w.size(len(p.Lines))
 	for pc, line := range p.Lines {
 		step := int(line) - previous

@@ -66,7 +66,8 @@ func (l *Layout) From(pc int) []Site {
 
 // At returns the sites of an instruction.
 func (l *Layout) At(pc int) []Site {
-	sites, n := l.From(pc), 0
+	sites := l.From(pc)
+	n := 0
 	for n < len(sites) && int(sites[n].PC) == pc {
 		n++
 	}

@@ -73,7 +73,10 @@ func (r *reader) size() int {
 		b := r.byte()
 		if n > math.MaxInt32>>7 {
 			r.fail("integer overflow")
-		} else if n = n<<7 | int(b&0x7f); b >= 0x80 {
+			continue
+		}
+		n = n<<7 | int(b&0x7f)
+		if b >= 0x80 {
 			return n
 		}
 	}
@@ -124,7 +127,9 @@ func (r *reader) function(chunk *Chunk, depth int) *Proto {
 	}
 	p := &Proto{Chunk: chunk}
 	p.LineDefined, p.LastLineDefined = r.size(), r.size()
-	p.NumParams, p.IsVararg, p.MaxStack = int(r.byte()), r.byte() != 0, int(r.byte())
+	p.NumParams = int(r.byte())
+	p.IsVararg = r.byte() != 0
+	p.MaxStack = int(r.byte())
 	p.Code = list(r, 4, func() Instruction { return Instruction(r.fixed(4)) })
 	p.Constants = list(r, 1, r.constant)
 	p.Upvalues = list(r, 3, func() Upvalue { return Upvalue{InStack: r.byte() != 0, Index: r.byte(), Kind: r.byte()} })
@@ -181,7 +186,8 @@ func (r *reader) lines(p *Proto) {
 	for pc := range len(steps) {
 		if steps[pc] != anchorMark {
 			line += int(int8(steps[pc]))
-		} else if anchors--; anchors >= 0 && r.size() == pc {
+		} else if anchors > 0 && r.size() == pc {
+			anchors--
 			line = r.size()
 			p.LineAnchors = append(p.LineAnchors, int32(pc))
 		} else {

@@ -57,7 +57,8 @@ type Verdict struct {
 
 // verdictOf requires that only the instruction before the test leads to it.
 func (p *Proto) verdictOf(pc int) Verdict {
-	test, register := p.Code[pc], p.Code[pc].A()
+	test := p.Code[pc]
+	register := p.Code[pc].A()
 	if test.Op() == OpTestSet {
 		register = test.B()
 	} else if test.Op() != OpTest {

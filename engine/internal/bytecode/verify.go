@@ -138,7 +138,9 @@ func (v *verifier) registerOrConstant(i Instruction) {
 }
 
 func (v *verifier) operands(i Instruction) {
-	a, b, c := i.A(), i.B(), i.C()
+	a := i.A()
+	b := i.B()
+	c := i.C()
 	width := 1 // how many registers it uses from A on
 	switch op := i.Op(); op {
 	case OpLoadI, OpLoadF, OpLoadFalse, OpLFalseSkip, OpLoadTrue, OpTBC, OpReturn1,
@@ -205,7 +207,8 @@ func (v *verifier) operands(i Instruction) {
 		width = max(1, b)
 		v.leaves(i)
 	case OpReturn:
-		if width = b - 1; b == 0 {
+		width = b - 1
+		if b == 0 {
 			width = 1
 		}
 		v.leaves(i)
@@ -266,7 +269,9 @@ func (v *verifier) target(pc int) {
 // sequence checks how an instruction fits with its neighbours, and where control goes from it.
 func (v *verifier) sequence(i Instruction) {
 	const unpaired = "instruction without its partner"
-	op, previous, next := i.Op(), v.at(v.pc-1), v.at(v.pc+1)
+	op := i.Op()
+	previous := v.at(v.pc - 1)
+	next := v.at(v.pc + 1)
 	v.check(hasExtraArg(previous) == (op == OpExtraArg), unpaired)
 	v.check(previous.Op().IsArithmetic() == op.IsMMBin(), unpaired)
 	v.check(previous.SetsTop() == i.UsesTop(), unpaired)

@@ -40,7 +40,8 @@ func Append(dst []byte, format string, date time.Time) ([]byte, error) {
 		if longer == nil {
 			return nil, fmt.Errorf("invalid conversion specifier '%%%s'", rest)
 		}
-		dst, format = longer, format[1:]
+		dst = longer
+		format = format[1:]
 	}
 }
 

@@ -49,7 +49,9 @@ func (c *compiler) openBlock(isLoop bool) {
 
 func (c *compiler) markToBeClosed() {
 	b := last(c.blocks)
-	b.needsClose, b.closesValues, c.fn.needsClose = true, true, true
+	b.needsClose = true
+	b.closesValues = true
+	c.fn.needsClose = true
 }
 
 func (c *compiler) emitClose(register int) {
@@ -57,7 +59,8 @@ func (c *compiler) emitClose(register int) {
 }
 
 func (c *compiler) closeBlock() {
-	f, b := c.fn, last(c.blocks)
+	f := c.fn
+	b := last(c.blocks)
 	outermost := len(c.blocks)-1 == f.firstBlock
 	c.deactivate(b.firstVariable)
 	breakCloses := b.isLoop && c.arrive(label{name: loopEnd, pc: f.here(), inScope: f.inScope})
@@ -116,7 +119,8 @@ func (c *compiler) Label(name string, line int, endsBlock bool) {
 	if other := c.findLabel(l.name); other != nil {
 		c.failf("label '%s' already defined on line %d", name, other.line)
 	}
-	if b := last(c.blocks); endsBlock { // nothing after it can use the block's locals
+	if endsBlock { // nothing after it can use the block's locals
+		b := last(c.blocks)
 		l.inScope, l.named = b.firstVariable, b.named
 	}
 	c.checkRoom(len(c.labels), maxListEntries, "labels/gotos")

@@ -96,7 +96,8 @@ type compiler struct {
 }
 
 func (c *compiler) begin(chunk *bytecode.Chunk, opt Options) {
-	c.chunk, c.affords = chunk, opt.Affords
+	c.chunk = chunk
+	c.affords = opt.Affords
 	c.words.reset(len(chunk.Text))
 	c.env = c.words.intern("_ENV")
 	c.declareExternal(c.env)
@@ -122,16 +123,24 @@ func (c *compiler) reset() {
 	c.affords = nil
 	c.members = nil
 	clear(c.tables[:cap(c.tables)])
-	c.chunk, c.fn, c.outerConsts, c.constsStale = nil, nil, nil, false
-	c.operands, c.tables, c.controls = c.operands[:0], c.tables[:0], c.controls[:0]
+	c.chunk = nil
+	c.fn = nil
+	c.outerConsts = nil
+	c.constsStale = false
+	c.operands = c.operands[:0]
+	c.tables = c.tables[:0]
+	c.controls = c.controls[:0]
 	c.blocks, c.variables = c.blocks[:0], c.variables[:0]
-	c.labels, c.gotos, c.jumps = c.labels[:0], c.gotos[:0], c.jumps[:0]
+	c.labels = c.labels[:0]
+	c.gotos = c.gotos[:0]
+	c.jumps = c.jumps[:0]
 }
 
 // Progress asks for as much again as the tokens so far can have taken, since any buffer may be about to double.
 func (c *compiler) Progress(tokens int) {
 	const bytesPerToken = 48
-	if c.starved = c.affords != nil && !c.affords(tokens*bytesPerToken); c.starved {
+	c.starved = c.affords != nil && !c.affords(tokens*bytesPerToken)
+	if c.starved {
 		c.parser.Fail(ErrNoMemory.Error())
 	}
 }

@@ -70,7 +70,8 @@ func (c *compiler) WhileTest() {
 }
 
 func (c *compiler) EndWhileBody() {
-	f, s := c.fn, last(c.controls)
+	f := c.fn
+	s := last(c.controls)
 	if f.pc() == s.start { // in "while true do end", the jump back is all that the header has
 		f.statements[s.statement].EndPC++
 	}
@@ -89,7 +90,8 @@ func (c *compiler) BeginRepeat() {
 }
 
 func (c *compiler) Until() {
-	again, body := c.loopCondition(), *last(c.blocks)
+	again := c.loopCondition()
+	body := *last(c.blocks)
 	c.closeBlock()
 	if body.needsClose { // on the way back too
 		leave := c.jump(c.parser.Last())
@@ -134,7 +136,8 @@ func (c *compiler) ForValues(values int) {
 }
 
 func (c *compiler) BeginForBody() {
-	s, prepare := last(c.controls), bytecode.OpForPrep
+	s := last(c.controls)
+	prepare := bytecode.OpForPrep
 	if s.generic {
 		prepare = bytecode.OpTForPrep
 	}
@@ -146,7 +149,8 @@ func (c *compiler) BeginForBody() {
 }
 
 func (c *compiler) EndForBody(line int) {
-	f, s := c.fn, pop(&c.controls)
+	f := c.fn
+	s := pop(&c.controls)
 	c.closeBlock()
 	prepare := f.at(s.start)
 	*prepare = bytecode.ABx(prepare.Op(), s.base, f.here()-s.start-1)

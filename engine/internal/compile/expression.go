@@ -48,7 +48,8 @@ func (c *compiler) BeginIndex() {
 
 func (c *compiler) Key() {
 	e := c.top()
-	if c.read(e); e.kind == comparison || e.hasExits() {
+	c.read(e)
+	if e.kind == comparison || e.hasExits() {
 		c.toAny(e)
 	}
 }
@@ -57,15 +58,18 @@ func (c *compiler) Index() {
 	key, e := c.pop(), c.top()
 	c.selectField(e, key)
 	e.span = c.since(e.span.Start)
-	e.closure, e.members = 0, 0
+	e.closure = 0
+	e.members = 0
 }
 
 // selectField turns e, which is an upvalue or in a register, into its field at key.
 func (c *compiler) selectField(e, key *operand) {
 	if key.kind == constant && key.value.kind == bytecode.String {
-		key.kind, key.index = listed, c.constant(key.value)
+		key.kind = listed
+		key.index = c.constant(key.value)
 		if key.index <= bytecode.MaxArg && len(c.words.at(wordID(key.value.bits)).text) <= bytecode.MaxShortString {
-			if e.key = uint8(key.index); e.kind == upvalueRef {
+			e.key = uint8(key.index)
+			if e.kind == upvalueRef {
 				e.kind = upvalueField
 			} else {
 				e.kind = namedField
@@ -75,9 +79,11 @@ func (c *compiler) selectField(e, key *operand) {
 	}
 	c.toAny(e)
 	if key.isInteger() && uint64(key.value.bits) <= bytecode.MaxArg {
-		e.kind, e.key = numberedField, uint8(key.value.bits)
+		e.kind = numberedField
+		e.key = uint8(key.value.bits)
 	} else {
-		e.kind, e.key = computedField, uint8(c.toAny(key))
+		e.kind = computedField
+		e.key = uint8(c.toAny(key))
 	}
 }
 
@@ -102,7 +108,8 @@ func (c *compiler) Call(arguments, line int) {
 	if arguments > 0 && c.textOf(e) == "setmetatable" { // which returns its table
 		members = list[0].members
 	}
-	base, span := e.index, c.since(e.span.Start)
+	base := e.index
+	span := c.since(e.span.Start)
 	width := c.fn.free - base
 	if open {
 		width = 0
@@ -134,7 +141,8 @@ func (c *compiler) BeginTable() {
 func (c *compiler) BeginField() {
 	if t := last(c.tables); t.holding {
 		t.holding = false
-		if c.toNext(c.pop()); t.waiting == bytecode.ItemsPerBatch {
+		c.toNext(c.pop())
+		if t.waiting == bytecode.ItemsPerBatch {
 			c.storeItems(t, t.waiting)
 		}
 	}
@@ -160,7 +168,8 @@ func (c *compiler) storeItems(t *table, count int) {
 }
 
 func (c *compiler) FieldKey() {
-	t, e := last(c.tables), c.top()
+	t := last(c.tables)
+	e := c.top()
 	t.keyed++
 	key := *e
 	*e = operand{kind: inRegister, index: t.register, span: key.span}
@@ -171,7 +180,9 @@ func (c *compiler) FieldKey() {
 }
 
 func (c *compiler) FieldValue() {
-	t, value, field := last(c.tables), c.pop(), c.pop()
+	t := last(c.tables)
+	value := c.pop()
+	field := c.pop()
 	if field.value.kind == bytecode.String {
 		c.nameValue(value, c.words.at(wordID(field.value.bits)).text)
 		t.members = append(t.members, c.functionsIn(value)...)
@@ -193,7 +204,8 @@ func (c *compiler) EndTable() {
 	if t.keyed > 0 {
 		hashBits = bits.Len(uint(t.keyed-1)) + 1
 	}
-	e, code := c.top(), c.fn.code[t.pc:]
+	e := c.top()
+	code := c.fn.code[t.pc:]
 	e.span = c.since(e.span.Start)
 	high, low := t.stored>>8, t.stored&0xff
 	code[0].Instruction = bytecode.ABC(bytecode.OpNewTable, t.register, hashBits, low).WithK(high > 0)

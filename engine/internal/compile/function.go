@@ -96,7 +96,8 @@ func (f *function) mergeable(op bytecode.Op) *bytecode.Instruction {
 // need makes sure that the frame has n registers beyond those in use.
 func (c *compiler) need(n int) {
 	if f := c.fn; f.free+n > f.maxStack {
-		if f.maxStack = f.free + n; f.maxStack > maxRegisters {
+		f.maxStack = f.free + n
+		if f.maxStack > maxRegisters {
 			c.parser.FailNear("function or expression needs too many registers")
 		}
 	}
@@ -134,7 +135,8 @@ func (c *compiler) openFunction(line int, from int32) {
 		firstLabel: len(c.labels), firstBlock: len(c.blocks),
 	}
 	if depth > 0 {
-		f.enclosing, f.constLocals = c.namesInScope(), c.constsInScope()
+		f.enclosing = c.namesInScope()
+		f.constLocals = c.constsInScope()
 	}
 	c.fn = f
 	c.openBlock(false)
@@ -147,7 +149,8 @@ func (c *compiler) BeginFunction(line int, from int32) {
 
 func (c *compiler) Parameters(vararg bool) {
 	f := c.fn
-	f.params, f.vararg = len(c.variables)-f.inScope, vararg
+	f.params = len(c.variables) - f.inScope
+	f.vararg = vararg
 	c.activate(f.params)
 	if vararg {
 		c.emit(bytecode.ABC(bytecode.OpVarargPrep, f.params, 0, 0), c.parser.Last())
@@ -190,7 +193,9 @@ func (c *compiler) closeFunction() *bytecode.Proto {
 	for pc := range f.code {
 		e := &f.code[pc]
 		f.finish(pc)
-		p.Code[pc], p.Lines[pc], p.Spans[pc] = e.Instruction, e.line, bytecode.Span(e.span)
+		p.Code[pc] = e.Instruction
+		p.Lines[pc] = e.line
+		p.Spans[pc] = bytecode.Span(e.span)
 	}
 	p.Constants = convert(f.constants, c.export)
 	p.Upvalues = convert(f.upvalues, func(u upvalue) bytecode.Upvalue {

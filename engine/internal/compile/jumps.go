@@ -33,7 +33,8 @@ func (c *compiler) join(list *jumpList, more jumpList) {
 	case list.empty():
 		*list = more
 	case !more.empty():
-		c.jumps[list.tail-1].next, list.tail = more.head, more.tail
+		c.jumps[list.tail-1].next = more.head
+		list.tail = more.tail
 	}
 }
 

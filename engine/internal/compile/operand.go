@@ -57,15 +57,19 @@ func (e *operand) isOpen() bool    { return e.kind == callResults || e.kind == v
 
 // become makes e the result of an operation on it.
 func (e *operand) become(kind operandKind, index int, span syntax.Span) {
-	e.kind, e.index, e.span = kind, index, span
-	e.closure, e.members = 0, 0
+	e.kind = kind
+	e.index = index
+	e.span = span
+	e.closure = 0
+	e.members = 0
 }
 
 // push adds an operand. Pointers into the stack last until the next push.
 func (c *compiler) push(kind operandKind, span syntax.Span) *operand {
 	c.operands = append(c.operands, operand{})
 	e := c.top()
-	e.kind, e.span = kind, span
+	e.kind = kind
+	e.span = span
 	return e
 }
 
@@ -109,12 +113,14 @@ func (c *compiler) readPlace(e *operand) {
 	case localVariable:
 		e.kind = inRegister
 	case callResults:
-		e.kind, e.index = inRegister, f.code[e.index].A()
+		e.kind = inRegister
+		e.index = f.code[e.index].A()
 	case varargs:
 		*f.at(e.index) = f.code[e.index].WithC(2)
 		e.kind = pending
 	case upvalueRef:
-		e.kind, e.index = pending, c.emit(bytecode.ABC(bytecode.OpGetUpval, 0, e.index, 0), e.span)
+		e.kind = pending
+		e.index = c.emit(bytecode.ABC(bytecode.OpGetUpval, 0, e.index, 0), e.span)
 	default:
 		if e.kind != upvalueField {
 			f.release(e.index)
@@ -122,7 +128,8 @@ func (c *compiler) readPlace(e *operand) {
 		if e.kind == computedField {
 			f.release(int(e.key))
 		}
-		e.kind, e.index = pending, c.emit(bytecode.ABC(fieldOps[e.kind].get, 0, e.index, int(e.key)), e.span)
+		e.index = c.emit(bytecode.ABC(fieldOps[e.kind].get, 0, e.index, int(e.key)), e.span)
+		e.kind = pending
 	}
 }
 
@@ -143,7 +150,8 @@ func (c *compiler) load(e *operand, register int) {
 			c.emit(bytecode.ABC(bytecode.OpMove, register, e.index, 0), e.span)
 		}
 	}
-	e.kind, e.index = inRegister, register
+	e.kind = inRegister
+	e.index = register
 }
 
 func (c *compiler) loadLiteral(l literal, register int, span syntax.Span) {
@@ -181,7 +189,8 @@ func (c *compiler) loadNils(first, count int, span syntax.Span) {
 	end := first + count
 	if i := c.fn.mergeable(bytecode.OpLoadNil); i != nil {
 		if otherEnd := i.A() + i.B() + 1; first <= otherEnd && i.A() <= end {
-			first, end = min(first, i.A()), max(end, otherEnd)
+			first = min(first, i.A())
+			end = max(end, otherEnd)
 			*i = bytecode.ABC(bytecode.OpLoadNil, first, end-first-1, 0)
 			return
 		}
@@ -195,7 +204,8 @@ func (c *compiler) toRegister(e *operand, register int) {
 	c.load(e, register)
 	if e.kind == comparison || e.hasExits() {
 		c.mergeExits(e, register)
-		e.kind, e.index = inRegister, register
+		e.kind = inRegister
+		e.index = register
 	}
 }
 
@@ -208,7 +218,8 @@ func (c *compiler) toNext(e *operand) {
 
 // toAny puts e in a register and returns it. A local stays where it is.
 func (c *compiler) toAny(e *operand) int {
-	if c.read(e); e.kind != inRegister || e.hasExits() {
+	c.read(e)
+	if e.kind != inRegister || e.hasExits() {
 		c.toNext(e)
 	}
 	return e.index
@@ -227,7 +238,8 @@ func (c *compiler) borrowRegister(e *operand) int {
 func (c *compiler) toListed(e *operand) bool {
 	if e.isLiteral() {
 		if index := c.constant(e.value); index <= bytecode.MaxArg {
-			e.kind, e.index = listed, index
+			e.kind = listed
+			e.index = index
 		}
 	}
 	return e.kind == listed
@@ -272,8 +284,11 @@ func (c *compiler) fitList(list []operand, count int) {
 	missing := count - len(list)
 	if len(list) > 0 && last(list).isOpen() {
 		c.expand(last(list), max(missing+1, 0))
-	} else if c.closeList(list); missing > 0 {
-		c.loadNils(c.fn.free, missing, c.parser.Statement())
+	} else {
+		c.closeList(list)
+		if missing > 0 {
+			c.loadNils(c.fn.free, missing, c.parser.Statement())
+		}
 	}
 	c.reserve(missing) // a negative count drops the extra values
 }

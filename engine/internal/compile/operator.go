@@ -40,7 +40,8 @@ func (c *compiler) Unary(op syntax.Operation, line int, from int32) {
 	}
 	if e.isNumber() {
 		if value, ok := foldUnary(op, e.value); ok {
-			e.value, e.span = value, span
+			e.value = value
+			e.span = span
 			return
 		}
 	}
@@ -53,7 +54,8 @@ func (c *compiler) Unary(op syntax.Operation, line int, from int32) {
 func (c *compiler) not(e *operand, span syntax.Span) {
 	switch e.kind {
 	case constant:
-		e.value, e.span = boolLiteral(!e.value.truthy()), span
+		e.value = boolLiteral(!e.value.truthy())
+		e.span = span
 	case comparison:
 		c.fn.invert(e.index)
 		e.span = span
@@ -115,7 +117,8 @@ func (c *compiler) Binary(op syntax.Operation, line int) {
 	default:
 		if left.isNumber() && right.isNumber() {
 			if value, ok := fold(op, left.value, right.value); ok {
-				left.value, left.span = value, span
+				left.value = value
+				left.span = span
 				return
 			}
 		}
@@ -151,7 +154,8 @@ func (c *compiler) equality(a, b *operand) bytecode.Instruction {
 	if a.kind != inRegister {
 		a, b = b, a
 	}
-	register, flag := c.toAny(a), b.floatFlag()
+	register := c.toAny(a)
+	flag := b.floatFlag()
 	switch {
 	case b.isSmallNumber():
 		return bytecode.ABC(bytecode.OpEqI, register, b.immediate(), flag)
@@ -164,7 +168,8 @@ func (c *compiler) equality(a, b *operand) bytecode.Instruction {
 // order returns the test for a < b or a <= b.
 func (c *compiler) order(a, b *operand, orEqual bool) bytecode.Instruction {
 	var i bytecode.Instruction
-	switch flag := b.floatFlag(); {
+	flag := b.floatFlag()
+	switch {
 	case b.isSmallNumber():
 		i = bytecode.ABC(bytecode.OpLtI, c.toAny(a), b.immediate(), flag)
 	case a.isSmallNumber():
@@ -185,7 +190,9 @@ func (c *compiler) arithmetic(op syntax.Operation, left, right *operand) (operat
 	bitwise := op >= syntax.BitAnd
 
 	// b is the operand that might be part of the instruction. The metamethod gets them back in order.
-	a, b, swapped := left, right, false
+	a := left
+	b := right
+	swapped := false
 	switch op {
 	case syntax.Add, syntax.Multiply:
 		swapped = left.isNumber()

@@ -35,19 +35,22 @@ func askReference(t *testing.T, body string, sources []string) []string {
 			local s = answer(size == "0" and "" or io.read(tonumber(size)))
 			io.write(#s, "\n", s)
 		end`)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input.String()), os.Stderr
+	cmd.Stdin = strings.NewReader(input.String())
+	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	answers, rest := make([]string, len(sources)), string(out)
+	answers := make([]string, len(sources))
+	rest := string(out)
 	for i := range answers {
 		size, tail, _ := strings.Cut(rest, "\n")
 		n, err := strconv.Atoi(size)
 		if err != nil {
 			t.Fatal(err)
 		}
-		answers[i], rest = tail[:n], tail[n:]
+		answers[i] = tail[:n]
+		rest = tail[n:]
 	}
 	return answers
 }

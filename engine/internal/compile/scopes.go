@@ -123,8 +123,10 @@ func (r *scopeRecorder) noteBegun() {
 		first--
 	}
 	for i := first; i < r.fn.inScope; i++ {
-		d, v := r.declared[i], &r.variables[i]
-		d.From, d.To = r.parser.Last().End, math.MaxInt32
+		d := r.declared[i]
+		v := &r.variables[i]
+		d.From = r.parser.Last().End
+		d.To = math.MaxInt32
 		d.ReadOnly = v.kind != mutable
 		d.Folded = v.kind == folded
 		d.Index = v.record

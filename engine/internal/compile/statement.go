@@ -8,12 +8,14 @@ import (
 
 func (c *compiler) Local(values int) {
 	f := c.fn
-	list, declared := c.popList(values), c.variables[f.inScope:]
+	list := c.popList(values)
+	declared := c.variables[f.inScope:]
 	for i := range min(values, len(declared)) {
 		c.nameValue(&list[i], c.nameOf(&declared[i]))
 	}
 	if v := last(declared); v.kind == readOnly && values == len(declared) && last(list).isKnown() {
-		v.kind, v.value = folded, last(list).value
+		v.kind = folded
+		v.value = last(list).value
 	} else {
 		c.fitList(list, len(declared))
 	}
@@ -48,23 +50,29 @@ func (c *compiler) checkWritable(e *operand) {
 // Target copies a variable that earlier targets index with, as in "t[i], i = 1, 2", since it is assigned before them.
 func (c *compiler) Target(position int) {
 	e := c.top()
-	if c.checkWritable(e); e.isField() {
+	c.checkWritable(e)
+	if e.isField() {
 		return
 	}
-	spare, used := c.fn.free, false
+	spare := c.fn.free
+	used := false
 	earlier := c.operands[len(c.operands)-1-position:][:position]
 	for i := range earlier {
 		switch t := &earlier[i]; {
 		case t.kind == upvalueField:
 			if e.kind == upvalueRef && t.index == e.index {
-				t.kind, t.index, used = namedField, spare, true
+				t.kind = namedField
+				t.index = spare
+				used = true
 			}
 		case t.isField() && e.kind == localVariable:
 			if t.index == e.index {
-				t.index, used = spare, true
+				t.index = spare
+				used = true
 			}
 			if t.kind == computedField && int(t.key) == e.index {
-				t.key, used = uint8(spare), true
+				t.key = uint8(spare)
+				used = true
 			}
 		}
 	}
@@ -106,7 +114,8 @@ func (c *compiler) CallStatement() {
 }
 
 func (c *compiler) Return(values int) {
-	f, list := c.fn, c.popList(values)
+	f := c.fn
+	list := c.popList(values)
 	i := bytecode.ABC(bytecode.OpReturn, f.named, values+1, 0)
 	switch {
 	case values == 0:

@@ -78,7 +78,8 @@ func (c *compiler) activate(count int) {
 	f := c.fn
 	for range count {
 		v := &c.variables[f.inScope]
-		v.register, v.block = uint8(f.named), int32(len(c.blocks)-1)
+		v.register = uint8(f.named)
+		v.block = int32(len(c.blocks) - 1)
 		if v.kind == folded {
 			v.record = len(f.constLocals)
 			local := bytecode.Local{Name: c.nameOf(v), StartPC: f.pc()}
@@ -97,7 +98,8 @@ func (c *compiler) activate(count int) {
 func (c *compiler) bind(index int) {
 	v := &c.variables[index]
 	w := c.words.at(v.name)
-	v.shadows, w.variable = w.variable, int32(index)
+	v.shadows = w.variable
+	w.variable = int32(index)
 	c.noteScopeChange(v)
 }
 
@@ -113,21 +115,26 @@ func (c *compiler) deactivate(first int) {
 		}
 		c.words.at(v.name).variable = v.shadows
 		c.noteScopeChange(v)
-		f.named, v.scope = int(v.register), nil
+		f.named = int(v.register)
+		v.scope = nil
 	}
-	c.variables, f.inScope = c.variables[:first], first
+	c.variables = c.variables[:first]
+	f.inScope = first
 }
 
 func (c *compiler) pushVariable(index int32) {
-	v, e := &c.variables[index], c.push(localVariable, c.parser.Last())
+	v := &c.variables[index]
+	e := c.push(localVariable, c.parser.Last())
 	e.variable = index
 	switch {
 	case v.kind == folded:
-		e.kind, e.value = foldedVariable, v.value
+		e.kind = foldedVariable
+		e.value = v.value
 	case int(v.depth) == c.fn.depth:
 		e.index = int(v.register)
 	default:
-		e.kind, e.index = upvalueRef, c.capture(c.fn, index)
+		e.kind = upvalueRef
+		e.index = c.capture(c.fn, index)
 	}
 }
 
@@ -147,7 +154,8 @@ func (c *compiler) capture(f *function, index int32) int {
 		c.blocks[v.block].needsClose = true
 		c.functions[v.depth].needsClose = true
 	default:
-		u.inStack, u.index = false, uint8(c.capture(c.functions[f.depth-1], index))
+		u.inStack = false
+		u.index = uint8(c.capture(c.functions[f.depth-1], index))
 	}
 	if len(f.upvalues) == maxUpvalues {
 		c.failLimit(f, "upvalues", maxUpvalues)
@@ -179,12 +187,14 @@ func (c *compiler) namesInScope() *scopeName {
 	var names *scopeName
 	first := len(c.variables)
 	for ; first > 0; first-- {
-		if names = c.variables[first-1].scope; names != nil {
+		names = c.variables[first-1].scope
+		if names != nil {
 			break
 		}
 	}
 	for i := first; i < len(c.variables); i++ {
-		if v := &c.variables[i]; c.visible(i) {
+		if c.visible(i) {
+			v := &c.variables[i]
 			names = &scopeName{c.nameOf(v), names}
 			v.scope = names
 		}
@@ -202,7 +212,8 @@ func (c *compiler) noteScopeChange(v *variable) {
 // constsInScope lists the folded locals that a function defined here can see. The result is full, so appending copies it.
 func (c *compiler) constsInScope() []bytecode.ConstLocal {
 	if c.constsStale {
-		c.outerConsts, c.constsStale = nil, false
+		c.outerConsts = nil
+		c.constsStale = false
 		for i := range c.variables {
 			if v := &c.variables[i]; v.kind == folded && int(c.words.at(v.name).variable) == i {
 				local := bytecode.Local{Name: c.nameOf(v), EndPC: wholeFunction}

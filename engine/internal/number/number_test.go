@@ -109,7 +109,8 @@ func TestMixedComparisonsAreExact(t *testing.T) {
 func TestFmodIsExact(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
-		a, b := math.Float64frombits(r.Uint64()), math.Float64frombits(r.Uint64()>>r.IntN(14))
+		a := math.Float64frombits(r.Uint64())
+		b := math.Float64frombits(r.Uint64() >> r.IntN(14))
 		for _, a := range []float64{a, b * float64(r.Int64()>>r.IntN(63))} {
 			if got, want := number.Fmod(a, b), math.Mod(a, b); got != want && !math.IsNaN(want) {
 				t.Fatalf("Fmod(%x, %x) = %x, want %x", a, b, got, want)
@@ -158,7 +159,8 @@ func TestPowAndFormatAgreeWithTheReference(t *testing.T) {
 	for i, c := range cases {
 		want, _ := strconv.ParseFloat(fields[2*i], 64)
 		if got := number.Pow(c[0], c[1]); got != want {
-			if off++; math.Nextafter(got, want) != want {
+			off++
+			if math.Nextafter(got, want) != want {
 				t.Fatalf("%x^%x = %x, want %x", c[0], c[1], got, want)
 			}
 		}
@@ -166,7 +168,8 @@ func TestPowAndFormatAgreeWithTheReference(t *testing.T) {
 			t.Fatalf("%x shows as %s, want %s", want, got, fields[2*i+1])
 		}
 	}
-	if t.Logf("%d of %d powers differ in the last bit", off, len(cases)); off > len(cases)/200 {
+	t.Logf("%d of %d powers differ in the last bit", off, len(cases))
+	if off > len(cases)/200 {
 		t.Fail()
 	}
 }

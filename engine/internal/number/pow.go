@@ -140,7 +140,8 @@ func wideExp(x wide) float64 {
 	const rounder = 3 << 51 // a sum with this has no fraction bits
 	n := float64(x.hi*(steps/math.Ln2)) + rounder - rounder
 	r := (x.hi - n*stepHi) + (x.lo - n*stepLo)
-	root, exponent := roots[int(n)&(steps-1)], int(n)>>stepBits
+	root := roots[int(n)&(steps-1)]
+	exponent := int(n) >> stepBits
 
 	r2 := r * r
 	rest := root.lo + root.hi*(r+r2*((1.0/2+r*(1.0/6))+r2*((1.0/24+r*(1.0/120))+r2*(1.0/720))))

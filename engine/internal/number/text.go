@@ -27,7 +27,8 @@ func Parse(s string) (i int64, f float64, kind Kind) {
 	s = trimSpace(s)
 	start := skipSign(s, 0)
 	negative := start > 0 && s[0] == '-'
-	base, exponentMark := uint64(10), byte('e')
+	base := uint64(10)
+	exponentMark := byte('e')
 	if len(s) > start+1 && s[start] == '0' && s[start+1]|0x20 == 'x' {
 		base, exponentMark = 16, 'p'
 		start += 2
@@ -59,7 +60,8 @@ func Parse(s string) (i int64, f float64, kind Kind) {
 	hasExponent := pos < len(s) && s[pos]|0x20 == exponentMark
 	if hasExponent {
 		first := skipSign(s, pos+1)
-		if pos = skipDigits(s, first, 10); pos == first {
+		pos = skipDigits(s, first, 10)
+		if pos == first {
 			return 0, 0, NotANumber
 		}
 	}

@@ -57,7 +57,8 @@ func (s *Stream) fill() error {
 	if cap(s.in) < size {
 		s.in = make([]byte, size)
 	}
-	s.in, s.next = s.in[:0], 0
+	s.in = s.in[:0]
+	s.next = 0
 
 	var got arrival
 	if s.regular {
@@ -93,7 +94,8 @@ func (s *Stream) await(buffer []byte) arrival {
 		return receive(s.reader, buffer)
 	}
 	if s.waiting == nil {
-		reader, done := s.reader, make(chan arrival, 1)
+		reader := s.reader
+		done := make(chan arrival, 1)
 		s.waiting = done
 		go func() { done <- receive(reader, buffer) }()
 	}

@@ -137,7 +137,8 @@ func (s *Stream) Seek(offset int64, whence int) (int64, error) {
 func (s *Stream) Close() error {
 	err := s.FlushOutput()
 	if closer, ok := s.device.(io.Closer); ok {
-		if closeErr := closer.Close(); err == nil {
+		closeErr := closer.Close()
+		if err == nil {
 			err = closeErr
 		}
 	}
@@ -157,5 +158,7 @@ func (s *Stream) giveBack() {
 }
 
 func (s *Stream) dropReadAhead() {
-	s.in, s.next, s.nextSize = s.in[:0], 0, blockSize
+	s.in = s.in[:0]
+	s.next = 0
+	s.nextSize = blockSize
 }

@@ -39,7 +39,8 @@ func TestMixedOperationsAgreeWithAnUnbufferedFile(t *testing.T) {
 				t.Fatalf("step %d: reading %d bytes gave other data (error %v)", step, size, err)
 			}
 		case 4, 5:
-			offset, whence := int64(size*(random.IntN(3)-1)), random.IntN(3)
+			offset := int64(size * (random.IntN(3) - 1))
+			whence := random.IntN(3)
 			want, wantErr := plain.Seek(offset, whence)
 			got, err := buffered.Seek(offset, whence)
 			if got != want || (err == nil) != (wantErr == nil) {

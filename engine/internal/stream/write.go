@@ -48,7 +48,8 @@ func (s *Stream) Write(p []byte) (int, error) {
 func (s *Stream) WriteAndFlush(p []byte) error {
 	if len(s.out) > 0 {
 		n := min(len(p), cap(s.out)-len(s.out))
-		s.out, p = append(s.out, p[:n]...), p[n:]
+		s.out = append(s.out, p[:n]...)
+		p = p[n:]
 		if err := s.FlushOutput(); err != nil {
 			return err
 		}

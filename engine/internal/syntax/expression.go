@@ -45,7 +45,8 @@ func (p *Parser) operation(floor uint8) {
 
 func (p *Parser) operators(floor uint8) {
 	for p.symbol <= symOr && binding[p.symbol].left > floor {
-		op, line := Operation(p.symbol), p.line
+		op := Operation(p.symbol)
+		line := p.line
 		p.advance()
 		p.out.Infix(op)
 		p.operation(binding[op].right)
@@ -103,7 +104,8 @@ func (p *Parser) stringLiteral() {
 }
 
 func (p *Parser) unary(op Operation) {
-	line, from := p.line, int32(p.start)
+	line := p.line
+	from := int32(p.start)
 	p.advance()
 	p.operation(unaryBinding)
 	p.out.Unary(op, line, from)
@@ -114,7 +116,8 @@ func (p *Parser) suffixed() form {
 		p.out.Name(p.name())
 		return p.suffixes(formVariable)
 	}
-	line, from := p.line, int32(p.start)
+	line := p.line
+	from := int32(p.start)
 	if !p.accept(symOpenParen) {
 		p.FailNear("unexpected symbol")
 	}
@@ -166,7 +169,8 @@ func (p *Parser) bracketedKey() {
 }
 
 func (p *Parser) arguments() {
-	line, count := p.line, 1
+	line := p.line
+	count := 1
 	switch p.symbol {
 	case symString:
 		p.stringLiteral()
@@ -174,7 +178,8 @@ func (p *Parser) arguments() {
 		p.table()
 	case symOpenParen:
 		p.advance()
-		if count = 0; p.symbol != symCloseParen {
+		count = 0
+		if p.symbol != symCloseParen {
 			count = p.expressionList()
 		}
 		p.expectClosing(symCloseParen, symOpenParen, line)

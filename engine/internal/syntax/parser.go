@@ -107,11 +107,14 @@ func (p *Parser) describe() string {
 }
 
 func (p *Parser) advance() {
-	p.last, p.lastLine = p.span(), p.line
-	if p.scan(); p.symbol == symMalformed {
+	p.last = p.span()
+	p.lastLine = p.line
+	p.scan()
+	if p.symbol == symMalformed {
 		p.Fail(p.text)
 	}
-	if p.tokens++; p.tokens%(1<<14) == 0 {
+	p.tokens++
+	if p.tokens%(1<<14) == 0 {
 		p.out.Progress(p.tokens)
 	}
 }
@@ -150,7 +153,8 @@ func (p *Parser) name() string {
 }
 
 func (p *Parser) descend() {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.FailExhausted("C stack overflow")
 	}
 }

@@ -74,7 +74,8 @@ func (s *scanner) skipSpace() {
 		for pos < len(source) && isBlank(source[pos]) {
 			pos++
 		}
-		if s.pos = pos; pos == len(source) || !isNewline(source[pos]) {
+		s.pos = pos
+		if pos == len(source) || !isNewline(source[pos]) {
 			return
 		}
 	}
@@ -114,7 +115,8 @@ func (s *scanner) scanSymbol() symbol {
 		}
 		for pos++; pos < len(source) && nameBytes[source[pos]]; pos++ {
 		}
-		s.pos, s.text = pos, source[s.start:pos]
+		s.pos = pos
+		s.text = source[s.start:pos]
 		return wordSymbol(s.text)
 	}
 
@@ -184,7 +186,8 @@ func (s *scanner) scanNumeral() symbol {
 		}
 	}
 	var kind number.Kind
-	switch s.integer, s.float, kind = number.Parse(s.source[s.start:s.pos]); kind {
+	s.integer, s.float, kind = number.Parse(s.source[s.start:s.pos])
+	switch kind {
 	case number.Integer:
 		return symInteger
 	case number.Float:

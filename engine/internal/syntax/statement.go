@@ -236,13 +236,15 @@ func (p *Parser) callOrAssignment() {
 	if p.symbol != symAssign && p.symbol != symComma {
 		p.FailNear("syntax error")
 	}
-	depth, targets := p.depth, 0
+	depth := p.depth
+	targets := 0
 	for {
 		if form != formVariable {
 			p.FailNear("syntax error")
 		}
 		p.out.Target(targets)
-		if targets++; !p.accept(symComma) {
+		targets++
+		if !p.accept(symComma) {
 			break
 		}
 		form = p.suffixed()

@@ -22,9 +22,12 @@ func (s *scanner) scanLong(level int, kind symbol) symbol {
 	if isNewline(s.peek()) {
 		s.skipNewline()
 	}
-	start, end, closed := s.pos, len(s.source), false
+	start := s.pos
+	end := len(s.source)
+	closed := false
 	if n := indexLongClosing(s.source[start:], level); n >= 0 {
-		end, closed = start+n, true
+		end = start + n
+		closed = true
 	}
 	s.text = s.source[start:end]
 	if strings.IndexByte(s.text, '\r') < 0 {
@@ -85,7 +88,8 @@ func (s *scanner) scanQuoted(delimiter byte) symbol {
 		for pos < len(source) && source[pos] != delimiter && source[pos] != '\\' && !isNewline(source[pos]) {
 			pos++
 		}
-		if s.pos = pos; pos == len(source) {
+		s.pos = pos
+		if pos == len(source) {
 			s.text = "unfinished string near <eof>"
 			return symMalformed
 		}

@@ -33,8 +33,10 @@ func Tokens(text string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
 		body := strings.TrimPrefix(text, "\uFEFF")
 		s := scanner{source: text, pos: len(text) - len(body), keepComments: true}
-		if start := s.pos; strings.HasPrefix(body, "#!") {
-			if s.skipLine(); !yield(Token{Comment, start, s.pos}) {
+		start := s.pos
+		if strings.HasPrefix(body, "#!") {
+			s.skipLine()
+			if !yield(Token{Comment, start, s.pos}) {
 				return
 			}
 		}

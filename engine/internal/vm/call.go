@@ -82,7 +82,8 @@ func (m *Machine) reserve(t *heap.Thread, n int) {
 }
 
 func (m *Machine) growStack(t *heap.Thread, n int) {
-	need, size := t.Top.Minus(t.Stack)+n, t.StackSize()
+	need := t.Top.Minus(t.Stack) + n
+	size := t.StackSize()
 	switch {
 	case size > MaxStack:
 		m.throw(ErrErr, m.mem.Name(heap.MessageHandlerFailed))
@@ -168,7 +169,10 @@ func (m *Machine) call(fn heap.Slot, args int, l link) {
 	t.Frame += heap.FrameSize
 	f := m.frame()
 	*f = heap.Frame{}
-	f.Dest, f.Nesting, f.Want, f.Then = fn-gap, l.nesting, int16(l.want), l.then
+	f.Dest = fn - gap
+	f.Nesting = l.nesting
+	f.Want = int16(l.want)
+	f.Then = l.then
 	m.activate(f, callee, fn, args)
 }
 
@@ -209,13 +213,15 @@ func (m *Machine) roomFor(callee heap.Value) int {
 // activate completes a frame for callee, whose arguments end at Top.
 func (m *Machine) activate(f *heap.Frame, callee heap.Value, fn heap.Slot, args int) {
 	m.root.Tick++
-	f.Serial, f.Base = m.root.Tick, fn.Plus(1)
+	f.Serial = m.root.Tick
+	f.Base = fn.Plus(1)
 	switch callee.Tag {
 	case heap.TagBuiltin:
 		f.Builtin = uint16(callee.Bits)
 		return
 	case heap.TagNative:
-		f.Func, f.Builtin = heap.Ref(callee.Bits), m.mem.Native(heap.Ref(callee.Bits)).Builtin
+		f.Func = heap.Ref(callee.Bits)
+		f.Builtin = m.mem.Native(heap.Ref(callee.Bits)).Builtin
 		return
 	}
 	f.Func = heap.Ref(callee.Bits)
@@ -229,7 +235,8 @@ func (m *Machine) activate(f *heap.Frame, callee heap.Value, fn heap.Slot, args 
 	if p.IsVararg {
 		// The function and its parameters move above the extra arguments. That is all of VARARGPREP.
 		lift(m.mem.Slot(f.Base.Plus(args)), m.mem.Slot(fn), 1+params)
-		f.Base, f.Count = f.Base.Plus(args+1), uint32(args-params)
+		f.Base = f.Base.Plus(args + 1)
+		f.Count = uint32(args - params)
 		f.PC += heap.InstrSize
 	}
 }
@@ -237,12 +244,14 @@ func (m *Machine) activate(f *heap.Frame, callee heap.Value, fn heap.Slot, args 
 // tailCall replaces the innermost frame with one for a Lua function. A native is called in the ordinary
 // way, and the RETURN that follows passes on its results.
 func (m *Machine) tailCall(fn heap.Slot, args int) {
-	t, f := m.thread, m.frame()
+	t := m.thread
+	f := m.frame()
 	t.Top = fn.Plus(1 + args)
 	m.mem.CloseUpvalues(t, f.Base)
 	if m.mem.Slot(fn).Tag != heap.TagClosure {
 		args = m.resolveCall(args)
-		if fn = t.Top.Plus(-1 - args); m.mem.Slot(fn).Tag != heap.TagClosure {
+		fn = t.Top.Plus(-1 - args)
+		if m.mem.Slot(fn).Tag != heap.TagClosure {
 			m.call(fn, args, link{dest: fn, want: -1, nesting: f.Nesting})
 			return
 		}
@@ -252,7 +261,8 @@ func (m *Machine) tailCall(fn heap.Slot, args int) {
 	}
 	callee := *m.mem.Slot(fn)
 	m.reserve(t, m.roomFor(callee))
-	start, from := m.frameStart(f), t.Top.Plus(-1-args)
+	start := m.frameStart(f)
+	from := t.Top.Plus(-1 - args)
 	copyDown(m.mem.Slot(start), m.mem.Slot(from), 1+args)
 	t.Top = start.Plus(1 + args)
 	f.Flags |= flagTail
@@ -304,7 +314,8 @@ func (m *Machine) interrupt(nesting uint32, call ...heap.Value) {
 }
 
 func (m *Machine) returnFromLua(first heap.Slot, n int, stage uint8) {
-	t, f := m.thread, m.frame()
+	t := m.thread
+	f := m.frame()
 	m.mem.CloseUpvalues(t, f.Base)
 	if t.HookMask != 0 || t.Closables.Len > 0 || m.mask&OnReturn != 0 {
 		if m.closeNext(f.Base) || stage&stageReturnHooked == 0 && m.hookReturn(f, first, n) {
@@ -323,7 +334,8 @@ func (m *Machine) deliver(f *heap.Frame, first heap.Slot, n int) {
 	if m.deadline.Load() == 0 && m.sampler.Load() != nil { // on the driver's own signal, or returns would get its samples
 		m.takeSample(false)
 	}
-	t, want := m.thread, int(f.Want)
+	t := m.thread
+	want := int(f.Want)
 	if want < 0 {
 		want = n
 	}
@@ -343,7 +355,8 @@ func (m *Machine) deliver(f *heap.Frame, first heap.Slot, n int) {
 
 // checkFrame is the checking build's test that the fast loop stays inside its stack and its code.
 func (m *Machine) checkFrame(f *heap.Frame, pc heap.PC) {
-	t, p := m.thread, m.mem.Proto(f.Proto)
+	t := m.thread
+	p := m.mem.Proto(f.Proto)
 	if f.Base <= t.Stack || m.windowEnd(f) > t.StackEnd || pc-p.Code >= heap.PC(p.CodeLen)*heap.InstrSize {
 		panic(heap.Corruption(fmt.Sprintf("frame %+v at %#x is outside its stack or code", *f, pc)))
 	}

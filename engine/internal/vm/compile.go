@@ -21,7 +21,8 @@ func Compile(chunk, name, mode string, affords func(bytes int) bool) (*bytecode.
 }
 
 func compileEither(chunk, name, mode string, affords func(bytes int) bool) (*bytecode.Proto, error) {
-	kind, mode := "text", beforeNUL(mode)
+	kind := "text"
+	mode = beforeNUL(mode)
 	if strings.HasPrefix(chunk, bytecode.Signature[:1]) {
 		kind = "binary"
 	}

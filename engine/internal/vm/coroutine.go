@@ -18,15 +18,20 @@ func (m *Machine) newThread() heap.ThreadRef {
 	r := m.heap.NewThread()
 	t := m.mem.Thread(r)
 	base := m.mem.Frame(t.Frame)
-	base.Builtin, base.Serial = uint16(builtinBase), 1
+	base.Builtin = uint16(builtinBase)
+	base.Serial = 1
 	creator := m.thread
 	if creator == nil {
 		return r
 	}
-	t.Hook, t.HookMask, t.HookCount, t.HookLeft = creator.Hook, creator.HookMask, creator.HookCount, creator.HookCount
+	t.Hook = creator.Hook
+	t.HookMask = creator.HookMask
+	t.HookCount = creator.HookCount
+	t.HookLeft = creator.HookCount
 	for at := creator.Frame; at > creator.Frames; at -= heap.FrameSize {
 		if f := m.mem.Frame(at); f.Proto != 0 {
-			t.CreatedIn, t.CreatedAt = f.Proto, uint32(f.PC-m.mem.Proto(f.Proto).Code)/heap.InstrSize
+			t.CreatedIn = f.Proto
+			t.CreatedAt = uint32(f.PC-m.mem.Proto(f.Proto).Code) / heap.InstrSize
 			break
 		}
 	}
@@ -75,7 +80,9 @@ func (m *Machine) whyNotResume(co *heap.Thread, args int) string {
 // enterThread makes r the running thread, until it leaves.
 func (m *Machine) enterThread(r heap.ThreadRef, byHost bool) {
 	co := m.mem.Thread(r)
-	co.Resumer, co.ByHost, co.Status = m.root.Running, byHost, uint8(active)
+	co.Resumer = m.root.Running
+	co.ByHost = byHost
+	co.Status = uint8(active)
 	// The calls that the coroutine was in when it yielded no longer count as nested.
 	co.BaseDepth = int32(m.depth(m.frame().Nesting)) - int32(m.mem.Frame(co.Frame).Nesting&nestDepth)
 	m.switchTo(r)
@@ -99,7 +106,9 @@ func (m *Machine) leaveThread(status Status, n int) {
 	co := m.thread
 	m.dropEntries(0)
 	resumer := co.Resumer
-	co.Status, co.Transferred, co.Resumer = uint8(status), uint32(n), 0
+	co.Status = uint8(status)
+	co.Transferred = uint32(n)
+	co.Resumer = 0
 	m.switchTo(resumer)
 	if co.ByHost {
 		m.finishEntry(status)
@@ -148,28 +157,39 @@ func (m *Machine) prepareClose(r heap.ThreadRef, byHost bool) {
 	m.enterThread(r, byHost)
 	if status <= Yielded {
 		m.announceUnwinding(co.Frames, OK)
-		status, co.Error = OK, heap.Value{}
+		status = OK
+		co.Error = heap.Value{}
 	}
 	co.BaseDepth += int32(m.frame().Nesting & nestDepth)
-	co.Top, co.Frame = m.mem.LiveTop(co), co.Frames
+	co.Top = m.mem.LiveTop(co)
+	co.Frame = co.Frames
 	base := m.frame()
-	base.Step, base.Count, base.Nesting = baseClosing, uint32(status), nestNoYield
+	base.Step = baseClosing
+	base.Count = uint32(status)
+	base.Nesting = nestNoYield
 }
 
 // runBase is the first frame of every thread.
 func runBase(n *Native) Result {
-	m, t := n.machine(), n.thread
+	m := n.machine()
+	t := n.thread
 	f := m.frame()
-	step, status := f.Step, n.Status()
+	step := f.Step
+	status := n.Status()
 	if step == baseClosing {
-		status, f.Step, f.Flags, f.Count = Status(f.Count), baseClosed, flagProtects, 0
+		status = Status(f.Count)
+		f.Step = baseClosed
+		f.Flags = flagProtects
+		f.Count = 0
 		m.unwind(status)
 		return Pending
 	}
 	if t.Resumer == 0 {
 		return m.awaitHost()
 	}
-	f.Step, f.Flags, f.Nesting = baseIdle, 0, 0
+	f.Step = baseIdle
+	f.Flags = 0
+	f.Nesting = 0
 	switch {
 	case step == baseIdle:
 		return n.CallYieldable(int(t.Transferred), AllResults, baseReturned)
@@ -199,7 +219,8 @@ func (n *Native) Thread(v heap.Value) *heap.Thread { return n.mem.Thread(heap.Th
 // call TakeResults. If the coroutine cannot be resumed, Resume returns the reason instead.
 func (n *Native) Resume(co heap.Value, args int, next Step) (refusal string) {
 	m, t := n.machine(), n.Thread(co)
-	if refusal = m.whyNotResume(t, 0); refusal != "" {
+	refusal = m.whyNotResume(t, 0)
+	if refusal != "" {
 		return refusal
 	}
 	if !hasRoom(t, args) {
@@ -207,7 +228,8 @@ func (n *Native) Resume(co heap.Value, args int, next Step) (refusal string) {
 	}
 	m.heap.TouchThread(t)
 	m.move(m.thread, t, args)
-	m.frame().Step, m.frame().Flags = uint8(next), m.frame().Flags&^flagFailed
+	m.frame().Step = uint8(next)
+	m.frame().Flags = m.frame().Flags &^ flagFailed
 	m.resume(heap.ThreadRef(co.Bits), args, false)
 	return ""
 }

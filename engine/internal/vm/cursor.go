@@ -107,6 +107,7 @@ func adjust(to *heap.Value, want int, from *heap.Value, have int) {
 // lift moves n values to slots above them, and leaves nil behind.
 func lift(to, from *heap.Value, n int) {
 	for i := range n {
-		*after(to, i), *after(from, i) = *after(from, i), heap.Value{}
+		*after(to, i) = *after(from, i)
+		*after(from, i) = heap.Value{}
 	}
 }

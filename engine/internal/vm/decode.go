@@ -42,18 +42,23 @@ func (m *Machine) LoadChunk(p *bytecode.Proto, env heap.Value) heap.Value {
 func (m *Machine) loadProto(p *bytecode.Proto, long map[string]heap.Value) heap.ProtoRef {
 	r := m.heap.NewProto(len(p.Constants)+len(p.Protos), len(p.Code), p)
 	proto := m.mem.Proto(r)
-	proto.Window, proto.NumParams, proto.IsVararg = uint64(p.MaxStack*heap.ValueSize), uint8(p.NumParams), p.IsVararg
-	if proto.Reach = uint16(proto.Window); p.IsVararg {
+	proto.Window = uint64(p.MaxStack * heap.ValueSize)
+	proto.NumParams = uint8(p.NumParams)
+	proto.IsVararg = p.IsVararg
+	proto.Reach = uint16(proto.Window)
+	if p.IsVararg {
 		proto.Reach += register(1 + p.NumParams)
 	}
 	constants := m.mem.Constants(r)
 	for i, c := range p.Constants {
 		if len(c.Str) <= heap.MaxShort {
 			constants[i] = m.Constant(c)
-		} else if constants[i] = long[c.Str]; constants[i].IsNil() {
-			constants[i] = m.Constant(c)
-			long[c.Str] = constants[i]
+			continue
 		}
+		if long[c.Str].IsNil() {
+			long[c.Str] = m.Constant(c)
+		}
+		constants[i] = long[c.Str]
 	}
 	for i, child := range p.Protos {
 		constants[len(p.Constants)+i] = heap.Value{Bits: uint64(m.loadProto(child, long)), Tag: heap.TagProto}
@@ -104,7 +109,10 @@ func decode(p *bytecode.Proto, pc int) (d heap.Instr) {
 func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	i := p.Code[pc]
 	op := i.Op()
-	d.K, d.A, d.B, d.C = i.K(), register(i.A()), register(i.B()), register(i.C())
+	d.K = i.K()
+	d.A = register(i.A())
+	d.B = register(i.B())
+	d.C = register(i.C())
 	jump := func(instructions int) { d.SetWide(int32(instructions * heap.InstrSize)) }
 
 	switch op {
@@ -115,11 +123,13 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	case bytecode.OpGetUpval, bytecode.OpSetUpval:
 		d.B = uint16(i.B())
 	case bytecode.OpGetTabUp:
-		d.B, d.C = uint16(i.B()), constant(i.C())
+		d.B = uint16(i.B())
+		d.C = constant(i.C())
 	case bytecode.OpGetI:
 		d.C = uint16(i.C())
 	case bytecode.OpSetTabUp:
-		d.A, d.B = uint16(i.A()), constant(i.B())
+		d.A = uint16(i.A())
+		d.B = constant(i.B())
 	case bytecode.OpSetI:
 		d.B = uint16(i.B())
 	case bytecode.OpSetField:
@@ -127,7 +137,8 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	case bytecode.OpNewTable:
 		op = decodeNewTable(i, d)
 	case bytecode.OpSelf:
-		if d.C = constant(i.C()); !i.K() || len(p.Constants[i.C()].Str) > heap.MaxShort {
+		d.C = constant(i.C())
+		if !i.K() || len(p.Constants[i.C()].Str) > heap.MaxShort {
 			op = opSlow
 		}
 	case bytecode.OpAddI, bytecode.OpShrI, bytecode.OpShlI:
@@ -141,7 +152,8 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	case bytecode.OpModK, bytecode.OpIDivK, bytecode.OpBAndK, bytecode.OpBOrK, bytecode.OpBXorK:
 		d.C = constant(i.C())
 	case bytecode.OpJmp:
-		if jump(i.SJ()); i.SJ() < 0 {
+		jump(i.SJ())
+		if i.SJ() < 0 {
 			op = opLoop
 		}
 	case bytecode.OpEqK:
@@ -190,6 +202,7 @@ func decodeNewTable(i bytecode.Instruction, d *heap.Instr) bytecode.Op {
 		return opSlow
 	}
 	class, rounded := heap.ClassFor(bytes)
-	d.B, d.C = uint16(i.C()|nodes<<8), uint16(int(class)|rounded/heap.ValueSize<<8)
+	d.B = uint16(i.C() | nodes<<8)
+	d.C = uint16(int(class) | rounded/heap.ValueSize<<8)
 	return bytecode.OpNewTable
 }

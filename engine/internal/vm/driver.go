@@ -59,7 +59,8 @@ func (m *Machine) giveTurns(level int) {
 		case why == exitTrap:
 			var passes bool
 			f = m.frame()
-			if op, passes = m.pass(f); passes {
+			op, passes = m.pass(f)
+			if passes {
 				goto passed
 			}
 			m.step(true)
@@ -97,7 +98,8 @@ func (m *Machine) giveTurns(level int) {
 			m.returnFromNative(n)
 			continue
 		}
-		switch to, from := mem.Slot(f.Dest), mem.Slot(first); {
+		to, from := mem.Slot(f.Dest), mem.Slot(first)
+		switch {
 		case f.Want == 1 && n > 0:
 			*to = *from
 		case f.Want < 0:
@@ -108,7 +110,9 @@ func (m *Machine) giveTurns(level int) {
 		}
 		mem.Root().Tick++
 		t.Frame -= heap.FrameSize
-		f.Step, f.Count, f = 0, 0, f.Below()
+		f.Step = 0
+		f.Count = 0
+		f = f.Below()
 		f.PC += heap.InstrSize
 		goto lua
 	}
@@ -129,7 +133,8 @@ func (m *Machine) recovered(p any) {
 		panic(p)
 	default:
 		// A pure native can trip over state that the debug library has changed under it.
-		m.thread.Error, m.thrown = m.safeString(fmt.Sprint("internal error: ", p)), ErrRun
+		m.thread.Error = m.safeString(fmt.Sprint("internal error: ", p))
+		m.thrown = ErrRun
 	}
 }
 
@@ -153,10 +158,12 @@ func (m *Machine) beforeNative(f *heap.Frame) bool {
 
 // returnFromNative returns the top n values from the innermost frame.
 func (m *Machine) returnFromNative(n int) {
-	t, f := m.thread, m.frame()
+	t := m.thread
+	f := m.frame()
 	n = min(n, t.Top.Minus(f.Base)) // a host can have popped them
 	if t.HookMask != 0 || t.Closables.Len > 0 || m.mask&OnReturn != 0 {
-		f.Step, f.Count = stepReturning, uint32(n)
+		f.Step = stepReturning
+		f.Count = uint32(n)
 		if m.closeNext(f.Base) {
 			return
 		}
@@ -167,6 +174,7 @@ func (m *Machine) returnFromNative(n int) {
 		f = m.frame()
 	}
 	// Watched or not, the record is left the same.
-	f.Step, f.Count = 0, 0
+	f.Step = 0
+	f.Count = 0
 	m.deliver(f, t.Top.Plus(-n), n)
 }

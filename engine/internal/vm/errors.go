@@ -24,11 +24,14 @@ func inUpvalue(i int) int { return -2 - i }
 
 // throw does not return. Outside any call, it leaves the error on the stack for the panic function.
 func (m *Machine) throw(status Status, err heap.Value) {
-	if t := m.thread; m.atRest() {
+	t := m.thread
+	if m.atRest() {
 		t.Top = min(t.Top, t.StackEnd).Plus(1) // within the stack's slack
-		*m.mem.Slot(t.Top.Plus(-1)), m.fatal = err, status
+		*m.mem.Slot(t.Top.Plus(-1)) = err
+		m.fatal = status
 	} else {
-		t.Error, m.thrown = err, status
+		t.Error = err
+		m.thrown = status
 	}
 	panic(thrown{})
 }
@@ -68,7 +71,8 @@ func (m *Machine) safeString(s string) (v heap.Value) {
 	exhausted := m.heap.Exhausted
 	m.heap.Exhausted = func() { panic(thrown{}) }
 	defer func() {
-		if m.heap.Exhausted = exhausted; recover() != nil {
+		m.heap.Exhausted = exhausted
+		if recover() != nil {
 			v = m.mem.Name(heap.MessageNoMemory)
 		}
 	}()
@@ -224,7 +228,8 @@ func (m *Machine) unwind(status Status) {
 		m.interrupt(f.Nesting, builtinCloser.Value(), t.Error, heap.Int(int64(status)), *m.mem.Slot(slot))
 		return
 	}
-	*m.mem.Slot(level), t.Error = t.Error, heap.Value{}
+	*m.mem.Slot(level) = t.Error
+	t.Error = heap.Value{}
 	t.Top = level.Plus(1)
 	f.Flags &^= flagProtects | flagHandler
 	if status != OK {

@@ -98,9 +98,11 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 		switch p := recover().(type) {
 		case nil:
 		case *aborted:
-			results, err = nil, p.err
+			results = nil
+			err = p.err
 		case thrown:
-			results, err = nil, heap.ErrRefused
+			results = nil
+			err = heap.ErrRefused
 		default:
 			panic(p)
 		}
@@ -113,7 +115,8 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 	m.heap.Exhausted = exhausted
 
 	t := m.mem.Thread(r)
-	if m.evaluation.thread = r; job.Frame.Handle() != nil {
+	m.evaluation.thread = r
+	if job.Frame.Handle() != nil {
 		m.evaluation.standsFor = job.Frame.Handle().Ref()
 	}
 	m.beginCall(&Op{Thread: r, A: args, B: AllResults, Protect: true})
@@ -138,10 +141,21 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 
 // isolate puts aside the watchers and the Go-side state of the stopped program, and returns the way back.
 func (m *Machine) isolate(ctx context.Context, effects bool) (restore func()) {
-	watching, entries, left, culprit := m.watching, len(m.entries), m.left, m.culprit
-	alarm, exited, exitStatus := m.alarm, m.exited, m.exitStatus
-	m.everyWatcher, m.evaluation = m.watchers, &evaluation{ctx: ctx, standsFor: m.root.Running, stopped: m.root.Running, writes: m.writes}
-	m.watchers, m.inCallback, m.writes, m.left, m.exited, m.alarm = nil, false, nil, false, false, math.MaxUint64
+	watching := m.watching
+	entries := len(m.entries)
+	left := m.left
+	culprit := m.culprit
+	alarm := m.alarm
+	exited := m.exited
+	exitStatus := m.exitStatus
+	m.everyWatcher = m.watchers
+	m.evaluation = &evaluation{ctx: ctx, standsFor: m.root.Running, stopped: m.root.Running, writes: m.writes}
+	m.watchers = nil
+	m.inCallback = false
+	m.writes = nil
+	m.left = false
+	m.exited = false
+	m.alarm = math.MaxUint64
 	if !effects {
 		m.heap.BeginJournal(lookBudget)
 	}
@@ -153,9 +167,17 @@ func (m *Machine) isolate(ctx context.Context, effects bool) (restore func()) {
 			m.heap.Rollback()
 			m.dropHandles(m.heap.IsScratch)
 		}
-		m.watching, m.entries, m.left, m.culprit = watching, m.entries[:entries], left, culprit
-		m.alarm, m.exited, m.exitStatus = alarm, exited, exitStatus
-		m.everyWatcher, m.evaluation, m.thrown, m.fatal = nil, nil, OK, OK
+		m.watching = watching
+		m.entries = m.entries[:entries]
+		m.left = left
+		m.culprit = culprit
+		m.alarm = alarm
+		m.exited = exited
+		m.exitStatus = exitStatus
+		m.everyWatcher = nil
+		m.evaluation = nil
+		m.thrown = OK
+		m.fatal = OK
 		m.switchTo(m.root.Running)
 		m.setFloor()
 		m.setDeadline()
@@ -209,7 +231,8 @@ func (m *Machine) prepareJob(job Job) (r heap.ThreadRef, args int, copies []copi
 
 	r = m.heap.NewThread()
 	t := m.mem.Thread(r)
-	m.root.LastThread, t.ID = t.ID-1, 0 // it is not one of the program's
+	m.root.LastThread = t.ID - 1
+	t.ID = 0 // it is not one of the program's
 	*m.mem.Frame(t.Frame) = heap.Frame{Base: t.Stack, Dest: t.Stack, Builtin: uint16(builtinBase), Serial: 1}
 	m.push(t, fn)
 	m.push(t, fn)

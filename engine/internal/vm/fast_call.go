@@ -36,7 +36,10 @@ func (l *fastLoop) call(fn *heap.Value, top heap.Slot, want int) exit {
 	l.f.Nesting = l.f.Below().Nesting
 	l.f.Want = int16(want)
 	l.f.Then = thenNext
-	l.f.Flags, l.f.Builtin, l.f.Step, l.f.Stage = 0, 0, 0, 0
+	l.f.Flags = 0
+	l.f.Builtin = 0
+	l.f.Step = 0
+	l.f.Stage = 0
 	return l.enter(fn, callee, top)
 }
 
@@ -177,7 +180,8 @@ func (l *fastLoop) closeUpvalues() exit {
 }
 
 func (l *fastLoop) vararg() exit {
-	to, have := l.ra(), int(l.f.Count)
+	to := l.ra()
+	have := int(l.f.Count)
 	want := int(l.pc.immediateC())
 	if want < 0 {
 		want = have

@@ -15,7 +15,8 @@ func (l *fastLoop) forPrep() exit {
 	if !bothInts(index, limit) || step.Tag != heap.TagInt {
 		return l.slow()
 	}
-	low, high := index.Int(), limit.Int()
+	low := index.Int()
+	high := limit.Int()
 	if step.Int() == -1 {
 		low, high = high, low
 	} else if step.Int() != 1 {
@@ -50,7 +51,8 @@ func (l *fastLoop) forLoop() exit {
 
 func (l *fastLoop) floatLoop() exit {
 	index := l.ra()
-	limit, step := after(index, 1).Float(), after(index, 2).Float()
+	limit := after(index, 1).Float()
+	step := after(index, 2).Float()
 	value := index.Float() + step
 	if step > 0 && value <= limit || !(step > 0) && limit <= value {
 		*index = heap.Float(value)
@@ -88,7 +90,8 @@ func (l *fastLoop) genericCall() exit {
 	if l.stepping && l.m.thread.HookMask&(HookCall|HookReturn) != 0 {
 		return l.callIterator()
 	}
-	t, control := l.mem.Table(*after(loop, 1)), after(loop, 2)
+	t := l.mem.Table(*after(loop, 1))
+	control := after(loop, 2)
 	if loop.Bits == uint64(IPairsStep) && control.Tag == heap.TagInt {
 		return l.nextElement(loop, t, control.Bits)
 	}

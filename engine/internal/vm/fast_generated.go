@@ -530,7 +530,8 @@ dispatch:
 						goto slow
 					}
 					t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
-					n.Key, n.KeyTag = key, uint8(heap.TagShort)
+					n.Key = key
+					n.KeyTag = uint8(heap.TagShort)
 					{ // SetValue
 						n, v := n, (*value)
 						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
@@ -604,7 +605,8 @@ dispatch:
 						goto slow
 					}
 					t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
-					n.Key, n.KeyTag = key, uint8(heap.TagShort)
+					n.Key = key
+					n.KeyTag = uint8(heap.TagShort)
 					{ // SetValue
 						n, v := n, (*value)
 						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
@@ -1574,7 +1576,10 @@ dispatch:
 				f.Nesting = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Nesting
 				f.Want = int16(want)
 				f.Then = thenNext
-				f.Flags, f.Builtin, f.Step, f.Stage = 0, 0, 0, 0
+				f.Flags = 0
+				f.Builtin = 0
+				f.Step = 0
+				f.Stage = 0
 				{ // enter
 					fn, callee, top := fn, callee, top
 					k = (window{start: unsafe.Pointer(callee)})
@@ -1602,7 +1607,8 @@ dispatch:
 					{ // lift
 						to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))), fn, (1 + int(callee.NumParams))
 						for i := range n {
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)), *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)), heap.Value{}
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = heap.Value{}
 						}
 					}
 					base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
@@ -2321,7 +2327,8 @@ setTable:
 						goto slow
 					}
 					t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
-					n.Key, n.KeyTag = key, uint8(heap.TagShort)
+					n.Key = key
+					n.KeyTag = uint8(heap.TagShort)
 					{ // SetValue
 						n, v := n, (*value)
 						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
@@ -2374,7 +2381,8 @@ setTable:
 newTable:
 	{
 		root := (*heap.Root)(mem.Base())
-		class, bytes := pc.C&63, heap.Ref(pc.C>>8)*heap.ValueSize
+		class := pc.C & 63
+		bytes := heap.Ref(pc.C>>8) * heap.ValueSize
 		r := root.Free[class]
 		if r == 0 || root.Used+int64(bytes) > root.Threshold || heap.Birth(root.Births+1) == m.heap.Awaited || heap.Checking {
 			goto slow
@@ -3024,7 +3032,8 @@ tailCall:
 			{ // lift
 				to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))), fn, (1 + int(callee.NumParams))
 				for i := range n {
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)), *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)), heap.Value{}
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = heap.Value{}
 				}
 			}
 			base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
@@ -3123,7 +3132,8 @@ returnMany:
 	}
 vararg:
 	{
-		to, have := (*heap.Value)(unsafe.Add(base.start, pc.A)), int(f.Count)
+		to := (*heap.Value)(unsafe.Add(base.start, pc.A))
+		have := int(f.Count)
 		want := int(int64(int16(pc.C)))
 		if want < 0 {
 			want = have
@@ -3156,7 +3166,8 @@ forPrep:
 		if !(index.Tag == heap.TagInt && limit.Tag == heap.TagInt) || step.Tag != heap.TagInt {
 			goto slow
 		}
-		low, high := int64((*index).Bits), int64((*limit).Bits)
+		low := int64((*index).Bits)
+		high := int64((*limit).Bits)
 		if int64((*step).Bits) == -1 {
 			low, high = high, low
 		} else if int64((*step).Bits) != 1 {
@@ -3228,7 +3239,8 @@ genericCall:
 		if false && m.thread.HookMask&(HookCall|HookReturn) != 0 {
 			goto callIterator
 		}
-		t, control := (*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(1)*heap.ValueSize))).Bits)), (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize))
+		t := (*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(1)*heap.ValueSize))).Bits))
+		control := (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize))
 		if loop.Bits == uint64(IPairsStep) && control.Tag == heap.TagInt {
 			{ // nextElement
 				loop, t, last := loop, t, control.Bits
@@ -3330,7 +3342,8 @@ genericLoop:
 floatLoop:
 	{
 		index := (*heap.Value)(unsafe.Add(base.start, pc.A))
-		limit, step := math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize))).Bits), math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize))).Bits)
+		limit := math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize))).Bits)
+		step := math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize))).Bits)
 		value := math.Float64frombits((*index).Bits) + step
 		if step > 0 && value <= limit || !(step > 0) && limit <= value {
 			*index = (heap.Value{Bits: math.Float64bits(value), Tag: heap.TagFloat})
@@ -3399,7 +3412,10 @@ callIterator:
 			f.Nesting = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Nesting
 			f.Want = int16(want)
 			f.Then = thenNext
-			f.Flags, f.Builtin, f.Step, f.Stage = 0, 0, 0, 0
+			f.Flags = 0
+			f.Builtin = 0
+			f.Step = 0
+			f.Stage = 0
 			{ // enter
 				fn, callee, top := fn, callee, top
 				k = (window{start: unsafe.Pointer(callee)})
@@ -3427,7 +3443,8 @@ callIterator:
 				{ // lift
 					to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))), fn, (1 + int(callee.NumParams))
 					for i := range n {
-						*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)), *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)), heap.Value{}
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = heap.Value{}
 					}
 				}
 				base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})

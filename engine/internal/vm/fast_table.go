@@ -140,7 +140,8 @@ func (l *fastLoop) addField(t *heap.Table, key uint64) exit {
 		return l.slow()
 	}
 	t.Hints |= l.mem.StringAt(heap.Ref(key)).Hint()
-	n.Key, n.KeyTag = key, uint8(heap.TagShort)
+	n.Key = key
+	n.KeyTag = uint8(heap.TagShort)
 	n.SetValue(*value)
 	return l.next(0)
 }
@@ -178,7 +179,8 @@ func (l *fastLoop) setNode(t *heap.Table, n *heap.Node) exit {
 // newTable takes a block from a free list. See decodeNewTable for its operands.
 func (l *fastLoop) newTable() exit {
 	root := l.mem.Root()
-	class, bytes := l.pc.C&63, heap.Ref(l.pc.C>>8)*heap.ValueSize
+	class := l.pc.C & 63
+	bytes := heap.Ref(l.pc.C>>8) * heap.ValueSize
 	r := root.Free[class]
 	if r == 0 || root.Used+int64(bytes) > root.Threshold || root.NextBirth() == l.m.heap.Awaited || heap.Checking {
 		return l.slow()

@@ -103,7 +103,8 @@ type gate struct {
 // Share lets other goroutines visit the State while it is at rest. Only its own goroutine may call it.
 func (m *Machine) Share() {
 	if !m.shared {
-		if m.shared = true; m.inCallback {
+		m.shared = true
+		if m.inCallback {
 			m.lock.Lock() // the Op in progress will unlock
 		}
 	}
@@ -187,7 +188,8 @@ func (m *Machine) endOp() {
 }
 
 func (m *Machine) apply(op *Op) {
-	h, t := m.heap, m.mem.Thread(op.Thread)
+	h := m.heap
+	t := m.mem.Thread(op.Thread)
 	m.root.Ops++
 	h.Unpin()
 	h.Pin(op.Thread.Value())

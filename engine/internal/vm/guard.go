@@ -52,13 +52,15 @@ func (w *Watcher) Guard(c Code, pc int, condition *bytecode.Proto, bindings []Bi
 		if err != nil {
 			return
 		}
-		m.annex, m.guarded = annex, map[heap.PC]*guard{}
+		m.annex = annex
+		m.guarded = map[heap.PC]*guard{}
 		m.OnRelease(annex.Free)
 	}
-	m.guarded[at], m.lastGuard = &guard{
+	m.guarded[at] = &guard{
 		Machine: m, at: at, op: bytecode.Op(decode(c.proto, pc).Op), code: condition, bindings: bindings,
 		constants: make([]heap.Value, len(condition.Constants)),
-	}, nil
+	}
+	m.lastGuard = nil
 }
 
 func (m *Machine) dropGuard(at heap.PC) {
@@ -70,7 +72,8 @@ func (m *Machine) dropGuard(at heap.PC) {
 func (m *Machine) pass(f *heap.Frame) (op bytecode.Op, passes bool) {
 	g := m.lastGuard
 	if g == nil || g.at != f.PC {
-		if g = m.guarded[f.PC]; g == nil || m.shadow != nil && g.op == bytecode.OpForPrep { // its entries may be counted
+		g = m.guarded[f.PC]
+		if g == nil || m.shadow != nil && g.op == bytecode.OpForPrep { // its entries may be counted
 			return 0, false
 		}
 		m.lastGuard = g
@@ -79,12 +82,15 @@ func (m *Machine) pass(f *heap.Frame) (op bytecode.Op, passes bool) {
 		g.epoch = m.heap.Epoch()
 		clear(g.constants)
 	}
-	g.subject, g.calls = f, 0
+	g.subject = f
+	g.calls = 0
 
-	thread, done := m.thread, false
+	thread := m.thread
+	done := false
 	defer func() {
 		m.annex.Close()
-		if m.thread = thread; !done {
+		m.thread = thread
+		if !done {
 			m.recoverGuard(recover())
 		}
 	}()
@@ -114,10 +120,13 @@ type registers [256]heap.Value
 
 // run executes the condition, if closure is 0, or a function that it calls. It returns the results.
 func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first heap.Slot, n int) {
-	r, top := (*registers)(g.mem.Slots(base, len(registers{}))), 0
+	r := (*registers)(g.mem.Slots(base, len(registers{})))
+	top := 0
 	for pc := p.FirstPC(); ; pc++ {
 		i := p.Code[pc]
-		a, holds, ok := &r[uint8(i.A())], false, true
+		a := &r[uint8(i.A())]
+		holds := false
+		ok := true
 		switch op := i.Op(); op {
 		case bytecode.OpMove:
 			*a = r[uint8(i.B())]
@@ -130,7 +139,8 @@ func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first 
 		case bytecode.OpLoadFalse, bytecode.OpLoadTrue:
 			*a = heap.Bool(op == bytecode.OpLoadTrue)
 		case bytecode.OpLFalseSkip:
-			*a, pc = heap.Bool(false), pc+1
+			*a = heap.Bool(false)
+			pc = pc + 1
 		case bytecode.OpLoadNil:
 			clear(r[i.A():][:1+i.B()])
 		case bytecode.OpGetUpval:
@@ -138,7 +148,8 @@ func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first 
 		case bytecode.OpNot:
 			*a = heap.Bool(!r[uint8(i.B())].Truthy())
 		case bytecode.OpJmp:
-			pc, ok = pc+i.SJ(), i.SJ() >= 0
+			pc = pc + i.SJ()
+			ok = i.SJ() >= 0
 
 		case bytecode.OpGetTabUp:
 			*a, ok = g.get(g.upvalue(closure, i.B()), g.constant(closure, i.C()))
@@ -149,7 +160,8 @@ func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first 
 		case bytecode.OpGetI:
 			*a, ok = g.get(r[uint8(i.B())], heap.Int(int64(i.C())))
 		case bytecode.OpSelf:
-			if ok = i.K(); ok {
+			ok = i.K()
+			if ok {
 				r[i.A()+1] = r[uint8(i.B())]
 				*a, ok = g.get(r[uint8(i.B())], g.constant(closure, i.C()))
 			}
@@ -174,22 +186,27 @@ func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first 
 			holds = a.IsNumber() && toFloat(a) == float64(i.SB())
 			goto test
 		case bytecode.OpLtI:
-			holds, ok = toFloat(a) < float64(i.SB()), a.IsNumber()
+			holds = toFloat(a) < float64(i.SB())
+			ok = a.IsNumber()
 			goto test
 		case bytecode.OpLeI:
-			holds, ok = toFloat(a) <= float64(i.SB()), a.IsNumber()
+			holds = toFloat(a) <= float64(i.SB())
+			ok = a.IsNumber()
 			goto test
 		case bytecode.OpGtI:
-			holds, ok = toFloat(a) > float64(i.SB()), a.IsNumber()
+			holds = toFloat(a) > float64(i.SB())
+			ok = a.IsNumber()
 			goto test
 		case bytecode.OpGeI:
-			holds, ok = toFloat(a) >= float64(i.SB()), a.IsNumber()
+			holds = toFloat(a) >= float64(i.SB())
+			ok = a.IsNumber()
 			goto test
 		case bytecode.OpTest:
 			holds = a.Truthy()
 			goto test
 		case bytecode.OpTestSet:
-			if holds = r[uint8(i.B())].Truthy(); holds == i.K() {
+			holds = r[uint8(i.B())].Truthy()
+			if holds == i.K() {
 				*a = r[uint8(i.B())]
 			}
 			goto test
@@ -198,14 +215,17 @@ func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first 
 			if i.B() != 0 {
 				top = i.A() + i.B()
 			}
-			if first, n = g.call(base.Plus(i.A()), top-i.A()-1); op == bytecode.OpTailCall {
+			first, n = g.call(base.Plus(i.A()), top-i.A()-1)
+			if op == bytecode.OpTailCall {
 				return first, n
 			}
 			want := i.C() - 1
 			if want == AllResults {
-				want, top = n, i.A()+n
+				want = n
+				top = i.A() + n
 			}
-			if ok = n != undecided; ok {
+			ok = n != undecided
+			if ok {
 				adjust(a, want, g.mem.Slot(first), n)
 			}
 		case bytecode.OpReturn0, bytecode.OpReturn1:
@@ -217,7 +237,8 @@ func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first 
 			return base.Plus(i.A()), top - i.A()
 
 		default:
-			if ok = op >= bytecode.OpAddI && op <= bytecode.OpShr; ok {
+			ok = op >= bytecode.OpAddI && op <= bytecode.OpShr
+			if ok {
 				event, x, y := operandsOf(i, r[:], func(k int) heap.Value { return g.constant(closure, k) })
 				*a, ok = g.Arith(event, x, y)
 				pc++
@@ -229,8 +250,10 @@ func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first 
 		continue
 
 	test:
-		if pc++; holds == i.K() {
-			pc, ok = pc+p.Code[pc].SJ(), ok && p.Code[pc].SJ() >= 0
+		pc++
+		if holds == i.K() {
+			ok = ok && p.Code[pc].SJ() >= 0
+			pc += p.Code[pc].SJ()
 		}
 		if !ok {
 			return 0, undecided
@@ -244,7 +267,8 @@ func (g *guard) constant(closure heap.Ref, k int) heap.Value {
 	}
 	v := g.constants[k]
 	if v.IsNil() {
-		if v = g.Constant(g.code.Constants[k]); !v.IsString() || !g.annex.Holds(v) {
+		v = g.Constant(g.code.Constants[k])
+		if !v.IsString() || !g.annex.Holds(v) {
 			g.constants[k] = v
 		}
 	}
@@ -297,11 +321,16 @@ func (g *guard) compare(op bytecode.Op, x, y *heap.Value) (holds, ok bool) {
 
 // call calls the function at fn with the arguments after it, and returns its results.
 func (g *guard) call(fn heap.Slot, args int) (first heap.Slot, n int) {
-	t, callee, base := g.thread, *g.mem.Slot(fn), fn.Plus(1)
+	t := g.thread
+	callee := *g.mem.Slot(fn)
+	base := fn.Plus(1)
 	switch {
 	case callee.Tag == heap.TagBuiltin && builtins[callee.Bits].harmless:
 		f := g.frame()
-		f.Base, f.Builtin, f.Step, t.Top = base, uint16(callee.Bits), 0, base.Plus(args)
+		f.Base = base
+		f.Builtin = uint16(callee.Bits)
+		f.Step = 0
+		t.Top = base.Plus(args)
 		n = int(builtins[callee.Bits].run((*Native)(g.Machine)))
 		return t.Top.Plus(-n), n
 	case callee.Tag != heap.TagClosure || g.calls == maxGuardCalls || base.Plus(len(registers{})) > t.StackEnd:

@@ -86,12 +86,14 @@ func (m *Machine) NativeName(fn heap.Value) string {
 func runExternal(n *Native) Result {
 	m := n.machine()
 	f := m.frame()
-	fn, status := m.Function(f), OK
+	fn := m.Function(f)
+	status := OK
 	if f.Step == stepContinue {
 		if f.PC == 0 {
 			return Result(m.thread.Transferred) // the values that it was resumed with
 		}
-		fn.Bits, status = uint64(f.PC), max(n.Status(), Yielded)
+		fn.Bits = uint64(f.PC)
+		status = max(n.Status(), Yielded)
 	}
 	if m.heap.Journaling() {
 		m.refuseExternal(m.Function(f))
@@ -124,7 +126,8 @@ func (m *Machine) regainControl() {
 
 // invoke returns what a panic in the function said, if it had one.
 func (m *Machine) invoke(external External, thread *Handle, status Status) (cause *Cause) {
-	returned, callbacks := false, m.callbacks
+	returned := false
+	callbacks := m.callbacks
 	defer func() {
 		if returned || m.callbacks != callbacks {
 			return
@@ -156,7 +159,8 @@ func (m *Machine) setContinuation(k any) {
 
 // beginCall puts a boundary frame around the function and arguments on top of a thread's stack.
 func (m *Machine) beginCall(op *Op) {
-	t, previous := m.mem.Thread(op.Thread), m.root.Running
+	t := m.mem.Thread(op.Thread)
+	previous := m.root.Running
 	boundary := heap.Frame{
 		Builtin: uint16(builtinBoundary), Then: thenNative, Want: AllResults,
 		Nesting: m.mem.Frame(t.Frame).Nesting | nestNoYield,
@@ -178,14 +182,16 @@ func (m *Machine) beginCall(op *Op) {
 	}
 	if t != m.thread {
 		if Status(t.Status) != active {
-			boundary.Flags, t.Status = flagWasIdle, uint8(active)
+			boundary.Flags = flagWasIdle
+			t.Status = uint8(active)
 			t.BaseDepth = int32(m.depth(m.frame().Nesting))
 		}
 		boundary.PC = heap.PC(previous)
 		m.switchTo(op.Thread)
 	}
 	m.root.Tick++
-	boundary.Serial, boundary.Count = m.root.Tick, uint32(op.B+1)<<8|uint32(how)
+	boundary.Serial = m.root.Tick
+	boundary.Count = uint32(op.B+1)<<8 | uint32(how)
 	if op.Protect {
 		boundary.Step = boundaryProtected
 	}
@@ -205,7 +211,8 @@ func runBoundary(n *Native) Result {
 	m := n.machine()
 	f := m.frame()
 	if f.Step != boundaryDone {
-		want, how := int(f.Count>>8)-1, Protection(f.Count)
+		want := int(f.Count>>8) - 1
+		how := Protection(f.Count)
 		switch {
 		case f.Step == boundaryPlain:
 			return n.CallYieldable(n.Args()-1, want, boundaryDone)
@@ -216,7 +223,9 @@ func runBoundary(n *Native) Result {
 		return n.ProtectedCall(n.Args()-1, want, boundaryDone, how)
 	}
 
-	t, status, done := m.thread, n.Status(), *f
+	t := m.thread
+	status := n.Status()
+	done := *f
 	results := n.Args() - int(f.Stage)
 	m.deliver(f, t.Top.Plus(-results), results)
 	if done.Flags&flagWasIdle != 0 {
@@ -230,7 +239,8 @@ func runBoundary(n *Native) Result {
 		return Pending
 	}
 	caller := m.frame()
-	caller.Step, caller.Count = stepContinue, done.Count
+	caller.Step = stepContinue
+	caller.Count = done.Count
 	caller.Flags = caller.Flags&^flagFailed | done.Flags&flagFailed
 	return Pending
 }
@@ -267,7 +277,8 @@ func (m *Machine) pushEntry(e entry) {
 func (m *Machine) finishEntry(status Status) {
 	if m.hasGoFrames() {
 		m.entries = m.entries[:len(m.entries)-1]
-		m.exited, m.exitStatus = true, status
+		m.exited = true
+		m.exitStatus = status
 	}
 }
 
@@ -284,7 +295,8 @@ func (m *Machine) runEntry() Status {
 		level := len(m.entries)
 		defer m.survive(level)
 		// A coroutine that leaves drops its own entries and ends its resumer's in one step.
-		if m.drive(); !m.exited || len(m.entries) != level-1 {
+		m.drive()
+		if !m.exited || len(m.entries) != level-1 {
 			m.left = true
 			Abandon()
 		}
@@ -298,14 +310,17 @@ func (m *Machine) survive(level int) {
 	if !m.exiting {
 		return
 	}
-	m.exiting, m.thrown = false, OK
+	m.exiting = false
+	m.thrown = OK
 	m.diverge()
 	m.root.Collector.Finalizing = false
 	for len(m.entries) >= level {
-		t, e := m.thread, m.entries[level-1]
+		t := m.thread
+		e := m.entries[level-1]
 		ours := e.thread == m.root.Running
 		for r := t.Frame; r > t.Frames && (!ours || r >= t.Frames.Plus(e.depth-1)); r -= heap.FrameSize {
-			if f := m.mem.Frame(r); !ours || r > t.Frames.Plus(e.depth-1) {
+			f := m.mem.Frame(r)
+			if !ours || r > t.Frames.Plus(e.depth-1) {
 				f.Flags &^= flagProtects
 			} else {
 				f.Flags = f.Flags&^flagHandler | flagProtects
@@ -313,7 +328,8 @@ func (m *Machine) survive(level int) {
 		}
 		t.Error = m.safeString("the goroutine of a host function exited")
 		ours = ours || m.catcher(t, t.Frame) != 0 // a coroutine that is being closed
-		if m.unwind(ErrRun); ours && len(m.entries) >= level {
+		m.unwind(ErrRun)
+		if ours && len(m.entries) >= level {
 			m.drive()
 			if e.thread != 0 {
 				m.mem.Thread(e.thread).Top -= heap.ValueSize

@@ -149,7 +149,8 @@ func (m *Machine) ArgMessage(t *heap.Thread, i int, problem string) string {
 	}
 	kind, name := m.CalledAs(t, r)
 	if kind == "method" {
-		if i--; i == 0 {
+		i--
+		if i == 0 {
 			return fmt.Sprintf("calling '%s' on bad self (%s)", name, problem)
 		}
 	}
@@ -191,13 +192,15 @@ func (m *Machine) Varargs(f *heap.Frame) []heap.Value {
 
 // Local returns the name and slot of a frame's n-th local, as debug.getlocal counts them. The name is empty if there is none.
 func (m *Machine) Local(t *heap.Thread, r heap.FrameRef, n int) (string, heap.Slot) {
-	f, name := m.mem.Frame(r), "(C temporary)"
+	f := m.mem.Frame(r)
+	name := "(C temporary)"
 	if p, pc := m.Position(f); p != nil {
 		if count := len(m.varargs(f)); n < 0 && n >= -count {
 			return "(vararg)", f.Base.Plus(-1 - count - n - 1)
 		}
 		if n > 0 && n <= p.MaxStack {
-			if name = p.LocalName(n-1, pc); name != "" {
+			name = p.LocalName(n-1, pc)
+			if name != "" {
 				return name, f.Base.Plus(n - 1)
 			}
 		}
@@ -249,7 +252,8 @@ func (m *Machine) Traceback(t *heap.Thread, level int) string {
 			fmt.Fprintf(&b, "\n\t...\t(skipping %d levels)", skipped-1)
 			i += skipped
 		}
-		f, source := m.mem.Frame(frames[i]), "[C]"
+		f := m.mem.Frame(frames[i])
+		source := "[C]"
 		p, _ := m.Position(f)
 		if p != nil {
 			source = bytecode.ShortSource(p.Chunk.Name)

@@ -147,7 +147,8 @@ func (m *Machine) frame() *heap.Frame { return m.mem.Frame(m.thread.Frame) }
 func (m *Machine) switchTo(r heap.ThreadRef) {
 	m.root.Running = r
 	m.thread = m.mem.Thread(r)
-	m.floor, m.returnFloor = m.unscopedFloor, m.unscopedFloor
+	m.floor = m.unscopedFloor
+	m.returnFloor = m.unscopedFloor
 	if m.thread.HookMask != 0 || m.scoped {
 		m.setFloor()
 	}

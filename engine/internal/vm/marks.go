@@ -30,7 +30,8 @@ func (m *Machine) allWatchers() []*Watcher {
 
 // patch writes an instruction afresh, with the marks that it has now or, if bare, with none.
 func (m *Machine) patch(r heap.ProtoRef, at heap.PC, bare bool) {
-	p, pc := m.Bytecode(r), int(at-m.mem.Proto(r).Code)/heap.InstrSize
+	p := m.Bytecode(r)
+	pc := int(at-m.mem.Proto(r).Code) / heap.InstrSize
 	instr := decode(p, pc)
 	for _, w := range m.allWatchers() {
 		if _, set := w.breakpoints[at]; set && !bare {
@@ -46,7 +47,8 @@ func (m *Machine) patch(r heap.ProtoRef, at heap.PC, bare bool) {
 		}
 		if c.wanted[pc] {
 			word := m.counters.Word(heap.Ref(at))
-			*word, instr.Op = *word&^(countUnit-1)|uint64(instr.Op), uint8(opCount)
+			*word = *word&^(countUnit-1) | uint64(instr.Op)
+			instr.Op = uint8(opCount)
 		}
 	}
 	*m.mem.Instr(at) = instr
@@ -169,7 +171,9 @@ func (c Code) Count(wanted []bool) (*Counters, error) {
 		if err != nil {
 			return nil, err
 		}
-		m.shadow, m.counters, m.counted = shadow, shadow.Mem, map[heap.ProtoRef]*Counters{}
+		m.shadow = shadow
+		m.counters = shadow.Mem
+		m.counted = map[heap.ProtoRef]*Counters{}
 	}
 	if !m.shadow.Cover(heap.Ref(m.mem.Proto(c.ref).Code) + heap.Ref(len(wanted)*heap.InstrSize)) {
 		return nil, heap.ErrRefused

@@ -50,7 +50,8 @@ func (c *Counters) CountEntries(pc int) *uint64 {
 		c.entered = map[int]*uint64{}
 	}
 	c.entered[pc] = new(uint64)
-	if m := c.code.m; !c.Done() && c.code.proto.Code[pc].Op() == bytecode.OpForPrep {
+	m := c.code.m
+	if !c.Done() && c.code.proto.Code[pc].Op() == bytecode.OpForPrep {
 		m.patch(c.code.ref, m.mem.Proto(c.code.ref).Code+heap.PC(pc*heap.InstrSize), false)
 	}
 	return c.entered[pc]

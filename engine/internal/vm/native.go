@@ -241,7 +241,8 @@ func (b Buffer) content() (used *int, content []byte) {
 	if v.IsNil() {
 		return nil, nil
 	}
-	used, content = stateIn[int](b.n, v), b.n.mem.UserBytes(v)[heap.SizeOf[int]():]
+	used = stateIn[int](b.n, v)
+	content = b.n.mem.UserBytes(v)[heap.SizeOf[int]():]
 	return used, content[:*used]
 }
 

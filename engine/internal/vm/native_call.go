@@ -30,7 +30,8 @@ const (
 
 // ProtectedCall is Call that catches errors. After one, Status tells, and the error takes the results' place.
 func (n *Native) ProtectedCall(args, want int, next Step, how Protection) Result {
-	flags, nesting := uint8(flagProtects), uint32(nestNoYield)
+	flags := uint8(flagProtects)
+	nesting := uint32(nestNoYield)
 	if how&WithHandler != 0 {
 		flags |= flagHandler
 	}
@@ -46,7 +47,9 @@ func (n *Native) call(args, want int, next Step, nesting uint32, flags uint8) Re
 	if fn < f.Base || flags&flagHandler != 0 && fn == f.Base {
 		n.tampered()
 	}
-	f.Step, f.Flags, f.Count = uint8(next), f.Flags&^flagFailed|flags, uint32(fn.Minus(f.Base))
+	f.Step = uint8(next)
+	f.Flags = f.Flags&^flagFailed | flags
+	f.Count = uint32(fn.Minus(f.Base))
 	if callee := m.mem.Slot(fn); callee.Tag == heap.TagBuiltin && builtins[callee.Bits].hidden {
 		nesting |= f.Nesting
 	} else {
@@ -198,7 +201,9 @@ func operatorArith(n *Native) Result {
 	if n.Step() != 0 {
 		return 1
 	}
-	event, x, y := heap.Event(n.Arg(1).Bits), n.Arg(2), n.Arg(3)
+	event := heap.Event(n.Arg(1).Bits)
+	x := n.Arg(2)
+	y := n.Arg(3)
 	if result, ok := n.machine().Arith(event, x, y); ok {
 		return n.Return(result)
 	}

@@ -19,11 +19,13 @@ const maxChain = 2000
 func (m *Machine) index(object, key heap.Value, culprit int) (result, handler heap.Value) {
 	for range maxChain {
 		if object.Tag == heap.TagTable {
-			if result = m.heap.Get(m.mem.Table(object), key); !result.IsNil() {
+			result = m.heap.Get(m.mem.Table(object), key)
+			if !result.IsNil() {
 				return result, heap.Value{}
 			}
 		}
-		switch handler = m.mem.Metamethod(object, heap.EventIndex); {
+		handler = m.mem.Metamethod(object, heap.EventIndex)
+		switch {
 		case handler.IsFunction():
 			return object, handler
 		case !handler.IsNil():
@@ -73,7 +75,8 @@ func (m *Machine) length(v heap.Value, culprit int) (handler heap.Value) {
 	if v.IsString() {
 		return heap.Value{}
 	}
-	if handler = m.mem.Metamethod(v, heap.EventLen); handler.IsNil() && v.Tag != heap.TagTable {
+	handler = m.mem.Metamethod(v, heap.EventLen)
+	if handler.IsNil() && v.Tag != heap.TagTable {
 		m.typeError(v, "get length of", culprit)
 	}
 	return handler
@@ -223,10 +226,12 @@ func (m *Machine) binaryHandler(event heap.Event, x, y heap.Value, xCulprit, yCu
 }
 
 func (m *Machine) wrongOperands(event heap.Event, x, y heap.Value, xCulprit, yCulprit int) string {
-	action, xIsFine := "perform arithmetic on", x.IsNumber()
+	action := "perform arithmetic on"
+	xIsFine := x.IsNumber()
 	switch {
 	case event == heap.EventConcat:
-		action, xIsFine = "concatenate", isText(x)
+		action = "concatenate"
+		xIsFine = isText(x)
 	case isBitwise(event) && bothNumbers(&x, &y):
 		if _, exact := exactInt(x); !exact {
 			yCulprit = xCulprit

@@ -75,7 +75,8 @@ func (m *Machine) Clone() (*Machine, error) {
 		return nil, err
 	}
 	fits := false
-	if m.withoutMarks(func() { fits = r.heap.CopyFrom(m.heap) }); !fits {
+	m.withoutMarks(func() { fits = r.heap.CopyFrom(m.heap) })
+	if !fits {
 		r.Release()
 		return nil, heap.ErrRefused
 	}
@@ -99,7 +100,10 @@ func (m *Machine) Restore(store *heap.Store, image *heap.Image) error {
 	m.watching = watching{}
 	m.heap.Awaited = 0
 	m.hastened.Store(false)
-	m.entries, m.thrown, m.culprit, m.alarm = nil, OK, noCulprit, math.MaxUint64
+	m.entries = nil
+	m.thrown = OK
+	m.culprit = noCulprit
+	m.alarm = math.MaxUint64
 	m.switchTo(m.root.Running)
 	m.refresh()
 	return nil
@@ -117,7 +121,8 @@ func (m *Machine) Replay(next func() (Op, bool)) (err error) {
 			err = abort.err
 		}
 	}()
-	m.replica.next, m.entries = next, []entry{{}}
+	m.replica.next = next
+	m.entries = []entry{{}}
 	m.announced = 0 // the image may have been taken at a call, which is then the replay's first event
 	m.drive()
 	return nil

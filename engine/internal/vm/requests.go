@@ -85,7 +85,8 @@ func (m *Machine) wake() {
 
 // SetAlarm has f called once, on the driver's first turn at or after a tick. Then the arena is the whole state.
 func (m *Machine) SetAlarm(tick uint64, f func()) {
-	m.alarm, m.onAlarm = tick, f
+	m.alarm = tick
+	m.onAlarm = f
 	m.setDeadline()
 }
 

@@ -46,7 +46,8 @@ func (m *Machine) slow(stage uint8) {
 	s := site{Machine: m, f: m.frame()}
 	s.p, s.pc = m.position(s.f)
 	s.i = s.p.Code[s.pc]
-	i, a := s.i, s.i.A()
+	i := s.i
+	a := s.i.A()
 
 	switch op := i.Op(); op {
 	case bytecode.OpLoadKX:
@@ -65,7 +66,8 @@ func (m *Machine) slow(stage uint8) {
 	case bytecode.OpGetField:
 		s.get(*s.reg(i.B()), s.constant(i.C()), i.B())
 	case bytecode.OpSelf:
-		object, key := *s.reg(i.B()), s.operandC()
+		object := *s.reg(i.B())
+		key := s.operandC()
 		*s.reg(a + 1) = object
 		s.get(object, key, i.B())
 	case bytecode.OpSetTabUp:
@@ -218,7 +220,9 @@ func (s *site) set(object, key heap.Value, culprit int) {
 }
 
 func (s *site) setList() {
-	a, n, offset := s.i.A(), s.i.B(), s.extendedC()
+	a := s.i.A()
+	n := s.i.B()
+	offset := s.extendedC()
 	if n == 0 {
 		n = s.thread.Top.Minus(s.slot(a + 1))
 	}
@@ -227,14 +231,16 @@ func (s *site) setList() {
 	}
 	t := s.mem.Table(*s.reg(a))
 	s.heap.GrowArray(t, offset+n)
-	if values := s.mem.Slots(s.slot(a+1), n); !t.Watched {
+	values := s.mem.Slots(s.slot(a+1), n)
+	if !t.Watched {
 		copy(heap.TouchAll(s.heap, s.mem.Array(t)[offset:][:n]), values)
 	} else {
 		for j, v := range values {
 			s.heap.SetInt(t, int64(offset+1+j), v)
 		}
 	}
-	if s.advance(1); s.i.K() {
+	s.advance(1)
+	if s.i.K() {
 		s.advance(1)
 	}
 }
@@ -262,7 +268,8 @@ func (s *site) compare(x, y heap.Value) {
 	}
 	then := uint8(thenFinish)
 	if c.reversed {
-		x, y, then = y, x, thenFinishNegated
+		x, y = y, x
+		then = thenFinishNegated
 	}
 	s.callMetamethod(link{dest: s.windowEnd(s.f), want: 1, then: then}, c.handler, x, y)
 }
@@ -270,7 +277,8 @@ func (s *site) compare(x, y heap.Value) {
 // concatenate joins the n values from R[A] on.
 func (s *site) concatenate(n int) {
 	a := s.i.A()
-	if n = s.joinTail(s.slot(a), n); n == 1 {
+	n = s.joinTail(s.slot(a), n)
+	if n == 1 {
 		s.advance(1)
 		s.collectIfDue(s.slot(a + 1))
 		return
@@ -300,7 +308,8 @@ func (s *site) newClosure() heap.Value {
 	descriptors := s.p.Protos[s.i.Bx()].Upvalues
 	proto := s.constant(len(s.p.Constants) + s.i.Bx())
 	v := s.heap.NewClosure(heap.ProtoRef(proto.Bits), len(descriptors))
-	closure, enclosing := s.mem.Closure(heap.Ref(v.Bits)), s.mem.Closure(s.f.Func)
+	closure := s.mem.Closure(heap.Ref(v.Bits))
+	enclosing := s.mem.Closure(s.f.Func)
 	for j := range descriptors {
 		if d := &descriptors[j]; d.InStack {
 			*closure.Upvalue(uint16(j)) = s.heap.Capture(s.thread, s.slot(int(d.Index)))
@@ -346,9 +355,11 @@ func operandsOf(i bytecode.Instruction, r []heap.Value, constant func(int) heap.
 }
 
 func (s *site) arithmeticEvent(y heap.Value, yRegister int) {
-	x, xRegister := *s.reg(s.i.A()), s.i.A()
+	x := *s.reg(s.i.A())
+	xRegister := s.i.A()
 	if s.i.K() && s.i.Op() != bytecode.OpMMBin {
-		x, y, xRegister, yRegister = y, x, yRegister, xRegister
+		x, y = y, x
+		xRegister, yRegister = yRegister, xRegister
 	}
 	if event := heap.Event(s.i.C()); !s.callFor(s.p.Code[s.pc-1].A(), s.eitherMetamethod(event, x, y), x, y) {
 		s.reject(s.wrongOperands(event, x, y, xRegister, yRegister))

@@ -21,7 +21,8 @@ func (s *site) prepareLoop() {
 			s.fail("'for' step is zero")
 		}
 		last, reachable := integerLimit(s.loopValue(a+1, "limit"), step)
-		switch skip = !reachable || step > 0 && first > last || step < 0 && first < last; {
+		skip = !reachable || step > 0 && first > last || step < 0 && first < last
+		switch {
 		case skip:
 		case step > 0:
 			loop[1] = heap.Int(int64(uint64(last-first) / uint64(step)))
@@ -29,8 +30,12 @@ func (s *site) prepareLoop() {
 			loop[1] = heap.Int(int64(uint64(first-last) / uint64(-step)))
 		}
 	} else {
-		limit, step, first := s.loopValue(a+1, "limit"), s.loopValue(a+2, "step"), s.loopValue(a, "initial value")
-		loop[0], loop[1], loop[2] = heap.Float(toFloat(&first)), heap.Float(toFloat(&limit)), heap.Float(toFloat(&step))
+		limit := s.loopValue(a+1, "limit")
+		step := s.loopValue(a+2, "step")
+		first := s.loopValue(a, "initial value")
+		loop[0] = heap.Float(toFloat(&first))
+		loop[1] = heap.Float(toFloat(&limit))
+		loop[2] = heap.Float(toFloat(&step))
 		if loop[2].Float() == 0 {
 			s.fail("'for' step is zero")
 		}
@@ -39,7 +44,8 @@ func (s *site) prepareLoop() {
 	if !skip && s.shadow != nil {
 		s.countEntry()
 	}
-	if s.advance(1); skip {
+	s.advance(1)
+	if skip {
 		s.advance(1 + s.i.Bx())
 	} else {
 		loop[3] = loop[0]

@@ -34,10 +34,15 @@ func (m *Machine) SetHook(t *heap.Thread, hook heap.Value, mask uint8, count int
 		mask &^= HookCount
 	}
 	if mask == 0 || hook.IsNil() {
-		hook, mask = heap.Value{}, 0
+		hook = heap.Value{}
+		mask = 0
 	}
 	heap.Touch(m.heap, t)
-	t.Hook, t.HookMask, t.HookCount, t.HookLeft, t.HookTrail = hook, mask, count, count, heap.Trail{}
+	t.Hook = hook
+	t.HookMask = mask
+	t.HookCount = count
+	t.HookLeft = count
+	t.HookTrail = heap.Trail{}
 	m.setFloor()
 }
 
@@ -62,11 +67,13 @@ func (m *Machine) runHook(f *heap.Frame, mask uint8, event HookEvent, line int) 
 }
 
 func (m *Machine) hookCall(f *heap.Frame) bool {
-	t, event := m.thread, EventCall
+	t := m.thread
+	event := EventCall
 	if t.HookMask&HookCall == 0 || f.Nesting&nestNoHooks != 0 {
 		return false
 	}
-	t.TransferAt, t.Transferred = 1, uint32(t.Top.Minus(f.Base))
+	t.TransferAt = 1
+	t.Transferred = uint32(t.Top.Minus(f.Base))
 	if f.Proto != 0 {
 		t.Transferred = uint32(m.mem.Proto(f.Proto).NumParams)
 	}
@@ -81,7 +88,8 @@ func (m *Machine) hookReturn(f *heap.Frame, first heap.Slot, n int) bool {
 	if t.HookMask&HookReturn == 0 || f.Nesting&nestNoHooks != 0 || isHidden(f) {
 		return false
 	}
-	t.TransferAt, t.Transferred = uint32(first.Minus(f.Base)+1), uint32(n)
+	t.TransferAt = uint32(first.Minus(f.Base) + 1)
+	t.Transferred = uint32(n)
 	f.Stage |= stageBegun | stageReturnHooked
 	return m.runHook(f, HookReturn, EventReturn, -1)
 }
@@ -140,8 +148,10 @@ func (m *Machine) hookInstruction(f *heap.Frame) bool {
 	}
 	if t.HookMask&HookCount != 0 && f.Stage&stageCounted == 0 {
 		f.Stage |= stageCounted
-		if t.HookLeft--; t.HookLeft <= 0 {
-			if t.HookLeft = t.HookCount; m.runHook(f, HookCount, EventCount, -1) {
+		t.HookLeft--
+		if t.HookLeft <= 0 {
+			t.HookLeft = t.HookCount
+			if m.runHook(f, HookCount, EventCount, -1) {
 				return true
 			}
 		}

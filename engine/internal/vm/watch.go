@@ -122,14 +122,18 @@ func (w *Watcher) SetMask(mask Mask, count int) {
 	if count <= 0 {
 		mask &^= OnCount
 	}
-	w.mask, w.every, w.left, w.scope = mask, count, count, 0
+	w.mask = mask
+	w.every = count
+	w.left = count
+	w.scope = 0
 	w.m.refresh()
 }
 
 // SetScope limits line, count and instruction events to a frame and its callers, and return events to those and
 // their direct callees. There are no call events. Everything deeper, and every other thread, runs at full speed.
 func (w *Watcher) SetScope(thread *Handle, serial uint64) {
-	w.scope, w.scopeSerial = thread.Ref(), serial
+	w.scope = thread.Ref()
+	w.scopeSerial = serial
 	w.m.refresh()
 }
 
@@ -154,7 +158,10 @@ func (m *Machine) refresh() {
 	if m.floor == 0 && !m.inCallback {
 		m.trail = heap.Trail{} // the fast loop has not kept it
 	}
-	m.mask, m.eager, m.scoped, m.unscopedFloor = 0, false, false, 0
+	m.mask = 0
+	m.eager = false
+	m.scoped = false
+	m.unscopedFloor = 0
 	if m.heap.Journaling() {
 		m.unscopedFloor = math.MaxUint64
 	}
@@ -190,7 +197,9 @@ func (m *Machine) setFloor() {
 // console, so afterwards every pointer into a stack is stale.
 func (m *Machine) tell(w *Watcher, kind Mask, index int, values ...heap.Value) {
 	n := &m.notice.details
-	n.Kind, n.Frame, n.Values = kind, m.runningHandle().Activation(m.thread.Frames.Plus(index)), n.Values[:0]
+	n.Kind = kind
+	n.Frame = m.runningHandle().Activation(m.thread.Frames.Plus(index))
+	n.Values = n.Values[:0]
 	for _, v := range values {
 		n.Values = append(n.Values, m.View(v))
 	}
@@ -218,7 +227,8 @@ func (m *Machine) noteInterruption() {
 
 func (m *Machine) announceInstruction(f *heap.Frame) {
 	p, pc := m.position(f)
-	trail, at := m.trail, f.PC
+	trail := m.trail
+	at := f.PC
 	if trail.Serial != f.Serial {
 		trail = m.interrupted
 	}
@@ -234,8 +244,10 @@ func (m *Machine) announceInstruction(f *heap.Frame) {
 			if w.mask&OnLine != 0 && startsLine(p, previous, pc) && !isSilent(p, previous, pc) {
 				kind |= OnLine
 			}
-			if w.left--; w.left == 0 && w.mask&OnCount != 0 {
-				kind, w.left = kind|OnCount, w.every
+			w.left--
+			if w.left == 0 && w.mask&OnCount != 0 {
+				kind = kind | OnCount
+				w.left = w.every
 			}
 		}
 		if w.pause.Load() && !IsContinuation(p, pc) {
@@ -297,7 +309,8 @@ func (m *Machine) announceError(status Status) {
 	m.culprit = noCulprit
 	for _, w := range m.watchers {
 		if w.mask&OnError != 0 {
-			m.notice.details.Status, m.notice.details.Culprit = status, culprit
+			m.notice.details.Status = status
+			m.notice.details.Culprit = culprit
 			m.tell(w, OnError, m.shownIndex(), m.thread.Error)
 		}
 	}
@@ -325,7 +338,8 @@ func (m *Machine) announceCatch(status Status, err heap.Value) {
 	}
 	view := m.View(err)
 	for _, w := range m.watchers {
-		if _, err := view.Open(); w.mask&OnCatch != 0 {
+		if w.mask&OnCatch != 0 {
+			_, err := view.Open() // nil if an earlier watcher has caused a collection
 			m.notice.details.Status = status
 			m.tell(w, OnCatch, m.shownIndex(), err)
 		}

@@ -76,7 +76,8 @@ func pcall(n *vm.Native) vm.Result {
 
 func xpcall(n *vm.Native) vm.Result {
 	if n.Step() == 0 {
-		fn, handler := n.Arg(1), n.CheckType(2, heap.TypeFunction)
+		fn := n.Arg(1)
+		handler := n.CheckType(2, heap.TypeFunction)
 		n.SetArg(1, handler)
 		n.SetArg(2, fn)
 		return n.ProtectedCall(n.Args()-2, vm.AllResults, 1, vm.WithYields|vm.WithHandler)
@@ -218,7 +219,8 @@ func warn(n *vm.Native) vm.Result {
 		}
 		n.Push(heap.Int(0))
 	}
-	pieces, next := n.Args()-1, int(n.Pop().Int())+1
+	pieces := n.Args() - 1
+	next := int(n.Pop().Int()) + 1
 	emit := n.Heap().Root().Warn
 	if next > pieces || emit.IsNil() {
 		return 0

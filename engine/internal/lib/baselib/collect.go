@@ -42,9 +42,11 @@ func collectGarbage(n *vm.Native) vm.Result {
 	case "isrunning":
 		return n.ReturnOne(heap.Bool(!c.Stopped))
 	case "setpause":
-		previous, c.Pause = c.Pause, heap.Percentage(parameter(2))
+		previous = c.Pause
+		c.Pause = heap.Percentage(parameter(2))
 	case "setstepmul":
-		previous, c.StepMul = c.StepMul, heap.Percentage(parameter(2))
+		previous = c.StepMul
+		c.StepMul = heap.Percentage(parameter(2))
 	default:
 		was := "incremental"
 		if c.Generational {

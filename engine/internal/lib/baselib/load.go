@@ -33,7 +33,8 @@ func load(n *vm.Native) vm.Result {
 		n.CheckType(loadChunk, heap.TypeFunction)
 	}
 	hasEnv := n.Args() >= loadEnv
-	if n.SetTop(loadEnv); !hasEnv {
+	n.SetTop(loadEnv)
+	if !hasEnv {
 		n.SetArg(loadEnv, n.Machine().Globals())
 	}
 	if isText {

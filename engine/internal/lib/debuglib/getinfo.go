@@ -32,7 +32,8 @@ func getInfo(n *vm.Native) vm.Result {
 	}
 	i := info{n: n, fn: n.Arg(arg), thread: n.Thread(thread)}
 	if !i.fn.IsFunction() {
-		if i.frame = m.Level(i.thread, checkIndex(n, arg)); i.frame == 0 {
+		i.frame = m.Level(i.thread, checkIndex(n, arg))
+		if i.frame == 0 {
 			return n.ReturnOne(heap.Value{})
 		}
 		i.fn = m.Function(n.Heap().Frame(i.frame))
@@ -40,7 +41,8 @@ func getInfo(n *vm.Native) vm.Result {
 	if strings.Trim(options, "SlunrtLf") != "" {
 		n.ArgError(arg+1, "invalid option")
 	}
-	i.proto, i.table = m.BytecodeOf(i.fn), n.Heap().NewTable(0, 2*min(len(options)+1, 8))
+	i.proto = m.BytecodeOf(i.fn)
+	i.table = n.Heap().NewTable(0, 2*min(len(options)+1, 8))
 	for _, option := range options {
 		i.add(option)
 	}
@@ -59,9 +61,13 @@ func (i *info) add(option rune) {
 		}
 		i.setInt("currentline", line)
 	case 'u':
-		upvalues, params, vararg := 0, 0, true
+		upvalues := 0
+		params := 0
+		vararg := true
 		if p := i.proto; p != nil {
-			upvalues, params, vararg = len(p.Upvalues), p.NumParams, p.IsVararg
+			upvalues = len(p.Upvalues)
+			params = p.NumParams
+			vararg = p.IsVararg
 		} else if i.fn.Tag == heap.TagNative {
 			upvalues = len(h.NativeUpvalues(heap.Ref(i.fn.Bits)))
 		}
@@ -73,7 +79,8 @@ func (i *info) add(option rune) {
 		if i.frame != 0 {
 			kind, name = m.CalledAs(i.thread, i.frame)
 		}
-		if i.setString("namewhat", kind); kind != "" {
+		i.setString("namewhat", kind)
+		if kind != "" {
 			i.setString("name", name)
 		}
 	case 'r':
@@ -99,9 +106,15 @@ func (i *info) add(option rune) {
 }
 
 func (i *info) addSource() {
-	source, what, first, last := "=[C]", "C", -1, -1
+	source := "=[C]"
+	what := "C"
+	first := -1
+	last := -1
 	if p := i.proto; p != nil {
-		source, what, first, last = p.Chunk.Name, "Lua", p.LineDefined, p.LastLineDefined
+		source = p.Chunk.Name
+		what = "Lua"
+		first = p.LineDefined
+		last = p.LastLineDefined
 		if first == 0 {
 			what = "main"
 		}

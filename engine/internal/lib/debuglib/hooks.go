@@ -28,7 +28,8 @@ func hookOf(n *vm.Native, thread heap.Value) heap.Value {
 }
 
 var dispatch = vm.DefineHidden("hook", func(n *vm.Native) vm.Result {
-	hook, line := hookOf(n, n.Running()), n.Arg(2)
+	hook := hookOf(n, n.Running())
+	line := n.Arg(2)
 	if n.Step() != 0 || !hook.IsFunction() {
 		return 0
 	}
@@ -69,7 +70,8 @@ func setHook(n *vm.Native) vm.Result {
 
 func getHook(n *vm.Native) vm.Result {
 	thread, _ := subject(n)
-	t, hook := n.Thread(thread), hookOf(n, thread)
+	t := n.Thread(thread)
+	hook := hookOf(n, thread)
 	if t.Hook.IsNil() {
 		return n.ReturnOne(heap.Value{})
 	}

@@ -31,7 +31,8 @@ var rootsOfTwo = func() (roots [octave]wide) {
 func scaledExp(x float64) (m wide, exponent int) {
 	n := nearest(float64(x * (octave / math.Ln2)))
 	reduced := sum(x-n*(ln2Hi/octave), -n*(ln2Lo/octave))
-	r, r2 := reduced.hi, reduced.hi*reduced.hi
+	r := reduced.hi
+	r2 := reduced.hi * reduced.hi
 	tail := reduced.lo + r2*((1.0/2+r*(1.0/6))+r2*((1.0/24+r*(1.0/120))+r2*(1.0/720)))
 	root := rootsOfTwo[int(n)&(octave-1)]
 	linear := product(root.hi, r)
@@ -115,7 +116,8 @@ func Log10(x float64) float64 {
 	const log2Hi = 0x1.34413509f6p-2
 	mantissa, exponent := math.Frexp(x)
 	if exponent > 0 {
-		mantissa, exponent = 2*mantissa, exponent-1
+		mantissa = 2 * mantissa
+		exponent = exponent - 1
 	}
 	n := float64(exponent)
 	return float64(n*(math.Ln2/math.Ln10-log2Hi)) + float64(math.Log10E*Log(mantissa)) + float64(n*log2Hi)

@@ -23,14 +23,17 @@ const (
 
 // sines[j] is the sine of j steps.
 var sines = func() (table [fullTurn]wide) {
-	stepSin, stepCos := one, wide{}
+	stepSin := one
+	stepCos := wide{}
 	for range quarterBits {
 		stepCos = one.add(stepCos).scale(0.5).sqrt()
 		stepSin = stepSin.div(stepCos).scale(0.5)
 	}
-	sin, cos := wide{}, one
+	sin := wide{}
+	cos := one
 	for j := range quarterTurn + 1 {
-		table[j], table[halfTurn-j] = sin, sin
+		table[j] = sin
+		table[halfTurn-j] = sin
 		sin, cos = sin.mul(stepCos).add(cos.mul(stepSin)), cos.mul(stepCos).sub(sin.mul(stepSin))
 	}
 	table[quarterTurn] = one
@@ -81,8 +84,10 @@ func reduceHuge(x float64) (steps int, rest wide) {
 
 // sine returns the sine of steps plus rest.
 func sine(steps int, rest wide) wide {
-	sin, cos := sines[steps&(fullTurn-1)], sines[(steps+quarterTurn)&(fullTurn-1)]
-	r, r2 := rest.hi, rest.hi*rest.hi
+	sin := sines[steps&(fullTurn-1)]
+	cos := sines[(steps+quarterTurn)&(fullTurn-1)]
+	r := rest.hi
+	r2 := rest.hi * rest.hi
 	sinTail := rest.lo + r*r2*((-1.0/6+r2*(1.0/120))+r2*r2*(-1.0/5040+r2*(1.0/362880)))
 	cosTail := r2*((-1.0/2+r2*(1.0/24))+r2*r2*(-1.0/720+r2*(1.0/40320))) - r*rest.lo
 	linear := product(cos.hi, r)
@@ -127,8 +132,10 @@ func Tan(x float64) float64 {
 // angleOf turns the point (x, y) back by a rough angle, and adds the angle that is left.
 func angleOf(y, x wide, rough float64) float64 {
 	steps, rest := reduce(rough)
-	sin, cos := sine(steps, rest), sine(steps+quarterTurn, rest)
-	a, b := y.mul(cos), x.mul(sin)
+	sin := sine(steps, rest)
+	cos := sine(steps+quarterTurn, rest)
+	a := y.mul(cos)
+	b := x.mul(sin)
 	return rough + ((a.hi-b.hi)+(a.lo-b.lo))/(x.hi*cos.hi+y.hi*sin.hi)
 }
 
@@ -143,9 +150,11 @@ func Atan2(y, x float64) float64 {
 		return rough
 	}
 	if size > 0x1p500 {
-		x, y = x*0x1p-500, y*0x1p-500
+		x = x * 0x1p-500
+		y = y * 0x1p-500
 	} else if size < 0x1p-500 {
-		x, y = x*0x1p500, y*0x1p500
+		x = x * 0x1p500
+		y = y * 0x1p500
 	}
 	return angleOf(wide{y, 0}, wide{x, 0}, rough)
 }

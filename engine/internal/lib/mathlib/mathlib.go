@@ -64,7 +64,8 @@ func unary(name string, f func(float64) float64) vm.Builtin {
 }
 
 var atan = vm.Define("math.atan", func(n *vm.Native) vm.Result {
-	y, x := n.CheckFloat(1), 1.0
+	y := n.CheckFloat(1)
+	x := 1.0
 	if !n.Arg(2).IsNil() {
 		x = n.CheckFloat(2)
 	}
@@ -100,7 +101,8 @@ func modf(n *vm.Native) vm.Result {
 		return n.Return(v, heap.Float(0))
 	}
 	x := n.CheckFloat(1)
-	integral, fraction := math.Trunc(x), 0.0
+	integral := math.Trunc(x)
+	fraction := 0.0
 	if x != integral {
 		fraction = x - integral
 	}
@@ -129,7 +131,8 @@ func frexp(n *vm.Native) vm.Result {
 }
 
 func ldexp(n *vm.Native) vm.Result {
-	x, exponent := n.CheckFloat(1), int32(n.CheckInt(2)) // it wraps in the reference too
+	x := n.CheckFloat(1)
+	exponent := int32(n.CheckInt(2)) // it wraps in the reference too
 	return n.ReturnOne(heap.Float(math.Ldexp(x, int(exponent))))
 }
 
@@ -173,17 +176,21 @@ func unsignedLess(n *vm.Native) vm.Result {
 // While an __lt runs, the arguments are followed by the best so far and the index of its rival.
 func extreme(n *vm.Native, greatest bool) vm.Result {
 	const compared = 1
-	best, rival := n.CheckAny(1), 1
+	best := n.CheckAny(1)
+	rival := 1
 	if n.Step() == compared {
 		beaten := n.Pop().Truthy()
-		rival, best = max(int(n.Pop().Int()), 1), n.Pop()
+		rival = max(int(n.Pop().Int()), 1)
+		best = n.Pop()
 		if beaten {
 			best = n.Arg(rival)
 		}
 	}
 	for args := n.Slots(); rival < len(args); {
-		x, y := args[rival], best
-		if rival++; greatest {
+		x := args[rival]
+		y := best
+		rival++
+		if greatest {
 			x, y = y, x
 		}
 		beaten, ok := n.Machine().RawLess(x, y, false)

@@ -16,7 +16,10 @@ type generator [4]uint64
 func generatorOf(n *vm.Native) *generator { return (*generator)(&n.Heap().Root().Random) }
 
 func (g *generator) next() uint64 {
-	a, b, c, d := g[0], g[1], g[2]^g[0], g[3]^g[1]
+	a := g[0]
+	b := g[1]
+	c := g[2] ^ g[0]
+	d := g[3] ^ g[1]
 	g[0], g[1], g[2], g[3] = a^d, b^c, c^b<<17, bits.RotateLeft64(d, 45)
 	return bits.RotateLeft64(b*5, 7) * 9
 }
@@ -45,7 +48,9 @@ func random(n *vm.Native) vm.Result {
 	case 0:
 		return n.ReturnOne(heap.Float(float64(int64(draw>>11)) * 0x1p-53))
 	case 1:
-		if low, high = 1, n.CheckInt(1); high == 0 {
+		low = 1
+		high = n.CheckInt(1)
+		if high == 0 {
 			return n.ReturnOne(heap.Int(int64(draw)))
 		}
 	case 2:

@@ -44,7 +44,8 @@ func (f Field) AppendInt(dst []byte, n int64) []byte {
 
 // Int reads an integer from the first Size bytes of data.
 func (f Field) Int(data string) (int64, error) {
-	low, high := data[:min(f.Size, 8)], data[min(f.Size, 8):f.Size]
+	low := data[:min(f.Size, 8)]
+	high := data[min(f.Size, 8):f.Size]
 	var bits uint64
 	if f.BigEndian {
 		high, low = data[:len(high)], data[len(high):f.Size]

@@ -73,7 +73,8 @@ func (f *Format) Next(offset int) (Field, error) {
 	align := size
 	if alignOnly && f.More() {
 		var like Kind
-		if like, align, err = f.option(); like == Fixed {
+		like, align, err = f.option()
+		if like == Fixed {
 			align = 0
 		}
 	}
@@ -86,7 +87,8 @@ func (f *Format) Next(offset int) (Field, error) {
 	case align <= 1 || kind == Fixed:
 		return field, nil
 	}
-	if align = min(align, f.maxAlign); align&(align-1) != 0 {
+	align = min(align, f.maxAlign)
+	if align&(align-1) != 0 {
 		return field, ArgumentError("format asks for alignment not power of 2")
 	}
 	field.Skip = -offset & (align - 1)
@@ -118,7 +120,8 @@ func (f *Format) option() (kind Kind, size int, err error) {
 		size, err = f.intSize(8)
 		return Counted, size, err
 	case 'c':
-		if size = f.number(-1); size < 0 {
+		size = f.number(-1)
+		if size < 0 {
 			return Fixed, 0, errors.New("missing size for format option 'c'")
 		}
 		return Fixed, size, nil

@@ -38,8 +38,11 @@ func escapes() (sets [256]byteSet) {
 	for _, class := range []string{
 		"aazAZ", "c\x00\x1f\x7f\x7f", "d09", "g!~", "laz", "p!/:@[`{~", "s\t\r  ", "uAZ", "wazAZ09", "x09afAF", "z\x00\x00",
 	} {
-		lower, upper, set := class[0], class[0]-'a'+'A', setOf(class[1:])
-		sets[lower], sets[upper] = set, set
+		lower := class[0]
+		upper := class[0] - 'a' + 'A'
+		set := setOf(class[1:])
+		sets[lower] = set
+		sets[upper] = set
 		sets[upper].invert()
 	}
 	return sets
@@ -92,7 +95,8 @@ func (s *byteSet) parse(text string) (string, error) {
 	case '[':
 		return s.parseBrackets(text[1:])
 	case '%':
-		if text = text[1:]; text == "" {
+		text = text[1:]
+		if text == "" {
 			return "", errors.New("malformed pattern (ends with '%')")
 		}
 		*s = escaped[text[0]]

@@ -175,12 +175,14 @@ func (p *Pattern) addClass(s string) (string, error) {
 		case '?':
 			item.op = opOptional
 		case '*', '+':
-			item.op, item.once = opGreedy, rest[0] == '+'
+			item.op = opGreedy
+			item.once = rest[0] == '+'
 		case '-':
 			item.op = opLazy
 		}
 	}
-	if p.add(item); item.op != opOne {
+	p.add(item)
+	if item.op != opOne {
 		rest = rest[1:]
 	}
 	return rest, nil
@@ -240,18 +242,25 @@ func (p *Pattern) analyse() {
 		prefix = ""
 		switch {
 		case s.op == opOne || s.op == opText || s.once:
-			next, prefix, certain = s.set, s.text, false
+			next = s.set
+			prefix = s.text
+			certain = false
 		case s.op == opBalanced:
-			next, prefix, certain = only(s.text[0]), s.text[:1], false
+			next = only(s.text[0])
+			prefix = s.text[:1]
+			certain = false
 		case s.op == opOptional || s.op == opGreedy || s.op == opLazy:
 			next.addAll(&s.set)
 		case s.op == opEnd:
-			next, certain = byteSet{}, false
+			next = byteSet{}
+			certain = false
 		case s.op == opFrontier:
-			next, certain = s.set, false
+			next = s.set
+			certain = false
 		default:
 			next, certain = everything, false
 		}
 	}
-	p.first, p.prefix = next, prefix
+	p.first = next
+	p.prefix = prefix
 }

@@ -68,7 +68,8 @@ func (m *Matcher) Find(from, notEnding int) bool {
 		}
 		end := m.run(p.steps, at, 1)
 		if end >= 0 && end != notEnding {
-			m.Start, m.End = at, end
+			m.Start = at
+			m.End = end
 			return true
 		}
 		if end == fault || p.anchored {
@@ -92,7 +93,8 @@ func (p *Pattern) leadingSet() *byteSet {
 // run matches steps at an offset, and returns where the match ends, failed or fault.
 // The captures need no undoing: a later attempt sets each again before anything reads it.
 func (m *Matcher) run(steps []step, at, depth int) int {
-	if m.work += 8; m.work > pollWork {
+	m.work += 8
+	if m.work > pollWork {
 		m.poll()
 	}
 	subject := m.Subject
@@ -107,7 +109,8 @@ func (m *Matcher) run(steps []step, at, depth int) int {
 			}
 			at++
 		case opText:
-			if m.work += len(s.text); !strings.HasPrefix(subject[at:], s.text) {
+			m.work += len(s.text)
+			if !strings.HasPrefix(subject[at:], s.text) {
 				return failed
 			}
 			at += len(s.text)
@@ -118,7 +121,8 @@ func (m *Matcher) run(steps []step, at, depth int) int {
 				}
 			}
 		case opGreedy:
-			least, most := at, s.set.span(subject, at)
+			least := at
+			most := s.set.span(subject, at)
 			if s.once {
 				least++
 			}
@@ -148,7 +152,8 @@ func (m *Matcher) run(steps []step, at, depth int) int {
 				return failed
 			}
 		default:
-			if at = m.rareStep(s, at); at < 0 {
+			at = m.rareStep(s, at)
+			if at < 0 {
 				return at
 			}
 		}
@@ -158,14 +163,16 @@ func (m *Matcher) run(steps []step, at, depth int) int {
 }
 
 func (m *Matcher) poll() {
-	if m.work = 0; m.Poller != nil {
+	m.work = 0
+	if m.Poller != nil {
 		m.Poller.Poll()
 	}
 }
 
 // longestFirst tries what follows the repetition steps[0] at each offset from most down to least.
 func (m *Matcher) longestFirst(steps []step, least, most, depth int) int {
-	subject, follow := m.Subject, &steps[0].follow
+	subject := m.Subject
+	follow := &steps[0].follow
 	for at := most; at >= least; at-- {
 		if at == len(subject) || follow.has(subject[at]) {
 			if end := m.run(steps[1:], at, depth); end != failed {
@@ -178,7 +185,9 @@ func (m *Matcher) longestFirst(steps []step, least, most, depth int) int {
 
 // shortestFirst tries what follows the repetition steps[0] after ever more of its bytes.
 func (m *Matcher) shortestFirst(steps []step, start, depth int) int {
-	subject, set, follow := m.Subject, &steps[0].set, &steps[0].follow
+	subject := m.Subject
+	set := &steps[0].set
+	follow := &steps[0].follow
 	for at := start; ; at++ {
 		if at == len(subject) || follow.has(subject[at]) {
 			if end := m.run(steps[1:], at, depth); end != failed {
@@ -197,7 +206,8 @@ func (m *Matcher) rareStep(s *step, at int) int {
 	switch s.op {
 	case opBackRef:
 		text := m.Capture(int(s.index))
-		if m.work += len(text); strings.HasPrefix(m.Subject[at:], text) {
+		m.work += len(text)
+		if strings.HasPrefix(m.Subject[at:], text) {
 			return at + len(text)
 		}
 	case opBalanced:
@@ -230,7 +240,8 @@ func (m *Matcher) balanced(left, right byte, start int) int {
 	for at := start + 1; at < len(subject); at++ {
 		switch subject[at] {
 		case right:
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				m.work += at - start
 				return at + 1
 			}

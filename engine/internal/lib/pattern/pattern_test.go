@@ -9,9 +9,12 @@ import (
 // withoutShortcuts compiles a pattern that tries every start and every length of every repetition.
 func withoutShortcuts(source string) *Pattern {
 	p := Compile(source, true)
-	p.prefix, p.first, p.skipsRun = "", everything, false
+	p.prefix = ""
+	p.first = everything
+	p.skipsRun = false
 	for i := range p.steps {
-		p.steps[i].follow, p.steps[i].keeps = everything, false
+		p.steps[i].follow = everything
+		p.steps[i].keeps = false
 	}
 	return p
 }
@@ -20,7 +23,8 @@ func withoutShortcuts(source string) *Pattern {
 type budget int
 
 func (b *budget) Poll() {
-	if *b--; *b < 0 {
+	*b--
+	if *b < 0 {
 		panic(b)
 	}
 }

@@ -35,16 +35,20 @@ func (spec *Spec) matchCase(field []byte) {
 
 // AppendInt appends n for %d, %i, %u, %o, %x or %X.
 func (spec *Spec) AppendInt(dst []byte, n int64) []byte {
-	start, magnitude, base := len(dst), uint64(n), 10
+	start := len(dst)
+	magnitude := uint64(n)
+	base := 10
 	switch spec.Verb {
 	case 'd', 'i':
-		if dst = spec.appendSign(dst, n < 0); n < 0 {
+		dst = spec.appendSign(dst, n < 0)
+		if n < 0 {
 			magnitude = -magnitude
 		}
 	case 'o':
 		base = 8
 	case 'x', 'X':
-		if base = 16; spec.has(flagAlternate) && n != 0 {
+		base = 16
+		if spec.has(flagAlternate) && n != 0 {
 			dst = append(dst, "0x"...)
 		}
 	}
@@ -68,15 +72,19 @@ func (spec *Spec) AppendInt(dst []byte, n int64) []byte {
 // AppendFloat appends f for %a, %A, %e, %E, %f, %g or %G.
 func (spec *Spec) AppendFloat(dst []byte, f float64) []byte {
 	start := len(dst)
-	dst, f = spec.appendSign(dst, math.Signbit(f)), math.Abs(f)
+	dst = spec.appendSign(dst, math.Signbit(f))
+	f = math.Abs(f)
 	digitsAt := len(dst)
 	switch {
 	case math.IsNaN(f):
-		dst, digitsAt = append(dst, "nan"...), noZeros
+		dst = append(dst, "nan"...)
+		digitsAt = noZeros
 	case math.IsInf(f, 0):
-		dst, digitsAt = append(dst, "inf"...), noZeros
+		dst = append(dst, "inf"...)
+		digitsAt = noZeros
 	case spec.Verb == 'a' || spec.Verb == 'A':
-		dst, digitsAt = spec.appendHex(append(dst, "0x"...), f), digitsAt+2
+		dst = spec.appendHex(append(dst, "0x"...), f)
+		digitsAt = digitsAt + 2
 	default:
 		dst = spec.appendDecimal(dst, f)
 	}
@@ -85,7 +93,8 @@ func (spec *Spec) AppendFloat(dst []byte, f float64) []byte {
 }
 
 func (spec *Spec) appendDecimal(dst []byte, f float64) []byte {
-	start, precision := len(dst), 6
+	start := len(dst)
+	precision := 6
 	if spec.has(flagPrecision) {
 		precision = int(spec.precision)
 	}
@@ -133,8 +142,10 @@ func appendFixed(dst []byte, f float64, decimals int) []byte {
 	scale := powersOfTen[decimals]
 	digits, rest := bits.Mul64(fraction, scale)
 	if odd := (whole*scale+digits)&1 == 1; rest > 1<<63 || rest == 1<<63 && odd {
-		if digits++; digits == scale {
-			whole, digits = whole+1, 0
+		digits++
+		if digits == scale {
+			whole = whole + 1
+			digits = 0
 		}
 	}
 	dst = strconv.AppendUint(dst, whole, 10)
@@ -150,7 +161,8 @@ func appendFixed(dst []byte, f float64, decimals int) []byte {
 func (spec *Spec) appendHex(dst []byte, f float64) []byte {
 	const fractionBits, fractionDigits, bias = 52, 13, 1023
 	raw := math.Float64bits(f)
-	mantissa, exponent := raw&(1<<fractionBits-1), int64(raw>>fractionBits)-bias
+	mantissa := raw & (1<<fractionBits - 1)
+	exponent := int64(raw>>fractionBits) - bias
 	switch {
 	case f == 0:
 		exponent = 0
@@ -175,7 +187,8 @@ func (spec *Spec) appendHex(dst []byte, f float64) []byte {
 		mantissa <<= 4
 		dst = append(dst, "0123456789abcdef"[mantissa>>fractionBits&15])
 	}
-	if dst = append(dst, 'p'); exponent >= 0 {
+	dst = append(dst, 'p')
+	if exponent >= 0 {
 		dst = append(dst, '+')
 	}
 	return strconv.AppendInt(dst, exponent, 10)

@@ -29,7 +29,8 @@ func FuzzConversions(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, format string, n int64, x float64) {
 		var spec Spec
-		if spec.Parse(format); !spec.Valid() {
+		spec.Parse(format)
+		if !spec.Valid() {
 			if !strings.Contains(spec.Fault(format).Error(), "invalid") && spec.Verb != 'q' {
 				t.Errorf("unexpected fault: %v", spec.Fault(format))
 			}

@@ -31,8 +31,10 @@ func forge(main *bytecode.Proto, edits []byte) {
 	}
 	for ; len(edits) >= 4; edits = edits[4:] {
 		p := protos[int(edits[0])%len(protos)]
-		at, operand := int(edits[1])%len(p.Code), bytecode.Instruction(edits[3])
-		old, oldStack := p.Code[at], p.MaxStack
+		at := int(edits[1]) % len(p.Code)
+		operand := bytecode.Instruction(edits[3])
+		old := p.Code[at]
+		oldStack := p.MaxStack
 		switch kind := edits[2] % 8; kind {
 		case 0:
 			p.Code[at] = old&^0x7f | operand%bytecode.Instruction(bytecode.NumOps)
@@ -47,7 +49,8 @@ func forge(main *bytecode.Proto, edits []byte) {
 			p.Code[at] = p.Code[int(operand)%len(p.Code)]
 		}
 		if bytecode.Verify(p) != nil {
-			p.Code[at], p.MaxStack = old, oldStack
+			p.Code[at] = old
+			p.MaxStack = oldStack
 		}
 	}
 }
@@ -60,7 +63,8 @@ func runBounded(t *testing.T, chunk string, seed uint16, memory int64) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l, machine := state.Main(), (*vm.Machine)(state)
+	l := state.Main()
+	machine := (*vm.Machine)(state)
 	if err := stdlib.New(stdlib.Options{}).Open(l, "_G", "coroutine", "table", "string", "math", "debug"); err != nil {
 		t.Fatal(err)
 	}

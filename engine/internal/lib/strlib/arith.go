@@ -20,7 +20,9 @@ func operator(event heap.Event) vm.Builtin {
 		if n.Step() == delegated {
 			return 1
 		}
-		m, left, right := n.Machine(), n.Arg(1), n.Arg(2)
+		m := n.Machine()
+		left := n.Arg(1)
+		right := n.Arg(2)
 		if x, ok := m.ToNumber(left); ok {
 			if n.Args() == 1 {
 				right = x

@@ -25,18 +25,23 @@ func format(n *vm.Native) vm.Result {
 	whole, args := n.CheckString(1), n.Args()
 	f := formatter{output: newOutput(n, 0), rest: whole, arg: 1}
 	if n.Step() == stepConverted {
-		converted, arg, offset := n.Pop(), n.Pop().Int(), n.Pop().Bits
-		f.slot, args = n.Args(), n.Args()-1
+		converted := n.Pop()
+		arg := n.Pop().Int()
+		offset := n.Pop().Bits
+		f.slot = n.Args()
+		args = n.Args() - 1
 		if offset >= uint64(len(whole)) || !converted.IsString() {
 			return tampered(n)
 		}
-		f.rest, f.arg = whole[offset:], int(arg)
+		f.rest = whole[offset:]
+		f.arg = int(arg)
 		f.spec.Parse(f.rest)
 		f.addText(n.Heap().Text(converted))
 		f.rest = f.rest[f.spec.Len:]
 	}
 	for f.copyLiteral() {
-		if f.arg++; f.arg > args {
+		f.arg++
+		if f.arg > args {
 			n.ArgError(f.arg, "no value")
 		}
 		f.spec.Parse(f.rest)
@@ -58,13 +63,16 @@ func (f *formatter) copyLiteral() bool {
 		for end < len(f.rest) && f.rest[end] != '%' {
 			end++
 		}
-		if f.add(f.rest[:end]); end == len(f.rest) {
+		f.add(f.rest[:end])
+		if end == len(f.rest) {
 			return false
 		}
-		if f.rest = f.rest[end+1:]; !strings.HasPrefix(f.rest, "%") {
+		f.rest = f.rest[end+1:]
+		if !strings.HasPrefix(f.rest, "%") {
 			return true
 		}
-		f.pending, f.rest = append(f.pending, '%'), f.rest[1:]
+		f.pending = append(f.pending, '%')
+		f.rest = f.rest[1:]
 	}
 }
 
@@ -126,8 +134,10 @@ func (f *formatter) addText(s string) {
 	}
 	f.checkSpec()
 	// A width and a precision have two digits, so what follows is either all kept or all dropped.
-	head, before := s[:min(len(s), 100)], len(f.pending)
-	if f.pending = f.spec.AppendText(f.pending, head); len(f.pending)-before == 100 {
+	head := s[:min(len(s), 100)]
+	before := len(f.pending)
+	f.pending = f.spec.AppendText(f.pending, head)
+	if len(f.pending)-before == 100 {
 		f.add(s[100:])
 	}
 }

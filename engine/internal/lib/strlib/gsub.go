@@ -37,7 +37,8 @@ func gsub(n *vm.Native) vm.Result {
 	subject := n.CheckString(slotSubject)
 	n.CheckString(slotPattern)
 	limit := n.OptInt(slotLimit, int64(len(subject))+1)
-	with, template := n.Arg(slotReplacement), ""
+	with := n.Arg(slotReplacement)
+	template := ""
 	if with.Tag != heap.TagTable && !with.IsFunction() {
 		if !with.IsString() && !with.IsNumber() {
 			n.TypeError(slotReplacement, "string/function/table")
@@ -87,18 +88,25 @@ func gsub(n *vm.Native) vm.Result {
 func (g *substitution) suspend() {
 	g.out.save()
 	slots := g.n.Slots()
-	slots[slotCount-1], slots[slotCopied-1] = heap.Int(g.count), heap.Int(int64(g.copied))
-	slots[slotStart-1], slots[slotEnd-1] = heap.Int(int64(g.Start)), heap.Int(int64(g.End))
+	slots[slotCount-1] = heap.Int(g.count)
+	slots[slotCopied-1] = heap.Int(int64(g.copied))
+	slots[slotStart-1] = heap.Int(int64(g.Start))
+	slots[slotEnd-1] = heap.Int(int64(g.End))
 }
 
 // resume reads the state back and uses the call's result. It reports whether the state made sense.
 func (g *substitution) resume() bool {
 	slots := g.n.Slots()
-	copied, start, end := slots[slotCopied-1].Bits, slots[slotStart-1].Bits, slots[slotEnd-1].Bits
+	copied := slots[slotCopied-1].Bits
+	start := slots[slotStart-1].Bits
+	end := slots[slotEnd-1].Bits
 	if copied > start || start > end || end > uint64(len(g.Subject)) {
 		return false
 	}
-	g.count, g.copied, g.Start, g.End = slots[slotCount-1].Int(), int(copied), int(start), int(end)
+	g.count = slots[slotCount-1].Int()
+	g.copied = int(copied)
+	g.Start = int(start)
+	g.End = int(end)
 	g.out.slot = slotOutput
 	g.replace(g.n.Pop())
 	return true

@@ -23,16 +23,19 @@ func nextField(n *vm.Native, format *pack.Format, offset int) pack.Field {
 }
 
 func packValues(n *vm.Native) vm.Result {
-	format, out := pack.NewFormat(n.CheckString(1)), newOutput(n, 0)
+	format := pack.NewFormat(n.CheckString(1))
+	out := newOutput(n, 0)
 	n.Push(heap.Value{}) // so that the output's buffer cannot pass for an argument
 	for offset, arg := 0, 1; format.More(); {
 		field := nextField(n, &format, offset)
 		offset += field.Skip + field.Size
-		if out.addZeros(field.Skip); field.Kind == pack.Padding {
+		out.addZeros(field.Skip)
+		if field.Kind == pack.Padding {
 			out.addZeros(field.Size)
 			continue
 		}
-		switch arg++; field.Kind {
+		arg++
+		switch field.Kind {
 		case pack.Signed, pack.Unsigned:
 			out.pending = field.AppendInt(out.pending, checkFits(n, field, arg))
 		case pack.Float:
@@ -99,8 +102,10 @@ func packSize(n *vm.Native) vm.Result {
 }
 
 func unpackValues(n *vm.Native) vm.Result {
-	format, data := pack.NewFormat(n.CheckString(1)), n.CheckString(2)
-	offset, args := startOffset(n.OptInt(3, 1), len(data)), n.Args()
+	format := pack.NewFormat(n.CheckString(1))
+	data := n.CheckString(2)
+	offset := startOffset(n.OptInt(3, 1), len(data))
+	args := n.Args()
 	if offset > len(data) {
 		n.ArgError(3, "initial position out of string")
 	}
@@ -129,7 +134,8 @@ func unpackField(n *vm.Native, field pack.Field, data string) int {
 	case pack.Fixed:
 		n.PushString(data[:field.Size])
 	case pack.Counted:
-		size, rest := uint64(unpackInt(n, field, data)), data[field.Size:]
+		size := uint64(unpackInt(n, field, data))
+		rest := data[field.Size:]
 		if size > uint64(len(rest)) {
 			n.ArgError(2, "data string too short")
 		}

@@ -21,7 +21,9 @@ func (s *search) begin(n *vm.Native, subject string, source heap.Value, mayAncho
 	h := n.Heap()
 	h.Borrow(pattern.Growth * len(h.Text(source)))
 	s.Pattern = n.Patterns().Get(h.Text(source), h.StringAt(heap.Ref(source.Bits)).Hash, mayAnchor)
-	s.n, s.Poller, s.Subject = n, n, subject
+	s.n = n
+	s.Poller = n
+	s.Subject = subject
 }
 
 func (s *search) next(from, notEnding int) bool {
@@ -83,7 +85,8 @@ func find(n *vm.Native) vm.Result {
 		}
 	default:
 		var s search
-		if s.begin(n, subject, n.Arg(2), true); s.next(from, -1) {
+		s.begin(n, subject, n.Arg(2), true)
+		if s.next(from, -1) {
 			return returnRange(n, s.Start, s.End) + s.pushCaptures(len(s.Pattern.Captures()))
 		}
 	}
@@ -93,7 +96,8 @@ func find(n *vm.Native) vm.Result {
 func match(n *vm.Native) vm.Result {
 	subject, _, from := searchArguments(n)
 	var s search
-	if s.begin(n, subject, n.Arg(2), true); s.next(from, -1) {
+	s.begin(n, subject, n.Arg(2), true)
+	if s.next(from, -1) {
 		return s.pushCaptures(s.captures())
 	}
 	return n.ReturnOne(heap.Value{})

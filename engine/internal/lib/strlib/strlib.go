@@ -11,7 +11,8 @@ import (
 
 // Open returns the library, and makes it the methods of all strings.
 var Open = vm.Define("luaopen_string", func(n *vm.Native) vm.Result {
-	library, meta := n.NewLibrary(functions...), n.NewLibrary(operators...)
+	library := n.NewLibrary(functions...)
+	meta := n.NewLibrary(operators...)
 	n.SetField(meta, "__index", library)
 	n.Heap().Root().Metatables[heap.TypeString] = heap.TableRef(meta.Bits)
 	return n.ReturnOne(library)
@@ -51,7 +52,8 @@ func between(s string, first, last int64) string {
 	if last < 0 {
 		last += int64(len(s)) + 1
 	}
-	start, end := int64(startOffset(first, len(s))), min(last, int64(len(s)))
+	start := int64(startOffset(first, len(s)))
+	end := min(last, int64(len(s)))
 	if start >= end {
 		return ""
 	}
@@ -76,7 +78,9 @@ func ordinaryRange(n *vm.Native) (s string, first, last int64, ok bool) {
 func sub(n *vm.Native) vm.Result {
 	s, first, last, ok := ordinaryRange(n)
 	if !ok || n.Args() == 2 {
-		s, first, last = n.CheckString(1), n.CheckInt(2), n.OptInt(3, -1)
+		s = n.CheckString(1)
+		first = n.CheckInt(2)
+		last = n.OptInt(3, -1)
 	}
 	part := between(s, first, last)
 	if len(part) == len(s) {
@@ -144,7 +148,9 @@ func reverse(n *vm.Native) vm.Result {
 }
 
 func rep(n *vm.Native) vm.Result {
-	s, count, separator := n.CheckString(1), n.CheckInt(2), n.OptString(3, "")
+	s := n.CheckString(1)
+	count := n.CheckInt(2)
+	separator := n.OptString(3, "")
 	period := int64(len(s) + len(separator))
 	if count <= 0 || period == 0 {
 		return n.ReturnString("")

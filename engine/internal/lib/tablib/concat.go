@@ -23,7 +23,9 @@ func concat(n *vm.Native) vm.Result {
 	if !known {
 		return vm.Pending
 	}
-	separator, first, last := n.OptString(slotSeparator, ""), n.OptInt(slotNext, 1), n.OptInt(slotLast, length)
+	separator := n.OptString(slotSeparator, "")
+	first := n.OptInt(slotNext, 1)
+	last := n.OptInt(slotLast, length)
 	if first > last {
 		return n.ReturnString("")
 	}
@@ -44,7 +46,9 @@ func join(n *vm.Native, parts []heap.Value, separator string) (heap.Value, bool)
 	}
 	// A first pass finds the size, so that a long result is written once, in place.
 	// It leaves the text of the numbers in the scratch space, each after its length.
-	h, size, numerals := n.Heap(), (len(parts)-1)*len(separator), n.Scratch()
+	h := n.Heap()
+	size := (len(parts) - 1) * len(separator)
+	numerals := n.Scratch()
 	for i, v := range parts {
 		switch {
 		case v.IsString():
@@ -80,7 +84,8 @@ func appendParts(h *heap.Heap, dst []byte, parts []heap.Value, separator string,
 			dst = appendText(dst, h.Text(v))
 		} else {
 			end := 1 + int(numerals[0])
-			dst, numerals = append(dst, numerals[1:end]...), numerals[end:]
+			dst = append(dst, numerals[1:end]...)
+			numerals = numerals[end:]
 		}
 	}
 	return dst
@@ -98,9 +103,11 @@ func appendText(dst []byte, s string) []byte {
 }
 
 func concatSlowly(n *vm.Native, fetched bool) vm.Result {
-	text, separator := n.Buffer(slotText), n.OptString(slotSeparator, "")
+	text := n.Buffer(slotText)
+	separator := n.OptString(slotSeparator, "")
 	for key, last := n.Arg(slotNext).Int(), n.Arg(slotLast).Int(); ; key, fetched = key+1, false {
-		if n.SetArg(slotNext, heap.Int(key)); !fetched && !n.Get(n.Arg(1), heap.Int(key), stepFetched) {
+		n.SetArg(slotNext, heap.Int(key))
+		if !fetched && !n.Get(n.Arg(1), heap.Int(key), stepFetched) {
 			return vm.Pending
 		}
 		var digits [32]byte
@@ -112,10 +119,12 @@ func concatSlowly(n *vm.Native, fetched bool) vm.Result {
 		default:
 			return n.Errorf("invalid value (%s) at index %d in table for 'concat'", v.Type(), key)
 		}
-		if n.Pop(); key >= last {
+		n.Pop()
+		if key >= last {
 			return n.ReturnString(text.Text())
 		}
-		if text.Append(separator); key%pollEvery == 0 {
+		text.Append(separator)
+		if key%pollEvery == 0 {
 			n.Poll()
 		}
 	}

@@ -22,7 +22,8 @@ func (t transfer) run(n *vm.Native) bool {
 		return true
 	}
 	h := n.Heap()
-	source, target := plain(h, t.source, reads), plain(h, t.target, writes)
+	source := plain(h, t.source, reads)
+	target := plain(h, t.target, writes)
 	direct := source != nil && target != nil
 	if direct && !target.Watched {
 		if from, to := elements(h, source, t.from, t.count), elements(h, target, t.to, t.count); from != nil && to != nil {
@@ -39,7 +40,8 @@ func (t transfer) run(n *vm.Native) bool {
 			t.advance()
 			continue
 		}
-		if t.push(n); !n.Get(t.source, heap.Int(t.key(t.from)), stepFetched) || !t.store(n) {
+		t.push(n)
+		if !n.Get(t.source, heap.Int(t.key(t.from)), stepFetched) || !t.store(n) {
 			return false
 		}
 	}
@@ -55,7 +57,8 @@ func (t *transfer) key(first int64) int64 {
 }
 
 func (t *transfer) advance() {
-	if t.count--; !t.backwards {
+	t.count--
+	if !t.backwards {
 		t.from++
 		t.to++
 	}
@@ -66,7 +69,10 @@ func (t *transfer) push(n *vm.Native) {
 }
 
 func (t *transfer) pop(n *vm.Native) {
-	t.backwards, t.count, t.to, t.from = n.Pop().Truthy(), n.Pop().Int(), n.Pop().Int(), n.Pop().Int()
+	t.backwards = n.Pop().Truthy()
+	t.count = n.Pop().Int()
+	t.to = n.Pop().Int()
+	t.from = n.Pop().Int()
 	t.target, t.source = n.Pop(), n.Pop()
 }
 
@@ -76,7 +82,8 @@ func (t *transfer) store(n *vm.Native) bool {
 	t.pop(n)
 	key := heap.Int(t.key(t.to))
 	t.advance()
-	if t.push(n); !n.Set(t.target, key, element, stepStored) {
+	t.push(n)
+	if !n.Set(t.target, key, element, stepStored) {
 		return false
 	}
 	t.pop(n)
@@ -162,7 +169,8 @@ func remove(n *vm.Native) vm.Result {
 			n.ArgError(2, "position out of bounds")
 		}
 		n.SetTop(1)
-		if n.Return(heap.Int(at), heap.Int(length)); !n.Get(list, heap.Int(at), stepRemoved) {
+		n.Return(heap.Int(at), heap.Int(length))
+		if !n.Get(list, heap.Int(at), stepRemoved) {
 			return vm.Pending
 		}
 		fallthrough
@@ -189,8 +197,11 @@ func move(n *vm.Native) vm.Result {
 		}
 		return n.ReturnOne(n.Arg(slotTarget))
 	}
-	first, last, to := n.CheckInt(2), n.CheckInt(3), n.CheckInt(4)
-	if checkList(n, 1, reads); n.Arg(slotTarget).IsNil() {
+	first := n.CheckInt(2)
+	last := n.CheckInt(3)
+	to := n.CheckInt(4)
+	checkList(n, 1, reads)
+	if n.Arg(slotTarget).IsNil() {
 		checkList(n, 1, writes)
 		n.SetTop(slotTarget)
 		n.SetArg(slotTarget, n.Arg(1))

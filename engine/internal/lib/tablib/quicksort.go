@@ -85,7 +85,8 @@ func (s span) pivot() int64 {
 
 // split returns what lies on either side of a key, the longer part first.
 func (s span) split(at int64) (longer, shorter span) {
-	longer, shorter = span{s.first, at - 1, s.skewed}, span{at + 1, s.last, s.skewed}
+	longer = span{s.first, at - 1, s.skewed}
+	shorter = span{at + 1, s.last, s.skewed}
 	if at-s.first < s.last-at {
 		longer, shorter = shorter, longer
 	}
@@ -127,7 +128,8 @@ func quicksort(n *vm.Native, step vm.Step, result heap.Value) vm.Result {
 
 // placePivot orders the ends and the middle of the span, and moves their median next to the last key.
 func (s *sorter) placePivot(step vm.Step) vm.Step {
-	slots, current := s.slots, s.span()
+	slots := s.slots
+	current := s.span()
 	first, last := current.first, current.last
 	switch step {
 	case stepGotFirst:
@@ -170,7 +172,9 @@ func (s *sorter) placePivot(step vm.Step) vm.Step {
 		return s.fetch(last-1, stepGotPivotsPlace)
 	}
 	middle := s.left()
-	slots[sortY], slots[sortLeft], slots[sortRight] = s.result, heap.Int(first), heap.Int(last-1)
+	slots[sortY] = s.result
+	slots[sortLeft] = heap.Int(first)
+	slots[sortRight] = heap.Int(last - 1)
 	return s.swap(middle, last-1, stepScanUp)
 }
 
@@ -267,13 +271,16 @@ func (s *sorter) await(ready bool, next vm.Step) vm.Step {
 
 // less compares two slots.
 func (s *sorter) less(a, b int, next vm.Step) vm.Step {
-	n, x, y := s.n, s.slots[a], s.slots[b]
+	n := s.n
+	x := s.slots[a]
+	y := s.slots[b]
 	if order := s.slots[sortOrder]; !order.IsNil() {
 		n.Return(order, x, y)
 		n.Call(2, 1, next)
 		return stepWaiting
 	}
-	if s.work++; s.work%pollEvery == 0 {
+	s.work++
+	if s.work%pollEvery == 0 {
 		n.Poll()
 		s.refresh()
 	}
@@ -293,7 +300,10 @@ func (s *sorter) swapIfLess(xKey, yKey int64, next vm.Step) vm.Step {
 
 // swap stores each of the elements in hand under the other's key.
 func (s *sorter) swap(xKey, yKey int64, next vm.Step) vm.Step {
-	h, list, x, y := s.n.Heap(), s.slots[sortList], s.slots[sortX], s.slots[sortY]
+	h := s.n.Heap()
+	list := s.slots[sortList]
+	x := s.slots[sortX]
+	y := s.slots[sortY]
 	if s.element(xKey) != nil && s.element(yKey) != nil {
 		h.SetInt(h.Table(list), xKey, y)
 		h.SetInt(h.Table(list), yKey, x)

@@ -50,7 +50,8 @@ func sortUniform(n *vm.Native, length int64) bool {
 	defer h.Rearrange(h.Table(list), len(values))()
 	comparisons := 0
 	slices.SortFunc(values, func(a, b heap.Value) int {
-		if comparisons++; comparisons%pollEvery == 0 {
+		comparisons++
+		if comparisons%pollEvery == 0 {
 			n.Poll()
 		}
 		switch a.Tag {

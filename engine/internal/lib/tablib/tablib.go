@@ -120,7 +120,9 @@ func unpack(n *vm.Native) vm.Result {
 	if n.Step() == stepFetched {
 		return unpackSlowly(n)
 	}
-	h, list, first := n.Heap(), n.Arg(1), n.OptInt(2, 1)
+	h := n.Heap()
+	list := n.Arg(1)
+	first := n.OptInt(2, 1)
 	last, known := lastToUnpack(n)
 	switch {
 	case !known:

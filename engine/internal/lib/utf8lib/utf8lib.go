@@ -47,7 +47,8 @@ func char(n *vm.Native) vm.Result {
 func codepoint(n *vm.Native) vm.Result {
 	s := n.CheckString(1)
 	first := position(n, 2, s, 1)
-	last, lax := position(n, 3, s, first), n.Arg(4).Truthy()
+	last := position(n, 3, s, first)
+	lax := n.Arg(4).Truthy()
 	switch {
 	case first < 1:
 		n.ArgError(2, "out of bounds")
@@ -72,7 +73,9 @@ func codepoint(n *vm.Native) vm.Result {
 
 func length(n *vm.Native) vm.Result {
 	s := n.CheckString(1)
-	first, last, lax := position(n, 2, s, 1), position(n, 3, s, -1), n.Arg(4).Truthy()
+	first := position(n, 2, s, 1)
+	last := position(n, 3, s, -1)
+	lax := n.Arg(4).Truthy()
 	if first < 1 || first-1 > int64(len(s)) {
 		n.ArgError(2, "initial position out of bounds")
 	}
@@ -158,7 +161,8 @@ func nextCode(n *vm.Native, lax bool) vm.Result {
 	if at < 0 {
 		return 0
 	}
-	if at = nextStart(s, at); at >= int64(len(s)) {
+	at = nextStart(s, at)
+	if at >= int64(len(s)) {
 		return 0
 	}
 	code, size := decode(s[at:], lax)

@@ -99,7 +99,8 @@ func (e *expander) declare(name string) string {
 }
 
 func (e *expander) selector(selector *ast.SelectorExpr, in scope) string {
-	selection, name := e.info.Selections[selector], selector.Sel.Name
+	selection := e.info.Selections[selector]
+	name := selector.Sel.Name
 	switch {
 	case selection == nil: // a package's member
 		return e.source(selector.Pos(), selector.End())
