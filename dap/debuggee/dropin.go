@@ -82,8 +82,8 @@ func (h *launchedHost) begin(d *debugger.Debugger, _ string, arguments json.RawM
 		return err
 	}
 	d.Configure(options)
-	h.debugger, h.tracing = d, d.AddTraceCommand()
-	d.AddCommand(inputCommands(h.server)...)
+	h.debugger, h.tracing = d, &d.Tracing
+	h.server.Console.Add(launchedCommands(h.server)...)
 	if !h.arguments.NoDebug {
 		d.Follow(&h.states)
 	}

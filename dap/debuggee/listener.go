@@ -20,6 +20,7 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/capi"
 	"github.com/luadbg/luadbg/engine/stdlib"
+	"github.com/luadbg/luadbg/hooks/console"
 	"github.com/luadbg/luadbg/hooks/debugger"
 	"github.com/luadbg/luadbg/hooks/host"
 )
@@ -176,7 +177,8 @@ func (v *visit) begin(d *debugger.Debugger, command string, arguments json.RawMe
 		return errors.New("another debugger is attached to this program")
 	}
 	d.Configure(options)
-	v.attached, v.debugger, v.tracing = v, d, d.AddTraceCommand()
+	v.attached, v.debugger, v.tracing = v, d, &d.Tracing
+	v.server.Console.Add(console.Trace)
 	d.Follow(&v.states)
 	return nil
 }

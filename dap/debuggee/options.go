@@ -9,6 +9,7 @@ import (
 	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/debugger"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/locate"
 )
 
 // This file turns the attributes of a configuration into the debugger's options.
@@ -32,9 +33,9 @@ func debuggerOptions(skipFiles []string, sourceMaps protocol.SourceMaps, record 
 	if err != nil {
 		return debugger.Options{}, err
 	}
-	options := debugger.Options{SkipFiles: skipFiles, History: budget}
+	options := debugger.Options{Options: locate.Options{SkipFiles: skipFiles}, History: budget}
 	for _, folders := range sourceMaps {
-		options.SourceMaps = append(options.SourceMaps, debugger.SourceMap(folders))
+		options.FolderMaps = append(options.FolderMaps, locate.FolderMap(folders))
 	}
 	if folder, err := os.Getwd(); err == nil {
 		options.Folders = []string{folder}

@@ -20,7 +20,10 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/engine/stdlib"
+	"github.com/luadbg/luadbg/hooks/console"
+	"github.com/luadbg/luadbg/hooks/console/command"
 	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/locate"
 	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
@@ -85,26 +88,27 @@ func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessag
 		options.Folders = append(options.Folders, filepath.Dir(script))
 	}
 	d.Configure(options)
-	p.debugger, p.tracing = d, d.AddTraceCommand()
-	d.AddCommand(inputCommands(p.server)...)
-	source, err := d.Expect(script)
+	p.debugger, p.tracing = d, &d.Tracing
+	p.server.Console.Add(launchedCommands(p.server)...)
+	source, err := d.Sources.Expect(script)
 	if syntax, ok := errors.AsType[*inspect.SyntaxError](err); ok {
 		message := fmt.Errorf("%s:%d: %s", source.Path(), syntax.Line, syntax.Message)
-		return &server.SourceError{Err: message, At: debugger.Location{Source: source, Line: syntax.Line}}
+		return &server.SourceError{Err: message, At: locate.Location{Source: source, Line: syntax.Line}}
 	}
 	return err
 }
 
-func inputCommands(s *server.Server) []debugger.Command {
-	sendLine := func(_ context.Context, call debugger.Invocation) (string, error) {
+func launchedCommands(s *server.Server) []console.Command {
+	sendLine := func(_ context.Context, call console.Invocation) (string, error) {
 		return "", s.SendInput(protocol.InputArguments{Text: call.Arguments + "\n"})
 	}
-	endInput := func(context.Context, debugger.Invocation) (string, error) {
+	endInput := func(context.Context, console.Invocation) (string, error) {
 		return "", s.SendInput(protocol.InputArguments{Close: true})
 	}
-	return []debugger.Command{
-		{Name: "input", Usage: "TEXT", Help: "Send a line to the program's standard input.", AnyTime: true, Run: sendLine},
-		{Name: "eof", Help: "End the program's standard input.", AnyTime: true, Run: endInput},
+	return []console.Command{
+		console.Trace,
+		{Command: command.Input, AnyTime: true, Run: sendLine},
+		{Command: command.EOF, AnyTime: true, Run: endInput},
 	}
 }
 

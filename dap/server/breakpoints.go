@@ -8,7 +8,7 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/protocol"
-	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/debugger/breakpoint"
 )
 
 // earlierIDs is added by an adapter that sets the breakpoints of a program that it has restarted.
@@ -16,14 +16,14 @@ type earlierIDs struct {
 	IDs []int `json:"luadbgIds"`
 }
 
-func (e earlierIDs) number(specs []debugger.Spec) []debugger.Spec {
+func (e earlierIDs) number(specs []breakpoint.Spec) []breakpoint.Spec {
 	for i := range min(len(specs), len(e.IDs)) {
 		specs[i].ID = e.IDs[i]
 	}
 	return specs
 }
 
-func (s *Server) breakpoint(b *debugger.Breakpoint) protocol.Breakpoint {
+func (s *Server) breakpoint(b *breakpoint.Breakpoint) protocol.Breakpoint {
 	status := b.Status()
 	out := protocol.Breakpoint{Breakpoint: godap.Breakpoint{Id: b.ID, Verified: status.Verified, Message: status.Message}}
 	if at := s.location(status.Location); at != nil {
@@ -41,7 +41,7 @@ func (s *Server) breakpoint(b *debugger.Breakpoint) protocol.Breakpoint {
 	return out
 }
 
-func (s *Server) breakpoints(list []*debugger.Breakpoint) (any, error) {
+func (s *Server) breakpoints(list []*breakpoint.Breakpoint) (any, error) {
 	body := protocol.BreakpointsBody{Breakpoints: []protocol.Breakpoint{}}
 	for _, b := range list {
 		body.Breakpoints = append(body.Breakpoints, s.breakpoint(b))
@@ -57,55 +57,55 @@ func (s *Server) setBreakpoints(arguments struct {
 	if err != nil {
 		return nil, err
 	}
-	var specs []debugger.Spec
+	var specs []breakpoint.Spec
 	for _, b := range protocol.RequestedBreakpoints(arguments.SetBreakpointsArguments) {
-		specs = append(specs, debugger.Spec{
+		specs = append(specs, breakpoint.Spec{
 			Line: s.lineIn(b.Line), Column: s.columnIn(b.Column), Condition: b.Condition, HitCondition: b.HitCondition, LogMessage: b.LogMessage,
 		})
 	}
-	return s.breakpoints(s.debugger.SetLineBreakpoints(source, arguments.number(specs)))
+	return s.breakpoints(s.debugger.Breakpoints.SetLines(source, arguments.number(specs)))
 }
 
 func (s *Server) setFunctionBreakpoints(arguments struct {
 	godap.SetFunctionBreakpointsArguments
 	earlierIDs
 }) (any, error) {
-	var specs []debugger.Spec
+	var specs []breakpoint.Spec
 	for _, b := range arguments.Breakpoints {
-		specs = append(specs, debugger.Spec{Name: b.Name, Condition: b.Condition, HitCondition: b.HitCondition})
+		specs = append(specs, breakpoint.Spec{Name: b.Name, Condition: b.Condition, HitCondition: b.HitCondition})
 	}
-	return s.breakpoints(s.debugger.SetFunctionBreakpoints(arguments.number(specs)))
+	return s.breakpoints(s.debugger.Breakpoints.SetFunctions(arguments.number(specs)))
 }
 
 func (s *Server) setInstructionBreakpoints(arguments godap.SetInstructionBreakpointsArguments) (any, error) {
-	var specs []debugger.Spec
+	var specs []breakpoint.Spec
 	for _, b := range arguments.Breakpoints {
 		address, _ := parseAddress(b.InstructionReference, b.Offset) // 0 has no instruction, as the breakpoint will say
-		specs = append(specs, debugger.Spec{Address: address, Condition: b.Condition, HitCondition: b.HitCondition})
+		specs = append(specs, breakpoint.Spec{Address: address, Condition: b.Condition, HitCondition: b.HitCondition})
 	}
-	return s.breakpoints(s.debugger.SetInstructionBreakpoints(specs))
+	return s.breakpoints(s.debugger.Breakpoints.SetInstructions(specs))
 }
 
 func (s *Server) setDataBreakpoints(arguments godap.SetDataBreakpointsArguments) (any, error) {
-	var specs []debugger.Spec
+	var specs []breakpoint.Spec
 	for _, b := range arguments.Breakpoints {
-		specs = append(specs, debugger.Spec{Name: b.DataId, Condition: b.Condition, HitCondition: b.HitCondition})
+		specs = append(specs, breakpoint.Spec{Name: b.DataId, Condition: b.Condition, HitCondition: b.HitCondition})
 	}
-	return s.breakpoints(s.debugger.SetDataBreakpoints(specs))
+	return s.breakpoints(s.debugger.Breakpoints.SetData(specs))
 }
 
 func (s *Server) setExceptionBreakpoints(arguments struct {
 	godap.SetExceptionBreakpointsArguments
 	earlierIDs
 }) (any, error) {
-	var specs []debugger.Spec
+	var specs []breakpoint.Spec
 	for _, name := range arguments.Filters {
-		specs = append(specs, debugger.Spec{Name: name})
+		specs = append(specs, breakpoint.Spec{Name: name})
 	}
 	for _, option := range arguments.FilterOptions {
-		specs = append(specs, debugger.Spec{Name: option.FilterId, Condition: option.Condition})
+		specs = append(specs, breakpoint.Spec{Name: option.FilterId, Condition: option.Condition})
 	}
-	return s.breakpoints(s.debugger.SetErrorFilters(arguments.number(specs)))
+	return s.breakpoints(s.debugger.Breakpoints.SetErrorFilters(arguments.number(specs)))
 }
 
 func (s *Server) breakpointLocations(arguments godap.BreakpointLocationsArguments) (any, error) {

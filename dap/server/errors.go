@@ -11,16 +11,17 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/protocol"
-	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/scene"
+	"github.com/luadbg/luadbg/hooks/values"
 )
 
 var errorKinds = map[string]string{
 	protocol.FilterUncaught: "an uncaught error", protocol.FilterCaught: "an error that will be caught", protocol.FilterCoroutine: "an error that kills a coroutine",
 }
 
-func (s *stopState) errorInfo(e debugger.Error) protocol.ErrorInfo {
+func (s *stopState) errorInfo(e values.Error) protocol.ErrorInfo {
 	return protocol.ErrorInfo{
-		State: string(e.State), Message: e.Message, Type: e.Value.Type, VariablesReference: s.variable(e.Value).VariablesReference,
+		State: string(e.State), Message: e.Message, Type: e.Row.Type, VariablesReference: s.variable(e.Row).VariablesReference,
 		ThreadID: int(e.Thread), Location: s.location(e.Location), Expression: e.Expression, Culprit: e.Culprit,
 		CaughtBy: e.CaughtBy, Traceback: e.Traceback,
 	}
@@ -28,14 +29,14 @@ func (s *stopState) errorInfo(e debugger.Error) protocol.ErrorInfo {
 
 func (s *stopState) errorChain(context.Context, none) (any, error) {
 	body := protocol.ErrorsBody{Errors: []protocol.ErrorInfo{}}
-	for _, e := range s.Errors() {
+	for _, e := range s.Values.Errors() {
 		body.Errors = append(body.Errors, s.errorInfo(e))
 	}
 	return body, nil
 }
 
 func (s *stopState) exceptionInfo(context.Context, none) (any, error) {
-	chain := s.Errors()
+	chain := s.Values.Errors()
 	if len(chain) == 0 {
 		return nil, errors.New("no error is in flight")
 	}
@@ -43,21 +44,21 @@ func (s *stopState) exceptionInfo(context.Context, none) (any, error) {
 	earlier := ""
 	for i, e := range slices.Backward(chain) {
 		details := godap.ExceptionDetails{
-			Message: e.Message, TypeName: e.Value.Type, FullTypeName: string(e.State) + " " + e.Value.Type, StackTrace: e.Traceback, InnerException: inner,
+			Message: e.Message, TypeName: e.Row.Type, FullTypeName: string(e.State) + " " + e.Row.Type, StackTrace: e.Traceback, InnerException: inner,
 		}
 		if i == 0 { // VS Code shows this trace, and no inner exceptions
 			details.StackTrace = describeFate(e) + e.Traceback + earlier
 		}
 		inner, earlier = []godap.ExceptionDetails{details}, "\n\nafter this error, now "+string(e.State)+": "+e.Message+"\n"+e.Traceback+earlier
 	}
-	body := godap.ExceptionInfoResponseBody{ExceptionId: chain[0].Filter + " error", Description: chain[0].Message, BreakMode: "always", Details: &inner[0]}
-	if chain[0].Filter == protocol.FilterUncaught {
+	body := godap.ExceptionInfoResponseBody{ExceptionId: chain[0].Fate + " error", Description: chain[0].Message, BreakMode: "always", Details: &inner[0]}
+	if chain[0].Fate == protocol.FilterUncaught {
 		body.BreakMode = "unhandled"
 	}
 	return body, nil
 }
 
-func describeFate(e debugger.Error) (text string) {
+func describeFate(e values.Error) (text string) {
 	if e.Expression != "" {
 		text = "failed in: " + e.Expression + "\n"
 	}
@@ -79,9 +80,10 @@ func (s *stopState) handlerChain(_ context.Context, arguments protocol.ThreadArg
 			Function: h.Function, Location: s.location(h.Location), Closes: []protocol.Closable{},
 		}
 		if h.Site.Valid() {
-			out.ThreadID, out.FrameID = int(h.Site.Thread().ID()), s.frameID(debugger.Frame{CallInfo: h.Site})
+			out.ThreadID, out.FrameID = int(h.Site.Thread().ID()), s.frameID(scene.Frame{CallInfo: h.Site})
 		}
-		for _, v := range h.Closes {
+		for _, closable := range h.Closes {
+			v := s.Values.Closable(closable)
 			out.Closes = append(out.Closes, protocol.Closable{
 				Name:               v.Name,
 				Value:              v.Value,

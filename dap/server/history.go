@@ -11,14 +11,18 @@ import (
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/hooks/console"
 	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/debugger/travel"
+	"github.com/luadbg/luadbg/hooks/scene"
+	"github.com/luadbg/luadbg/hooks/values"
 )
 
 func (s *stopState) reverseContinue(context.Context, none) (any, error) {
 	return nil, s.ReverseContinue()
 }
 
-func backStepper(direction debugger.Direction) func(*stopState, context.Context, protocol.StepArguments) (any, error) {
+func backStepper(direction scene.Direction) func(*stopState, context.Context, protocol.StepArguments) (any, error) {
 	return func(s *stopState, _ context.Context, arguments protocol.StepArguments) (any, error) {
 		_, from, motion, err := s.motion(direction, arguments)
 		if err != nil {
@@ -54,7 +58,7 @@ func (s *stopState) announceDeparture() {
 	}
 }
 
-func position(p debugger.Position) protocol.Position {
+func position(p travel.Position) protocol.Position {
 	return protocol.Position{Share: p.Share, Ago: p.Ago.Seconds()}
 }
 
@@ -86,18 +90,18 @@ func (s *stopState) currentTimeline(context.Context, none) (any, error) {
 	return nil, errors.New("nothing is recorded")
 }
 
-func (s *stopState) question(q protocol.Question) (question debugger.Question, err error) {
+func (s *stopState) question(q protocol.Question) (question values.Reference, err error) {
 	question.Text = q.Name
 	if question.At, err = s.writtenAt(q.WrittenAt); err != nil {
 		return question, err
 	}
 	if question.Frame, err = s.frame(q.FrameID); err == nil && q.VariablesReference != 0 {
-		question.Parent, err = lookUp[debugger.Node](s, q.VariablesReference)
+		question.Parent, err = lookUp[values.Node](s, q.VariablesReference)
 	}
 	return question, err
 }
 
-func asking(ask func(*debugger.Stop, context.Context, debugger.Question) (debugger.Answer, error)) handler {
+func asking(ask func(*debugger.Stop, context.Context, values.Reference) (travel.Answer, error)) handler {
 	return interruptible(atStop(func(s *stopState, ctx context.Context, arguments protocol.Question) (any, error) {
 		question, err := s.question(arguments)
 		if err != nil {
@@ -109,7 +113,7 @@ func asking(ask func(*debugger.Stop, context.Context, debugger.Question) (debugg
 			Value:      found.Value,
 			Entries:    []protocol.AnswerEntry{},
 			Conclusion: found.Conclusion,
-			Text:       found.String(),
+			Text:       console.AnswerText(found),
 		}
 		for _, e := range found.Entries {
 			body.Entries = append(body.Entries, protocol.AnswerEntry{
@@ -128,7 +132,7 @@ func asking(ask func(*debugger.Stop, context.Context, debugger.Question) (debugg
 func interruptible(handle handler) handler {
 	return func(ctx context.Context, s *Server, request *wire.Message) {
 		s.mu.Lock()
-		s.console = request.Seq
+		s.interruptible = request.Seq
 		s.mu.Unlock()
 		handle(ctx, s, request)
 	}

@@ -8,11 +8,11 @@ import (
 	"math"
 
 	"github.com/luadbg/luadbg/dap/protocol"
-	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/locate"
 )
 
 // writtenAt returns the zero Location if no place is given.
-func (s *Server) writtenAt(place protocol.WrittenAt) (at debugger.Location, err error) {
+func (s *Server) writtenAt(place protocol.WrittenAt) (at locate.Location, err error) {
 	if place.Line == nil {
 		return at, nil
 	}
@@ -39,7 +39,7 @@ func (s *stopState) inlineValues(_ context.Context, arguments protocol.InlineVal
 		last = s.lineIn(*arguments.LastLine)
 	}
 	body := protocol.InlineValuesBody{Values: []protocol.InlineValue{}}
-	for _, v := range s.InlineValues(frame, s.lineIn(arguments.FirstLine), last) {
+	for _, v := range s.Values.InlineValues(frame, s.lineIn(arguments.FirstLine), last) {
 		at := v.Location
 		body.Values = append(body.Values, protocol.InlineValue{
 			Line:      s.lineOut(at.Line),

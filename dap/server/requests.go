@@ -12,6 +12,7 @@ import (
 	"github.com/luadbg/luadbg/dap/internal/wire"
 	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/scene"
 )
 
 // A handler answers a request.
@@ -39,15 +40,15 @@ var handlers = map[string]handler{
 	"dataBreakpointInfo":        atStop((*stopState).dataBreakpointInfo),
 
 	"continue":            atStop((*stopState).proceed),
-	"next":                atStop(stepper(debugger.Over)),
-	"stepIn":              atStop(stepper(debugger.Into)),
-	"stepOut":             atStop(stepper(debugger.Out)),
+	"next":                atStop(stepper(scene.Over)),
+	"stepIn":              atStop(stepper(scene.Into)),
+	"stepOut":             atStop(stepper(scene.Out)),
 	"stepInTargets":       atStop((*stopState).stepInTargets),
 	protocol.RequestRunTo: atStop((*stopState).runTo),
 
-	"stepBack":                  atStop(backStepper(debugger.Over)),
-	protocol.RequestStepBackIn:  atStop(backStepper(debugger.Into)),
-	protocol.RequestStepBackOut: atStop(backStepper(debugger.Out)),
+	"stepBack":                  atStop(backStepper(scene.Over)),
+	protocol.RequestStepBackIn:  atStop(backStepper(scene.Into)),
+	protocol.RequestStepBackOut: atStop(backStepper(scene.Out)),
 	"reverseContinue":           atStop((*stopState).reverseContinue),
 	"restartFrame":              atStop((*stopState).restartFrame),
 	protocol.RequestGoTo:        atStop((*stopState).goTo),
@@ -191,7 +192,7 @@ func pause(_ context.Context, s *Server, request *wire.Message) {
 
 func (s *Server) commands(none) (any, error) {
 	var body protocol.CommandsBody
-	for _, command := range s.debugger.Commands() {
+	for _, command := range s.Console.Commands() {
 		body.Commands = append(body.Commands, protocol.Command{Name: command.Name, Usage: command.Usage, Help: command.Help})
 	}
 	return body, nil

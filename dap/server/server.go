@@ -18,7 +18,12 @@ import (
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/hooks/clock"
+	"github.com/luadbg/luadbg/hooks/console"
 	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/debugger/breakpoint"
+	"github.com/luadbg/luadbg/hooks/locate"
+	"github.com/luadbg/luadbg/hooks/scene"
 )
 
 // A Lifecycle is how a Server starts and ends the program that it debugs.
@@ -41,13 +46,16 @@ type Lifecycle struct {
 // A SourceError is an error of Lifecycle.Begin that is shown with a link to its place.
 type SourceError struct {
 	Err error
-	At  debugger.Location
+	At  locate.Location
 }
 
 func (e *SourceError) Error() string { return e.Err.Error() }
 
 // A Server is one debug session over one connection. When that ends it detaches, and another can follow.
 type Server struct {
+	// Console has the commands that the user can type.
+	Console *console.Console
+
 	lifecycle Lifecycle
 	conn      *wire.Conn
 	debugger  *debugger.Debugger
@@ -63,11 +71,11 @@ type Server struct {
 	terminating sync.Once
 	divertStop  atomic.Pointer[func(*debugger.Stop) error] // see DivertStops
 
-	mu      sync.Mutex
-	cancels map[int]context.CancelCauseFunc // of the requests not yet answered
-	console int                             // the one that is running the user's code or searching the history, or 0
-	asked   map[int]chan error
-	ended   chan struct{}
+	mu            sync.Mutex
+	cancels       map[int]context.CancelCauseFunc // of the requests not yet answered
+	interruptible int                             // the one that is running the user's code or searching the history, or 0
+	asked         map[int]chan error
+	ended         chan struct{}
 }
 
 // New prepares a session.
@@ -76,7 +84,8 @@ func New(conn io.ReadWriter, lifecycle Lifecycle) *Server {
 		lifecycle: lifecycle, conn: wire.NewConn(conn, conn), cancels: map[int]context.CancelCauseFunc{},
 		asked: map[int]chan error{}, ended: make(chan struct{}),
 	}
-	s.debugger = debugger.New(listener{s})
+	s.debugger = debugger.New(listener{s}, clock.System)
+	s.Console = &console.Console{Debugger: s.debugger}
 	return s
 }
 
@@ -128,7 +137,7 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 			var arguments godap.CancelArguments
 			err := m.Decode(&arguments)
 			if s.cancel(func() int { return arguments.RequestId }); arguments.ProgressId == searchProgress {
-				s.cancel(func() int { return s.console })
+				s.cancel(func() int { return s.interruptible })
 				s.debugger.Interrupt()
 			}
 			s.conn.Respond(m, nil, err)
@@ -136,7 +145,7 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 			s.conn.Respond(m, nil, errors.New("too many requests are waiting"))
 		default:
 			if m.Command == "pause" { // for clients that never cancel
-				s.cancel(func() int { return s.console })
+				s.cancel(func() int { return s.interruptible })
 			}
 			queue <- s.prepare(ctx, m)
 		}
@@ -168,7 +177,7 @@ func (s *Server) prepare(ctx context.Context, m *wire.Message) (answer func()) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.cancels, m.Seq)
-		s.console = 0
+		s.interruptible = 0
 		cancel(nil)
 	}
 }
@@ -204,7 +213,7 @@ func (s *Server) takeAnswer(m *wire.Message) {
 // is being shut down, so it also interrupts whatever the console is running.
 func (s *Server) DivertStops(handle func(*debugger.Stop) error) {
 	s.divertStop.Store(&handle)
-	s.cancel(func() int { return s.console })
+	s.cancel(func() int { return s.interruptible })
 	s.debugger.Interrupt()
 	go s.debugger.WhileStopped(handle) //nolint:errcheck // a program that is running has no stop to give
 }
@@ -247,11 +256,11 @@ func (s listener) Stopped(stop *debugger.Stop) {
 		_ = (*divert)(stop) // no request is waiting for its error
 		return
 	}
-	s.stop = &stopState{Server: s.Server, Stop: stop, references: map[int]any{}, frameIDs: map[debugger.Frame]int{}}
+	s.stop = &stopState{Server: s.Server, Stop: stop, references: map[int]any{}, frameIDs: map[scene.Frame]int{}}
 	s.announceStop(s.stop.event())
 }
 
-func (s listener) Logged(text string, at debugger.Location) {
+func (s listener) Logged(text string, at locate.Location) {
 	body := godap.OutputEventBody{Category: "console", Output: text + "\n"}
 	if where := s.location(at); where != nil {
 		body.Source, body.Line = &where.Source, where.Line
@@ -261,12 +270,12 @@ func (s listener) Logged(text string, at debugger.Location) {
 
 func (s listener) Warned(text string) { s.Warn(text) }
 
-func (s listener) Changed(b *debugger.Breakpoint) {
+func (s listener) Changed(b *breakpoint.Breakpoint) {
 	s.answering.Lock()
 	defer s.answering.Unlock()
 	s.conn.Emit("breakpoint", protocol.BreakpointEvent{Reason: "changed", Breakpoint: s.breakpoint(b)})
 }
 
-func (s listener) Loaded(source *debugger.Source) {
+func (s listener) Loaded(source *locate.Source) {
 	s.conn.Emit("loadedSource", godap.LoadedSourceEventBody{Reason: "new", Source: s.source(source)})
 }

@@ -13,7 +13,7 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/protocol"
-	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/locate"
 )
 
 // maxListing bounds the sources or instructions in one response, to keep it under 4 MiB.
@@ -42,12 +42,12 @@ func (s *Server) columnIn(column int) int {
 // asLoaded is the origin of a source that has a file, but not that file's text.
 const asLoaded = "as loaded"
 
-func (s *Server) source(source *debugger.Source) godap.Source {
+func (s *Server) source(source *locate.Source) godap.Source {
 	out := godap.Source{Name: source.Name, Path: source.Path()}
 	if out.Path != "" && s.client.PathFormat == "uri" {
 		out.Path = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(out.Path), "/")}).String()
 	}
-	if !source.IsFile() {
+	if source.File() == nil {
 		out.SourceReference = source.ID
 	}
 	if file := source.VersionOf(); file != nil {
@@ -60,9 +60,9 @@ func (s *Server) source(source *debugger.Source) godap.Source {
 	return out
 }
 
-func (s *Server) sourceIn(source godap.Source) (*debugger.Source, error) {
+func (s *Server) sourceIn(source godap.Source) (*locate.Source, error) {
 	if source.SourceReference > 0 {
-		if found := s.debugger.SourceByID(source.SourceReference); found != nil {
+		if found := s.debugger.Sources.ByID(source.SourceReference); found != nil {
 			return found, nil
 		}
 		return nil, errors.New("this source is not part of this run")
@@ -70,11 +70,11 @@ func (s *Server) sourceIn(source godap.Source) (*debugger.Source, error) {
 	if source.Path == "" {
 		return nil, errors.New("the source has neither a path nor a reference")
 	}
-	return s.debugger.File(protocol.PathOfURI(source.Path)), nil
+	return s.debugger.Sources.File(protocol.PathOfURI(source.Path)), nil
 }
 
 // location returns nil for no place.
-func (s *Server) location(at debugger.Location) *protocol.Location {
+func (s *Server) location(at locate.Location) *protocol.Location {
 	if at.Source == nil {
 		return nil
 	}
@@ -102,21 +102,21 @@ func (s *Server) sourceText(arguments godap.SourceArguments) (any, error) {
 
 func (s *Server) loadedSources(none) (any, error) {
 	body := godap.LoadedSourcesResponseBody{Sources: []godap.Source{}}
-	all := s.debugger.LoadedSources()
+	all := s.debugger.Sources.Loaded()
 	for _, source := range all[:min(len(all), maxListing)] {
 		body.Sources = append(body.Sources, s.source(source))
 	}
 	return body, nil
 }
 
-func formatAddress(a debugger.Address) string { return fmt.Sprintf("%#x", uint64(a)) }
+func formatAddress(a locate.Address) string { return fmt.Sprintf("%#x", uint64(a)) }
 
-func parseAddress(reference string, offset int) (debugger.Address, error) {
+func parseAddress(reference string, offset int) (locate.Address, error) {
 	a, err := strconv.ParseUint(reference, 0, 64)
 	if err != nil {
 		return 0, fmt.Errorf("%q is not an address", reference)
 	}
-	return debugger.Address(a) + debugger.Address(offset), nil
+	return locate.Address(a) + locate.Address(offset), nil
 }
 
 type disassembledInstruction struct {
@@ -125,7 +125,7 @@ type disassembledInstruction struct {
 }
 
 func (s *Server) disassemble(arguments godap.DisassembleArguments) (any, error) {
-	from, err := parseAddress(arguments.MemoryReference, arguments.Offset+arguments.InstructionOffset*debugger.InstructionSize)
+	from, err := parseAddress(arguments.MemoryReference, arguments.Offset+arguments.InstructionOffset*locate.InstructionSize)
 	if err != nil {
 		return nil, err
 	}
@@ -133,8 +133,8 @@ func (s *Server) disassemble(arguments godap.DisassembleArguments) (any, error) 
 		return nil, fmt.Errorf("at most %d instructions can be listed at once", maxListing)
 	}
 	listing := make([]disassembledInstruction, arguments.InstructionCount)
-	var last *debugger.Source
-	for i, in := range s.debugger.Disassemble(from, len(listing)) {
+	var last *locate.Source
+	for i, in := range s.debugger.Sources.Disassemble(from, len(listing)) {
 		out := &listing[i]
 		if out.Address, out.Instruction = formatAddress(in.Address), in.Text; in.Text == "" {
 			out.Instruction, out.PresentationHint = "", "invalid"

@@ -12,7 +12,10 @@ import (
 
 	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/locate"
+	"github.com/luadbg/luadbg/hooks/scene"
 )
 
 // defaultFrames is how much of a stack a client gets if it does not say how much it wants.
@@ -23,7 +26,7 @@ type stopState struct {
 	*Server
 	*debugger.Stop
 	references map[int]any
-	frameIDs   map[debugger.Frame]int
+	frameIDs   map[scene.Frame]int
 }
 
 func (s *stopState) refer(to any) int {
@@ -40,7 +43,7 @@ func lookUp[T any](s *stopState, reference int) (T, error) {
 	return found, nil
 }
 
-func (s *stopState) frameID(frame debugger.Frame) int {
+func (s *stopState) frameID(frame scene.Frame) int {
 	if s.frameIDs[frame] == 0 {
 		s.frameIDs[frame] = s.refer(frame)
 	}
@@ -52,8 +55,8 @@ func (s *stopState) frame(id int) (engine.CallInfo, error) {
 	if id == 0 {
 		return s.Frame(), nil
 	}
-	frame, err := lookUp[debugger.Frame](s, id)
-	if err == nil && frame == (debugger.Frame{}) {
+	frame, err := lookUp[scene.Frame](s, id)
+	if err == nil && frame == (scene.Frame{}) {
 		return s.Frame(), nil
 	}
 	if frame.Resumer != nil && frame.Resumer.Alive() {
@@ -77,18 +80,18 @@ func (s *stopState) thread(id int) (*engine.Thread, error) {
 }
 
 var stopReasons = [...]struct{ reason, description string }{
-	debugger.Entry:         {"entry", "Paused on entry"},
-	debugger.Stepped:       {"step", "Paused after a step"},
-	debugger.Paused:        {"pause", "Paused"},
-	debugger.Arrived:       {"goto", "Paused at the chosen place"},
-	debugger.AtBreakpoint:  {"breakpoint", "Paused on a breakpoint"},
-	debugger.AtFunction:    {"function breakpoint", "Paused on a function breakpoint"},
-	debugger.AtInstruction: {"instruction breakpoint", "Paused on an instruction breakpoint"},
-	debugger.AtData:        {"data breakpoint", "Paused on a data breakpoint"},
-	debugger.AtError:       {"exception", "Paused on an error"},
-	debugger.Beginning:     {"entry", "Paused at the start of the history"},
-	debugger.Restarted:     {"restart", "Paused at the start of the frame"},
-	debugger.Ended:         {protocol.ReasonExit, "The program has ended"},
+	scene.Entry:         {"entry", "Paused on entry"},
+	scene.Stepped:       {"step", "Paused after a step"},
+	scene.Paused:        {"pause", "Paused"},
+	scene.Arrived:       {"goto", "Paused at the chosen place"},
+	scene.AtBreakpoint:  {"breakpoint", "Paused on a breakpoint"},
+	scene.AtFunction:    {"function breakpoint", "Paused on a function breakpoint"},
+	scene.AtInstruction: {"instruction breakpoint", "Paused on an instruction breakpoint"},
+	scene.AtData:        {"data breakpoint", "Paused on a data breakpoint"},
+	scene.AtError:       {"exception", "Paused on an error"},
+	scene.Beginning:     {"entry", "Paused at the start of the history"},
+	scene.Restarted:     {"restart", "Paused at the start of the frame"},
+	scene.Ended:         {protocol.ReasonExit, "The program has ended"},
 }
 
 func (s *stopState) event() protocol.StoppedBody {
@@ -98,25 +101,25 @@ func (s *stopState) event() protocol.StoppedBody {
 		ThreadId: int(s.Thread().ID()), AllThreadsStopped: true, HitBreakpointIds: s.Breakpoints,
 	}}
 	switch {
-	case s.Reason == debugger.AtError:
-		raised := s.Errors()[0]
-		body.Error, body.Description = new(s.errorInfo(raised)), "Paused on "+errorKinds[raised.Filter]
+	case s.Reason == scene.AtError:
+		raised := s.Values.Errors()[0]
+		body.Error, body.Description = new(s.errorInfo(raised)), "Paused on "+errorKinds[raised.Fate]
 		body.Text = cmp.Or(s.Text, raised.Message)
-	case s.Reason == debugger.AtData:
+	case s.Reason == scene.AtData:
 		body.Description = s.Text
 		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: s.Text + "\n", Data: []byte(protocol.Echo)})
-	case s.Reason == debugger.Beginning:
+	case s.Reason == scene.Beginning:
 		body.Text = "This is the start of the history."
 		if line, _ := s.Timeline(); !line.Whole {
 			body.Text += " What came before was dropped to save memory."
 		}
 		s.conn.Emit("output", godap.OutputEventBody{Category: "console", Output: body.Text + "\n", Data: []byte(protocol.Echo)})
-	case s.Reason == debugger.Ended:
+	case s.Reason == scene.Ended:
 		body.ExitCode = &s.ExitCode
 	case s.Text != "":
 		body.Description = "Paused because a condition failed"
 	}
-	if body.Timeline = s.timeline(); s.InThePast() {
+	if body.Timeline = s.timeline(); s.Past {
 		body.Description = "In the past: " + body.Description
 	}
 	if body.State != "" {
@@ -127,7 +130,7 @@ func (s *stopState) event() protocol.StoppedBody {
 
 func (s *stopState) protocolThread(t *engine.Thread) godap.Thread {
 	name := s.ThreadName(t)
-	if s.InThePast() {
+	if s.Past {
 		name = "[past] " + name
 	}
 	return godap.Thread{Id: int(t.ID()), Name: name}
@@ -178,7 +181,7 @@ func (s *stopState) proceed(context.Context, none) (any, error) {
 	return godap.ContinueResponseBody{AllThreadsContinued: true}, s.Continue()
 }
 
-func stepper(direction debugger.Direction) func(*stopState, context.Context, protocol.StepArguments) (any, error) {
+func stepper(direction scene.Direction) func(*stopState, context.Context, protocol.StepArguments) (any, error) {
 	return func(s *stopState, _ context.Context, arguments protocol.StepArguments) (any, error) {
 		thread, from, motion, err := s.motion(direction, arguments)
 		if err != nil {
@@ -188,15 +191,15 @@ func stepper(direction debugger.Direction) func(*stopState, context.Context, pro
 	}
 }
 
-func (s *stopState) motion(direction debugger.Direction, arguments protocol.StepArguments) (thread *engine.Thread, from engine.CallInfo, motion debugger.Motion, err error) {
+func (s *stopState) motion(direction scene.Direction, arguments protocol.StepArguments) (thread *engine.Thread, from engine.CallInfo, motion scene.Motion, err error) {
 	if thread, err = s.thread(arguments.ThreadID); err != nil {
 		return nil, from, motion, err
 	}
-	from, motion = s.Top(thread), debugger.Motion{Direction: direction, Instruction: arguments.Granularity == "instruction"}
+	from, motion = s.Top(thread), scene.Motion{Direction: direction, Instruction: arguments.Granularity == "instruction"}
 	if arguments.FrameID != 0 {
 		from, err = s.frame(arguments.FrameID)
 	}
-	if arguments.TargetID != 0 && direction == debugger.Into && err == nil {
+	if arguments.TargetID != 0 && direction == scene.Into && err == nil {
 		var target stepTarget
 		target, err = lookUp[stepTarget](s, arguments.TargetID)
 		from, motion.Call = target.frame, &target.call
@@ -209,7 +212,7 @@ func (s *stopState) motion(direction debugger.Direction, arguments protocol.Step
 
 type stepTarget struct {
 	frame engine.CallInfo
-	call  debugger.Call
+	call  scene.Call
 }
 
 func (s *stopState) stepInTargets(_ context.Context, arguments protocol.FrameArguments) (any, error) {
@@ -264,12 +267,16 @@ func (s *stopState) bytecode(_ context.Context, arguments protocol.FrameArgument
 		return nil, err
 	}
 	body := protocol.BytecodeBody{
-		Function:     s.Describe(debugger.Frame{CallInfo: frame}).Name,
+		Function:     s.Describe(scene.Frame{CallInfo: frame}).Name,
 		PC:           frame.PC(),
 		Instructions: []protocol.Instruction{},
 		Registers:    []godap.Variable{},
 	}
-	for _, in := range s.Listing(frame, 2*maxListing) {
+	var listing []locate.Instruction
+	if p := inspect.ProtoOf(frame); p != nil {
+		listing = s.Sources.Listing(p, frame.PC(), 2*maxListing)
+	}
+	for _, in := range listing {
 		body.Instructions = append(body.Instructions, protocol.Instruction{
 			PC:      in.PC,
 			Address: formatAddress(in.Address),
@@ -277,7 +284,7 @@ func (s *stopState) bytecode(_ context.Context, arguments protocol.FrameArgument
 			Text:    in.Text,
 		})
 	}
-	for _, v := range s.Registers(frame) {
+	for _, v := range s.Values.Registers(frame) {
 		body.Registers = append(body.Registers, s.variable(v).Variable)
 	}
 	return body, nil

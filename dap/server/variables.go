@@ -13,7 +13,11 @@ import (
 
 	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/hooks/console"
 	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/locate"
+	"github.com/luadbg/luadbg/hooks/scene"
+	"github.com/luadbg/luadbg/hooks/values"
 )
 
 // A variable has the field that go-dap lacks.
@@ -22,7 +26,7 @@ type variable struct {
 	ValueLocationReference int `json:"valueLocationReference,omitempty"`
 }
 
-func (s *stopState) variable(v debugger.Variable) variable {
+func (s *stopState) variable(v values.Variable) variable {
 	out := variable{Variable: godap.Variable{
 		Name: v.Name, Value: v.Value, Type: v.Type, EvaluateName: v.Expression, IndexedVariables: v.Indexed, NamedVariables: v.Named,
 	}}
@@ -42,18 +46,18 @@ func (s *stopState) variable(v debugger.Variable) variable {
 
 func (s *stopState) scopes(_ context.Context, arguments protocol.FrameArguments) (any, error) {
 	body := godap.ScopesResponseBody{Scopes: []godap.Scope{}}
-	if row, _ := lookUp[debugger.Frame](s, arguments.FrameID); row.Resumer != nil {
+	if row, _ := lookUp[scene.Frame](s, arguments.FrameID); row.Resumer != nil {
 		return body, nil
 	}
 	frame, err := s.frame(arguments.FrameID)
-	for _, scope := range s.Scopes(frame) {
+	for _, scope := range s.Values.Scopes(frame) {
 		out := godap.Scope{Name: scope.Name, VariablesReference: s.refer(scope.Children), IndexedVariables: scope.Indexed, NamedVariables: scope.Named}
 		switch scope.Name {
-		case debugger.LocalsScope:
+		case values.LocalsScope:
 			out.PresentationHint = "locals"
-		case debugger.GlobalsScope:
+		case values.GlobalsScope:
 			out.Expensive = true
-		case debugger.CallInfoScope:
+		case values.CallInfoScope:
 			out.Expensive, out.PresentationHint = true, "registers"
 		}
 		body.Scopes = append(body.Scopes, out)
@@ -62,12 +66,12 @@ func (s *stopState) scopes(_ context.Context, arguments protocol.FrameArguments)
 }
 
 func (s *stopState) variables(_ context.Context, arguments godap.VariablesArguments) (any, error) {
-	node, err := lookUp[debugger.Node](s, arguments.VariablesReference)
+	node, err := lookUp[values.Node](s, arguments.VariablesReference)
 	if err != nil {
 		return nil, err
 	}
-	kind := map[string]debugger.ChildKind{"indexed": debugger.IndexedChildren, "named": debugger.NamedChildren}[arguments.Filter]
-	children, err := s.Children(node, kind, arguments.Start, arguments.Count)
+	kind := map[string]values.ChildKind{"indexed": values.IndexedChildren, "named": values.NamedChildren}[arguments.Filter]
+	children, err := s.Values.Children(node, kind, arguments.Start, arguments.Count)
 	list := make([]variable, len(children))
 	for i, child := range children {
 		list[i] = s.variable(child)
@@ -76,7 +80,7 @@ func (s *stopState) variables(_ context.Context, arguments godap.VariablesArgume
 }
 
 func (s *stopState) locations(_ context.Context, arguments struct{ LocationReference int }) (any, error) {
-	at, err := lookUp[debugger.Location](s, arguments.LocationReference)
+	at, err := lookUp[locate.Location](s, arguments.LocationReference)
 	return s.location(at), err
 }
 
@@ -86,18 +90,18 @@ func (s *stopState) evaluate(ctx context.Context, arguments protocol.EvaluateArg
 		return nil, err
 	}
 	frame, err := s.frame(arguments.FrameId)
-	var result debugger.Variable
+	var result values.Variable
 	switch text := arguments.Expression; {
 	case err != nil:
-	case arguments.Context == "repl" && debugger.IsCommand(text):
-		result.Value, err = s.debugger.RunCommand(ctx, s.Stop, frame, text)
+	case arguments.Context == "repl" && console.IsCommand(text):
+		result.Value, err = s.Console.Run(ctx, s.Stop, frame, text)
 		s.announceDeparture()
 	case arguments.Context == "repl":
-		result, err = s.changing(func() (debugger.Variable, error) { return s.Execute(ctx, frame, at, text) })
+		result, err = s.changing(func() (values.Variable, error) { return s.Values.Execute(ctx, frame, at, text) })
 	case arguments.Context == "clipboard":
-		result.Value, err = s.Copy(ctx, frame, at, text)
+		result.Value, err = s.Values.Copy(ctx, frame, at, text)
 	default:
-		result, err = s.Look(ctx, frame, at, text)
+		result, err = s.Values.Look(ctx, frame, at, text)
 	}
 	v := s.variable(result)
 	return godap.EvaluateResponseBody{
@@ -107,8 +111,8 @@ func (s *stopState) evaluate(ctx context.Context, arguments protocol.EvaluateArg
 
 func (s *Server) evaluateRunning(ctx context.Context, arguments godap.EvaluateArguments) (any, error) {
 	switch {
-	case arguments.Context == "repl" && debugger.IsCommand(arguments.Expression):
-		text, err := s.debugger.RunCommand(ctx, nil, engine.CallInfo{}, arguments.Expression)
+	case arguments.Context == "repl" && console.IsCommand(arguments.Expression):
+		text, err := s.Console.Run(ctx, nil, engine.CallInfo{}, arguments.Expression)
 		return godap.EvaluateResponseBody{Result: text}, err
 	case arguments.Context == "repl" && s.lifecycle.Relayed:
 		return nil, fmt.Errorf("%w, or send it a line with :input TEXT", debugger.ErrRunning)
@@ -118,7 +122,7 @@ func (s *Server) evaluateRunning(ctx context.Context, arguments godap.EvaluateAr
 
 // changing runs code that may change the program, and tells the client what that has made stale.
 // It leaves the stacks alone where it can, as a client that reloads them loses the selected frame.
-func (s *stopState) changing(run func() (debugger.Variable, error)) (debugger.Variable, error) {
+func (s *stopState) changing(run func() (values.Variable, error)) (values.Variable, error) {
 	known, threadsChanged := s.Threads(), s.NoteThreads()
 	result, err := run()
 	areas := []godap.InvalidatedAreas{"variables"}
@@ -137,7 +141,7 @@ func (s *stopState) changing(run func() (debugger.Variable, error)) (debugger.Va
 	return result, err
 }
 
-func (s *stopState) assigning(assign func() (debugger.Variable, error)) (any, error) {
+func (s *stopState) assigning(assign func() (values.Variable, error)) (any, error) {
 	result, err := s.changing(assign)
 	v := s.variable(result)
 	return godap.SetVariableResponseBody{
@@ -146,11 +150,11 @@ func (s *stopState) assigning(assign func() (debugger.Variable, error)) (any, er
 }
 
 func (s *stopState) setVariable(ctx context.Context, arguments godap.SetVariableArguments) (any, error) {
-	node, err := lookUp[debugger.Node](s, arguments.VariablesReference)
+	node, err := lookUp[values.Node](s, arguments.VariablesReference)
 	if err != nil {
 		return nil, err
 	}
-	return s.assigning(func() (debugger.Variable, error) { return s.SetChild(ctx, node, arguments.Name, arguments.Value) })
+	return s.assigning(func() (values.Variable, error) { return s.Values.SetChild(ctx, node, arguments.Name, arguments.Value) })
 }
 
 func (s *stopState) setExpression(ctx context.Context, arguments godap.SetExpressionArguments) (any, error) {
@@ -158,8 +162,8 @@ func (s *stopState) setExpression(ctx context.Context, arguments godap.SetExpres
 	if err != nil {
 		return nil, err
 	}
-	return s.assigning(func() (debugger.Variable, error) {
-		return s.SetExpression(ctx, frame, arguments.Expression, arguments.Value)
+	return s.assigning(func() (values.Variable, error) {
+		return s.Values.SetExpression(ctx, frame, arguments.Expression, arguments.Value)
 	})
 }
 
@@ -170,7 +174,7 @@ func (s *stopState) completions(ctx context.Context, arguments godap.Completions
 	line := utf16.Encode([]rune(lines[min(max(s.lineIn(arguments.Line), 1), len(lines))-1]))
 	typed := line[:min(max(s.columnIn(arguments.Column)-1, 0), len(line))]
 	body := godap.CompletionsResponseBody{Targets: []godap.CompletionItem{}}
-	for _, c := range s.Complete(ctx, frame, string(utf16.Decode(typed))) {
+	for _, c := range s.Console.Complete(ctx, s.Stop, frame, string(utf16.Decode(typed))) {
 		body.Targets = append(body.Targets, godap.CompletionItem{Label: c.Name, Type: godap.CompletionItemType(c.Kind)})
 	}
 	return body, err

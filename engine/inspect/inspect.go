@@ -112,11 +112,20 @@ func NewWeak(v engine.Value) *Weak {
 	return (*Weak)(m.Weak(raw))
 }
 
-// Value returns the value, or the zero Value if it was collected.
-func (w *Weak) Value() engine.Value { return engine.Value((*vm.Weak)(w).View()) }
+// Value returns the value, or the zero Value if it was collected or w is nil.
+func (w *Weak) Value() engine.Value {
+	if w == nil {
+		return engine.Value{}
+	}
+	return engine.Value((*vm.Weak)(w).View())
+}
 
-// Drop ends the reference.
-func (w *Weak) Drop() { (*vm.Weak)(w).Drop() }
+// Drop ends the reference, which may be nil.
+func (w *Weak) Drop() {
+	if w != nil {
+		(*vm.Weak)(w).Drop()
+	}
+}
 
 // OnAllocation has f told of the bytes that the State takes for new objects, a few kilobytes at a time, in the
 // middle of the allocation. F may only read the running thread's frames and their functions. Nil ends it.

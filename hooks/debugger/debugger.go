@@ -1,21 +1,29 @@
-// Package debugger makes a debugger's decisions: where to stop, how to step, and what to show. It knows no protocol.
+// Package debugger is a debug session. It knows no protocol.
 //
-// A Debugger holds what the user wishes: breakpoints, their hit counts and the sources that they name. Bind applies
-// those to a State. When a State stops, its goroutine waits in a Stop and runs the functions given to WhileStopped.
+// A Debugger holds what the user wishes: the sources and the breakpoints. Bind applies those to a State. When a State
+// stops, its goroutine waits in a Stop and runs the functions given to WhileStopped.
+//
+// The packages below this one each do a part: breakpoint keeps the wishes, monitor applies them to a State,
+// watch follows data, travel moves in the past, and turn decides which State may stop.
 package debugger
 
-// This file is a debug session, which any goroutine may use.
+// This file is the session, which any goroutine may use.
 
 import (
-	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
-	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/clock"
+	"github.com/luadbg/luadbg/hooks/debugger/breakpoint"
+	"github.com/luadbg/luadbg/hooks/debugger/monitor"
+	"github.com/luadbg/luadbg/hooks/debugger/travel"
+	"github.com/luadbg/luadbg/hooks/debugger/turn"
 	"github.com/luadbg/luadbg/hooks/history"
 	"github.com/luadbg/luadbg/hooks/host"
-	"github.com/luadbg/luadbg/hooks/source"
+	"github.com/luadbg/luadbg/hooks/locate"
 )
 
 // ErrRunning refuses what needs a stopped program.
@@ -25,105 +33,53 @@ var ErrRunning = errors.New("the program is running; pause it first")
 type Listener interface {
 	// Stopped may look at the Stop, but must leave it to WhileStopped to go on.
 	Stopped(*Stop)
-	// Logged is the text of a log point.
-	Logged(text string, at Location)
-	// Warned is something that the user should know.
-	Warned(text string)
-	// Changed says that a breakpoint has a new Status.
-	Changed(*Breakpoint)
-	// Loaded announces a source, the first time that it is loaded.
-	Loaded(*Source)
-	// Searching says what share of a search of the history is done. It is 1 only when the search is over.
-	Searching(share float64)
+	breakpoint.Listener
+	monitor.Listener
+	travel.Listener
 }
 
 // Options describe the program.
 type Options struct {
-	// SkipFiles are patterns of the files that are not the user's own.
-	SkipFiles []string
-	// Folders are spelled as the user knows them. Files inside them are spelled likewise.
-	Folders []string
-	// SourceMaps name the folders that the user has in other places than the program.
-	SourceMaps []SourceMap
+	locate.Options
 	// History is the memory, in bytes, that the recordings of all States may take together. With 0, none is recorded.
 	History int64
-	// Pace says by which clock checkpoints are taken. Only tests need to set it.
-	Pace history.Pace
+	// Glance is that of a history.Pace. Only tests need to set it.
+	Glance func() uint64
 	// Standalone hides the native frame under which package standalone runs a script.
 	Standalone bool
 }
 
 // A Debugger is one user's session with any number of States.
 type Debugger struct {
+	Sources     *locate.Sources
+	Breakpoints *breakpoint.Table
+	Tracing     Tracing
+
 	listener Listener
 	options  Options         // fixed before the first Bind
 	budget   *history.Budget // likewise
-	tracing  Tracing
+	clock    clock.Clock
 
-	mu          sync.Mutex // guards the next block, and what Sources and Breakpoints learn
-	catalog     *catalog
-	breakpoints map[group][]*Breakpoint
-	lastID      int
-	data        []*datum
-	functions   []*inspect.Proto // those that have an address
-	addresses   map[*inspect.Proto]Address
-	commands    []Command
-	targets     []*Target
-	interrupt   context.CancelCauseFunc // ends the trip that is under way, if one is
-	states      *host.States            // nil unless it follows a host
-
-	version  atomic.Uint64          // of breakpoints
-	arrival  atomic.Pointer[Source] // where a RunTo is heading
-	pausing  atomic.Bool
-	early    atomic.Bool // it follows a host, and the user is not Ready
-	entering atomic.Bool // the first of a host's States to run is to stop
-	detached atomic.Bool
-	turn     sync.Mutex // held by the one State that is stopped
-	stop     atomic.Pointer[Stop]
+	targets targetList
+	states  atomic.Pointer[host.States] // nil unless it follows a host
+	turn    *turn.Keeper[*Target]
+	stop    atomic.Pointer[Stop] // the one that is shown
 }
 
-// New returns a Debugger that stops at uncaught errors.
-func New(listener Listener) *Debugger {
-	d := &Debugger{
-		listener: listener, catalog: newCatalog(), breakpoints: map[group][]*Breakpoint{},
-		addresses: map[*inspect.Proto]Address{}, commands: builtinCommands(),
-	}
-	d.breakpoints[group{kind: onError}] = []*Breakpoint{{d: d, kind: onError, Spec: Spec{Name: Uncaught}}}
+// New returns a Debugger that stops at uncaught errors, and measures all its times by a clock.
+func New(listener Listener, c clock.Clock) *Debugger {
+	d := &Debugger{listener: listener, Sources: locate.NewSources(), clock: c, turn: turn.NewKeeper[*Target](c)}
+	d.Breakpoints = breakpoint.NewTable(d.Sources, listener, func() {
+		d.targets.post((*Target).sync)
+	})
 	return d
 }
 
 // Configure must be called, if at all, before anything else.
 func (d *Debugger) Configure(options Options) {
-	d.options, d.catalog.skip = options, compileSkips(options.SkipFiles)
-	d.budget = history.NewBudget(options.History, options.Pace)
-	for _, m := range options.SourceMaps {
-		d.catalog.mapped = append(d.catalog.mapped, m.spelling())
-	}
-	d.catalog.folders = d.catalog.mapped.longestFirst()
-	for _, folder := range options.Folders {
-		d.catalog.folders = append(d.catalog.folders, spelling{source.Canonical(folder), folder})
-	}
-}
-
-// Pause stops the first State that can stop, in whichever coroutine it is running. It also interrupts a run in the past.
-func (d *Debugger) Pause() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.interrupt != nil {
-		d.interrupt(errInterrupted)
-	} else if d.stop.Load() == nil {
-		d.pausing.Store(true)
-		d.pauseOne()
-	}
-}
-
-// Interrupt pauses a run in the past, if one is under way.
-func (d *Debugger) Interrupt() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.interrupt != nil {
-		d.interrupt(errInterrupted)
-	}
+	d.options = options
+	d.Sources.Configure(options.Options)
+	d.budget = history.NewBudget(options.History, history.Pace{Clock: d.clock, Glance: options.Glance})
 }
 
 // Records reports whether the States are recorded.
@@ -144,18 +100,82 @@ func (d *Debugger) WhileStopped(f func(*Stop) error) error {
 	}
 }
 
+// idleAfter is how long a pause waits for some State to be in a call, before it settles for an idle one.
+const idleAfter = 150 * time.Millisecond
+
+// Pause stops the first State that can stop, in whichever coroutine it is running. It also interrupts a run in the past.
+func (d *Debugger) Pause() {
+	if !d.turn.Pause() {
+		return
+	}
+	if targets := d.targets.all(); len(targets) == 1 {
+		targets[0].monitor.Pause()
+		return
+	}
+	// Prefer a State that is at work. Asking them all would have every idle one copied.
+	d.targets.post(func(t *Target) {
+		if _, inCall := t.state.Running().CallInfo(0); inCall && d.turn.IsPausing() {
+			t.monitor.Pause()
+		}
+	})
+	d.clock.AfterFunc(idleAfter, func() {
+		if targets := d.targets.all(); len(targets) > 0 && d.turn.IsPausing() {
+			// The oldest States are often a host's own, and have run no script.
+			slices.MaxFunc(targets, func(a, b *Target) int { return a.number() - b.number() }).monitor.Pause()
+		}
+	})
+}
+
+// Interrupt pauses a run in the past, if one is under way.
+func (d *Debugger) Interrupt() { d.turn.Interrupt() }
+
 // Detach lets every State run on as if it had never been bound.
 func (d *Debugger) Detach() {
-	d.mu.Lock()
-	if d.detached.Store(true); d.interrupt != nil {
-		d.interrupt(errInterrupted)
+	d.turn.Close()
+	d.targets.post((*Target).Unbind)
+	if states := d.states.Load(); states != nil {
+		states.Unfollow(follower{d})
 	}
-	for _, t := range d.targets {
-		t.state.Post(t.Unbind)
+	_ = d.WhileStopped((*Stop).Release) // or else it is running already
+}
+
+// A targetList has the States that are bound. Any goroutine may use it.
+type targetList struct {
+	mu      sync.Mutex
+	targets []*Target
+}
+
+func (l *targetList) add(t *Target) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.targets = append(l.targets, t)
+}
+
+func (l *targetList) remove(t *Target) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.targets = slices.DeleteFunc(l.targets, func(other *Target) bool { return other == t })
+}
+
+func (l *targetList) all() []*Target {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.targets)
+}
+
+// of returns nil for a State that is not bound.
+func (l *targetList) of(m *host.Member) *Target {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i := slices.IndexFunc(l.targets, func(t *Target) bool { return t.member == m }); i >= 0 {
+		return l.targets[i]
 	}
-	if d.states != nil {
-		d.states.Unfollow(follower{d})
+	return nil
+}
+
+// post has f run for each Target as soon as its State stands still.
+func (l *targetList) post(f func(*Target)) {
+	for _, t := range l.all() {
+		t.state.Post(func() { f(t) })
 	}
-	d.mu.Unlock()
-	_ = d.WhileStopped(func(s *Stop) error { return s.Release() }) // or else it is running already
 }

@@ -12,8 +12,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/luadbg/luadbg/hooks/console"
 	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/debugger/travel"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/scene"
 )
 
 var programs = flag.Uint64("programs", 40, "how many programs the oracle generates")
@@ -66,9 +69,9 @@ func examine(t *testing.T, seed uint64, pace history.Pace) (transcript []string)
 	return x.transcript
 }
 
-func (x *examination) note(about question, subject place) debugger.Answer {
+func (x *examination) note(about question, subject place) travel.Answer {
 	answer := x.ask(about, subject.text)
-	x.transcript = append(x.transcript, answer.String())
+	x.transcript = append(x.transcript, console.AnswerText(answer))
 	return answer
 }
 
@@ -100,7 +103,7 @@ func (x *examination) checkWhy(subject place, line int) {
 	}
 	isLiteral := strings.Contains(answer.Conclusion, "in the code")
 	if !agrees || len(left) > 0 || !want.vague && !isLiteral {
-		x.t.Errorf("before line %d, %s came through %v, but why says:\n%s", line, want.text, want.lines, answer)
+		x.t.Errorf("before line %d, %s came through %v, but why says:\n%s", line, want.text, want.lines, console.AnswerText(answer))
 	}
 }
 
@@ -135,7 +138,7 @@ func (x *examination) checkHistory(subject place, line int) {
 			concerns = x.reroute[at] || slices.Contains(x.touches[at], subject.key)
 		}
 		if x.inBody(at) && (!concerns || at >= line) {
-			x.t.Errorf("before line %d, line %d has not written to it:\n%s", line, at, answer)
+			x.t.Errorf("before line %d, line %d has not written to it:\n%s", line, at, console.AnswerText(answer))
 		}
 	}
 	due := x.changes(subject, line)
@@ -146,7 +149,7 @@ func (x *examination) checkHistory(subject place, line int) {
 	}
 	for _, c := range due {
 		if listed[c.Line] != c.To {
-			x.t.Errorf("before line %d, this lacks that line %d made it %s:\n%s", line, c.Line, c.To, answer)
+			x.t.Errorf("before line %d, this lacks that line %d made it %s:\n%s", line, c.Line, c.To, console.AnswerText(answer))
 		}
 	}
 }
@@ -155,7 +158,7 @@ func (x *examination) checkHistory(subject place, line int) {
 func (x *examination) checkWatch(subject place, from int, run func(*debugger.Stop) error) {
 	x.watch(subject.text)
 	var got []change
-	for at := x.move(run); at.reason == debugger.AtData; at = x.move(run) {
+	for at := x.move(run); at.reason == scene.AtData; at = x.move(run) {
 		x.transcript = append(x.transcript, fmt.Sprint(at))
 		c := change{Line: at.line}
 		if _, err := fmt.Sscanf(at.text, subject.text+" changed from %s to %s", &c.From, &c.To); err != nil {
@@ -163,7 +166,7 @@ func (x *examination) checkWatch(subject place, from int, run func(*debugger.Sto
 		}
 		got = append(got, c)
 	}
-	x.SetDataBreakpoints(nil)
+	x.Breakpoints.SetData(nil)
 	if from != firstLine {
 		slices.Reverse(got)
 	}

@@ -15,33 +15,38 @@ import (
 	"github.com/luadbg/luadbg/engine/stdlib"
 	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/debugger/breakpoint"
+	"github.com/luadbg/luadbg/hooks/debugger/travel"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/locate"
+	"github.com/luadbg/luadbg/hooks/scene"
+	"github.com/luadbg/luadbg/hooks/values"
 )
 
 type session struct {
 	*debugger.Debugger
 	t       *testing.T
-	source  *debugger.Source
+	source  *locate.Source
 	state   *engine.State
 	stopped chan struct{}
 	ended   chan error
 }
 
-func (s *session) Stopped(*debugger.Stop)           { s.stopped <- struct{}{} }
-func (s *session) Warned(text string)               { s.t.Error("warned: ", text) }
-func (s *session) Logged(string, debugger.Location) {}
-func (s *session) Changed(*debugger.Breakpoint)     {}
-func (s *session) Loaded(*debugger.Source)          {}
-func (s *session) Searching(float64)                {}
+func (s *session) Stopped(*debugger.Stop)         { s.stopped <- struct{}{} }
+func (s *session) Warned(text string)             { s.t.Error("warned: ", text) }
+func (s *session) Logged(string, locate.Location) {}
+func (s *session) Changed(*breakpoint.Breakpoint) {}
+func (s *session) Loaded(*locate.Source)          {}
+func (s *session) Searching(float64)              {}
 
 func newSession(t *testing.T, script string, pace history.Pace) *session {
 	t.Helper()
 	s := &session{t: t, stopped: make(chan struct{}, 1), ended: make(chan error, 1)}
 	path := filepath.Join(t.TempDir(), "main.lua")
 	s.check(os.WriteFile(path, []byte(script), 0o600))
-	s.Debugger = debugger.New(s)
-	s.Configure(debugger.Options{History: 64 << 20, Pace: pace})
-	s.source = s.File(path)
+	s.Debugger = debugger.New(s, pace.Clock)
+	s.Configure(debugger.Options{History: 64 << 20, Glance: pace.Glance})
+	s.source = s.Sources.File(path)
 
 	var err error
 	s.state, err = engine.New(engine.Options{})
@@ -72,11 +77,11 @@ func (s *session) run(lines ...int) {
 }
 
 func (s *session) breakAt(lines ...int) {
-	var specs []debugger.Spec
+	var specs []breakpoint.Spec
 	for _, line := range lines {
-		specs = append(specs, debugger.Spec{Line: line})
+		specs = append(specs, breakpoint.Spec{Line: line})
 	}
-	s.SetLineBreakpoints(s.source, specs)
+	s.Breakpoints.SetLines(s.source, specs)
 }
 
 func (s *session) check(err error) {
@@ -97,7 +102,7 @@ func (s *session) awaitStop() {
 
 // A where is what a stop shows.
 type where struct {
-	reason debugger.Reason
+	reason scene.Reason
 	line   int
 	text   string
 }
@@ -107,7 +112,7 @@ func (s *session) move(f func(*debugger.Stop) error) (at where) {
 	s.check(s.WhileStopped(f))
 	s.awaitStop()
 	s.check(s.WhileStopped(func(stop *debugger.Stop) error {
-		at = where{stop.Reason, stop.Describe(debugger.Frame{CallInfo: stop.Frame()}).Location.Line, stop.Text}
+		at = where{stop.Reason, stop.Describe(scene.Frame{CallInfo: stop.Frame()}).Location.Line, stop.Text}
 		return nil
 	}))
 	return at
@@ -118,12 +123,12 @@ func (s *session) goTo(place string) where {
 	return s.move(func(stop *debugger.Stop) error { return stop.GoTo(place) })
 }
 
-type question = func(*debugger.Stop, context.Context, debugger.Question) (debugger.Answer, error)
+type question = func(*debugger.Stop, context.Context, values.Reference) (travel.Answer, error)
 
-func (s *session) ask(about question, expression string) (answer debugger.Answer) {
+func (s *session) ask(about question, expression string) (answer travel.Answer) {
 	s.t.Helper()
 	s.check(s.WhileStopped(func(stop *debugger.Stop) (err error) {
-		answer, err = about(stop, s.t.Context(), debugger.Question{Frame: stop.Frame(), Text: expression})
+		answer, err = about(stop, s.t.Context(), values.Reference{Frame: stop.Frame(), Text: expression})
 		return err
 	}))
 	return answer
@@ -132,13 +137,13 @@ func (s *session) ask(about question, expression string) (answer debugger.Answer
 func (s *session) watch(expression string) {
 	s.t.Helper()
 	s.check(s.WhileStopped(func(stop *debugger.Stop) error {
-		name, _, err := stop.Watchable(s.t.Context(), debugger.Question{Frame: stop.Frame(), Text: expression})
-		s.SetDataBreakpoints([]debugger.Spec{{Name: name}})
+		name, _, err := stop.Watchable(s.t.Context(), values.Reference{Frame: stop.Frame(), Text: expression})
+		s.Breakpoints.SetData([]breakpoint.Spec{{Name: name}})
 		return err
 	}))
 }
 
-func (s *session) timeline() (line debugger.Timeline) {
+func (s *session) timeline() (line travel.Timeline) {
 	s.t.Helper()
 	s.check(s.WhileStopped(func(stop *debugger.Stop) error {
 		line, _ = stop.Timeline()

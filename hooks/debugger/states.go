@@ -4,114 +4,105 @@ package debugger
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/host"
+	"github.com/luadbg/luadbg/hooks/locate"
 )
 
 // Follow binds the Debugger to every State on a list, now and later, until Detach.
 // Only a Pause stops them before Ready is called.
 func (d *Debugger) Follow(states *host.States) {
-	d.AddCommand(
-		Command{Name: "states", Usage: "[NAME]", Help: "List the host's States, or those that match a name.", AnyTime: true, Run: showStates},
-		Command{Name: "state", Usage: "NAME", Help: "Stop the State with this name or #number, and let the present one go on.", AnyTime: true, Run: chooseState},
-	)
-	d.mu.Lock()
-	d.states = states
-	d.mu.Unlock()
-	d.early.Store(true)
+	d.states.Store(states)
+	d.turn.Hold(true)
 	states.Follow(follower{d})
-	if d.detached.Load() {
+	if d.turn.IsClosed() {
 		states.Unfollow(follower{d})
 	}
 	d.States(context.Background(), nil, "") // waits until they are bound, so that their sources are known
 }
 
+// IsFollowing reports whether Follow has been called.
+func (d *Debugger) IsFollowing() bool { return d.states.Load() != nil }
+
 // Ready says that the user has set the breakpoints and chosen the filters.
-func (d *Debugger) Ready() { d.early.Store(false) }
+func (d *Debugger) Ready() { d.turn.Hold(false) }
 
 // StopOnEntry stops at the first Lua code that any State runs, of those that the Debugger follows.
 func (d *Debugger) StopOnEntry() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.entering.Store(true)
-	for _, t := range d.targets {
-		t.state.Post(t.StopOnEntry)
-	}
+	d.turn.AwaitEntry()
+	d.targets.post((*Target).StopOnEntry)
 }
 
-type follower struct{ *Debugger }
+type follower struct{ d *Debugger }
 
-func (d follower) Joined(m *host.Member) {
-	if d.detached.Load() {
+func (f follower) Joined(m *host.Member) {
+	if f.d.turn.IsClosed() {
 		return
 	}
-	if t := d.bind(m.State, m); d.entering.Load() {
+	t := f.d.bind(m.State, m)
+	if f.d.turn.AwaitsEntry() {
 		t.StopOnEntry()
 	}
 }
 
-func (d follower) Renamed(m *host.Member) {
-	if t := d.targetOf(m); t != nil {
-		t.rebind()
+func (f follower) Renamed(m *host.Member) {
+	if t := f.d.targets.of(m); t != nil {
+		t.monitor.Rebind()
 	}
 }
 
-func (d follower) Closing(m *host.Member) {
-	if t := d.targetOf(m); t != nil {
+func (f follower) Closing(m *host.Member) {
+	if t := f.d.targets.of(m); t != nil {
 		t.Unbind()
 	}
 }
 
-func (d *Debugger) targetOf(m *host.Member) *Target {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if i := slices.IndexFunc(d.targets, func(t *Target) bool { return t.member == m }); i >= 0 {
-		return d.targets[i]
+// Members lists the host's States that match a name, or all.
+func (d *Debugger) Members(name string) []*host.Member {
+	states := d.states.Load()
+	if states == nil {
+		return nil
 	}
-	return nil
+	name = strings.Trim(name, " \t\"'")
+	if name == "" {
+		return states.Members()
+	}
+	pattern := host.NewPattern(name)
+	return slices.DeleteFunc(states.Members(), func(m *host.Member) bool { return !pattern.Matches(m) })
 }
 
-// StateLabel returns the number and name of the State that has stopped, or "" if the program is a plain script.
-func (s *Stop) StateLabel() string {
-	if s.target.member == nil || s.d.options.Standalone {
-		return ""
+// SwitchTo stops a State, and lets the one that is stopped go on. Stop is nil while the program runs.
+// It reports false if that State is the one.
+func (d *Debugger) SwitchTo(m *host.Member, stop *Stop) bool {
+	switch {
+	case stop == nil:
+		d.summon(m)
+	case stop.target.member == m:
+		return false
+	default:
+		stop.target.nextToStop = m
+		stop.resumeProgram(nil)
 	}
-	return s.target.member.String()
+	return true
 }
 
-// idle reports whether the stop is in a host's State that has no call under way.
-func (s *Stop) idle() bool { return s.StateLabel() != "" && !s.frame.Valid() && s.Thread().IsMain() }
-
-// "in" is a keyword, so no Lua expression starts like this.
-var stateClause = regexp.MustCompile(`(?s)^\s*in\s+(?:"([^"]*)"|'([^']*)'|(\S+))(?:\s*$|\s+and\b(.*\S.*))`)
-
-// splitCondition separates the States in "in NAME and EXPRESSION". Both results may be empty.
-func splitCondition(condition string) (states *host.Pattern, expression string) {
-	parts := stateClause.FindStringSubmatch(condition)
-	if parts == nil {
-		return nil, condition
+// summon stops one State, in its turn.
+func (d *Debugger) summon(m *host.Member) {
+	if t := d.targets.of(m); t != nil {
+		d.turn.Summon(t)
+		t.monitor.Pause()
+		return
 	}
-	return new(host.NewPattern(parts[1] + parts[2] + parts[3])), parts[4]
-}
-
-func (b *Breakpoint) appliesIn(t *Target) bool {
-	return b.states == nil || t.member != nil && b.states.Matches(t.member)
-}
-
-// onlyHere returns the condition that holds in this State alone.
-func (t *Target) onlyHere() string {
-	if t.member == nil {
-		return ""
-	}
-	return fmt.Sprint("in #", t.member.Number)
+	m.State.Post(func() { // it is about to be bound
+		if d.targets.of(m) != nil {
+			d.summon(m)
+		}
+	})
 }
 
 // An Activity is what a State is doing.
@@ -129,7 +120,7 @@ const (
 type StateInfo struct {
 	*host.Member
 	Activity        Activity
-	Location        Location
+	Location        locate.Location
 	Coroutines      int
 	Memory, History int64 // bytes
 }
@@ -137,8 +128,8 @@ type StateInfo struct {
 // survey requires that the State stands still.
 func (t *Target) survey(activity Activity) *StateInfo {
 	info := &StateInfo{Member: t.member, Activity: activity, Memory: t.state.MemoryInUse()}
-	if t.past != nil {
-		info.History = t.past.Extent().Bytes
+	if past := t.recorded(); past != nil {
+		info.History = past.Recording.Extent().Bytes
 	}
 	for thread := range t.state.Threads() {
 		if !thread.IsMain() && thread.Life() != engine.Dead {
@@ -146,9 +137,8 @@ func (t *Target) survey(activity Activity) *StateInfo {
 		}
 	}
 	top, inCall := t.state.Running().CallInfo(0)
-	if frame, inLua := nearestLua(top); inLua {
-		info.Location = t.d.locate(frame)
-	} else if !inCall && activity == StateRunning {
+	info.Location = t.d.Sources.Frame(inspect.NearestLua(top))
+	if !inCall && activity == StateRunning {
 		info.Activity = StateIdle
 	}
 	return info
@@ -159,102 +149,54 @@ const surveyTimeout = 2 * time.Second
 
 // States describes those that match a name, or all. Stop is nil while the program runs.
 func (d *Debugger) States(ctx context.Context, stop *Stop, name string) []StateInfo {
-	members := d.membersNamed(name)
-	found := make([]atomic.Pointer[StateInfo], len(members))
-	answered := make(chan struct{}, len(members))
-	for i, m := range members {
-		answer := func(info *StateInfo) {
-			found[i].Store(info)
-			answered <- struct{}{}
-		}
-		switch t := d.targetOf(m); {
-		case stop != nil && t == stop.target:
-			answer(t.survey(StateStopped))
-		case t != nil && t.queued.Load() != nil:
-			answer(t.queued.Load())
-		default:
-			m.State.Post(func() { answer(d.surveyMember(m)) })
-		}
+	var answers []<-chan *StateInfo
+	members := d.Members(name)
+	for _, m := range members {
+		answers = append(answers, d.askAbout(m, stop))
 	}
 	ctx, cancel := context.WithTimeout(ctx, surveyTimeout)
 	defer cancel()
 	list := make([]StateInfo, len(members))
-	for range members {
-		select {
-		case <-answered:
-		case <-ctx.Done():
-		}
-	}
 	for i, m := range members {
-		if list[i] = (StateInfo{Member: m, Activity: StateRunning}); found[i].Load() != nil {
-			list[i] = *found[i].Load()
+		list[i] = StateInfo{Member: m, Activity: StateRunning}
+		if info := awaitAnswer(ctx, answers[i]); info != nil {
+			list[i] = *info
 		}
 	}
 	return list
 }
 
-func (d *Debugger) surveyMember(m *host.Member) *StateInfo {
-	if t := d.targetOf(m); t != nil {
-		return t.survey(StateRunning)
+// askAbout answers nil for a State that is not bound.
+func (d *Debugger) askAbout(m *host.Member, stop *Stop) <-chan *StateInfo {
+	answer := make(chan *StateInfo, 1)
+	var known *StateInfo
+	if t := d.targets.of(m); stop != nil && t == stop.target {
+		known = t.survey(StateStopped)
+	} else if t != nil {
+		known = t.queued.Load()
 	}
-	return nil
+	if known != nil {
+		answer <- known
+		return answer
+	}
+	m.State.Post(func() {
+		if t := d.targets.of(m); t != nil {
+			answer <- t.survey(StateRunning)
+		}
+		close(answer)
+	})
+	return answer
 }
 
-func (d *Debugger) membersNamed(name string) []*host.Member {
-	d.mu.Lock()
-	states := d.states
-	d.mu.Unlock()
-	if states == nil {
+// awaitAnswer takes one that is there, even if ctx has ended.
+func awaitAnswer(ctx context.Context, answer <-chan *StateInfo) *StateInfo {
+	if len(answer) > 0 {
+		return <-answer
+	}
+	select {
+	case info := <-answer:
+		return info
+	case <-ctx.Done():
 		return nil
 	}
-	if name = strings.Trim(name, " \t\"'"); name == "" {
-		return states.Members()
-	}
-	pattern := host.NewPattern(name)
-	return slices.DeleteFunc(states.Members(), func(m *host.Member) bool { return !pattern.Matches(m) })
-}
-
-func showStates(ctx context.Context, call Invocation) (string, error) {
-	list := call.Debugger.States(ctx, call.Stop, call.Arguments)
-	if len(list) == 0 {
-		return "There is no such State.", nil
-	}
-	rows := []string{"State\tcoroutines\tmemory\thistory\tactivity"}
-	for _, info := range list[:min(len(list), maxListed)] {
-		activity := string(info.Activity)
-		if info.Location.Source != nil {
-			activity += " at " + info.Location.String()
-		}
-		rows = append(rows, fmt.Sprintf("%s\t%d\t%d KiB\t%d KiB\t%s", info.Member, info.Coroutines, info.Memory>>10, info.History>>10, activity))
-	}
-	if len(list) > maxListed {
-		rows = append(rows, fmt.Sprintf("and %d more; add a name to narrow them", len(list)-maxListed))
-	}
-	return columns(rows), nil
-}
-
-func chooseState(_ context.Context, call Invocation) (string, error) {
-	name := strings.TrimSpace(call.Arguments)
-	if name == "" {
-		return "", errors.New("usage: :state NAME, with a name or a #number from :states")
-	}
-	members := call.Debugger.membersNamed("#" + name)
-	if len(members) == 0 {
-		members = call.Debugger.membersNamed(name)
-	}
-	switch {
-	case len(members) == 0:
-		return "", fmt.Errorf("no State matches %q; :states lists them", name)
-	case len(members) > 1:
-		return "", fmt.Errorf("%d States match %q, such as %s and %s; choose one by its number", len(members), name, members[0], members[1])
-	case call.Stop != nil && call.Stop.target.member == members[0]:
-		return members[0].String() + " is stopped already.", nil
-	}
-	answer := "Stopping " + members[0].String() + "."
-	if call.Stop == nil {
-		call.Debugger.summon(members[0])
-		return answer, nil
-	}
-	call.Stop.target.heir = members[0]
-	return answer, call.Stop.Release()
 }

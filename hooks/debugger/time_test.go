@@ -10,7 +10,9 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/hooks/debugger"
+	"github.com/luadbg/luadbg/hooks/debugger/breakpoint"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/scene"
 )
 
 // timedSession gives the program work(), which keeps the processor busy for a second, and sleep(), which does not.
@@ -71,13 +73,13 @@ func TestAnInterruptedTripEndsWithoutALongReplay(t *testing.T) {
 		return 0, nil
 	})
 	s.run(5)
-	s.SetLineBreakpoints(s.source, []debugger.Spec{{Line: 3, Condition: "i == 0"}})
+	s.Breakpoints.SetLines(s.source, []breakpoint.Spec{{Line: 3, Condition: "i == 0"}})
 
 	// A replay sets its timer every few thousand ticks, which is over a hundred times in each round.
 	c.interrupt = s.Interrupt
 	c.left.Store(1500)
 	at := s.move((*debugger.Stop).ReverseContinue)
-	if line := s.timeline(); at.reason != debugger.Paused || !line.Past || line.Share < 0.1 {
+	if line := s.timeline(); at.reason != scene.Paused || !line.Past || line.Share < 0.1 {
 		t.Errorf("it ended at %+v, %+v", at, line)
 	}
 	if turns := -c.left.Load(); turns > 10 {

@@ -1,0 +1,84 @@
+package console
+
+// This file has the commands that describe a stop.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/hooks/errorlog"
+	"github.com/luadbg/luadbg/hooks/preview"
+)
+
+func showHandlers(_ context.Context, call Invocation) (string, error) {
+	thread := call.Frame.Thread()
+	if thread.Life() == engine.Dead {
+		return "This coroutine is dead, so nothing in it can raise an error.", nil
+	}
+	var out strings.Builder
+	for i, h := range call.Stop.Handlers(thread) {
+		fmt.Fprintf(&out, "%d. %s\n", i+1, h.Label)
+		for _, c := range h.Closes {
+			fmt.Fprintf(&out, "   first closes %s = %s, from %s\n", c.Name, call.Stop.Values.Closable(c).Value, c.Declaration)
+		}
+	}
+	return cmp.Or(out.String(), "No protected call is under way in this coroutine."), nil
+}
+
+func showErrors(_ context.Context, call Invocation) (string, error) {
+	var out strings.Builder
+	for i, e := range call.Stop.Values.Errors() {
+		fmt.Fprintf(&out, "%d. [%s] %s\n", i+1, e.State, preview.Shorten(e.Message, errorlog.KeptMessage))
+		fmt.Fprintf(&out, "   raised at %s in %s\n", e.Location, e.Expression)
+		if e.CaughtBy != "" {
+			fmt.Fprintf(&out, "   caught by %s\n", e.CaughtBy)
+		}
+		if e.GoStack != "" {
+			fmt.Fprintf(&out, "   Go stack: %s\n", strings.ReplaceAll(e.GoStack, "\n", "\n   "))
+		}
+	}
+	return cmp.Or(out.String(), "No error is in flight."), nil
+}
+
+func showCoroutines(_ context.Context, call Invocation) (string, error) {
+	groups, total := call.Stop.Groups(call.Arguments)
+	var rows []string
+	matched := 0
+	for i, g := range groups {
+		matched += len(g.Threads)
+		if i < preview.MaxListed {
+			rows = append(rows, fmt.Sprintf("%d\t%s\t%s", len(g.Threads), g.Label, firstNumbers(g.Threads)))
+		}
+	}
+	if len(groups) > preview.MaxListed {
+		rows = append(rows, fmt.Sprintf("and %d more groups; add words to narrow them", len(groups)-preview.MaxListed))
+	}
+	return fmt.Sprintf("%d of %d threads:\n%s", matched, total, columns(rows)), nil
+}
+
+func firstNumbers(threads []*engine.Thread) string {
+	const shown = 5
+	var numbers []string
+	for _, t := range threads[:min(len(threads), shown)] {
+		numbers = append(numbers, fmt.Sprint("#", t.ID()))
+	}
+	if len(threads) > shown {
+		numbers = append(numbers, "…")
+	}
+	return strings.Join(numbers, " ")
+}
+
+func showMemory(_ context.Context, call Invocation) (string, error) {
+	stats := call.Stop.State.MemoryStats()
+	rows := []string{"reachable\tcount\tbytes"}
+	for _, t := range slices.Sorted(maps.Keys(stats.ByType)) {
+		rows = append(rows, fmt.Sprintf("%s\t%d\t%d", t, stats.ByType[t].Count, stats.ByType[t].Bytes))
+	}
+	const summary = "%d bytes in use, garbage included; %d taken from the system; %d collections so far\n%s"
+	return fmt.Sprintf(summary, stats.InUse, stats.Granted, stats.Collections, columns(rows)), nil
+}

@@ -1,0 +1,124 @@
+package debugger
+
+// This file leads from a stop into the past. Package travel does the work.
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/hooks/debugger/travel"
+	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/scene"
+	"github.com/luadbg/luadbg/hooks/values"
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// past returns the history up to the present, with the user's edits, or why there is none.
+func (s *Stop) past() (*travel.Past, error) {
+	past := s.target.recorded()
+	if past == nil {
+		return nil, errors.New("this run is not being recorded, so it has no past to go to")
+	}
+	return past, past.Settle()
+}
+
+// depart leaves the stop by a route. The program waits in its own stop throughout, unless the route runs past that.
+func (s *Stop) depart(plan func(*travel.Past) (travel.Route, error)) error {
+	past, err := s.past()
+	if err != nil {
+		return err
+	}
+	route, err := plan(past)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	s.route = route
+	s.routeContext = ctx
+	s.d.turn.Travel(func() { cancel(errInterrupted) })
+	s.leave()
+	return nil
+}
+
+// ReverseContinue goes back to the last breakpoint, or else to the start of the history.
+func (s *Stop) ReverseContinue() error {
+	return s.depart(func(*travel.Past) (travel.Route, error) { return travel.Reverse, nil })
+}
+
+// StepBack is the mirror of Step. Out goes back to the call of the frame.
+func (s *Stop) StepBack(from engine.CallInfo, motion scene.Motion) error {
+	return s.depart(func(p *travel.Past) (travel.Route, error) { return p.StepBack(s.Scene, from, motion) })
+}
+
+// RestartFrame goes back to the first instruction of a frame.
+func (s *Stop) RestartFrame(frame engine.CallInfo) error {
+	return s.depart(func(p *travel.Past) (travel.Route, error) { return p.RestartFrame(frame) })
+}
+
+// GoTo jumps to one of command.Moments.
+func (s *Stop) GoTo(where string) error {
+	return s.depart(func(p *travel.Past) (travel.Route, error) { return p.GoTo(where) })
+}
+
+// GoToOutput goes back to the call that printed the last line with some text, after passing over skip such lines.
+func (s *Stop) GoToOutput(text string, skip int) error {
+	return s.depart(func(p *travel.Past) (travel.Route, error) { return p.GoToOutput(text, skip) })
+}
+
+// Mark names the stop, for GoTo. Without a name it takes a letter and a number. It returns the name.
+func (s *Stop) Mark(name string) (string, error) {
+	past, err := s.past()
+	if err != nil {
+		return "", err
+	}
+	return past.Mark(s.Point, name)
+}
+
+// CheckHistory says why there is no past to go to, if there is none.
+func (s *Stop) CheckHistory() error {
+	_, err := s.past()
+	return err
+}
+
+// Timeline returns false if nothing is recorded.
+func (s *Stop) Timeline() (travel.Timeline, bool) {
+	past := s.target.recorded()
+	if past == nil {
+		return travel.Timeline{}, false
+	}
+	return past.Timeline(s.Point)
+}
+
+// Why follows a value back to where it was made. A reference without Text is the value that caused the stop's error.
+func (s *Stop) Why(ctx context.Context, ref values.Reference) (travel.Answer, error) {
+	return s.ask(ctx, ref, (*travel.Past).Why)
+}
+
+// Writes lists the last writes to a variable or a field.
+func (s *Stop) Writes(ctx context.Context, ref values.Reference) (travel.Answer, error) {
+	if strings.TrimSpace(ref.Text) == "" {
+		return travel.Answer{}, errors.New("name a variable or a field, such as x, t.name or t[i]")
+	}
+	return s.ask(ctx, ref, (*travel.Past).Writes)
+}
+
+type question func(*travel.Past, context.Context, history.Subject) (travel.Answer, error)
+
+func (s *Stop) ask(ctx context.Context, ref values.Reference, q question) (travel.Answer, error) {
+	past, err := s.past()
+	if err != nil {
+		return travel.Answer{}, err
+	}
+	subject, err := s.Values.Subject(ctx, ref)
+	if err != nil {
+		return travel.Answer{}, err
+	}
+	answer, err := q(past, ctx, subject)
+	if s.Reason == scene.Ended && len(answer.Entries) == 0 {
+		answer.Conclusion += " (the program has ended: step back to ask about a local)"
+	}
+	return answer, err
+}

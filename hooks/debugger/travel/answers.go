@@ -1,0 +1,75 @@
+package travel
+
+// This file asks the history where a value came from, and what has been written to a variable.
+
+import (
+	"context"
+
+	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/locate"
+	"github.com/luadbg/luadbg/hooks/preview"
+)
+
+// maxWrites is as many as fit on a few screens.
+const maxWrites = 50
+
+// An Answer is a list of places in the past, newest first. GoTo takes their numbers, from 1, until the next Answer.
+type Answer struct {
+	Subject, Value string
+	Entries        []Entry
+	Conclusion     string
+}
+
+// An Entry is a line that a value passed through, or a write.
+type Entry struct {
+	Location locate.Location // without a Source for a write by the host
+	Function string
+	Text     string // of that line
+	Note     string
+	Value    string // what a write stored
+}
+
+// Why follows a value back to where it was made.
+func (p *Past) Why(ctx context.Context, subject history.Subject) (Answer, error) {
+	answer := p.newAnswer(subject)
+	explanation, err := p.Recording.Why(ctx, subject, p.searching)
+	p.listener.Searching(1)
+	for _, hop := range explanation.Hops {
+		p.list(&answer, hop.Site, hop.Note, "")
+	}
+	answer.Conclusion = explanation.Origin
+	return answer, err
+}
+
+// Writes lists the last writes to a variable or a field.
+func (p *Past) Writes(ctx context.Context, subject history.Subject) (Answer, error) {
+	answer := p.newAnswer(subject)
+	writes, complete, err := p.Recording.Writes(ctx, subject, maxWrites, p.searching)
+	p.listener.Searching(1)
+	for _, w := range writes {
+		p.list(&answer, w.Site, w.Note, w.Value)
+	}
+	switch {
+	case !complete:
+		answer.Conclusion = "there may be earlier writes: go to the last of these and ask again"
+	case !p.Recording.Extent().Whole:
+		answer.Conclusion = "the history reaches no further back"
+	case len(writes) == 0:
+		answer.Conclusion = "nothing has been written to it since the recording began"
+	}
+	return answer, err
+}
+
+func (p *Past) newAnswer(subject history.Subject) Answer {
+	p.listed = nil
+	return Answer{Subject: subject.Name, Value: subject.Value}
+}
+
+func (p *Past) list(answer *Answer, site history.Site, note, value string) {
+	entry := Entry{Function: preview.Printable(site.Function), Text: site.Text, Note: note, Value: value}
+	if site.Proto != nil {
+		entry.Location = p.config.Sources.Range(site.Proto, site.PC)
+	}
+	answer.Entries = append(answer.Entries, entry)
+	p.listed = append(p.listed, site)
+}

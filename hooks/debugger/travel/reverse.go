@@ -1,0 +1,169 @@
+package travel
+
+// This file runs backwards: to the last breakpoint, or to where the same step forwards would have begun.
+
+import (
+	"errors"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/debugger/monitor"
+	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/scene"
+)
+
+// maxFootsteps bounds the chain of footsteps that a search leaves.
+const maxFootsteps = 1000
+
+// Footstep returns what it takes to undo a step from a frame, or nil if StepBack has to search.
+func (p *Past) Footstep(s *scene.Scene, from engine.CallInfo, motion scene.Motion) *scene.Footstep {
+	if s.Blocked || motion.Call != nil || motion.Direction == scene.Out || from != s.Top(s.Thread()) {
+		return nil
+	}
+	point := s.Point
+	if point.Reason != scene.AtError && point.Reason != scene.AtData {
+		point = point.For(scene.Stepped)
+	}
+	return &scene.Footstep{From: point, Motion: motion, Version: p.config.Table.Version()}
+}
+
+// Reverse is the Route to the last breakpoint, or else to the start of the history.
+func Reverse(n *navigation) (Destination, error) {
+	return n.back([]leg{{from: n.config.Ledger.QuietUntil()}})
+}
+
+// StepBack is the mirror of a step. Out goes back to the call of the frame.
+func (p *Past) StepBack(s *scene.Scene, from engine.CallInfo, motion scene.Motion) (Route, error) {
+	if motion.Call != nil {
+		return nil, errors.New("a step back has no target")
+	}
+	origin := s.Origin
+	if origin == nil || origin.Motion != motion || origin.Version != p.config.Table.Version() || from != s.Top(s.Thread()) {
+		legs := p.legsBack(s, from, motion)
+		return func(n *navigation) (Destination, error) { return n.back(legs) }, nil
+	}
+	if origin.From.Moment.Before(p.earliest()) {
+		return toBeginning, nil
+	}
+	return p.jump(origin.From, history.Landmarks)
+}
+
+// A leg is a part of the way back, which reaches to a moment, and where a step can end in it.
+type leg struct {
+	from     history.Moment
+	steps    bool
+	motion   scene.Motion
+	frame    inspect.FrameID // the only one, unless it is zero
+	anywhere bool            // skipped files too
+}
+
+// legsBack follows a frame back to its call, then its caller, and so on. Beyond the outermost, any code will do.
+func (p *Past) legsBack(s *scene.Scene, from engine.CallInfo, motion scene.Motion) (legs []leg) {
+	lua := inspect.NearestLua(from)
+	each := leg{steps: true, motion: motion, anywhere: motion.Instruction || s.IsInSkippedCodeByChoice(lua)}
+	if from.Valid() && motion.Direction != scene.Into {
+		for _, frame := range s.Stack(from.Thread()) {
+			proto := inspect.ProtoOf(frame.CallInfo)
+			if proto == nil || !each.anywhere && s.Skips(proto) {
+				continue
+			}
+			isLeft := frame.Serial() > from.Serial() || motion.Direction == scene.Out && frame.Serial() >= lua.Serial()
+			if frame.Thread() == from.Thread() && isLeft {
+				continue
+			}
+			own := each
+			own.from = history.Moment{Tick: frame.Serial()}
+			own.frame = inspect.IdentifyFrame(frame.CallInfo)
+			legs = append(legs, own)
+		}
+	}
+	if motion.Direction == scene.Out {
+		each.steps = false
+		each.from = p.config.Ledger.QuietUntil()
+	}
+	return append(legs, each)
+}
+
+// back finds the last stop before the start, leg by leg.
+func (n *navigation) back(legs []leg) (Destination, error) {
+	until := n.start.Moment.Next()
+	if n.end().Before(until) {
+		until = n.end()
+	}
+	for _, l := range legs {
+		if !l.from.Before(until) {
+			continue
+		}
+		hit, found, err := history.FindLast(n.ctx, n.Recording, history.Search[scene.Point]{
+			From: l.from, Until: until, Dense: true, Progress: n.progress,
+			Probe: func(replica *engine.State, report func(*engine.Event, scene.Point)) {
+				l.probe(n.newReplay(replica), n.start, report)
+			},
+			Barren: func(replica *engine.State) history.Moment {
+				return l.waitingSince(replica, n.config.Ledger.QuietUntil())
+			},
+		})
+		if err != nil {
+			return Destination{}, err
+		}
+		if found {
+			return n.land(hit.Value, history.Landmarks)
+		}
+		until = l.from
+	}
+	return toBeginning(n)
+}
+
+// waitingSince returns when the leg's frame made the call that it is in, provided that no breakpoint lies since then.
+func (l leg) waitingSince(replica *engine.State, quietUntil history.Moment) history.Moment {
+	if !inspect.Now(replica).Before(quietUntil) {
+		return scene.Never
+	}
+	return history.WaitingSince(replica, l.frame)
+}
+
+// probe reports each stop before start, with a footstep to the one before it, which saves the next step back its search.
+func (l leg) probe(r *replay, start scene.Point, report report) {
+	var last scene.Point
+	found := 0
+	version := r.Table.Version()
+	mirrorsStep := l.motion.Direction == scene.Into || l.motion.Direction == scene.Over && l.frame.Thread != 0
+	consider := func(e *engine.Event, point scene.Point) {
+		point.Moment = inspect.MomentOf(e)
+		if !point.Precedes(start) || point.Precedes(last) {
+			return
+		}
+		if point.Reason == scene.Stepped && mirrorsStep && found > 1 && found%maxFootsteps != 0 {
+			point.Origin = &scene.Footstep{From: last, Motion: l.motion, Version: version}
+		}
+		last = point
+		found++
+		report(e, point)
+	}
+	r.engageBackward(history.Moment{}, consider)
+	if !l.steps {
+		return
+	}
+	l.watchSteps(r, func(e *engine.Event, point scene.Point) {
+		if last.Early || last.Moment != inspect.MomentOf(e) { // a breakpoint wins
+			consider(e, point)
+		}
+	})
+}
+
+// watchSteps reports the instructions before which steps forwards would have ended, one after the other.
+func (l leg) watchSteps(r *replay, report report) {
+	stepper := monitor.Stepper{ByInstruction: l.motion.Instruction || l.motion.Direction == scene.Out}
+	w := r.State().Watch(engine.OnInstruction, func(e *engine.Event) {
+		frame := e.CallInfo()
+		if l.frame.Thread != 0 && inspect.IdentifyFrame(frame) != l.frame || !l.anywhere && r.Skips(inspect.ProtoOf(frame)) {
+			return
+		}
+		if point := stepper.Next(frame); point != nil {
+			report(e, *point)
+		}
+	})
+	if thread := inspect.ThreadByID(r.State(), l.frame.Thread); thread != nil {
+		inspect.SetScope(w, thread, l.frame.Serial)
+	}
+}

@@ -1,0 +1,88 @@
+// Package watch is what a data breakpoint watches: a variable, or a path of fields along its whole length.
+// A Datum names it for all of a run, and a Sight follows it in the program or in one replay.
+package watch
+
+// This file names a datum.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/scene"
+	"github.com/luadbg/luadbg/hooks/values"
+)
+
+// A Datum is a variable or a path of one State, at any time in its history. It keeps nothing alive.
+// Only the goroutine that holds that State still may use more than its fields.
+type Datum struct {
+	Label string
+	State *engine.State // the live one
+
+	// A path starts at the variable while that exists, and otherwise at the object that it started at when it was named.
+	variable *variable // nil for a path whose start is never assigned to
+	root     inspect.Object
+	keys     []inspect.Key // empty for a plain variable
+}
+
+var errNotInProgram = errors.New("only the fields of the program's tables can be watched")
+
+// New returns the datum at a place in a scene of a live State, and a description of it.
+func New(live *engine.State, s *scene.Scene, at values.Place) (d *Datum, description string, err error) {
+	d = &Datum{Label: at.Label, State: live}
+	if !at.IsField() {
+		d.variable, err = variableAt(s, at)
+		return d, at.Label, err
+	}
+
+	path := at.Path()
+	found := history.Look(path.Root, path.Keys)
+	switch {
+	case found.Computed:
+		return nil, "", fmt.Errorf("%s is computed by an __index function each time, so no write tells when it changes: watch the field that it is made from", at.Label)
+	case len(found.Tables) == 0 && path.Variable == nil, inspect.IsTemporary(path.Root):
+		return nil, "", errNotInProgram
+	case at.Key.Type() != engine.TypeString && inspect.IsTemporary(at.Key):
+		return nil, "", fmt.Errorf("the key of %s is not part of the program", at.Label)
+	}
+	d.root = inspect.Identify(path.Root)
+	d.keys = path.Keys
+	if path.Variable != nil {
+		if v, err := variableAt(s, *path.Variable); err == nil && v.isEverAssigned() {
+			d.variable = v
+		}
+	}
+	switch {
+	case d.variable == nil && d.root.IsZero():
+		return nil, "", errNotInProgram
+	case path.Computed != "":
+		return d, at.Label + " (in the table that " + path.Computed + " gives now)", nil
+	}
+	return d, at.Label, nil
+}
+
+// IsTraced reports whether the datum can be followed in the past without a call of Trace.
+func (d *Datum) IsTraced() bool { return d.variable == nil || d.variable.traced }
+
+// Trace searches the history, so that a variable can be followed for all its life: as a local, and as a cell.
+func (d *Datum) Trace(ctx context.Context, r *history.Recording, until history.Moment, progress history.Progress) (err error) {
+	v := d.variable
+	if !v.asUpvalue {
+		v.cell, err = r.FirstCapture(ctx, v.local, v.named, until, progress)
+		v.traced = err == nil
+		return err
+	}
+	local, declared, err := r.Declaration(ctx, v.cell, until, progress)
+	if err != nil {
+		return err
+	}
+	if local.Proto != nil {
+		v.setLocal(local)
+		v.declared = declared
+	}
+	v.traced = true
+	return nil
+}

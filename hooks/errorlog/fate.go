@@ -1,0 +1,31 @@
+package errorlog
+
+// This file says what will become of an error.
+
+import (
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+)
+
+// The fates of an error, which are also the names of the filters that stop at them.
+const (
+	Uncaught  = "uncaught"  // nothing in Lua will catch the error
+	Caught    = "caught"    // a protected call will
+	Coroutine = "coroutine" // it kills a coroutine, and resume returns it
+)
+
+// FateAt returns Caught or Coroutine for an error that a boundary keeps.
+func FateAt(kind engine.BoundaryKind) string {
+	if kind == engine.BoundaryResume || kind == engine.BoundaryHostResume {
+		return Coroutine
+	}
+	return Caught
+}
+
+// IsOutermost reports whether a boundary is a host's, with no Lua code waiting beyond it.
+func IsOutermost(b engine.Boundary) bool {
+	if b.Kind != engine.BoundaryHostCall && b.Kind != engine.BoundaryHostResume {
+		return false
+	}
+	return !inspect.NearestLua(b.Frame).Valid() && (!b.Frame.Valid() || b.Frame.Thread().Resumer() == nil)
+}

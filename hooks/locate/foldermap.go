@@ -1,0 +1,62 @@
+package locate
+
+// This file relates the program's paths to the user's, who may be on another system.
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/luadbg/luadbg/hooks/source"
+)
+
+// A FolderMap says that the program's folder Remote is the user's folder Local. Remote may be relative to the
+// program's working folder, and need not exist: a host may load "@scripts/main.lua" from its own executable.
+type FolderMap struct{ Remote, Local string }
+
+// spelling also takes lua-debug's form, in which both folders end in "*".
+func (m FolderMap) spelling() spelling {
+	return spelling{source.Canonical(strings.TrimSuffix(m.Remote, "*")), strings.TrimRight(m.Local, `*/\`)}
+}
+
+var windowsPath = regexp.MustCompile(`^([A-Za-z]:|\\\\)`)
+
+// join spells a file in the folder as the user's system does.
+func (folder spelling) join(rest string) string {
+	if windowsPath.MatchString(folder.known) {
+		return strings.ReplaceAll(strings.TrimRight(folder.known, `/\`)+"/"+rest, "/", `\`)
+	}
+	return filepath.ToSlash(filepath.Join(folder.known, rest))
+}
+
+type folderMaps []spelling
+
+func (maps folderMaps) longestFirst() []spelling {
+	return slices.SortedStableFunc(slices.Values(maps), func(a, b spelling) int { return len(b.canonical) - len(a.canonical) })
+}
+
+// toProgram translates a path by the map that fits most of it, and reports whether there was one.
+func (maps folderMaps) toProgram(path string) (theirs string, mapped bool) {
+	theirs, best := path, -1
+	for _, m := range maps {
+		folder, file, equal := m.known+"/", path, func(a, b string) bool { return a == b }
+		if windowsPath.MatchString(folder) {
+			folder, file, equal = strings.ReplaceAll(folder, `\`, "/"), strings.ReplaceAll(file, `\`, "/"), strings.EqualFold
+		}
+		if n := len(folder); n > best && len(file) > n && equal(file[:n], folder) {
+			theirs, best = filepath.Join(m.canonical, file[n:]), n
+		}
+	}
+	return theirs, best >= 0
+}
+
+// cover reports whether one of the program's paths is in a mapped folder.
+func (maps folderMaps) cover(path string) bool {
+	return slices.ContainsFunc(maps, func(m spelling) bool { return m.contains(source.Canonical(path)) })
+}
+
+func (folder spelling) contains(resolved string) bool {
+	const separator = string(filepath.Separator)
+	return strings.HasPrefix(resolved, strings.TrimSuffix(folder.canonical, separator)+separator)
+}

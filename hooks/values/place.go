@@ -1,0 +1,217 @@
+package values
+
+// This file finds the variable or field that the user means, with the whole path that leads to it.
+// The name of a row is only ever compared with the names that were given out. It is never read as Lua.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/locate"
+	"github.com/luadbg/luadbg/hooks/preview"
+)
+
+// A Reference names a variable or a field: a child of Parent or, without one, an expression in Frame.
+type Reference struct {
+	Frame  engine.CallInfo
+	Parent Node
+	Text   string
+	At     locate.Location // where the expression stands in a source, if that says what its names mean
+}
+
+// A Place is a variable or a field. Its Values expire when the console runs code.
+type Place struct {
+	Label string
+	Frame engine.CallInfo // whose variable it is; for a field, the frame in which it was named
+
+	Variable inspect.Variable
+	Function engine.Value // whose upvalue it is
+
+	Table, Key engine.Value
+	field      string // the key, if that is the zero Value
+	// parent is where the table was read from. It is nil for the table of globals, and for a table
+	// that came from no variable or field, such as a call's result.
+	parent *Place
+}
+
+// IsField is false for a variable.
+func (p Place) IsField() bool { return p.Table.Type() != engine.TypeNone }
+
+// A locator finds the place that a value was read from, or nil if that holds another value by now.
+type locator func(ctx context.Context, value engine.Value) *Place
+
+func errNoPlace(text string) error { return fmt.Errorf("'%s' is not a variable or a field", text) }
+
+// Place returns what a reference names. A field need not exist yet.
+func (in *Inspector) Place(ctx context.Context, ref Reference) (Place, error) {
+	if ref.Parent != nil {
+		return in.placeOfChild(ctx, ref.Parent, ref.Text)
+	}
+	scope, err := in.eval.scopeAt(ref.Frame, ref.At, ref.Text)
+	if err != nil {
+		return Place{}, err
+	}
+	return in.placeOfExpression(ctx, scope, ref.Text)
+}
+
+func (in *Inspector) placeOfChild(ctx context.Context, parent Node, name string) (Place, error) {
+	switch n := parent.(type) {
+	case *restNode:
+		return in.placeOfChild(ctx, n.Node, name)
+	case varargsNode:
+		return Place{}, errors.New("the values of '...' are not variables, so they cannot change")
+	case *frameNode:
+		for _, v := range n.variables() {
+			if v.label == name {
+				return placeOfVariable(v.Variable), nil
+			}
+		}
+	case *valueNode:
+		switch n.Value().Type() {
+		case engine.TypeNone:
+			return Place{}, errExpired
+		case engine.TypeTable:
+			if key, found := n.keyNamed(in, name); found {
+				return n.placeOfEntry(ctx, name, key)
+			}
+		case engine.TypeFunction:
+			for i, u := range n.Value().Upvalues() {
+				if upvalueLabel(u.Name, i) == name {
+					return placeOfUpvalue(n.Value(), i), nil
+				}
+			}
+		}
+	}
+	return Place{}, errNoPlace(name)
+}
+
+func placeOfVariable(v inspect.Variable) Place {
+	return Place{Label: v.Name, Frame: v.Frame, Variable: v, Function: v.Frame.Function()}
+}
+
+func placeOfUpvalue(function engine.Value, index int) Place {
+	u := function.Upvalues()[index]
+	variable := inspect.Variable{Name: u.Name, Kind: inspect.Upvalue, Index: index, Value: u.Value, Function: function}
+	return Place{Label: upvalueLabel(u.Name, index), Variable: variable, Function: function}
+}
+
+// placeOfEntry returns the field of the node's table that is shown under a name.
+func (n *valueNode) placeOfEntry(ctx context.Context, name string, key entryKey) (Place, error) {
+	at := Place{Label: name, Frame: n.frame, Table: n.Value(), Key: key.Value(), field: key.text}
+	if !key.isText && at.Key.Type() == engine.TypeNone {
+		return Place{}, fmt.Errorf("the key %s no longer exists", name)
+	}
+	owner := n.expression
+	if n.from != nil {
+		at.parent = n.from(ctx, at.Table)
+	}
+	if at.parent != nil {
+		owner = at.parent.Label
+	}
+	switch {
+	case !key.isText || !preview.IsIdentifier(key.text):
+		at.Label = owner + name
+	case owner != "" && !n.globals:
+		at.Label = owner + "." + name
+	}
+	return at, nil
+}
+
+// located tells a row's node where its value was read from.
+func located(row Variable, from locator) Variable {
+	if node, ok := row.Children.(*valueNode); ok {
+		node.from = from
+	}
+	return row
+}
+
+// asChild locates the value of the row that a node shows under a name.
+func (in *Inspector) asChild(parent Node, name string) locator {
+	return func(ctx context.Context, value engine.Value) *Place {
+		at, err := in.placeOfChild(ctx, parent, name)
+		if err != nil || !at.rawValue().Equal(value) {
+			return nil
+		}
+		return &at
+	}
+}
+
+// asExpression locates the result of an evaluation.
+func (in *Inspector) asExpression(scope inspect.Scope, text string) locator {
+	return func(ctx context.Context, value engine.Value) *Place {
+		if len(wordsOf(text)) == 0 || !in.eval.gives(ctx, scope, text, value) {
+			return nil
+		}
+		return in.pathTo(ctx, scope, text)
+	}
+}
+
+// rawValue returns what a place holds, without metamethods.
+func (p Place) rawValue() engine.Value {
+	switch {
+	case !p.IsField():
+		return p.Variable.Value
+	case p.Key.Type() == engine.TypeNone:
+		return p.Table.Field(p.field)
+	}
+	return p.Table.Get(p.Key)
+}
+
+// pathTo returns nil for an expression that is no place.
+func (in *Inspector) pathTo(ctx context.Context, scope inspect.Scope, text string) *Place {
+	at, err := in.placeOfExpression(ctx, scope, text)
+	if err != nil {
+		return nil
+	}
+	return &at
+}
+
+// maxPath bounds the fields in an expression, as each is evaluated with all that comes before it.
+const maxPath = 200
+
+func (in *Inspector) placeOfExpression(ctx context.Context, scope inspect.Scope, text string) (Place, error) {
+	words := withoutParentheses(wordsOf(text))
+	if len(words) == 0 || !isAssignable(words.text()) {
+		return Place{}, errNoPlace(strings.TrimSpace(text))
+	}
+	if len(words) == 1 {
+		return in.placeOfName(scope, words.text())
+	}
+	if len(words) > 2*maxPath {
+		return Place{}, errors.New("this expression is too long to follow")
+	}
+
+	at := Place{Label: words.text(), Frame: scope.Frame}
+	table, key := words.splitIndex()
+	var err error
+	if at.Table, err = in.eval.first(ctx, scope, table); err != nil {
+		return Place{}, err
+	}
+	if at.Key, err = in.eval.first(ctx, scope, key); err != nil {
+		return Place{}, err
+	}
+	if f, isFloat := at.Key.Float(); at.Key.Type() == engine.TypeNil || isFloat && f != f {
+		return Place{}, fmt.Errorf("the key of %s is %s, which no field has", at.Label, preview.Value(at.Key))
+	}
+	at.parent = in.pathTo(ctx, scope, table)
+	return at, nil
+}
+
+func (in *Inspector) placeOfName(scope inspect.Scope, name string) (Place, error) {
+	scope.State = in.scene.State
+	v, found, err := scope.Lookup(name)
+	switch {
+	case err != nil:
+		return Place{}, err
+	case found:
+		return placeOfVariable(v), nil
+	case name == "_ENV":
+		return Place{}, errors.New("'_ENV' is out of reach from this Frame: the function does not capture it")
+	}
+	env, err := scope.Environment()
+	return Place{Label: name, Frame: scope.Frame, Table: env, field: name}, err
+}
