@@ -80,7 +80,7 @@ func (t *Thread) copyable(v heap.Value) string {
 	return text
 }
 
-func affordsCopies(size int) bool { return size <= heap.Trifle || heap.Affords(4*size) }
+func affordsCopies(size int) bool { return size <= heap.MaxUncheckedBytes || heap.Affords(4*size) }
 
 // AppendString is ToString that appends to dst.
 func (t *Thread) AppendString(dst []byte, index int) ([]byte, bool) {
@@ -99,7 +99,7 @@ func (t *Thread) ToThread(index int) *Thread { return t.Value(index).Thread() }
 // ToUserdata returns the Go value of a full userdata, or nil.
 func (t *Thread) ToUserdata(index int) any {
 	if v := t.at(index); v.Tag == heap.TagUserdata {
-		return t.heap().Host(t.heap().Userdata(v).Host)
+		return t.heap().GoValue(t.heap().Userdata(v).GoIndex)
 	}
 	return nil
 }

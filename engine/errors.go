@@ -56,7 +56,7 @@ func describeError(status Status, v Value) *Error {
 	case affordsCopies(int(v.Len())):
 		err.Message = v.String()
 	default:
-		err.Message = string(v.AppendText(nil, 0, heap.Trifle))
+		err.Message = string(v.AppendText(nil, 0, heap.MaxUncheckedBytes))
 	}
 	if m, raw := v.open(); m != nil {
 		if cause := m.CauseOf(raw); cause != nil {

@@ -179,7 +179,7 @@ func (v Value) Thread() *Thread {
 // Userdata returns the Go value of a full userdata, or nil.
 func (v Value) Userdata() any {
 	if m, raw := v.open(); raw.Tag == heap.TagUserdata {
-		return m.Heap().Host(m.Heap().Userdata(raw).Host)
+		return m.Heap().GoValue(m.Heap().Userdata(raw).GoIndex)
 	}
 	return nil
 }

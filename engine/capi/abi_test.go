@@ -40,7 +40,7 @@ func TestCReadsTheArenaAsGoLaysItOut(t *testing.T) {
 		"sizeof(arena_userdata)":                unsafe.Sizeof(userdata),
 		"offsetof(arena_userdata, meta)":        unsafe.Offsetof(userdata.Meta),
 		"offsetof(arena_userdata, size)":        unsafe.Offsetof(userdata.Size),
-		"offsetof(arena_userdata, host)":        unsafe.Offsetof(userdata.Host),
+		"offsetof(arena_userdata, host)":        unsafe.Offsetof(userdata.GoIndex),
 		"offsetof(arena_userdata, user_values)": unsafe.Offsetof(userdata.UserValues),
 		"offsetof(arena_frame, function)":       unsafe.Offsetof(frame.Func),
 		"offsetof(arena_frame, proto)":          unsafe.Offsetof(frame.Proto),

@@ -83,12 +83,12 @@ func (w *world) continuation(k C.lua_KFunction, context C.lua_KContext) engine.C
 // A knownFunction refers to a function without keeping it alive.
 type knownFunction struct {
 	value heap.Value
-	host  heap.HostIndex
+	host  heap.GoIndex
 	is    *function // nil for the original of a stand-in, which is anchored
 }
 
 func (k knownFunction) alive(h *heap.Heap) bool {
-	return k.is == nil || h.Holds(k.value.Bits, k.host) && h.Host(k.host) == any(k.is)
+	return k.is == nil || h.Holds(k.value.Bits, k.host) && h.GoValue(k.host) == any(k.is)
 }
 
 const maxUpvalues = 255
@@ -105,7 +105,7 @@ func (t *thread) pushClosure(code C.lua_CFunction, upvalues int) {
 	f := &function{world: w, code: code}
 	t.handle().Do(&vm.Op{Kind: vm.OpNewFunction, A: upvalues, Host: f})
 	if v := t.at(-1); upvalues == 0 {
-		w.functions[code] = knownFunction{v, h.Native(heap.Ref(v.Bits)).Host, f}
+		w.functions[code] = knownFunction{v, h.Native(heap.Ref(v.Bits)).GoIndex, f}
 	}
 	if h.Root().Due() {
 		w.state.Collect()

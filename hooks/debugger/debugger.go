@@ -43,8 +43,8 @@ type Options struct {
 	locate.Options
 	// History is the memory, in bytes, that the recordings of all States may take together. With 0, none is recorded.
 	History int64
-	// Glance is that of a history.Pace. Only tests need to set it.
-	Glance func() uint64
+	// PollTicks is that of a history.Pace. Only tests need to set it.
+	PollTicks func() uint64
 	// Standalone hides the native frame under which package standalone runs a script.
 	Standalone bool
 }
@@ -79,7 +79,7 @@ func New(listener Listener, c clock.Clock) *Debugger {
 func (d *Debugger) Configure(options Options) {
 	d.options = options
 	d.Sources.Configure(options.Options)
-	d.budget = history.NewBudget(options.History, history.Pace{Clock: d.clock, Glance: options.Glance})
+	d.budget = history.NewBudget(options.History, history.Pace{Clock: d.clock, PollTicks: options.PollTicks})
 }
 
 // Records reports whether the States are recorded.

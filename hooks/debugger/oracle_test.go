@@ -46,7 +46,7 @@ func examine(t *testing.T, seed uint64, pace history.Pace) (transcript []string)
 	p := generate(seed)
 	x := &examination{session: newSession(t, p.text(), pace), program: p}
 	t.Cleanup(func() {
-		if t.Failed() && pace.Glance == nil {
+		if t.Failed() && pace.PollTicks == nil {
 			for i, line := range strings.Split(p.text(), "\n") {
 				t.Logf("%3d %s", i+1, line)
 			}

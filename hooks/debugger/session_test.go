@@ -45,7 +45,7 @@ func newSession(t *testing.T, script string, pace history.Pace) *session {
 	path := filepath.Join(t.TempDir(), "main.lua")
 	s.check(os.WriteFile(path, []byte(script), 0o600))
 	s.Debugger = debugger.New(s, pace.Clock)
-	s.Configure(debugger.Options{History: 64 << 20, Glance: pace.Glance})
+	s.Configure(debugger.Options{History: 64 << 20, PollTicks: pace.PollTicks})
 	s.source = s.Sources.File(path)
 
 	var err error
@@ -170,5 +170,5 @@ func (c *jumpyClock) Now() time.Duration {
 
 func jumpyPace(seed uint64) history.Pace {
 	c := &jumpyClock{Rand: rand.New(rand.NewPCG(seed, 2))}
-	return history.Pace{Clock: c, Glance: func() uint64 { return 1 + c.Uint64N(3) }}
+	return history.Pace{Clock: c, PollTicks: func() uint64 { return 1 + c.Uint64N(3) }}
 }

@@ -1,7 +1,7 @@
 package history
 
 // This file shares memory among the recordings of many States. Each may take what the others leave, and can always
-// claim an equal share. When the whole is overdrawn, the largest gives way.
+// claim an equal share. When they use more than the budget together, the largest is told to shrink.
 
 import (
 	"cmp"
@@ -16,8 +16,8 @@ import (
 type Pace struct {
 	// Clock measures the running time, by which checkpoints are taken and thinned.
 	Clock clock.Clock
-	// Glance returns the number of ticks until the next look at the Clock.
-	Glance func() uint64
+	// PollTicks returns the number of ticks until the next look at the Clock.
+	PollTicks func() uint64
 }
 
 // A Budget is the memory of any number of Recordings together. Any goroutine may use it.
@@ -28,7 +28,7 @@ type Budget struct {
 	mu        sync.Mutex
 	sizes     map[*Recording]int64 // of those that have a history
 	used      int64
-	shrinking *Recording // it has been asked to give way
+	shrinking *Recording // it has been told to shrink, and has not done so yet
 }
 
 // limitShare keeps a budget to one part in so many of what the process may allocate. The log is in Go's heap,
@@ -38,8 +38,8 @@ const limitShare = 8
 // NewBudget returns one that has no recordings yet. With 0 bytes it has the DefaultBudget.
 func NewBudget(bytes int64, pace Pace) *Budget {
 	pace.Clock = cmp.Or(pace.Clock, clock.System)
-	if pace.Glance == nil {
-		pace.Glance = func() uint64 { return glanceTicks }
+	if pace.PollTicks == nil {
+		pace.PollTicks = func() uint64 { return pollTicks }
 	}
 	bytes = min(cmp.Or(bytes, DefaultBudget), inspect.DataLimit()/limitShare)
 	return &Budget{Pace: pace, Bytes: bytes, sizes: map[*Recording]int64{}}
@@ -72,7 +72,7 @@ func (b *Budget) account(r *Recording, size int64) (allowance int64) {
 		}
 		if largest != r { // it may be idle, and so never look at the budget by itself
 			b.shrinking = largest
-			largest.live.Post(largest.giveWay)
+			largest.live.Post(largest.shrink)
 		}
 	}
 	return max(b.Bytes-(b.used-size), share)
@@ -93,11 +93,11 @@ func (r *Recording) noteGrowth() {
 		r.account()
 		r.due = 0 // only a new checkpoint lets more of the log go
 	}
-	r.glanceIn(1)
+	r.pollIn(1)
 }
 
-// giveWay returns to the system what is over the recording's allowance.
-func (r *Recording) giveWay() {
+// shrink returns to the system what is over the recording's allowance.
+func (r *Recording) shrink() {
 	if r.closed {
 		return
 	}

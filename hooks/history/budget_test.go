@@ -2,7 +2,6 @@ package history_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
@@ -11,7 +10,7 @@ import (
 
 func TestAnIdleStateGivesWayToOthers(t *testing.T) {
 	const total, count = 16 << 20, 6
-	budget := history.NewBudget(total, history.Pace{})
+	budget := history.NewBudget(total, steadyPace())
 	var extents []func() history.Extent
 	for range count {
 		state, err := engine.New(engine.Options{})
@@ -26,7 +25,10 @@ func TestAnIdleStateGivesWayToOthers(t *testing.T) {
 		defer state.Close()
 		defer inspect.Hold(state, recording.Close)
 		extents = append(extents, func() (e history.Extent) {
-			inspect.Hold(state, func() { e = recording.Extent() })
+			inspect.Hold(state, func() {
+				inspect.RunPosted(state) // the request to shrink may still be waiting
+				e = recording.Extent()
+			})
 			return e
 		})
 		// Alone, each would fill the budget with its log.
@@ -39,16 +41,12 @@ func TestAnIdleStateGivesWayToOthers(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		var used int64
-		for _, extent := range extents {
-			used += extent().Bytes
-		}
-		if used <= total {
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatalf("together they use %d bytes", used)
-		}
+	var used int64
+	for _, extent := range extents {
+		used += extent().Bytes
+	}
+	if used > total {
+		t.Errorf("together they use %d bytes", used)
 	}
 	if last := extents[count-1](); last.Empty {
 		t.Errorf("the last to run has no history: %+v", last)

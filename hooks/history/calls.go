@@ -69,7 +69,7 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 		t.pass(e, "")
 		return t.end("it was passed to a __close or __gc metamethod")
 	case l.n >= len(arguments) && p.Code[c.PC()].UsesTop():
-		// Whatever gave the last arguments gave too few.
+		// The argument is nil because the call or the ... that ends the list gave too few values.
 		return operandLead(c, inspect.Operand{Kind: inspect.InRegister, Index: p.Code[c.PC()].A() + 1 + l.n}, inspect.MomentOf(e)), nil
 	case l.n >= len(arguments):
 		t.pass(e, "")

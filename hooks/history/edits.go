@@ -23,7 +23,7 @@ func (l *registerLead) read(s *engine.State) engine.Value {
 
 func (l *cellLead) read(s *engine.State) engine.Value { return inspect.Content(l.cell.In(s)) }
 
-// A reading's content is the same if its value is. A key would take 1 for 1.0.
+// Two readings have equal content if their values are equal. A Key would not do, as it makes 1 and 1.0 equal.
 type content struct {
 	inspect.Key
 	isFloat bool
@@ -78,7 +78,8 @@ func (t *trail) edited(read reading, written, until Moment) (bool, error) {
 	if len(edits) == 0 {
 		return false, err
 	}
-	if t.Origin = "it was " + editNote; edits[0].Proto != nil {
+	t.Origin = "it was " + editNote
+	if edits[0].Proto != nil {
 		t.Hops = append(t.Hops, Hop{Site: edits[0].Site, Note: "the program was stopped here"})
 	}
 	return true, nil

@@ -22,7 +22,9 @@ type Extent struct {
 func (r *Recording) Extent() Extent {
 	e := Extent{Empty: true, Whole: r.whole, To: r.watch.running, From: r.watch.running, Bytes: r.size(), Budget: r.budget, Checkpoints: len(r.checkpoints)}
 	if len(r.checkpoints) > 0 {
-		e.Empty, e.Earliest, e.From = false, r.checkpoints[0].Moment, r.checkpoints[0].at.running
+		e.Empty = false
+		e.Earliest = r.checkpoints[0].Moment
+		e.From = r.checkpoints[0].at.running
 	}
 	return e
 }

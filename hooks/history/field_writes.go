@@ -69,7 +69,8 @@ func entryFor(e *engine.Event, w pathEvent, found Lookup) *written {
 	case w.direct:
 		entry.value = preview(e.Value(3))
 	case w.sunk:
-		entry.value, entry.note = preview(e.Value(3)), "in the table of its __newindex"
+		entry.value = preview(e.Value(3))
+		entry.note = "in the table of its __newindex"
 	case !w.changed():
 		return nil
 	case w.Kind == inspect.ClearedEntries:
@@ -85,7 +86,8 @@ func entryFor(e *engine.Event, w pathEvent, found Lookup) *written {
 func (p *fieldProbe) inObject(e *engine.Event, w pathEvent, found Lookup) {
 	if w.Kind == inspect.CreatedObject {
 		entry := writtenBy(w.Write, found.Value)
-		entry.note, entry.first = "the table was created", true
+		entry.note = "the table was created"
+		entry.first = true
 		p.report(e, entry)
 	} else if entry := entryFor(e, w, found); entry != nil {
 		p.once(e, entry)

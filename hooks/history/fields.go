@@ -32,7 +32,7 @@ func rawField(table engine.Value, key inspect.Key, label string, before Moment) 
 	}
 }
 
-// fieldOf returns where object[key] comes from, or nil if that takes a function or no table has a say, and the value.
+// fieldOf returns where object[key] comes from, and its value. The lead is nil if an __index function decides, or no table is involved.
 func fieldOf(object engine.Value, key inspect.Key, label string, before Moment) (*fieldLead, engine.Value) {
 	found := Look(object, []inspect.Key{key})
 	if found.Computed || len(found.Chain) == 0 {
@@ -50,7 +50,8 @@ func fieldOf(object engine.Value, key inspect.Key, label string, before Moment) 
 			return holder, found.Value
 		}
 		l := asked(first)
-		l.absent, l.inherited = false, holder
+		l.absent = false
+		l.inherited = holder
 		return l, found.Value
 	}
 
@@ -105,7 +106,7 @@ type fieldWrite struct {
 
 func (w fieldWrite) isBirth() bool { return w.Kind == inspect.CreatedObject }
 
-// lastWrite passes over what the collector does: that an entry is gone which was last stored says as much.
+// lastWrite ignores entries that the collector clears. If the last write stored a value that is gone, it was collected.
 func (l *fieldLead) lastWrite(t *trail) (Hit[fieldWrite], bool, error) {
 	probe := func(s *engine.State, report func(*engine.Event, fieldWrite)) {
 		l.watch(s, func(e *engine.Event, event pathEvent, found Lookup) {
@@ -264,6 +265,6 @@ func (t *trail) stored(hit Hit[fieldWrite]) (lead, error) {
 	case w.stored.Kind == inspect.InCode:
 		return t.end("it is written in the code")
 	default:
-		return &registerLead{w.Site, w.stored.Index, w.Proto.LocalName(w.stored.Index, w.PC), notBusy, hit.Moment}, nil
+		return &registerLead{w.Site, w.stored.Index, w.Proto.LocalName(w.stored.Index, w.PC), noPC, hit.Moment}, nil
 	}
 }

@@ -124,7 +124,7 @@ func (r *Recording) Start(ctx context.Context, site Site, progress Progress) (Mo
 				}
 			}), code, pc, true)
 		},
-		Barren: func(s *engine.State) Moment { return WaitingSince(s, site.Frame) },
+		SkipFrom: func(s *engine.State) Moment { return WaitingSince(s, site.Frame) },
 	})
 	if !found {
 		return site.Moment, err

@@ -26,7 +26,7 @@ type Lookup struct {
 	Chain  []engine.Value // the tables that were tried for the last key; with a Value, the last of them has it
 	Sink   engine.Value   // the table that an assignment would go to by __newindex, if that is not in Chain
 
-	// Tables are all that a write to can change the outcome.
+	// Tables are those in which a write can change the outcome.
 	Tables []engine.Value
 }
 

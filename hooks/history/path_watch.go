@@ -90,7 +90,8 @@ func (p path) watch(s *engine.State, written func(*engine.Event, pathEvent, Look
 		}
 		written(e, w, l)
 	})
-	if root = inspect.NewWeak(p.root.In(s)); root != nil {
+	root = inspect.NewWeak(p.root.In(s))
+	if root != nil {
 		look()
 	} else {
 		inspect.Await(watcher, p.root)

@@ -21,8 +21,8 @@ type Moment = inspect.Moment
 const DefaultBudget = 1 << 30
 
 const (
-	// glanceTicks is the number of ticks between two looks at the clock: mostly a fraction of a millisecond.
-	glanceTicks = 1 << 13
+	// pollTicks is the number of ticks between two looks at the clock: mostly a fraction of a millisecond.
+	pollTicks = 1 << 13
 
 	// A checkpoint is due after costRatio times what the last one took, which bounds their share of the run.
 	costRatio   = 7
@@ -39,7 +39,7 @@ type Recording struct {
 	live     *engine.State
 	recorder *inspect.Recorder
 	shared   *Budget
-	budget   int64        // its allowance, at the last glance
+	budget   int64        // its allowance, at the last poll
 	charged  func() int64 // what its user keeps beside it
 	closed   bool
 
@@ -51,7 +51,7 @@ type Recording struct {
 	watch      stopwatch
 	due        time.Duration // when the next checkpoint is wanted
 	cost       time.Duration // of the last one
-	collected  bool          // since the last glance
+	collected  bool          // since the last poll
 	cycleStart time.Duration // when the last collection ended
 	cycle      time.Duration // from the one before to that
 	diverged   bool          // since the last checkpoint
@@ -80,7 +80,7 @@ func (b *Budget) Record(s *engine.State) (*Recording, error) {
 	}
 	r.watch = stopwatch{clock: b.Clock, recorder: r.recorder, lapStart: b.Clock.Now()}
 	r.watch.setTimer()
-	r.glanceIn(1)
+	r.pollIn(1)
 	return r, nil
 }
 
@@ -95,19 +95,20 @@ func (r *Recording) Close() {
 		}
 	}
 	r.recorder.Close()
-	r.checkpoints, r.closed = nil, true
+	r.checkpoints = nil
+	r.closed = true
 	r.shared.account(r, 0)
 }
 
-func (r *Recording) glanceIn(ticks uint64) {
+func (r *Recording) pollIn(ticks uint64) {
 	if !r.diverged {
-		inspect.SetAlarm(r.live, inspect.Tick(r.live)+ticks, r.glance)
+		inspect.SetAlarm(r.live, inspect.Tick(r.live)+ticks, r.poll)
 	}
 }
 
 func (r *Recording) noteCollection() {
 	r.collected = true
-	r.glanceIn(1)
+	r.pollIn(1)
 }
 
 // Stopped says that the program stands still. The time until Resumed is not running time.
@@ -122,19 +123,20 @@ func (r *Recording) Resumed() {
 func (r *Recording) noteDivergence() {
 	if last := r.last(); last != nil && !r.diverged {
 		// An instruction that has not begun belongs to the next stretch.
-		if last.end = new(inspect.Now(r.live)); inspect.Telling(r.live)&inspect.BeforeInstruction == 0 {
+		last.end = new(inspect.Now(r.live))
+		if inspect.Telling(r.live)&inspect.BeforeInstruction == 0 {
 			*last.end = last.end.Next()
 		}
 	}
 	r.diverged = true
-	inspect.SetAlarm(r.live, 0, r.glance)
+	inspect.SetAlarm(r.live, 0, r.poll)
 }
 
 // Settle makes the edits of a stop part of the history. Without it, history goes on only from the next tick.
 func (r *Recording) Settle() {
 	if r.diverged && inspect.Telling(r.live)&(inspect.BeforeInstruction|engine.OnCall|engine.OnWrite) != 0 {
 		r.watch.skip()
-		r.glance()
+		r.poll()
 	}
 }
 
@@ -145,8 +147,8 @@ func (r *Recording) last() *checkpoint {
 	return r.checkpoints[len(r.checkpoints)-1]
 }
 
-// glance advances the clock, and takes a checkpoint if one is due.
-func (r *Recording) glance() {
+// poll advances the clock, and takes a checkpoint if one is due.
+func (r *Recording) poll() {
 	r.watch.lap()
 	now := r.watch.replay
 	r.account()
@@ -160,9 +162,10 @@ func (r *Recording) glance() {
 		r.cost = (r.cost + 3*r.watch.skip()) / 4
 		r.due = now + r.interval()
 	}
-	r.collected, r.diverged = false, false
+	r.collected = false
+	r.diverged = false
 	r.watch.setTimer()
-	r.glanceIn(r.shared.Glance())
+	r.pollIn(r.shared.PollTicks())
 }
 
 // awaitsCollection reports whether a checkpoint had better wait, since garbage would be most of what it copies.
@@ -187,7 +190,8 @@ func (r *Recording) takeCheckpoint() {
 		// The heap does not fit twice. Start again from here, if it fits once.
 		for r.dropOldest(nil) {
 		}
-		if taken = r.recorder.Checkpoint(nil, func() bool { return false }); taken == nil {
+		taken = r.recorder.Checkpoint(nil, func() bool { return false })
+		if taken == nil {
 			r.whole = false
 			return
 		}

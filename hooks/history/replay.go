@@ -26,14 +26,14 @@ var (
 // A stretch is one run of a replica, from a checkpoint up to a moment that is not included.
 type stretch struct {
 	*Recording
-	ctx     context.Context //nolint:containedctx // for as long as run takes
-	replica *inspect.Replica
-	base    *checkpoint // the last one passed
-	until   Moment
-	guard   *engine.Watcher
+	ctx        context.Context //nolint:containedctx // for as long as run takes
+	replica    *inspect.Replica
+	base       *checkpoint // the last one passed
+	until      Moment
+	endWatcher *engine.Watcher
 
-	cues    []cue        // those still to come, in order
-	passing func(Moment) // if set, it is called now and then
+	cues     []cue        // those still to come, in order
+	progress func(Moment) // if set, it is called now and then
 
 	// focus is the tick near which further checkpoints will help, or 0.
 	focus     uint64
@@ -65,16 +65,16 @@ func (s *stretch) run() error {
 	}
 	state := s.replica.State()
 	// This is the first watcher, so no other is told of anything past the end.
-	s.guard = state.Watch(0, func(e *engine.Event) {
+	s.endWatcher = state.Watch(0, func(e *engine.Event) {
 		if !inspect.MomentOf(e).Before(s.until) {
 			s.replica.Halt(errEnd)
 		}
 	})
-	inspect.SeeHooks(s.guard)
+	inspect.SeeHooks(s.endWatcher)
 	s.baseTime = s.shared.Clock.Now()
 	s.setTimer()
 	defer func() { s.stopTimer() }()
-	inspect.SetAlarm(state, 0, s.turn)
+	inspect.SetAlarm(state, 0, s.onAlarm)
 	defer context.AfterFunc(s.ctx, func() { state.Post(s.checkContext) })()
 
 	err := s.replica.Run()
@@ -90,7 +90,7 @@ func (s *stretch) run() error {
 
 var endOfTime = Moment{Tick: 1 << 63}
 
-// setTimer makes sure of a turn before long, however slow the ticks are.
+// setTimer has the alarm ring within maxLap, however slow the ticks are.
 func (s *stretch) setTimer() {
 	state := s.replica.State()
 	s.stopTimer = s.shared.Clock.AfterFunc(maxLap, func() { inspect.HastenAlarm(state) })
@@ -102,11 +102,12 @@ func (s *stretch) checkContext() {
 	}
 }
 
-// turn is the replica's alarm. Within the tick of a checkpoint or of the end, it is called on every turn of the VM.
-func (s *stretch) turn() {
+// onAlarm checks the replay against the checkpoints that it passes, runs the cues, and ends the stretch.
+// Within the tick of a checkpoint or of the end, it is called between any two operations of the VM.
+func (s *stretch) onAlarm() {
 	state := s.replica.State()
 	now := inspect.Now(state)
-	wake := now.Tick + glanceTicks
+	wake := now.Tick + pollTicks
 	s.checkContext()
 	s.stopTimer()
 	s.setTimer()
@@ -116,7 +117,8 @@ func (s *stretch) turn() {
 		if now != next.Moment || !s.replica.Matches(next.Checkpoint) {
 			s.replica.Halt(ErrDiverged)
 		}
-		s.base, s.baseTime = next, s.shared.Clock.Now()
+		s.base = next
+		s.baseTime = s.shared.Clock.Now()
 		if next.end != nil && next.end.Before(s.until) {
 			s.until = *next.end
 		}
@@ -128,8 +130,8 @@ func (s *stretch) turn() {
 	if next != nil {
 		wake = min(wake, next.Moment.Tick)
 	}
-	if now.Tick >= s.until.Tick && s.guard.Mask() == 0 {
-		s.guard.SetMask(Landmarks, 0)
+	if now.Tick >= s.until.Tick && s.endWatcher.Mask() == 0 {
+		s.endWatcher.SetMask(Landmarks, 0)
 	}
 	for ; len(s.cues) > 0 && now.Tick >= s.cues[0].tick; s.cues = s.cues[1:] {
 		s.cues[0].do()
@@ -137,13 +139,13 @@ func (s *stretch) turn() {
 	if len(s.cues) > 0 {
 		wake = min(wake, s.cues[0].tick)
 	}
-	if s.passing != nil {
-		s.passing(now)
+	if s.progress != nil {
+		s.progress(now)
 	}
 	if now.Tick > s.base.Moment.Tick && now.Tick < s.focus && (next == nil || now.Tick < next.Moment.Tick) {
 		s.checkpointIfNear(now.Tick)
 	}
-	inspect.SetAlarm(state, min(wake, s.until.Tick), s.turn)
+	inspect.SetAlarm(state, min(wake, s.until.Tick), s.onAlarm)
 }
 
 // checkpointIfNear leaves checkpoints ever closer to the focus, so that the next replays there are short.
@@ -151,8 +153,8 @@ func (s *stretch) checkpointIfNear(tick uint64) {
 	const closer = 16
 	elapsed := s.shared.Clock.Now() - s.baseTime
 	done, left := tick-s.base.Moment.Tick, s.focus-tick
-	// Ticks that are quick come too fast for the turns to get any nearer.
-	near := left <= done/closer || left <= 2*glanceTicks && left <= done
+	// The alarm rings only every pollTicks, so within two of those of the focus this may be the last chance.
+	near := left <= done/closer || left <= 2*pollTicks && left <= done
 	if elapsed < max(s.cost, minInterval/2) || !near {
 		return
 	}
@@ -181,5 +183,6 @@ func (s *stretch) checkpointIfNear(tick uint64) {
 	base.end = nil
 	s.checkpoints = slices.Insert(s.checkpoints, slices.Index(s.checkpoints, base)+1, c)
 	s.nearby = append(s.nearby, c)
-	s.base, s.baseTime = c, s.shared.Clock.Now()
+	s.base = c
+	s.baseTime = s.shared.Clock.Now()
 }

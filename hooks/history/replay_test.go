@@ -15,9 +15,20 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/engine/stdlib"
+	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/hooks/history"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
+
+// A steadyClock moves on at each reading, so checkpoints fall at the same places on any machine.
+type steadyClock struct{ clock.Driven }
+
+func (c *steadyClock) Now() time.Duration {
+	c.Work(time.Millisecond)
+	return c.Driven.Now()
+}
+
+func steadyPace() history.Pace { return history.Pace{Clock: &steadyClock{}} }
 
 // snapshot describes what a user could see at an event.
 func snapshot(e *engine.Event) string {
@@ -25,7 +36,8 @@ func snapshot(e *engine.Event) string {
 	fmt.Fprintln(&b, "thread", e.Thread().ID(), "memory", e.Thread().State().MemoryInUse())
 	depth := 0
 	for c := range e.Thread().CallStack() {
-		if depth++; depth > 5 {
+		depth++
+		if depth > 5 {
 			break
 		}
 		fmt.Fprintln(&b, c.Position(), c.PC(), c.Serial())
@@ -46,7 +58,8 @@ func sampleRun(s *engine.State, seed uint64, gap int) *[]sample {
 	const most = 25
 	random, samples, seen := rand.New(rand.NewPCG(seed, 0)), &[]sample{}, 0
 	keep := func(e *engine.Event) {
-		if seen++; len(*samples) < most {
+		seen++
+		if len(*samples) < most {
 			*samples = append(*samples, sample{inspect.MomentOf(e), snapshot(e)})
 		} else if i := random.IntN(seen); i < most {
 			(*samples)[i] = sample{inspect.MomentOf(e), snapshot(e)}
@@ -112,13 +125,15 @@ func expectExactPast(t *testing.T, opts stdlib.Options, script string, args ...s
 		t.Fatal(err)
 	}
 	defer quiet.Close()
-	opts.Stdin, opts.Stdout, opts.Stderr = quiet, io.Writer(quiet), io.Writer(quiet)
+	opts.Stdin = quiet
+	opts.Stdout = io.Writer(quiet)
+	opts.Stderr = io.Writer(quiet)
 	opts.Exit = func(int) { panic("exit") }
 	libraries, l := stdlib.New(opts), state.Main()
 	if err := libraries.Open(l); err != nil {
 		t.Fatal(err)
 	}
-	r, err := history.Record(state, 0)
+	r, err := history.NewBudget(0, steadyPace()).Record(state)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -226,7 +241,7 @@ func TestHistoryKeepsToItsBudgetByDroppingTheOldestPast(t *testing.T) {
 	const budget = 4 << 20
 	state, r := record(t, budget, engine.Options{})
 	state.Main().Register("input", func(l *engine.Thread) (int, error) {
-		if size := r.Extent().Bytes; size > budget+200<<10 {
+		if size := r.Extent().Bytes; size > budget {
 			t.Fatalf("the history has %d bytes", size)
 		}
 		l.PushString(strings.Repeat("x", 20<<10))
@@ -256,7 +271,7 @@ func TestADivergenceIsReportedRatherThanShown(t *testing.T) {
 		t.Cleanup(thief.Close)
 		return 0, err
 	})
-	run(t, state, "cheat() local t = os.clock() while os.clock() - t < 0.05 do local _ = {} end")
+	run(t, state, "cheat() for _ = 1, 100 do os.clock() for _ = 1, 5000 do end end")
 	_, _, err := history.FindLast(t.Context(), r, history.Search[int]{
 		Until: inspect.Now(state), Probe: func(*engine.State, func(*engine.Event, int)) {},
 	})
@@ -267,13 +282,14 @@ func TestADivergenceIsReportedRatherThanShown(t *testing.T) {
 
 func TestASearchCanBeCancelled(t *testing.T) {
 	state, r := record(t, 0, engine.Options{})
-	run(t, state, "local t = os.clock() while os.clock() - t < 0.1 do for _ = 1, 1000 do end end")
+	run(t, state, "for _ = 1, 1000000 do end")
 	ctx, cancel := context.WithCancel(t.Context())
 	_, _, err := history.FindLast(ctx, r, history.Search[int]{
 		Until: inspect.Now(state), Probe: func(*engine.State, func(*engine.Event, int)) {},
 		Progress: func(history.Moment, float64) { cancel() },
 	})
-	if cancel(); !errors.Is(err, context.Canceled) {
+	cancel()
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -27,8 +27,8 @@ type Search[T any] struct {
 	// Dense says that the probe slows a replay much, so that FindLast does well to look at a short time first.
 	// Such a probe compares the present with what it has seen, so it is given the tick before each window as well.
 	Dense bool
-	// Barren, if set, lets FindLast leap. It returns a moment from which nothing is to be found up to the replica's.
-	Barren func(replica *engine.State) Moment
+	// SkipFrom, if set, lets FindLast skip a period. It returns a moment such that there is no hit between it and the replica's.
+	SkipFrom func(replica *engine.State) Moment
 	// Progress, if set, is told how far the search has come.
 	Progress Progress
 }
@@ -98,7 +98,8 @@ func findFirst[T any](ctx context.Context, r *Recording, slot **inspect.Replica,
 	start := earlier(s.From, s.Lead)
 	base, next := r.around(start)
 	for base == nil && next != nil || base != nil && base.end != nil && !start.Before(*base.end) {
-		if base = next; base != nil {
+		base = next
+		if base != nil {
 			_, next = r.around(base.Moment)
 		}
 	}
@@ -108,7 +109,7 @@ func findFirst[T any](ctx context.Context, r *Recording, slot **inspect.Replica,
 			replica.Halt(errFound)
 		})
 		run.focus = start.Tick
-		run.passing = func(now Moment) {
+		run.progress = func(now Moment) {
 			if s.From.Before(now) {
 				s.Progress.report(now, now.Tick-s.From.Tick, s.Until.Tick-s.From.Tick)
 			}
@@ -147,7 +148,8 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 		}
 		part.From = from
 		if s.Dense && part.Until.Tick-from.Tick > window {
-			part.From, window = earlier(part.Until, window), window*widening
+			part.From = earlier(part.Until, window)
+			window *= widening
 		}
 		if part.From.Before(s.From) {
 			part.From = s.From
@@ -162,12 +164,12 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 		if part.Until == s.Until {
 			run.focus = s.Until.Tick
 		}
-		barren := endOfTime
-		if s.Barren != nil {
-			run.cues = append(run.cues, cue{part.From.Tick, func() { barren = s.Barren(replica.State()) }})
+		skipFrom := endOfTime
+		if s.SkipFrom != nil {
+			run.cues = append(run.cues, cue{part.From.Tick, func() { skipFrom = s.SkipFrom(replica.State()) }})
 		}
 		// A window is replayed forwards, so the search reaches no earlier moment until it is through.
-		run.passing = func(now Moment) {
+		run.progress = func(now Moment) {
 			if part.From.Before(now) {
 				s.Progress.report(part.Until, s.Until.Tick-part.Until.Tick+now.Tick-part.From.Tick, s.Until.Tick-first)
 			}
@@ -181,8 +183,9 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 				return hits, nil
 			}
 		}
-		if barren.Before(part.From) {
-			part.From, window = barren, firstWindow
+		if skipFrom.Before(part.From) {
+			part.From = skipFrom
+			window = firstWindow
 		}
 		s.Progress.report(part.From, s.Until.Tick-part.From.Tick, s.Until.Tick-first)
 	}

@@ -16,7 +16,8 @@ import (
 func fewKeys(table engine.Value) (keys []string) {
 	const most = 6
 	for key := range table.Entries() {
-		if keys = append(keys, preview(key)); len(keys) > most {
+		keys = append(keys, preview(key))
+		if len(keys) > most {
 			return nil
 		}
 	}
@@ -24,8 +25,8 @@ func fewKeys(table engine.Value) (keys []string) {
 	return keys
 }
 
-// slips counts the typing errors between two words. Two neighbours that have changed places are one.
-func slips(a, b string) int {
+// editDistance counts the typing errors between two words. Two neighbours that have changed places are one.
+func editDistance(a, b string) int {
 	for i := 1; i < len(a) && len(a) == len(b); i++ {
 		if a[i-1] != b[i-1] && a[i-1] == b[i] && a[i] == b[i-1] && a[:i-1] == b[:i-1] && a[i+1:] == b[i+1:] {
 			return 1
@@ -49,13 +50,14 @@ func similarKeys(tables []engine.Value, k engine.Value) []string {
 	tolerance := min((len(wanted)+2)/4, 3)
 	for _, t := range tables {
 		for other := range t.Entries() {
-			if seen++; seen > maxKeys {
+			seen++
+			if seen > maxKeys {
 				break
 			}
 			if other.Type() != engine.TypeNumber && (other.Type() != engine.TypeString || other.Len() > maxLength) {
 				continue
 			}
-			distance := slips(wanted, strings.ToLower(other.String()))
+			distance := editDistance(wanted, strings.ToLower(other.String()))
 			if distance == 0 || distance <= tolerance && k.Type() == engine.TypeString && other.Type() == engine.TypeString {
 				candidates = append(candidates, candidate{preview(other), distance})
 			}

@@ -42,7 +42,9 @@ func (r *reader) await(c engine.CallInfo, register int) *written {
 			w.value = preview(c.Register(register))
 		}
 	}
-	r.frame, r.register, r.pending = c, register, w
+	r.frame = c
+	r.register = register
+	r.pending = w
 	r.watcher.SetMask(engine.OnInstruction, 0)
 	inspect.SetScope(r.watcher, c.Thread(), c.Serial())
 	return w
@@ -76,7 +78,8 @@ func (l *registerLead) isDeclaredAt(p *inspect.Proto, pc int) bool {
 
 func (l *registerLead) writes(r *Recording) writeSearch {
 	search := writeSearch{read: l.read, beginnings: 1}
-	search.From, search.Until = Moment{Tick: l.frame.Serial}, l.before
+	search.From = Moment{Tick: l.frame.Serial}
+	search.Until = l.before
 	search.Probe = func(s *engine.State, report func(*engine.Event, *written)) {
 		values := newReader(s)
 		l.watchArgument(s, report)

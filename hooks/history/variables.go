@@ -12,35 +12,36 @@ import (
 
 // A registerLead is a local or a temporary of one call.
 type registerLead struct {
-	frame    inspect.FrameID
-	register int
-	name     string // empty for a temporary
-	busyAt   int    // an instruction that the frame has begun but not finished, or notBusy
-	before   Moment
+	frame        inspect.FrameID
+	register     int
+	name         string // empty for a temporary
+	unfinishedPC int    // an instruction that the frame has begun but not finished, or noPC
+	before       Moment
 }
 
-const notBusy = -1
+const noPC = -1
 
 // localOf returns the lead for a register of a frame that is between two instructions.
 func localOf(c engine.CallInfo, register int, before Moment) *registerLead {
-	l := &registerLead{inspect.IdentifyFrame(c), register, protoOf(c).LocalName(register, c.PC()), notBusy, before}
+	l := &registerLead{inspect.IdentifyFrame(c), register, protoOf(c).LocalName(register, c.PC()), noPC, before}
 	if inMetamethod(c) {
-		l.busyAt = c.PC() - 1
+		l.unfinishedPC = c.PC() - 1
 	}
 	return l
 }
 
 // busy returns the same lead for a frame that has begun its current instruction.
 func (l *registerLead) busy(c engine.CallInfo) *registerLead {
-	if l.busyAt == notBusy {
-		l.busyAt = c.PC()
+	if l.unfinishedPC == noPC {
+		l.unfinishedPC = c.PC()
 	}
 	return l
 }
 
 // at returns the same register at another moment, when its frame is between two instructions.
 func (l registerLead) at(before Moment) *registerLead {
-	l.busyAt, l.before = notBusy, before
+	l.unfinishedPC = noPC
+	l.before = before
 	return &l
 }
 
@@ -94,9 +95,9 @@ func (l *registerLead) follow(t *trail) (lead, error) {
 		return &argumentLead{frame: l.frame, n: l.register, parameter: l.name}, nil
 	case w.cause == aboutToUnwind:
 		failed := l.at(hit.Moment)
-		failed.busyAt = w.pc
+		failed.unfinishedPC = w.pc
 		return failed, nil
-	case w.cause == aboutToWrite && w.pc == l.busyAt:
+	case w.cause == aboutToWrite && w.pc == l.unfinishedPC:
 		return l.at(hit.Moment), nil
 	case w.cause == aboutToAssign, w.cause == setThroughAPI:
 		return t.assignment(hit)

@@ -56,7 +56,8 @@ func (r *Recording) Why(ctx context.Context, subject Subject, progress Progress)
 			break
 		}
 		var err error
-		if l, err = l.follow(t); err != nil {
+		l, err = l.follow(t)
+		if err != nil {
 			return t.Explanation, err
 		}
 	}
@@ -147,7 +148,8 @@ func siteOf(frame inspect.FrameID, p *inspect.Proto, pc int, m Moment) Site {
 		if end := strings.IndexAny(line, "\r\n"); end >= 0 {
 			line = line[:end]
 		}
-		site.Position.Line, site.Text = site.Position.StartLine, shorten(line)
+		site.Position.Line = site.Position.StartLine
+		site.Text = shorten(line)
 	}
 	return site
 }
@@ -193,7 +195,8 @@ func previews(values []engine.Value) string {
 	const most = 6
 	var texts []string
 	for i, v := range values[:min(len(values), most+1)] {
-		if texts = append(texts, preview(v)); i == most {
+		texts = append(texts, preview(v))
+		if i == most {
 			texts[i] = "…"
 		}
 	}

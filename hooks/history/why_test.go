@@ -26,7 +26,7 @@ func record(t testing.TB, budget int64, opts engine.Options) (*engine.State, *hi
 	if err := stdlib.Open(state.Main(), stdlib.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	recording, err := history.Record(state, budget)
+	recording, err := history.NewBudget(budget, steadyPace()).Record(state)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,8 @@ func atStop(t *testing.T, source string, f func(*history.Recording, history.Subj
 		default:
 			return
 		}
-		if stops++; err != nil {
+		stops++
+		if err != nil {
 			t.Error(err)
 		} else {
 			f(recording, subject)
@@ -75,7 +76,8 @@ func subjectNamed(stop history.Stop, frame engine.CallInfo, name string) (histor
 		if v.Name == first && !isField {
 			return stop.Variable(frame, v)
 		} else if v.Name == first {
-			table, first = v.Value, field
+			table = v.Value
+			first = field
 			break
 		}
 	}

@@ -94,7 +94,8 @@ func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, prog
 	if search.beginnings == 0 || !complete {
 		since = hits[len(hits)-1].Moment
 	}
-	if writes, err = r.edits(ctx, search.read, since, search.Until, limit+1); err != nil {
+	writes, err = r.edits(ctx, search.read, since, search.Until, limit+1)
+	if err != nil {
 		return nil, false, err
 	}
 	for _, hit := range hits {

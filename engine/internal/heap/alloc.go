@@ -75,7 +75,8 @@ func (h *Heap) tryAlloc(size int) Ref {
 	class, rounded := ClassFor(size)
 	r := root.Free[class]
 	if r == 0 {
-		if r = h.refill(class); r == 0 {
+		r = h.refill(class)
+		if r == 0 {
 			return 0
 		}
 	}
@@ -113,7 +114,10 @@ func (h *Heap) refill(class uint8) Ref {
 	r := root.partial[class]
 	if r != 0 {
 		root.partial[class] = h.span(r).next
-	} else if r = h.newSpan(c.pages, class); r == 0 {
+	} else {
+		r = h.newSpan(c.pages, class)
+	}
+	if r == 0 {
 		return 0
 	}
 	live := &h.span(r).live

@@ -3,7 +3,7 @@ package heap
 // This file lets code that only reads compute with strings, without a journal. While an annex is open, a string
 // that the arena does not have is made in the annex, and nothing else can be allocated.
 
-// An Annex is memory apart from an arena, which that arena's references reach by wrapping around.
+// An Annex is a small mapping outside an arena. A reference into it is its distance from the arena's start, modulo 2^64.
 type Annex struct {
 	owner      *Heap
 	blank      *Heap
@@ -16,9 +16,9 @@ type Annex struct {
 }
 
 const (
-	annexSize  = 64 << 10
-	annexSlots = 1024
-	maxAnnexed = 32 // short strings, as they are searched one by one
+	annexSize       = 64 << 10
+	annexSlots      = 1024
+	maxAnnexStrings = 32 // short strings, as they are searched one by one
 )
 
 // NewAnnex returns an annex, which must be freed.
@@ -44,7 +44,11 @@ func (h *Heap) NewAnnex() (*Annex, error) {
 func (a *Annex) Free() { a.blank.Close() }
 
 // Open empties the annex, and diverts allocation to it until Close.
-func (a *Annex) Open() { a.owner.annex, a.next, a.short = a, a.first, a.short[:0] }
+func (a *Annex) Open() {
+	a.owner.annex = a
+	a.next = a.first
+	a.short = a.short[:0]
+}
 
 // Close ends what Open began, and unpins.
 func (a *Annex) Close() {
@@ -73,7 +77,7 @@ func (a *Annex) newShort(s string, hash uint32) Ref {
 			return r
 		}
 	}
-	if len(a.short) == maxAnnexed {
+	if len(a.short) == maxAnnexStrings {
 		panic(AnnexFull{})
 	}
 	r, content := a.owner.allocString(len(s), hash)

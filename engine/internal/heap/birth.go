@@ -37,8 +37,8 @@ func (m Mem) BirthOf(v Value) (Birth, bool) {
 // NextBirth returns the birth that the next object will have.
 func (r *Root) NextBirth() Birth { return Birth(r.Births + 1) }
 
-// number gives a new object its birth, and returns the object.
-func (h *Heap) number(v Value) Value {
+// assignBirth numbers a new object, and returns it.
+func (h *Heap) assignBirth(v Value) Value {
 	birth := h.Root().NextBirth()
 	h.Root().Births++
 	*h.birthField(v) = birth

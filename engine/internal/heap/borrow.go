@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// Trifle is the most that may be taken without asking.
-	Trifle = 1 << 20
+	// MaxUncheckedBytes is the most that may be allocated on Go's heap without a call of Affords.
+	MaxUncheckedBytes = 1 << 20
 	// goMargin is left for Go's runtime, which grows by 64 MiB of address space at a time.
 	goMargin = 128 << 20
 	// threadMargin is left for the stack of each thread that Go may start.
 	threadMargin = 8 << 20
-	// minLoan is what even a small State may borrow, so that its limit does not decide what can be compiled.
-	minLoan = 1 << 30
+	// minBorrowLimit is what even a small State may borrow, so that its limit does not decide what can be compiled.
+	minBorrowLimit = 1 << 30
 )
 
 // unchecked adds up the requests since the system was last asked.
@@ -26,7 +26,7 @@ var unchecked atomic.Int64
 
 // Affords reports whether the limits of the process leave room for that much more on Go's heap.
 func Affords(bytes int) bool {
-	if !confined() || unchecked.Add(int64(bytes)) < Trifle {
+	if !processIsLimited() || unchecked.Add(int64(bytes)) < MaxUncheckedBytes {
 		return true
 	}
 	unchecked.Store(0)
@@ -46,16 +46,17 @@ func Affords(bytes int) bool {
 	return reusable()
 }
 
-// Affords is the function Affords that also keeps a job in proportion to the arena.
+// Affords is like the function Affords, but also refuses more than the arena's own limit.
 func (h *Heap) Affords(bytes int) bool {
-	return int64(bytes) <= max(h.Limit(), minLoan) && Affords(bytes)
+	return int64(bytes) <= max(h.Limit(), minBorrowLimit) && Affords(bytes)
 }
 
 // MayBorrow is Affords for pure code, which must get the same answer when it is replayed.
 func (h *Heap) MayBorrow(bytes int) bool {
 	refused := !h.Affords(bytes)
 	if h.journal == nil {
-		if h.Root().requests++; h.Refuses != nil {
+		h.Root().requests++
+		if h.Refuses != nil {
 			refused = h.Refuses(h.Root().requests, refused)
 		}
 	}
@@ -64,16 +65,16 @@ func (h *Heap) MayBorrow(bytes int) bool {
 
 // Borrow is MayBorrow for memory that is needed for a moment. A refusal is a memory error.
 func (h *Heap) Borrow(bytes int) {
-	if bytes > Trifle && !h.MayBorrow(bytes) {
+	if bytes > MaxUncheckedBytes && !h.MayBorrow(bytes) {
 		h.Exhausted()
 	}
 }
 
 // Excerpt returns as much of a program's text as a message may quote.
-func Excerpt(text string) string { return text[:min(len(text), Trifle)] }
+func Excerpt(text string) string { return text[:min(len(text), MaxUncheckedBytes)] }
 
-// confined reports whether the process has a limit on its data or its address space.
-func confined() bool { return processLimit() < math.MaxInt64 }
+// processIsLimited reports whether the process has a limit on its data or its address space.
+func processIsLimited() bool { return processLimit() < math.MaxInt64 }
 
 func margin() int {
 	return int(min(goMargin+threadMargin*int64(runtime.GOMAXPROCS(0)), processLimit()/4))
@@ -89,11 +90,11 @@ func hasRoom(bytes int) bool {
 	return commitPages(region) == nil
 }
 
-// ownGoLimit is the last limit that paceGo has set. It is guarded by process.
+// ownGoLimit is the last limit that limitGoHeap has set. It is guarded by process.
 var ownGoLimit int64 = math.MaxInt64
 
-// paceGo has Go collect its garbage before that fills what the arenas leave, unless the host has set a limit itself.
-func paceGo() {
+// limitGoHeap has Go collect its garbage before that fills what the arenas leave, unless the host has set a limit itself.
+func limitGoHeap() {
 	if debug.SetMemoryLimit(-1) == ownGoLimit {
 		addressSpace, _ := limits()
 		ownGoLimit = max(min(processLimit()-process.committed, addressSpace-process.reserved)/4*3, int64(margin()))

@@ -74,7 +74,9 @@ func (h *Heap) Collect(liveTop Slot) {
 	}
 	h.ReleaseScratch()
 	h.Unpin()
-	h.collecting, h.cautious, h.liveTop = true, false, liveTop
+	h.collecting = true
+	h.conservative = false
+	h.liveTop = liveTop
 	h.beginMarking()
 	h.markRoots()
 	h.propagate()
@@ -82,8 +84,8 @@ func (h *Heap) Collect(liveTop Slot) {
 	// A finalizer finds its object gone from weak values, but still a weak key.
 	h.clearWeakValues(h.weakValues)
 	cleared := len(h.weakValues)
-	h.doom(h.Survives)
-	h.markAll(h.Elements(&root.doomed))
+	h.queueFinalizers(h.Survives)
+	h.markAll(h.Elements(&root.queued))
 	h.propagate()
 	h.clearWeakValues(h.weakValues[cleared:])
 	h.clearWeakKeys()
@@ -105,7 +107,8 @@ func (h *Heap) collectInEmergency() {
 		return // the State is still being built
 	}
 	h.ReleaseScratch()
-	h.collecting, h.cautious = true, true
+	h.collecting = true
+	h.conservative = true
 	h.beginMarking()
 	h.markRoots()
 	h.markAll(h.pins)
@@ -117,39 +120,40 @@ func (h *Heap) collectInEmergency() {
 	root.Threshold = 0
 }
 
-// doom moves objects from the finalizable list to the doomed one, behind those already waiting.
-func (h *Heap) doom(spare func(Value) bool) {
+// queueFinalizers moves objects from the finalizable list to the queued one, behind those already waiting.
+func (h *Heap) queueFinalizers(spare func(Value) bool) {
 	root := h.Root()
-	waiting := int(root.doomed.Len)
-	doomed := h.Slots(root.doomed.Data, int(root.doomed.Cap))[:waiting]
+	waiting := int(root.queued.Len)
+	queued := h.Slots(root.queued.Data, int(root.queued.Cap))[:waiting]
 	kept := h.Elements(&root.finalizable)[:0]
 	for _, v := range h.Elements(&root.finalizable) {
 		if spare(v) {
 			kept = append(kept, v)
 		} else {
-			doomed = append(doomed, v)
+			queued = append(queued, v)
 		}
 	}
-	slices.Reverse(doomed[:waiting])
-	slices.Reverse(doomed[waiting:])
-	slices.Reverse(doomed)
-	root.finalizable.Len, root.doomed.Len = uint32(len(kept)), uint32(len(doomed))
+	slices.Reverse(queued[:waiting])
+	slices.Reverse(queued[waiting:])
+	slices.Reverse(queued)
+	root.finalizable.Len = uint32(len(kept))
+	root.queued.Len = uint32(len(queued))
 }
 
-// DoomAll queues every finalizer, as closing a State does.
-func (h *Heap) DoomAll() {
+// QueueAllFinalizers queues every finalizer, as closing a State does.
+func (h *Heap) QueueAllFinalizers() {
 	h.Root().Collector.Closing = true
-	h.doom(func(Value) bool { return false })
+	h.queueFinalizers(func(Value) bool { return false })
 }
 
-// HasDoomed reports whether a finalizer is waiting to run.
-func (h *Heap) HasDoomed() bool { return h.Root().doomed.Len > 0 && h.journal == nil }
+// HasQueuedFinalizers reports whether a finalizer is waiting to run.
+func (h *Heap) HasQueuedFinalizers() bool { return h.Root().queued.Len > 0 && h.journal == nil }
 
-// NextDoomed requires HasDoomed, and returns the next object to finalize.
-func (h *Heap) NextDoomed() Value {
-	doomed := &h.Root().doomed
-	v := h.Elements(doomed)[doomed.Len-1]
-	doomed.Len--
+// NextToFinalize requires HasQueuedFinalizers, and returns the next object to finalize.
+func (h *Heap) NextToFinalize() Value {
+	queued := &h.Root().queued
+	v := h.Elements(queued)[queued.Len-1]
+	queued.Len--
 	if v.Tag == TagTable {
 		h.Table(v).Finalizable = false
 	} else {
@@ -173,8 +177,8 @@ func (h *Heap) trim(usedBefore int64) {
 			h.resizeStrings(size, block)
 		}
 	}
-	need := int(root.finalizable.Len+root.doomed.Len) + 8
-	for _, list := range []*Vector{&root.finalizable, &root.doomed} {
+	need := int(root.finalizable.Len+root.queued.Len) + 8
+	for _, list := range []*Vector{&root.finalizable, &root.queued} {
 		if need*4 < int(list.Cap) {
 			if block := h.tryAlloc(2 * need * ValueSize); block != 0 {
 				h.moveVector(list, 2*need, block)

@@ -23,8 +23,8 @@ type Heap struct {
 
 	// Exhausted is called when an allocation fails. It must not return.
 	Exhausted func()
-	// Refuses, if set, is asked about each request for pages, with the answer of the policy
-	// and the system, and has the last word. History logs and repeats refusals through it.
+	// Refuses, if set, decides whether a request for pages fails. It is told whether the policy or the
+	// system has refused it. A recording notes refusals through it, and a replay repeats them.
 	Refuses func(request uint64, refused bool) bool
 	// Refilled, if set, is told of each batch of bytes that becomes ready for allocation.
 	Refilled func(bytes int)
@@ -45,8 +45,8 @@ type Heap struct {
 	policy    Policy
 	charged   int64
 
-	hosts []any
-	pins  []Value
+	goValues []any
+	pins     []Value
 
 	marker
 	collecting bool
@@ -62,7 +62,8 @@ var ErrRefused = errors.New("not enough memory")
 
 // New returns an arena that may grow to limit bytes, or as near to that as the system allows.
 func New(limit int64, policy Policy) (h *Heap, err error) {
-	if h, err = Blank(limit); err != nil {
+	h, err = Blank(limit)
+	if err != nil {
 		return nil, err
 	}
 	h.policy = policy
@@ -85,7 +86,7 @@ func Blank(limit int64) (*Heap, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Heap{Mem: memAt(region), region: region, hosts: []any{nil}}
+	h := &Heap{Mem: memAt(region), region: region, goValues: []any{nil}}
 	if !h.commit(PageSize) {
 		h.Close()
 		return nil, ErrRefused
@@ -110,7 +111,7 @@ func (h *Heap) Build(allocate func()) (err error) {
 func (h *Heap) populate() {
 	root := h.Root()
 	h.resizeStrings(minStrings, h.allocBlock(minStrings*8))
-	h.Append(&root.owners, Value{}) // HostIndex 0 means none
+	h.Append(&root.owners, Value{}) // GoIndex 0 means none
 	for e, name := range eventNames {
 		root.Names[e] = Ref(h.NewString(name).Bits)
 		h.StringAt(root.Names[e]).Hash |= uint32(hintOf[e]) << hintShift

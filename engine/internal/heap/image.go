@@ -20,7 +20,7 @@ func (h *Heap) CopyFrom(other *Heap) bool {
 		return false
 	}
 	copy(h.region, other.Bytes())
-	h.hosts = slices.Clone(other.hosts)
+	h.goValues = slices.Clone(other.goValues)
 	return true
 }
 
@@ -35,9 +35,9 @@ type Store struct {
 // An Image is the content of an arena at one moment, with the Go values that it held.
 // Of a free span it has only the header, as the rest is never read.
 type Image struct {
-	pages  []int32 // 0 for one that is left out
-	sheets []int32 // the pages that its patches are written on
-	hosts  []any
+	pages      []int32 // 0 for one that is left out
+	patchPages []int32 // the pages that its patches are written on
+	goValues   []any
 }
 
 // NewStore returns a store whose pages can take up to limit bytes.
@@ -57,15 +57,17 @@ func (s *Store) Size() int64 { return int64(len(s.users)-1-len(s.free)) * PageSi
 
 // Overhead returns the bytes that an image takes besides its pages.
 func (i *Image) Overhead() int64 {
-	const perHost = 32 // its place in the list, and a small stand-in
-	return int64(4*len(i.pages) + 4*len(i.sheets) + perHost*len(i.hosts))
+	const perGoValue = 32 // its place in the list, and a small stand-in
+	return int64(4*len(i.pages) + 4*len(i.patchPages) + perGoValue*len(i.goValues))
 }
 
 func (h *Heap) page(i int) *page { return (*page)(h.words(Ref(i)*PageSize, pageWords)) }
 
 func (s *Store) page(id int32) *page { return s.pages.page(int(id)) }
 
-func (s *Store) patches(image *Image) patchReader { return patchReader{store: s, sheets: image.sheets} }
+func (s *Store) patches(image *Image) patchReader {
+	return patchReader{store: s, patchPages: image.patchPages}
+}
 
 func (s *Store) newPage() int32 {
 	if n := len(s.free); n > 0 {
@@ -81,16 +83,16 @@ func (s *Store) newPage() int32 {
 	return int32(len(s.users) - 1)
 }
 
-// A taking is an image while it is made.
-type taking struct {
+// A imageWriter is an image while it is made.
+type imageWriter struct {
 	*Store
-	from     *Heap
-	image    *Image
-	previous []int32
-	earlier  patchReader // of the previous image
-	sheet    []uint64    // what is blank of the last one
-	makeRoom func() bool
-	buffer   patchBuffer
+	from      *Heap
+	image     *Image
+	previous  []int32
+	earlier   patchReader // of the previous image
+	patchRoom []uint64    // what is blank of the last one
+	makeRoom  func() bool
+	buffer    patchBuffer
 }
 
 // Take copies an arena, sharing what it can with previous, which may be nil. When the store is full it
@@ -98,13 +100,14 @@ type taking struct {
 // The image holds what standIn returns for each of the arena's Go values.
 func (s *Store) Take(h *Heap, previous *Image, standIn func(any) any, makeRoom func() bool) *Image {
 	h.ReleaseScratch()
-	image := &Image{pages: make([]int32, h.Root().end/PageSize), hosts: make([]any, len(h.hosts))}
-	for i, host := range h.hosts {
-		image.hosts[i] = standIn(host)
+	image := &Image{pages: make([]int32, h.Root().end/PageSize), goValues: make([]any, len(h.goValues))}
+	for i, goValue := range h.goValues {
+		image.goValues[i] = standIn(goValue)
 	}
-	t := taking{Store: s, from: h, image: image, makeRoom: makeRoom}
+	t := imageWriter{Store: s, from: h, image: image, makeRoom: makeRoom}
 	if previous != nil {
-		t.previous, t.earlier = previous.pages, s.patches(previous)
+		t.previous = previous.pages
+		t.earlier = s.patches(previous)
 	}
 	fits := t.copy(0) // Matches reads the root page as it is
 	for first := 1; first < len(image.pages) && fits; {
@@ -125,7 +128,7 @@ func (s *Store) Take(h *Heap, previous *Image, standIn func(any) any, makeRoom f
 }
 
 // add shares the previous image's page, with a patch if need be, or else copies it.
-func (t *taking) add(i int) bool {
+func (t *imageWriter) add(i int) bool {
 	if i >= len(t.previous) || t.previous[i] == 0 {
 		return t.copy(i)
 	}
@@ -143,13 +146,13 @@ func (t *taking) add(i int) bool {
 	return t.write(p)
 }
 
-func (t *taking) use(i int, id int32) {
+func (t *imageWriter) use(i int, id int32) {
 	t.image.pages[i] = id
 	t.users[id]++
 }
 
 // allocate returns 0 if there is no room.
-func (t *taking) allocate() int32 {
+func (t *imageWriter) allocate() int32 {
 	id := t.newPage()
 	for id == 0 && t.makeRoom() {
 		id = t.newPage()
@@ -157,7 +160,7 @@ func (t *taking) allocate() int32 {
 	return id
 }
 
-func (t *taking) copy(i int) bool {
+func (t *imageWriter) copy(i int) bool {
 	id := t.allocate()
 	if id != 0 {
 		*t.page(id) = *t.from.page(i)
@@ -166,25 +169,27 @@ func (t *taking) copy(i int) bool {
 	return id != 0
 }
 
-func (t *taking) write(p patch) bool {
-	if len(p) >= len(t.sheet) {
+func (t *imageWriter) write(p patch) bool {
+	if len(p) >= len(t.patchRoom) {
 		id := t.allocate()
 		if id == 0 {
 			return false
 		}
 		t.users[id]++
-		t.image.sheets, t.sheet = append(t.image.sheets, id), t.page(id)[:]
+		t.image.patchPages = append(t.image.patchPages, id)
+		t.patchRoom = t.page(id)[:]
 	}
-	t.sheet = t.sheet[copy(t.sheet, p):]
-	t.sheet[0] = 0
+	t.patchRoom = t.patchRoom[copy(t.patchRoom, p):]
+	t.patchRoom[0] = 0
 	return true
 }
 
 // Drop frees an image.
 func (s *Store) Drop(image *Image) {
-	for _, id := range slices.Concat(image.pages, image.sheets) {
+	for _, id := range slices.Concat(image.pages, image.patchPages) {
 		if id != 0 {
-			if s.users[id]--; s.users[id] == 0 {
+			s.users[id]--
+			if s.users[id] == 0 {
 				s.free = append(s.free, id)
 				s.spare++
 			}
@@ -198,7 +203,9 @@ func (s *Store) Restore(h *Heap, image *Image) bool {
 	if !h.commit(len(image.pages) * PageSize) {
 		return false
 	}
-	h.journal, h.collecting = nil, false // a replay can have been aborted anywhere
+	// A replay can have been aborted anywhere.
+	h.journal = nil
+	h.collecting = false
 	h.ReleaseScratch()
 	// The user is waiting, and one core cannot use all of the memory's bandwidth.
 	const pagesPerWorker, maxWorkers = 1024, 4
@@ -208,7 +215,7 @@ func (s *Store) Restore(h *Heap, image *Image) bool {
 		done.Go(func() { s.restorePages(h, image, w*len(image.pages)/workers, (w+1)*len(image.pages)/workers) })
 	}
 	done.Wait()
-	h.hosts = slices.Clone(image.hosts)
+	h.goValues = slices.Clone(image.goValues)
 	h.epoch++
 	h.Unpin()
 	return true

@@ -15,9 +15,9 @@ type journal struct {
 const journalLine = 256
 
 type scratch struct {
-	end   Ref // 0 if there is none
-	hosts int
-	epoch uint64
+	end      Ref // 0 if there is none
+	goValues int
+	epoch    uint64
 }
 
 // BeginJournal starts a journal, under which at most budget bytes can be allocated.
@@ -27,11 +27,15 @@ func (h *Heap) BeginJournal(budget int64) {
 		h.ReleaseScratch()
 	}
 	if h.scratch.end == 0 {
-		h.scratch.end, h.scratch.hosts = root.end, len(h.hosts)
+		h.scratch.end = root.end
+		h.scratch.goValues = len(h.goValues)
 	}
 	h.journal = &journal{root: *root, old: h.scratch.end, limit: h.scratch.end + Ref(budget)}
-	root.Free, root.partial, root.freeSpans = [numClasses]Ref{}, [numClasses]Ref{}, [spanBuckets]Ref{}
-	root.end, root.Threshold = h.scratch.end, MaxLimit
+	root.Free = [numClasses]Ref{}
+	root.partial = [numClasses]Ref{}
+	root.freeSpans = [spanBuckets]Ref{}
+	root.end = h.scratch.end
+	root.Threshold = MaxLimit
 }
 
 // Journaling reports whether a journal is open.
@@ -71,8 +75,8 @@ func (h *Heap) ReleaseScratch() {
 	} else {
 		h.discard(from, h.scratch.end)
 	}
-	clear(h.hosts[h.scratch.hosts:])
-	h.hosts = h.hosts[:h.scratch.hosts]
+	clear(h.goValues[h.scratch.goValues:])
+	h.goValues = h.goValues[:h.scratch.goValues]
 	h.scratch = scratch{epoch: h.scratch.epoch + 1}
 }
 

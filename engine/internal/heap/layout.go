@@ -97,7 +97,7 @@ type Proto struct {
 	Window    uint64 // bytes of stack for the registers
 	Constants uint32 // nested functions included
 	CodeLen   uint32
-	Host      HostIndex // the *bytecode.Proto
+	GoIndex   GoIndex // the *bytecode.Proto
 	NumParams uint8
 	IsVararg  bool
 	Reach     uint16 // bytes of stack that are enough for a call, beyond its arguments
@@ -138,7 +138,7 @@ func (r UpvalueRef) Value() Value { return Value{uint64(r), tagUpvalue} }
 type Native struct {
 	Builtin  uint16
 	Upvalues uint16
-	Host     HostIndex // the Go function, if the native is external
+	GoIndex  GoIndex // the Go function, if the native is external
 	Birth    Birth
 	_        uint32
 }
@@ -147,7 +147,7 @@ type Native struct {
 type Userdata struct {
 	Meta        TableRef
 	Size        uint64
-	Host        HostIndex
+	GoIndex     GoIndex
 	UserValues  uint16
 	Finalizable bool
 	ByHost      bool // its bytes are written outside the gate, so no pure native may read them
@@ -170,7 +170,7 @@ type Frame struct {
 	Flags   uint8
 	Builtin uint16
 	Step    uint8 // where a native goes on
-	Stage   uint8 // the preliminaries of the current instruction that are done
+	Stage   uint8 // which hooks and checks have already run for the current instruction
 }
 
 // A Trail remembers the last instruction that a line hook saw.
@@ -206,6 +206,7 @@ type Thread struct {
 	ByHost              bool // the resumer is the host, not a native
 	_                   byte
 	Birth               Birth
+	_                   uint64
 }
 
 // An Event names a metamethod or another string that the VM needs at hand.
@@ -278,10 +279,10 @@ type Root struct {
 	stringCount uint64
 	characters  [256]uint32 // a cache of the strings of one byte, in granules
 
-	owners      Vector // the object that holds each HostIndex, or the next free index
-	freeHost    int64
+	owners      Vector // the object that holds each GoIndex, or the next free index
+	freeGoIndex int64
 	finalizable Vector // in order of marking for finalization
-	doomed      Vector // awaiting their finalizers, the next one last
+	queued      Vector // awaiting their finalizers, the next one last
 
 	Names      [numEvents]Ref
 	TypeNames  [NumTypes]Ref

@@ -11,9 +11,9 @@ type marker struct {
 	// grayFrom is the first tag that is worth looking into. Only a census visits strings.
 	grayFrom Tag
 
-	// cautious is set in an emergency collection, which may run in the middle of any operation.
+	// conservative is set in an emergency collection, which may run in the middle of any operation.
 	// It frees only what nothing can name, and so cannot be observed.
-	cautious bool
+	conservative bool
 	// liveTop ends the live slots of the running thread.
 	liveTop Slot
 
@@ -32,7 +32,9 @@ func (h *Heap) beginMarking() {
 	h.marks = h.marks[:words]
 	clear(h.marks)
 	h.grayFrom = TagTable
-	h.weakValues, h.weakKeys, h.waiting = h.weakValues[:0], h.weakKeys[:0], nil
+	h.weakValues = h.weakValues[:0]
+	h.weakKeys = h.weakKeys[:0]
+	h.waiting = nil
 }
 
 func (k *marker) marked(r Ref) bool { return k.marks[r>>10]>>(r>>4&63)&1 != 0 }
@@ -82,8 +84,8 @@ func (h *Heap) markRoots() {
 	h.markBlock(root.strings)
 	h.markBlock(Ref(root.owners.Data))
 	h.markBlock(Ref(root.finalizable.Data))
-	h.markBlock(Ref(root.doomed.Data))
-	h.markAll(h.Elements(&root.doomed))
+	h.markBlock(Ref(root.queued.Data))
+	h.markAll(h.Elements(&root.queued))
 	h.mark(root.Registry)
 	h.mark(root.Warn)
 	h.markRef(uint64(root.Main), TagThread)
@@ -143,7 +145,7 @@ func (h *Heap) scanTable(t *Table) {
 	h.markBlock(t.Nodes)
 	if t.Meta != 0 {
 		h.mark(Value{uint64(t.Meta), TagTable})
-		if h.MayHave(t.Meta, HintRare) && !h.cautious && h.deferWeak(t) {
+		if h.MayHave(t.Meta, HintRare) && !h.conservative && h.deferWeak(t) {
 			return
 		}
 	}
@@ -163,7 +165,7 @@ func (h *Heap) scanTable(t *Table) {
 func (h *Heap) dropKey(n *Node) {
 	switch {
 	case !n.KeyValue().IsObject() || n.KeyTag == uint8(tagDead):
-	case h.cautious:
+	case h.conservative:
 		h.mark(n.KeyValue())
 	default:
 		n.KeyTag = uint8(tagDead)
@@ -255,7 +257,7 @@ func (h *Heap) scanThread(r ThreadRef) {
 	stack := h.wholeStack(t)
 	if h.visit != nil {
 		stack = stack[:h.LiveTop(t).Minus(t.Stack)]
-	} else if !h.cautious {
+	} else if !h.conservative {
 		// Clearing the dead slots means that no slot ever refers to a freed object.
 		top := h.LiveTop(t)
 		if r == h.Root().Running {

@@ -2,33 +2,34 @@ package heap
 
 // This file creates functions and userdata, and ties Go values to them.
 
-// A HostIndex names a Go value that an object holds. 0 means none.
-type HostIndex uint32
+// A GoIndex names a Go value that an object holds. 0 means none.
+type GoIndex uint32
 
-// Host returns the Go value at an index.
-func (h *Heap) Host(i HostIndex) any { return h.hosts[i] }
+// GoValue returns the Go value at an index.
+func (h *Heap) GoValue(i GoIndex) any { return h.goValues[i] }
 
 // Holds reports whether an index belongs to the object at the given address.
-func (h *Heap) Holds(owner uint64, i HostIndex) bool {
+func (h *Heap) Holds(owner uint64, i GoIndex) bool {
 	owners := h.Elements(&h.Root().owners)
 	return int(i) < len(owners) && owners[i].IsObject() && owners[i].Bits == owner
 }
 
-// addHost keeps value until the collector frees owner.
-func (h *Heap) addHost(owner Value, value any) HostIndex {
+// addGoValue keeps value until the collector frees owner.
+func (h *Heap) addGoValue(owner Value, value any) GoIndex {
 	root := h.Root()
 	if h.journal == nil {
 		h.ReleaseScratch()
-		if i := root.freeHost; i != 0 {
+		if i := root.freeGoIndex; i != 0 {
 			entry := &h.Elements(&root.owners)[i]
-			root.freeHost, *entry = entry.Int(), owner
-			h.hosts[i] = value
-			return HostIndex(i)
+			root.freeGoIndex = entry.Int()
+			*entry = owner
+			h.goValues[i] = value
+			return GoIndex(i)
 		}
 		h.Append(&root.owners, owner)
 	}
-	h.hosts = append(h.hosts, value)
-	return HostIndex(len(h.hosts) - 1)
+	h.goValues = append(h.goValues, value)
+	return GoIndex(len(h.goValues) - 1)
 }
 
 func (h *Heap) newObject(tag Tag, size int) Value {
@@ -38,12 +39,14 @@ func (h *Heap) newObject(tag Tag, size int) Value {
 }
 
 // NewProto returns a function with room for its constants and code.
-func (h *Heap) NewProto(constants, instructions int, host any) ProtoRef {
+func (h *Heap) NewProto(constants, instructions int, goValue any) ProtoRef {
 	codeAt := ProtoHeader + constants*ValueSize
 	v := h.newObject(TagProto, codeAt+instructions*InstrSize)
 	p := h.Proto(ProtoRef(v.Bits))
-	p.Code, p.Constants, p.CodeLen = PC(v.Bits)+PC(codeAt), uint32(constants), uint32(instructions)
-	p.Host = h.addHost(v, host)
+	p.Code = PC(v.Bits) + PC(codeAt)
+	p.Constants = uint32(constants)
+	p.CodeLen = uint32(instructions)
+	p.GoIndex = h.addGoValue(v, goValue)
 	return ProtoRef(v.Bits)
 }
 
@@ -60,40 +63,42 @@ func (h *Heap) Protos(visit func(ProtoRef)) {
 func (h *Heap) NewClosure(p ProtoRef, upvalues int) Value {
 	v := h.newObject(TagClosure, closureHeader+8*upvalues)
 	*h.Closure(Ref(v.Bits)) = Closure{Proto: p, Upvalues: uint32(upvalues)}
-	return h.number(v)
+	return h.assignBirth(v)
 }
 
 // NewUpvalue returns a closed upvalue.
 func (h *Heap) NewUpvalue(v Value) UpvalueRef {
 	r := UpvalueRef(h.alloc(upvalueSize))
 	*h.Upvalue(r) = Upvalue{Closed: v, Slot: Slot(r)}
-	h.number(h.Pin(r.Value()))
+	h.assignBirth(h.Pin(r.Value()))
 	return r
 }
 
-// NewNative returns a native function with nil upvalues. Host may be nil.
-func (h *Heap) NewNative(builtin uint16, upvalues int, host any) Value {
+// NewNative returns a native function with nil upvalues. GoValue may be nil.
+func (h *Heap) NewNative(builtin uint16, upvalues int, goValue any) Value {
 	v := h.newObject(TagNative, nativeHeader+upvalues*ValueSize)
 	n := h.Native(Ref(v.Bits))
-	n.Builtin, n.Upvalues = builtin, uint16(upvalues)
-	if host != nil {
-		n.Host = h.addHost(v, host)
+	n.Builtin = builtin
+	n.Upvalues = uint16(upvalues)
+	if goValue != nil {
+		n.GoIndex = h.addGoValue(v, goValue)
 	}
-	return h.number(v)
+	return h.assignBirth(v)
 }
 
-// NewUserdata returns a userdata of zeroes. Host may be nil.
-func (h *Heap) NewUserdata(size, userValues int, host any) Value {
+// NewUserdata returns a userdata of zeroes. GoValue may be nil.
+func (h *Heap) NewUserdata(size, userValues int, goValue any) Value {
 	if size < 0 || size > MaxLimit {
 		h.Exhausted()
 	}
 	v := h.newObject(TagUserdata, userdataHeader+userValues*ValueSize+size)
 	u := h.Userdata(v)
-	u.Size, u.UserValues = uint64(size), uint16(userValues)
-	if host != nil {
-		u.Host = h.addHost(v, host)
+	u.Size = uint64(size)
+	u.UserValues = uint16(userValues)
+	if goValue != nil {
+		u.GoIndex = h.addGoValue(v, goValue)
 	}
-	return h.number(v)
+	return h.assignBirth(v)
 }
 
 // Metatable returns the metatable of any value.
@@ -127,17 +132,19 @@ func (h *Heap) SetMetatable(v Value, meta TableRef) {
 	switch v.Tag {
 	case TagTable:
 		t := Touch(h, h.Table(v))
-		field, finalizable = &t.Meta, &t.Finalizable
+		field = &t.Meta
+		finalizable = &t.Finalizable
 	case TagUserdata:
 		u := Touch(h, h.Userdata(v))
-		field, finalizable = &u.Meta, &u.Finalizable
+		field = &u.Meta
+		finalizable = &u.Finalizable
 	default:
 		root.Metatables[v.Type()] = meta
 		return
 	}
 	if !*finalizable && h.MayHave(meta, HintRare) && !h.MetaField(meta, EventGC).IsNil() && !root.Collector.Closing {
-		// The collector cannot allocate, so it must find room for every object that it may doom.
-		h.Reserve(&root.doomed, int(root.doomed.Len+root.finalizable.Len)+1)
+		// The collector cannot allocate, so it must find room for every object that it may queue.
+		h.Reserve(&root.queued, int(root.queued.Len+root.finalizable.Len)+1)
 		h.Append(&root.finalizable, v)
 		*finalizable = true
 	}

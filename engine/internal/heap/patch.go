@@ -34,7 +34,8 @@ func (b *patchBuffer) diff(i int, base, current *page) patch {
 			differ |= bit << j
 			n += int(bit)
 		}
-		if b[1+group] = differ; n > maxPatch {
+		b[1+group] = differ
+		if n > maxPatch {
 			return nil
 		}
 	}
@@ -44,7 +45,8 @@ func (b *patchBuffer) diff(i int, base, current *page) patch {
 // start returns a patch that sets the first few words of page number i.
 func (b *patchBuffer) start(i int, words []uint64) patch {
 	clear(b[:patchHeader])
-	b[0], b[1] = uint64(i), 1<<len(words)-1
+	b[0] = uint64(i)
+	b[1] = 1<<len(words) - 1
 	return append(b[:patchHeader], words...)
 }
 
@@ -52,26 +54,28 @@ func (p patch) apply(to *page) {
 	words := p[patchHeader:]
 	for group, differ := range p[1:patchHeader] {
 		for ; differ != 0; differ &= differ - 1 {
-			to[group*64+bits.TrailingZeros64(differ)], words = words[0], words[1:]
+			to[group*64+bits.TrailingZeros64(differ)] = words[0]
+			words = words[1:]
 		}
 	}
 }
 
 // A patchReader goes through the patches of an image, in order of their pages.
 type patchReader struct {
-	store  *Store
-	sheets []int32  // those not begun
-	rest   []uint64 // of the present one; a word of 0 ends it
+	store      *Store
+	patchPages []int32  // those not begun
+	rest       []uint64 // of the present one; a word of 0 ends it
 }
 
 // take drops the patches up to page i, and returns the one for that page, or nil.
 func (r *patchReader) take(i int) patch {
 	for {
 		if len(r.rest) == 0 || r.rest[0] == 0 {
-			if len(r.sheets) == 0 {
+			if len(r.patchPages) == 0 {
 				return nil
 			}
-			r.rest, r.sheets = r.store.page(r.sheets[0])[:], r.sheets[1:]
+			r.rest = r.store.page(r.patchPages[0])[:]
+			r.patchPages = r.patchPages[1:]
 		}
 		p, n := patch(r.rest), patchHeader
 		if p.page() > i {
@@ -80,7 +84,8 @@ func (r *patchReader) take(i int) patch {
 		for _, differ := range p[1:patchHeader] {
 			n += bits.OnesCount64(differ)
 		}
-		if r.rest = p[n:]; p.page() == i {
+		r.rest = p[n:]
+		if p.page() == i {
 			return p[:n]
 		}
 	}

@@ -40,7 +40,8 @@ func reserve(size int64) ([]byte, error) {
 			process.reserved += int64(len(region))
 			return region, nil
 		}
-		if size /= 4; size < minRegion {
+		size /= 4
+		if size < minRegion {
 			return nil, fmt.Errorf("cannot reserve memory for a Lua state: %w", err)
 		}
 	}
@@ -83,8 +84,8 @@ func (h *Heap) commit(size int) bool {
 	}
 	process.committed += growth
 	h.committed = size
-	if confined() {
-		paceGo()
+	if processIsLimited() {
+		limitGoHeap()
 	}
 	return true
 }
@@ -101,23 +102,23 @@ func (h *Heap) discard(from, to Ref) {
 	clear(h.region[last:to])
 }
 
-// A Shadow has a word beside each word of an arena, for a debugger's own use.
-type Shadow struct {
+// A SideTable has a word beside each word of an arena, for a debugger's own use.
+type SideTable struct {
 	Mem
 	heap *Heap
 }
 
-// NewShadow returns a shadow of zeroes. Only the parts that are written take memory.
-func (h *Heap) NewShadow() (*Shadow, error) {
+// NewSideTable returns a side table of zeroes. Only the parts that are written take memory.
+func (h *Heap) NewSideTable() (*SideTable, error) {
 	blank, err := Blank(h.Limit())
 	if err != nil {
 		return nil, err
 	}
-	return &Shadow{blank.Mem, blank}, nil
+	return &SideTable{blank.Mem, blank}, nil
 }
 
 // Cover makes the words below end usable.
-func (s *Shadow) Cover(end Ref) bool { return s.heap.commit(int(end)) }
+func (s *SideTable) Cover(end Ref) bool { return s.heap.commit(int(end)) }
 
-// Close frees the shadow.
-func (s *Shadow) Close() { s.heap.Close() }
+// Close frees the side table.
+func (s *SideTable) Close() { s.heap.Close() }

@@ -12,7 +12,8 @@ import (
 )
 
 func systemLimits() (addressSpace, data int64) {
-	addressSpace, data = 64<<40, math.MaxInt64
+	addressSpace = 64 << 40
+	data = math.MaxInt64
 	var limit unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_AS, &limit) == nil && limit.Cur < uint64(addressSpace) {
 		// Go's runtime has reserved about this much before main runs.

@@ -21,7 +21,9 @@ type ClassTally struct {
 // visitReachable calls visit for each object that the program may still use, weakly held ones included.
 func (h *Heap) visitReachable(visit func(Value)) {
 	h.beginMarking()
-	h.cautious, h.visit, h.grayFrom = true, visit, TagShort
+	h.conservative = true
+	h.visit = visit
+	h.grayFrom = TagShort
 	h.markRoots()
 	h.markAll(h.Elements(&h.Root().finalizable))
 	h.propagate()
@@ -31,7 +33,8 @@ func (h *Heap) visitReachable(visit func(Value)) {
 // Reaches reports whether the program may still use an object, which need not exist.
 func (h *Heap) Reaches(object Value) (found bool) {
 	h.visitReachable(func(v Value) {
-		if found = found || v == object; found {
+		found = found || v == object
+		if found {
 			h.gray = h.gray[:0]
 		}
 	})
@@ -50,7 +53,9 @@ func (h *Heap) TakeCensus() *Census {
 		}
 		tally, size, blocks := &c.ByClass[numClasses-1], int(s.size()), 1
 		if s.class != classLarge {
-			tally, size, blocks = &c.ByClass[s.class-1], classes[s.class].size, classes[s.class].blocks
+			tally = &c.ByClass[s.class-1]
+			size = classes[s.class].size
+			blocks = classes[s.class].blocks
 		}
 		tally.Reserved += int64(s.size())
 		for i := range blocks {

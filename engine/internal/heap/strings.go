@@ -109,7 +109,8 @@ func (h *Heap) resizeStrings(size int, block Ref) {
 		}
 		h.free(root.strings, len(old)*8)
 	}
-	root.strings, root.stringMask = block, uint64(size-1)
+	root.strings = block
+	root.stringMask = uint64(size - 1)
 }
 
 // sweepStrings drops the unmarked strings, and closes the gaps that they leave in probe sequences.
@@ -128,7 +129,8 @@ func (h *Heap) sweepStrings() {
 		case entry == 0:
 			gap = false
 		case !h.marked(stringOf(entry)):
-			table[i], gap = 0, true
+			table[i] = 0
+			gap = true
 			root.stringCount--
 		case gap && int(entry>>32)&mask != i:
 			table[i] = 0

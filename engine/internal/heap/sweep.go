@@ -9,7 +9,7 @@ func (h *Heap) sweep() {
 		h.Marked()
 	}
 	h.sweepThreads()
-	h.sweepHosts()
+	h.sweepGoValues()
 	h.sweepStrings()
 	h.sweepSpans()
 	h.chargeFor(min(h.Root().inSpans, h.charged))
@@ -28,13 +28,14 @@ func (h *Heap) sweepThreads() {
 	}
 }
 
-func (h *Heap) sweepHosts() {
+func (h *Heap) sweepGoValues() {
 	root := h.Root()
 	owners := h.Elements(&root.owners)
 	for i, owner := range owners {
 		if !h.Survives(owner) {
-			owners[i], root.freeHost = Int(root.freeHost), int64(i)
-			h.hosts[i] = nil
+			owners[i] = Int(root.freeGoIndex)
+			root.freeGoIndex = int64(i)
+			h.goValues[i] = nil
 		} else if owner.Tag == TagProto {
 			h.sweepLineage(ProtoRef(owner.Bits))
 		}
@@ -44,8 +45,11 @@ func (h *Heap) sweepHosts() {
 // sweepSpans rebuilds the lists of free and partly used spans, and merges free neighbours.
 func (h *Heap) sweepSpans() {
 	root := h.Root()
-	root.Free, root.partial, root.freeSpans = [numClasses]Ref{}, [numClasses]Ref{}, [spanBuckets]Ref{}
-	root.Used, root.inSpans = 0, 0
+	root.Free = [numClasses]Ref{}
+	root.partial = [numClasses]Ref{}
+	root.freeSpans = [spanBuckets]Ref{}
+	root.Used = 0
+	root.inSpans = 0
 	var lastPartial [numClasses]*Ref
 	for class := range lastPartial {
 		lastPartial[class] = &root.partial[class]
@@ -65,7 +69,8 @@ func (h *Heap) sweepSpans() {
 			endRun(r)
 			root.Used += used
 			root.inSpans += int64(s.size())
-			if s.next = 0; !full {
+			s.next = 0
+			if !full {
 				*lastPartial[s.class], lastPartial[s.class] = r, &s.next
 			}
 		} else if freeFrom == 0 {
@@ -119,7 +124,8 @@ func (h *Heap) discardSurplus(keep int64) {
 	for _, r := range h.Root().freeSpans[firstLongBucket:] {
 		for ; r != 0; r = h.span(r).next {
 			if s := h.span(r); !s.discarded {
-				if keep -= int64(s.size()); keep < 0 {
+				keep -= int64(s.size())
+				if keep < 0 {
 					h.discard(r+spanHeader, r+s.size())
 					s.discarded = true
 				}

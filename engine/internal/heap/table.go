@@ -128,7 +128,8 @@ func (m Mem) GetText(t *Table, key string) Value {
 
 // Get returns t[key].
 func (h *Heap) Get(t *Table, key Value) Value {
-	switch key = NormalKey(key); key.Tag {
+	key = NormalKey(key)
+	switch key.Tag {
 	case TagShort:
 		return h.GetShort(t, Ref(key.Bits))
 	case TagInt:
@@ -222,7 +223,8 @@ func (h *Heap) insert(t *Table, key, value Value) bool {
 
 // spareNode returns a node that has never held a key, or nil.
 func (h *Heap) spareNode(t *Table) *Node {
-	for Touch(h, t); t.Unused > 0; {
+	Touch(h, t)
+	for t.Unused > 0 {
 		t.Unused--
 		if n := h.Node(t, t.Unused); n.KeyTag == uint8(TagNil) {
 			return Touch(h, n)

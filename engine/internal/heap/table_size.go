@@ -34,16 +34,21 @@ func NodesFor(n int) int {
 // InitTable makes a table of the zeroed block r, with its parts behind it.
 func (t *Table) InitTable(r Ref, size, nodes uint32) {
 	if size > 0 {
-		t.Array, t.Size, t.Border, t.inline = Slot(r+TableSize), size, size, inlineArray
+		t.Array = Slot(r + TableSize)
+		t.Size = size
+		t.Border = size
+		t.inline = inlineArray
 	}
 	if nodes > 0 {
-		t.Nodes, t.Mask, t.Unused = r+TableSize+Ref(size)*ValueSize, nodes-1, nodes
+		t.Nodes = r + TableSize + Ref(size)*ValueSize
+		t.Mask = nodes - 1
+		t.Unused = nodes
 		t.inline |= inlineNodes
 	}
 }
 
 // NewTable returns a table with room for the keys 1..size and for entries other keys.
-func (h *Heap) NewTable(size, entries int) Value { return h.number(h.newTable(size, entries)) }
+func (h *Heap) NewTable(size, entries int) Value { return h.assignBirth(h.newTable(size, entries)) }
 
 func (h *Heap) newTable(size, entries int) Value {
 	if size > 1<<maxArrayBits || entries > maxNodes {
@@ -81,7 +86,10 @@ func (h *Heap) extendArray(t *Table, size int) {
 		h.free(Ref(t.Array), int(t.Size)*ValueSize)
 	}
 	Touch(h, t)
-	t.Array, t.Size, t.Border, t.inline = block, uint32(size), uint32(size), 0
+	t.Array = block
+	t.Size = uint32(size)
+	t.Border = uint32(size)
+	t.inline = 0
 }
 
 // copyArray returns a block of size slots with as much of t's array as fits.
@@ -123,7 +131,8 @@ func (c *keyCensus) addArray(array []Value) {
 func (c *keyCensus) bestArray() (size, keys int) {
 	sum := 0
 	for i := 0; i <= maxArrayBits && c.total > 1<<i/2; i++ {
-		if sum += int(c.upTo[i]); sum > 1<<i/2 {
+		sum += int(c.upTo[i])
+		if sum > 1<<i/2 {
 			size, keys = 1<<i, sum
 		}
 	}
@@ -179,8 +188,13 @@ func (h *Heap) resize(t *Table, size, nodes int) {
 	}
 
 	old := *Touch(h, t)
-	t.Array, t.Size, t.Border = newArray, uint32(size), uint32(size)
-	t.Nodes, t.Mask, t.Unused, t.inline = newNodes, uint32(max(nodes, 1)-1), uint32(nodes), t.inline&^inlineNodes
+	t.Array = newArray
+	t.Size = uint32(size)
+	t.Border = uint32(size)
+	t.Nodes = newNodes
+	t.Mask = uint32(max(nodes, 1) - 1)
+	t.Unused = uint32(nodes)
+	t.inline = t.inline &^ inlineNodes
 	for i := size; i < int(old.Size); i++ {
 		if v := h.Array(&old)[i]; !v.IsNil() {
 			h.insert(t, Int(int64(i+1)), v)
@@ -226,7 +240,8 @@ func (m Mem) PeekLength(t *Table) int64 {
 	present, absent := 0, len(array)
 	switch last := int(t.Border); {
 	case last > 0 && array[last-1].IsNil():
-		if absent = last; last > 1 && !array[last-2].IsNil() {
+		absent = last
+		if last > 1 && !array[last-2].IsNil() {
 			return int64(last - 1)
 		}
 	case array[last].IsNil():

@@ -26,7 +26,7 @@ func (h *Heap) NewThread() ThreadRef {
 	}
 	root.Threads = r
 	*h.Frame(frames) = Frame{Base: stack, Dest: stack}
-	h.number(r.Value())
+	h.assignBirth(r.Value())
 	return r
 }
 
@@ -58,7 +58,8 @@ func (h *Heap) moveStack(t *Thread, size int, to Slot) {
 		h.Upvalue(r).Slot += shift
 	}
 	h.free(Ref(t.Stack), t.stackBytes())
-	t.Stack, t.StackEnd = to, to.Plus(size)
+	t.Stack = to
+	t.StackEnd = to.Plus(size)
 	t.Top = min(t.Top+shift, t.StackEnd.Plus(StackSlack))
 }
 
@@ -71,7 +72,9 @@ func (h *Heap) GrowFrames(t *Thread) {
 func (h *Heap) moveFrames(t *Thread, size int, to Ref) {
 	used := copy(h.bytes(to, size), h.bytes(Ref(t.Frames), t.Depth()*FrameSize))
 	h.free(Ref(t.Frames), int(t.FramesEnd-t.Frames))
-	t.Frames, t.FramesEnd, t.Frame = FrameRef(to), FrameRef(to)+FrameRef(size), FrameRef(to)+FrameRef(used-FrameSize)
+	t.Frames = FrameRef(to)
+	t.FramesEnd = FrameRef(to) + FrameRef(size)
+	t.Frame = FrameRef(to) + FrameRef(used-FrameSize)
 }
 
 // LiveTop returns the end of the slots that t's innermost frame may still read.
@@ -87,7 +90,8 @@ func (m Mem) StackInUse(t *Thread) int {
 	end := t.Top
 	for r := t.Frames; r <= t.Frame; r += FrameSize {
 		f := m.Frame(r)
-		if end = max(end, f.Dest.Plus(max(int(f.Want), 0))); f.Proto != 0 {
+		end = max(end, f.Dest.Plus(max(int(f.Want), 0)))
+		if f.Proto != 0 {
 			end = max(end, f.Base+Slot(m.Proto(f.Proto).Window))
 		}
 	}

@@ -87,13 +87,13 @@ func (m *Machine) Constant(c bytecode.Constant) heap.Value {
 
 // Bytecode returns what a function was loaded from.
 func (m *Machine) Bytecode(r heap.ProtoRef) *bytecode.Proto {
-	return m.heap.Host(m.mem.Proto(r).Host).(*bytecode.Proto)
+	return m.heap.GoValue(m.mem.Proto(r).GoIndex).(*bytecode.Proto)
 }
 
 // position returns the function of a Lua frame and the index of its current instruction.
 func (m *Machine) position(f *heap.Frame) (*bytecode.Proto, int) {
 	proto := m.mem.Proto(f.Proto)
-	return m.heap.Host(proto.Host).(*bytecode.Proto), int(f.PC-proto.Code) / heap.InstrSize
+	return m.heap.GoValue(proto.GoIndex).(*bytecode.Proto), int(f.PC-proto.Code) / heap.InstrSize
 }
 
 func register(r int) uint16 { return uint16(r * heap.ValueSize) }

@@ -2398,10 +2398,15 @@ newTable:
 		{ // InitTable
 			t, r, size, nodes := t, r, uint32(pc.B&255), uint32(pc.B>>8)
 			if size > 0 {
-				t.Array, t.Size, t.Border, (*(*uint8)(unsafe.Add(unsafe.Pointer(t), 40))) = heap.Slot(r+heap.TableSize), size, size, (1)
+				t.Array = heap.Slot(r + heap.TableSize)
+				t.Size = size
+				t.Border = size
+				(*(*uint8)(unsafe.Add(unsafe.Pointer(t), 40))) = (1)
 			}
 			if nodes > 0 {
-				t.Nodes, t.Mask, t.Unused = r+heap.TableSize+heap.Ref(size)*heap.ValueSize, nodes-1, nodes
+				t.Nodes = r + heap.TableSize + heap.Ref(size)*heap.ValueSize
+				t.Mask = nodes - 1
+				t.Unused = nodes
 				(*(*uint8)(unsafe.Add(unsafe.Pointer(t), 40))) |= (2)
 			}
 		}

@@ -24,7 +24,7 @@ func (m *Machine) collect(liveTop heap.Slot) bool {
 func (m *Machine) startFinalizers() bool {
 	const headroom = 20
 	nesting := m.frame().Nesting
-	if !m.heap.HasDoomed() || m.root.Collector.Finalizing ||
+	if !m.heap.HasQueuedFinalizers() || m.root.Collector.Finalizing ||
 		!hasRoom(m.thread, 50*headroom) || m.depth(nesting)+headroom/4 >= MaxNesting {
 		return false
 	}
@@ -54,8 +54,8 @@ func runFinalizers(n *Native) Result {
 		collector.Finalizing = true
 		return n.ProtectedCall(2, 0, warned, 0)
 	}
-	for n.SetTop(0); n.heap.HasDoomed(); n.heap.Unpin() {
-		object := n.heap.NextDoomed()
+	for n.SetTop(0); n.heap.HasQueuedFinalizers(); n.heap.Unpin() {
+		object := n.heap.NextToFinalize()
 		if finalizer := n.mem.Metamethod(object, heap.EventGC); !finalizer.IsNil() {
 			n.Return(finalizer, object)
 			collector.Finalizing = true
@@ -96,7 +96,7 @@ func shutdown(n *Native) Result {
 		n.Return(m.mem.Metamethod(v, heap.EventClose), v, n.Arg(1))
 		return n.ProtectedCall(2, 0, closed, 0)
 	}
-	m.heap.DoomAll()
+	m.heap.QueueAllFinalizers()
 	m.root.Collector.Finalizing = false
 	m.frame().Step = finalized
 	m.startFinalizers()

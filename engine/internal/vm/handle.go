@@ -180,19 +180,21 @@ func (w *Weak) Drop() {
 type Code struct {
 	m     *Machine
 	ref   heap.ProtoRef
-	host  heap.HostIndex
+	host  heap.GoIndex
 	proto *bytecode.Proto
 }
 
 // Code returns a reference to a live function.
-func (m *Machine) Code(r heap.ProtoRef) Code { return Code{m, r, m.mem.Proto(r).Host, m.Bytecode(r)} }
+func (m *Machine) Code(r heap.ProtoRef) Code {
+	return Code{m, r, m.mem.Proto(r).GoIndex, m.Bytecode(r)}
+}
 
 // Proto returns the bytecode, also after the function is gone. It is nil for the zero Code.
 func (c Code) Proto() *bytecode.Proto { return c.proto }
 
 // Alive reports whether the function has not been collected.
 func (c Code) Alive() bool {
-	return c.m != nil && !c.m.heap.Closed() && c.m.heap.Holds(uint64(c.ref), c.host) && c.m.heap.Host(c.host) == c.proto
+	return c.m != nil && !c.m.heap.Closed() && c.m.heap.Holds(uint64(c.ref), c.host) && c.m.heap.GoValue(c.host) == c.proto
 }
 
 // Children returns the functions nested directly in a live function.

@@ -66,7 +66,7 @@ func (m *Machine) ExternalOf(fn heap.Value) External {
 	if fn.Tag != heap.TagNative {
 		return nil
 	}
-	external, _ := m.heap.Host(m.mem.Native(heap.Ref(fn.Bits)).Host).(External)
+	external, _ := m.heap.GoValue(m.mem.Native(heap.Ref(fn.Bits)).GoIndex).(External)
 	return external
 }
 

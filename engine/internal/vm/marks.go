@@ -11,7 +11,7 @@ import (
 )
 
 type marks struct {
-	shadow  *heap.Shadow
+	shadow  *heap.SideTable
 	counted map[heap.ProtoRef]*Counters
 	weak    map[*Weak]struct{}
 	// everyWatcher is the list of watchers while an evaluation has muted them.
@@ -167,7 +167,7 @@ func (c Code) Count(wanted []bool) (*Counters, error) {
 		return nil, errors.New("the function cannot be counted")
 	}
 	if m.shadow == nil {
-		shadow, err := m.heap.NewShadow()
+		shadow, err := m.heap.NewSideTable()
 		if err != nil {
 			return nil, err
 		}

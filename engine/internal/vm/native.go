@@ -218,7 +218,7 @@ func stateIn[T any](n *Native, v heap.Value) *T {
 
 // ownBytes returns the bytes of a userdata that can only have been made by a pure native.
 func (n *Native) ownBytes(v heap.Value) []byte {
-	if v.Tag != heap.TagUserdata || n.mem.Userdata(v).Host != 0 || n.mem.Userdata(v).ByHost {
+	if v.Tag != heap.TagUserdata || n.mem.Userdata(v).GoIndex != 0 || n.mem.Userdata(v).ByHost {
 		n.tampered()
 	}
 	return n.mem.UserBytes(v)

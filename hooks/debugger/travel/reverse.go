@@ -99,7 +99,7 @@ func (n *navigation) back(legs []leg) (Destination, error) {
 			Probe: func(replica *engine.State, report func(*engine.Event, scene.Point)) {
 				l.probe(n.newReplay(replica), n.start, report)
 			},
-			Barren: func(replica *engine.State) history.Moment {
+			SkipFrom: func(replica *engine.State) history.Moment {
 				return l.waitingSince(replica, n.config.Ledger.QuietUntil())
 			},
 		})

@@ -179,6 +179,6 @@ func dump(n *vm.Native) vm.Result {
 	if fn.Tag != heap.TagClosure {
 		return n.Errorf("unable to dump given function")
 	}
-	source := h.Host(h.Proto(h.Closure(heap.Ref(fn.Bits)).Proto).Host).(*bytecode.Proto)
+	source := h.GoValue(h.Proto(h.Closure(heap.Ref(fn.Bits)).Proto).GoIndex).(*bytecode.Proto)
 	return n.ReturnString(heap.View(bytecode.Dump(source, n.Arg(2).Truthy())))
 }

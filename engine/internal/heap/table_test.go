@@ -1,0 +1,60 @@
+package heap
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestTablesAgreeWithMaps(t *testing.T) {
+	eachSeed(t, func(t *testing.T, random *rand.Rand) {
+		m := newModel(t, random)
+		for range 10 {
+			m.write(300)
+			collect(m.h)
+			m.check(t)
+		}
+	})
+}
+
+func TestATraversalGoesOnPastAClearedKeyThatWasCollected(t *testing.T) {
+	h := newHeap(t, nil)
+	table := registry(h)
+	for range 50 {
+		h.Set(table, h.NewTable(0, 0), Int(1))
+	}
+	visited := 0
+	for key, _, _ := h.EntryFrom(table, 0); !key.IsNil(); visited++ {
+		h.Set(table, key, Value{})
+		collect(h)
+		position, ok := h.PositionAfter(table, key)
+		if !ok {
+			t.Fatalf("key %d is unknown", visited)
+		}
+		key, _, _ = h.EntryFrom(table, position)
+	}
+	if visited != 50 {
+		t.Errorf("visited %d of 50 keys", visited)
+	}
+}
+
+func TestEqualShortStringsAreOneObject(t *testing.T) {
+	eachSeed(t, func(t *testing.T, random *rand.Rand) {
+		h := newHeap(t, nil)
+		for round := range 20 {
+			for range 200 {
+				h.Unpin()
+				n := random.Int64N(1500)
+				s, kept := h.NewString(fmt.Sprint(n)), h.GetInt(registry(h), n)
+				if !kept.IsNil() && kept != s || h.Text(s) != fmt.Sprint(n) {
+					t.Fatalf("round %d: %d is %q at %v, but was at %v", round, n, h.Text(s), s, kept)
+				}
+				if random.IntN(2) == 0 {
+					s = Value{}
+				}
+				h.SetInt(registry(h), n, s)
+			}
+			collect(h)
+		}
+	})
+}
