@@ -21,7 +21,8 @@ func runIn(t *testing.T, dir, program string, args ...string) (stdout string, er
 	var out, diagnostics bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &diagnostics
 	cmd.Stdin = strings.NewReader("")
-	if err = cmd.Run(); err != nil {
+	err = cmd.Run()
+	if err != nil {
 		t.Logf("stderr of %s %s:\n%s", filepath.Base(program), strings.Join(args, " "), &diagnostics)
 	}
 	return out.String(), err

@@ -196,7 +196,8 @@ func (x *examination) checkJumps() {
 	subject := pick(x.program, places...)
 	for i, entry := range x.ask((*debugger.Stop).Writes, subject.text).Entries {
 		line := entry.Location.Line
-		if x.ask((*debugger.Stop).Writes, subject.text); !x.inBody(line) {
+		x.ask((*debugger.Stop).Writes, subject.text)
+		if !x.inBody(line) {
 			continue
 		}
 		at := x.goTo(strconv.Itoa(i + 1))

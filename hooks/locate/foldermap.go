@@ -42,10 +42,13 @@ func (maps folderMaps) toProgram(path string) (theirs string, mapped bool) {
 	for _, m := range maps {
 		folder, file, equal := m.known+"/", path, func(a, b string) bool { return a == b }
 		if windowsPath.MatchString(folder) {
-			folder, file, equal = strings.ReplaceAll(folder, `\`, "/"), strings.ReplaceAll(file, `\`, "/"), strings.EqualFold
+			folder = strings.ReplaceAll(folder, `\`, "/")
+			file = strings.ReplaceAll(file, `\`, "/")
+			equal = strings.EqualFold
 		}
 		if n := len(folder); n > best && len(file) > n && equal(file[:n], folder) {
-			theirs, best = filepath.Join(m.canonical, file[n:]), n
+			theirs = filepath.Join(m.canonical, file[n:])
+			best = n
 		}
 	}
 	return theirs, best >= 0

@@ -20,7 +20,8 @@ func spell(path, resolved string, folders []spelling) string {
 			return folder.join(strings.TrimLeft(resolved[len(folder.canonical):], string(filepath.Separator)))
 		}
 	}
-	if path = filepath.Clean(path); source.Canonical(path) == resolved {
+	path = filepath.Clean(path)
+	if source.Canonical(path) == resolved {
 		return path
 	}
 	return resolved

@@ -107,7 +107,8 @@ func Table(v engine.Value, size TableSize) string {
 		if index, isInteger := e.Key.Integer(); !isInteger || index != int64(i+1) {
 			part = Key(e.Key, nestedWidth) + " = " + part
 		}
-		if width += len(part) + 2; width > Width && i > 0 {
+		width += len(part) + 2
+		if width > Width && i > 0 {
 			break
 		}
 		parts = append(parts, part)
@@ -125,7 +126,8 @@ func firstEntries(v engine.Value, size TableSize) []Entry {
 	var entries []Entry
 	for _, numbers := range []bool{true, false} {
 		for key, value := range inspect.Entries(v, numbers, 0) {
-			if entries = append(entries, Entry{Key: key, Value: value}); len(entries) > enough && size.All() > MaxListed {
+			entries = append(entries, Entry{Key: key, Value: value})
+			if len(entries) > enough && size.All() > MaxListed {
 				return entries
 			}
 			if numbers && len(entries) == size.Numbers {

@@ -115,7 +115,8 @@ func (c *Catalog) versionOf(chunk *inspect.Chunk, justLoaded bool) *Version {
 
 // pathIn returns the path that a chunk's name may be, or "". Declared is whether the name says that it is one.
 func pathIn(chunk *inspect.Chunk) (path string, declared bool) {
-	if path, declared = strings.CutPrefix(chunk.Name, "@"); declared {
+	path, declared = strings.CutPrefix(chunk.Name, "@")
+	if declared {
 		return path, true
 	}
 	if chunk.Text == "" || chunk.Name == chunk.Text {

@@ -124,7 +124,8 @@ func (d *Diff) pairEqual(g gap) {
 		for i := range edit.Start - oldAt {
 			d.pair(g.oldStart+oldAt+i, g.newStart+newAt+i)
 		}
-		oldAt, newAt = edit.End, edit.ReplEnd
+		oldAt = edit.End
+		newAt = edit.ReplEnd
 	}
 }
 
@@ -157,7 +158,8 @@ const minSimilarity = 0.5
 // similarity is from 0 to 1. It looks at the starts of long lines.
 func similarity(a, b string) float64 {
 	const most = 120
-	a, b = a[:min(len(a), most)], b[:min(len(b), most)]
+	a = a[:min(len(a), most)]
+	b = b[:min(len(b), most)]
 	return 1 - float64(levenshtein.ComputeDistance(a, b))/float64(max(len(a), len(b), 1))
 }
 

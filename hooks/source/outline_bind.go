@@ -201,7 +201,8 @@ func (b *blocks) move(line int) (to *anchor, target string, err error) {
 
 	in, offset := b.main, int32(0)
 	if next > 0 {
-		in, offset = b.words[next-1].after, b.words[next-1].end
+		in = b.words[next-1].after
+		offset = b.words[next-1].end
 	}
 	if a := in.anchorFrom(offset); a != nil && (a.runs || a.kind != inspect.EndSite) {
 		return a, "the next code", nil

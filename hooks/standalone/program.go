@@ -45,7 +45,8 @@ func (r *run) setArg(t *engine.Thread) {
 }
 
 func prependPath(t *engine.Thread, field, templates string) {
-	if templates = strings.Trim(templates, ";"); templates != "" {
+	templates = strings.Trim(templates, ";")
+	if templates != "" {
 		t.GetGlobal("package")
 		t.GetField(-1, field)
 		t.PushString(templates + ";" + t.Format(-1))
@@ -180,7 +181,8 @@ func addTraceback(t *engine.Thread) (int, error) {
 	if !ok {
 		if t.GetMetaField(1, "__tostring") != engine.TypeNil {
 			t.PushCopy(1)
-			if t.Call(1, 1); t.Type(-1) == engine.TypeString {
+			t.Call(1, 1)
+			if t.Type(-1) == engine.TypeString {
 				return 1, nil
 			}
 		}

@@ -34,7 +34,8 @@ func Run(config Config) (exitCode int) {
 	if r.Interpreter == "" {
 		r.Interpreter = PlainInterpreter()
 	}
-	r.Stdlib.Exit, r.Stdlib.BrokenPipe = r.exit, r.brokenPipe
+	r.Stdlib.Exit = r.exit
+	r.Stdlib.BrokenPipe = r.brokenPipe
 	r.libraries = capi.NewLibraries(r.Stdlib)
 	if r.Prepared != nil {
 		r.Prepared(r.libraries)

@@ -129,7 +129,8 @@ func TestFilteredAndToggledTracesBalance(t *testing.T) {
 			s := newState(t)
 			attachment, toggled := tracer.Attach(s, ""), false
 			s.Main().Register("toggle", func(*engine.Thread) (int, error) {
-				if toggled = true; attachment == nil {
+				toggled = true
+				if attachment == nil {
 					attachment = tracer.Attach(s, "")
 				} else {
 					attachment.Detach()

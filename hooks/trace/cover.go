@@ -117,7 +117,8 @@ func (c *Coverage) count(s *engine.State, outer inspect.Code, version *source.Ve
 			}
 		}
 		var err error
-		if n.counters, err = code.Count(wanted); err != nil {
+		n.counters, err = code.Count(wanted)
+		if err != nil {
 			c.err = cmp.Or(c.err, fmt.Errorf("cannot count in %s: %w", file.ShortPath(), err))
 			continue
 		}

@@ -136,7 +136,8 @@ func (vs *values) value(i int) []byte { return vs.text[vs.spans[i].value:vs.span
 func (e *event) copyFrom(other *event) {
 	text, spans := append(e.values.text[:0], other.values.text...), append(e.values.spans[:0], other.values.spans...)
 	*e = *other
-	e.values.text, e.values.spans = text, spans
+	e.values.text = text
+	e.values.spans = spans
 }
 
 // A ring keeps the latest events.

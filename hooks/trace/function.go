@@ -124,7 +124,8 @@ func (fs *functions) ofProto(p *inspect.Proto) *function {
 	f := &function{identity: identity{printable(p.Name, maxName), printable(path, maxPath), p.LineDefined}, proto: p, file: file}
 	switch {
 	case p.LineDefined == 0:
-		f.name, f.title = mainChunk, mainChunk+" <"+f.source+">"
+		f.name = mainChunk
+		f.title = mainChunk + " <" + f.source + ">"
 	case p.Name == "":
 		f.name = "function <" + f.place() + ">"
 	}

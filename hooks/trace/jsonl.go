@@ -64,7 +64,8 @@ func (f *jsonlFormat) event(dst []byte, e *event) []byte {
 		}
 		dst = appendJSON(dst, vs.value(i))
 	}
-	if dst = append(dst, ']'); vs.more > 0 {
+	dst = append(dst, ']')
+	if vs.more > 0 {
 		dst = appendNumber(dst, "more", int64(vs.more))
 	}
 	return append(dst, '}', '\n')

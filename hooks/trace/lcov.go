@@ -42,7 +42,8 @@ type BranchCount struct {
 type ratio struct{ hit, found int }
 
 func (r *ratio) add(count int64) {
-	if r.found++; count > 0 {
+	r.found++
+	if count > 0 {
 		r.hit++
 	}
 }
@@ -91,7 +92,8 @@ func (r Report) WriteLcov(w io.Writer) error {
 		fmt.Fprintf(out, "FNF:%d\nFNH:%d\n", sums.functions.found, sums.functions.hit)
 		block := 0
 		for i, b := range f.Branches {
-			if block++; i == 0 || f.Branches[i-1].Line != b.Line {
+			block++
+			if i == 0 || f.Branches[i-1].Line != b.Line {
 				block = 0
 			}
 			for way, count := range b.Ways {

@@ -35,7 +35,8 @@ func scopesOf(fn *function) *scopes {
 		for n := len(ends); n > 0 && ends[n-1] <= local.StartPC && ends[n-1] < local.EndPC; n-- {
 			ends = ends[:n-1]
 		}
-		s.registers, ends = append(s.registers, len(ends)), append(ends, local.EndPC)
+		s.registers = append(s.registers, len(ends))
+		ends = append(ends, local.EndPC)
 		s.endsAt[min(max(local.EndPC, 0), len(p.Code))] = true
 	}
 	s.sitesAt = make([][]inspect.Site, len(p.Code))
@@ -119,7 +120,9 @@ func (a *Attachment) onInstruction(th *thread, f *frame, from *engine.Event) {
 	if l.pc < 0 {
 		l.seen = append(l.seen, make([]localSeen, len(p.Locals))...)
 		a.compare(f, c, pc, false)
-		l.changed, l.frame, l.site = l.changed[:0], c, a.siteOf(p, pc)
+		l.changed = l.changed[:0]
+		l.frame = c
+		l.site = a.siteOf(p, pc)
 	} else if end, ok := fallsTo(p, l.pc); ok && scopesOf(f.fn).endsAt[end] {
 		a.compare(f, c, end, true)
 	}
@@ -134,7 +137,8 @@ func (a *Attachment) onInstruction(th *thread, f *frame, from *engine.Event) {
 		a.closeLine()
 		e := a.begin(instructionEvent, th, f.fn, a.siteOf(p, pc))
 		mnemonic, operands, comment := p.Disassemble(pc)
-		if e.detail = strings.TrimSpace(fmt.Sprintf("[%d] %s %s", pc+1, mnemonic, operands)); comment != "" {
+		e.detail = strings.TrimSpace(fmt.Sprintf("[%d] %s %s", pc+1, mnemonic, operands))
+		if comment != "" {
 			e.detail += " ; " + printable(comment, a.tracer.options.Width+maxName)
 		}
 		a.show(th, e)
@@ -149,7 +153,8 @@ func (a *Attachment) startLine(th *thread, f *frame, c engine.CallInfo, line int
 	if a.isDue(th, f) && !a.tracer.options.ErrorsOnly {
 		a.line.event.copyFrom(a.begin(lineEvent, th, f.fn, f.locals.site))
 		a.line.event.detail = sourceLine(f.fn, line)
-		a.line.open, a.line.thread = true, th
+		a.line.open = true
+		a.line.thread = th
 	}
 }
 
@@ -177,7 +182,8 @@ func (a *Attachment) compare(f *frame, c engine.CallInfo, pc int, ending bool) {
 			v := c.Register(registers[i])
 			a.line.preview = inspect.AppendPreview(a.line.preview[:0], v, a.tracer.options.Width)
 			if !seen.known || seen.address != v.Address() || !bytes.Equal(seen.text, a.line.preview) {
-				seen.address, seen.text = v.Address(), append(seen.text[:0], a.line.preview...)
+				seen.address = v.Address()
+				seen.text = append(seen.text[:0], a.line.preview...)
 				if !slices.Contains(l.changed, i) {
 					l.changed = append(l.changed, i)
 				}
@@ -192,7 +198,9 @@ func (a *Attachment) reportChanges(th *thread, f *frame) {
 	l := f.locals
 	if !a.line.open && len(l.changed) > 0 && a.isDue(th, f) && !a.tracer.options.ErrorsOnly {
 		a.line.event.copyFrom(a.begin(lineEvent, th, f.fn, l.site))
-		a.line.event.note, a.line.open, a.line.thread = noteContinued, true, th
+		a.line.event.note = noteContinued
+		a.line.open = true
+		a.line.thread = th
 	}
 	if vs := &a.line.event.values; a.line.open {
 		slices.Sort(l.changed)

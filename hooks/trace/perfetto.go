@@ -42,7 +42,8 @@ func newPerfettoFormat(timed bool) *perfettoFormat {
 }
 
 func (f *perfettoFormat) setClock(now time.Duration) {
-	if f.now += time.Microsecond; f.timed {
+	f.now += time.Microsecond
+	if f.timed {
 		f.now = now
 	}
 }
@@ -59,13 +60,15 @@ func (f *perfettoFormat) event(dst []byte, e *event) []byte {
 	case callEvent, tailCallEvent:
 		note := e.note
 		if e.kind == tailCallEvent {
-			dst, note = f.end(dst, tr), noteTail
+			dst = f.end(dst, tr)
+			note = noteTail
 		}
 		dst = f.args(f.begin(dst, tr, e.fn.title, "call"), e, "arguments", "note", note)
 	case returnEvent, unwindEvent:
 		if tr.open > 0 { // a ring may have lost the call
 			key := "results"
-			if tr.open--; e.kind == unwindEvent {
+			tr.open--
+			if e.kind == unwindEvent {
 				key = "error"
 			}
 			dst = f.args(f.head(dst, tr, 'E'), e, key, "unwound", e.note)

@@ -21,7 +21,8 @@ func (p *Profiler) WritePprof(w io.Writer) error {
 	defer p.mu.Unlock()
 	measure, period := &profile.ValueType{Type: "wall", Unit: "nanoseconds"}, int64(p.options.Interval)
 	if p.options.Allocation {
-		measure, period = &profile.ValueType{Type: "alloc_space", Unit: "bytes"}, 1
+		measure = &profile.ValueType{Type: "alloc_space", Unit: "bytes"}
+		period = 1
 	}
 	mapping := &profile.Mapping{ID: 1, File: "lua", HasFunctions: true, HasFilenames: true, HasLineNumbers: true}
 	out := &profile.Profile{

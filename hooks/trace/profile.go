@@ -195,7 +195,8 @@ func (p *Profiler) amount(value int64) string {
 	}
 	size, units := float64(value), []string{"B", "KiB", "MiB", "GiB", "TiB"}
 	for size >= 1024 && len(units) > 1 {
-		size, units = size/1024, units[1:]
+		size = size / 1024
+		units = units[1:]
 	}
 	return fmt.Sprintf("%.1f%s", size, units[0])
 }
@@ -207,7 +208,8 @@ func (p *Profiler) WriteTop(w io.Writer, n int) error {
 	var sum, samples int64
 	self, total := map[identity]int64{}, map[identity]int64{}
 	p.root.walk(nil, func(stack []location, n *node) {
-		sum, samples = sum+n.value, samples+n.samples
+		sum = sum + n.value
+		samples = samples + n.samples
 		self[stack[len(stack)-1].function] += n.value
 		seen := map[identity]bool{}
 		for _, at := range stack {

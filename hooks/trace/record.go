@@ -68,8 +68,16 @@ func (a *Attachment) notify(e *engine.Event) {
 // begin prepares the scratch event, without values.
 func (a *Attachment) begin(kind eventKind, th *thread, fn *function, at site) *event {
 	e := &a.event
-	e.kind, e.thread, e.depth, e.base, e.fn, e.site, e.time = kind, th.label, th.depth, th.base, fn, at, a.now
-	e.note, e.detail, e.duration = "", "", 0
+	e.kind = kind
+	e.thread = th.label
+	e.depth = th.depth
+	e.base = th.base
+	e.fn = fn
+	e.site = at
+	e.time = a.now
+	e.note = ""
+	e.detail = ""
+	e.duration = 0
 	e.values.reset()
 	return e
 }
@@ -145,14 +153,20 @@ func (a *Attachment) enter(th *thread, c engine.CallInfo, from *engine.Event) {
 		if f.held && a.isDue(th, f) {
 			a.reveal(th)
 		} else if f.held {
-			f.place, f.held = nil, false
+			f.place = nil
+			f.held = false
 			th.depth--
 		}
 	} else {
 		byExcluded = f != nil && f.fn.excluded && fn.proto == nil
 		f = th.push()
 	}
-	f.serial, f.height, f.fn, f.entered, f.under, f.host = c.Serial(), c.Height(), fn, clock, under, g.Duty == inspect.Host
+	f.serial = c.Serial()
+	f.height = c.Height()
+	f.fn = fn
+	f.entered = clock
+	f.under = under
+	f.host = g.Duty == inspect.Host
 	f.wanted = fn.included && !byExcluded && !f.host && (under || len(t.filter.under) == 0) &&
 		(fn.proto != nil || g.Duty != inspect.Finalizer) &&
 		(t.options.Depth == 0 || f.place != nil || th.base+th.depth < t.options.Depth)
@@ -169,7 +183,8 @@ func (a *Attachment) enter(th *thread, c engine.CallInfo, from *engine.Event) {
 	e := a.begin(callEvent, th, fn, at)
 	switch {
 	case f.place != nil:
-		e.kind, e.depth = tailCallEvent, th.depth-1
+		e.kind = tailCallEvent
+		e.depth = th.depth - 1
 	case from == nil:
 		e.note = noteRunning
 	case g.Tail:
@@ -179,7 +194,8 @@ func (a *Attachment) enter(th *thread, c engine.CallInfo, from *engine.Event) {
 	case g.Duty == inspect.Finalizer:
 		e.note = noteFinalizer
 	}
-	if a.take(e, from, fn.params, t.options.Width); from == nil {
+	a.take(e, from, fn.params, t.options.Width)
+	if from == nil {
 		for i, name := range fn.params {
 			e.values.add(name, c.Register(i), t.options.Width)
 		}
@@ -188,13 +204,15 @@ func (a *Attachment) enter(th *thread, c engine.CallInfo, from *engine.Event) {
 		th.depth++
 		f.start = clock
 	}
-	f.place, f.site = fn, at
+	f.place = fn
+	f.site = at
 	if t.filter.holds && e.kind == callEvent && (e.note != noteHandler || a.errorHeld) {
 		if f.call == nil {
 			f.call = new(event)
 		}
 		f.call.copyFrom(e)
-		f.held, th.revealed = true, min(th.revealed, len(th.frames)-1)
+		f.held = true
+		th.revealed = min(th.revealed, len(th.frames)-1)
 		return
 	}
 	a.show(th, e)
@@ -208,7 +226,8 @@ func (th *thread) push() *frame {
 		th.frames = th.frames[:len(th.frames)+1]
 	}
 	f := th.top()
-	f.place, f.held = nil, false
+	f.place = nil
+	f.held = false
 	return f
 }
 
@@ -217,7 +236,9 @@ func (a *Attachment) leave(th *thread, kind eventKind, note string, from *engine
 	f := th.top()
 	if f.place != nil && a.isDue(th, f) {
 		e := a.begin(kind, th, f.place, f.site)
-		e.depth, e.note, e.duration = th.depth-1, note, th.clock(a.now)-f.start
+		e.depth = th.depth - 1
+		e.note = note
+		e.duration = th.clock(a.now) - f.start
 		width := a.tracer.options.Width
 		if kind == unwindEvent {
 			width = max(width, errorWidth)
@@ -244,7 +265,9 @@ func (a *Attachment) onUnwind(th *thread, e *engine.Event) {
 	default:
 		if a.errorHeld && f.place != nil {
 			a.errorHeld = false
-			a.heldError.thread, a.heldError.depth, a.heldError.base = th.label, th.depth, th.base
+			a.heldError.thread = th.label
+			a.heldError.depth = th.depth
+			a.heldError.base = th.base
 			a.show(th, &a.heldError)
 		}
 		a.leave(th, unwindEvent, noteError, e)
@@ -281,7 +304,9 @@ func (a *Attachment) onError(th *thread, from *engine.Event) {
 func (a *Attachment) onCatch(th *thread, from *engine.Event) {
 	c, raised, hidden := from.CallInfo(), a.raised, a.errorHeld
 	closing := !c.Valid() && th.resumer != nil
-	if a.raised, a.errorHeld = false, false; hidden || closing && !raised {
+	a.raised = false
+	a.errorHeld = false
+	if hidden || closing && !raised {
 		return // a coroutine that is closed catches the error that it died of once more
 	}
 	if closing {
@@ -289,12 +314,14 @@ func (a *Attachment) onCatch(th *thread, from *engine.Event) {
 	}
 	e := a.begin(catchEvent, th, nil, site{})
 	if a.glance.Read(c) && a.glance.Duty != inspect.Host {
-		if e.fn = a.tracer.functions.of(&a.glance); a.glance.Reraises {
+		e.fn = a.tracer.functions.of(&a.glance)
+		if a.glance.Reraises {
 			e.note = notePassedOn
 		}
 		e.site = a.luaSite(c)
 	}
-	if a.show(th, e); a.tracer.options.Interleave {
+	a.show(th, e)
+	if a.tracer.options.Interleave {
 		a.tracer.flush()
 	}
 }
@@ -312,12 +339,14 @@ func (a *Attachment) onResume(from *engine.Event) {
 		t.ring.frozen = false
 	}
 	e := a.begin(resumeEvent, th, nil, at)
-	if e.from = nil; th.resumer != nil {
+	e.from = nil
+	if th.resumer != nil {
 		e.from = th.resumer.label
 	}
 	a.take(e, from, nil, t.options.Width)
 	inView := len(t.filter.include) == 0 && (th.under || len(t.filter.under) == 0) && (t.options.Depth == 0 || th.base < t.options.Depth)
-	if th.resumeHeld = !inView || t.filter.holds; th.resumeHeld {
+	th.resumeHeld = !inView || t.filter.holds
+	if th.resumeHeld {
 		th.resume.copyFrom(e)
 	} else {
 		a.show(th, e)

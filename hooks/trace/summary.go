@@ -33,7 +33,8 @@ func (s *summary) totalOf(f *function) *total {
 
 // open counts the call of the top frame. The time of a hidden one is its caller's own.
 func (th *thread) open(f *frame) {
-	switch f.owner = nil; {
+	f.owner = nil
+	switch {
 	case f.wanted:
 		if th.active == nil {
 			th.active = map[*total]int{}
@@ -51,7 +52,8 @@ func (th *thread) open(f *frame) {
 // account adds the time of a call that has ended, unless it is inside another of the same function.
 func (th *thread) account(f *frame, now time.Duration) {
 	if total := f.fn.total; total != nil && f.wanted {
-		if th.active[total]--; th.active[total] == 0 {
+		th.active[total]--
+		if th.active[total] == 0 {
 			total.time += th.clock(now) - f.entered
 		}
 	}
@@ -74,7 +76,8 @@ func (t *Tracer) WriteSummary(w io.Writer) error {
 	})
 	var table strings.Builder
 	row := func(calls any, total, self []byte, name string) {
-		if fmt.Fprintf(&table, "%10v", calls); timed {
+		fmt.Fprintf(&table, "%10v", calls)
+		if timed {
 			fmt.Fprintf(&table, " %9s %9s", total, self)
 		}
 		fmt.Fprintf(&table, "  %s\n", name)

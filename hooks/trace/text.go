@@ -43,13 +43,15 @@ func (f *textFormat) event(dst []byte, e *event) []byte {
 	case callEvent, tailCallEvent:
 		return f.appendCall(dst, e)
 	case returnEvent:
-		dst, at = f.appendResults(append(append(dst, '}', ' '), e.fn.name...), e), site{}
+		dst = f.appendResults(append(append(dst, '}', ' '), e.fn.name...), e)
+		at = site{}
 	case unwindEvent:
 		words := " unwound"
 		if e.note != noteError {
 			words = " unfinished: " + e.note
 		}
-		dst, at = paint(append(append(dst, '}', ' '), e.fn.name...), f.failure, words, f.reset), site{}
+		dst = paint(append(append(dst, '}', ' '), e.fn.name...), f.failure, words, f.reset)
+		at = site{}
 	case errorEvent:
 		dst = paint(dst, f.failure, "✗ error "+string(e.values.text), f.reset)
 	case catchEvent:
@@ -105,7 +107,8 @@ func (f *textFormat) appendCall(dst []byte, e *event) []byte {
 	if len(e.values.spans) > 0 || len(e.fn.title) == len(e.fn.name) {
 		dst = append(appendValues(append(dst, '('), &e.values), ')')
 	}
-	f.open, f.openSite = e.thread, e.site
+	f.open = e.thread
+	f.openSite = e.site
 	return dst
 }
 
@@ -113,7 +116,8 @@ func (f *textFormat) appendResults(dst []byte, e *event) []byte {
 	if len(e.values.spans) == 0 {
 		return dst
 	}
-	if dst = append(dst, " → "...); f.reset == "" {
+	dst = append(dst, " → "...)
+	if f.reset == "" {
 		return appendValues(dst, &e.values)
 	}
 	return append(appendValues(append(dst, f.result...), &e.values), f.reset...)
@@ -135,7 +139,8 @@ func (f *textFormat) endLine(dst []byte, at site, e *event) []byte {
 		}
 		dst = appendDuration(dst, e.duration)
 	}
-	if dst = append(dst, ']'); f.reset != "" {
+	dst = append(dst, ']')
+	if f.reset != "" {
 		dst = append(dst, f.reset...)
 	}
 	return append(dst, '\n')
@@ -161,7 +166,8 @@ func paint(dst []byte, color, text, reset string) []byte {
 }
 
 func appendValues(dst []byte, vs *values) []byte {
-	if dst = append(dst, vs.text...); vs.more > 0 {
+	dst = append(dst, vs.text...)
+	if vs.more > 0 {
 		dst = append(strconv.AppendInt(append(dst, ", … "...), int64(vs.more), 10), " more"...)
 	}
 	return dst
@@ -175,7 +181,8 @@ func appendIfAny(dst []byte, prefix string, vs *values) []byte {
 }
 
 func appendSite(dst []byte, at site) []byte {
-	if dst = append(dst, at.source...); at.line > 0 {
+	dst = append(dst, at.source...)
+	if at.line > 0 {
 		dst = strconv.AppendInt(append(dst, ':'), int64(at.line), 10)
 	}
 	return dst
@@ -188,9 +195,11 @@ func appendDuration(dst []byte, d time.Duration) []byte {
 	case d < time.Microsecond:
 		return append(strconv.AppendInt(dst, int64(d), 10), 'n', 's')
 	case d < time.Millisecond:
-		d, unit = d/(time.Microsecond/10), "µs"
+		d = d / (time.Microsecond / 10)
+		unit = "µs"
 	case d < time.Second:
-		d, unit = d/(time.Millisecond/10), "ms"
+		d = d / (time.Millisecond / 10)
+		unit = "ms"
 	default:
 		d /= time.Second / 10
 	}

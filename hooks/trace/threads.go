@@ -105,13 +105,17 @@ func (t *Tracer) attachAs(s *engine.State, a *Attachment) *Attachment {
 	defer t.mu.Unlock()
 	a.number = cmp.Or(a.number, t.states+1)
 	t.states = max(t.states, a.number)
-	a.tracer, a.threads, a.sweepAt, a.now = t, map[*engine.Thread]*thread{}, minSweep, t.now()
+	a.tracer = t
+	a.threads = map[*engine.Thread]*thread{}
+	a.sweepAt = minSweep
+	a.now = t.now()
 	mask := engine.OnCall | engine.OnReturn | engine.OnError | engine.OnUnwind | engine.OnCatch | engine.OnResume | engine.OnYield | engine.OnLoad
 	if t.options.Lines && t.format != nil {
 		mask |= engine.OnInstruction
 	}
 	a.watcher = s.Watch(mask, a.notify)
-	if a.ended = t.closed; !a.ended {
+	a.ended = t.closed
+	if !a.ended {
 		t.attachments[a] = struct{}{}
 		a.switchTo(s.Running(), nil)
 		a.adopt(a.current, ^uint64(0))
@@ -146,7 +150,8 @@ func (a *Attachment) end() {
 	if t.format != nil {
 		t.buffer = t.format.settle(t.buffer)
 	}
-	a.ended, a.current = true, nil
+	a.ended = true
+	a.current = nil
 	delete(t.attachments, a)
 }
 
@@ -183,9 +188,14 @@ func (a *Attachment) switchTo(handle *engine.Thread, resume *engine.Event) {
 		th = a.newThread(handle)
 	}
 	th.suspended += a.now - th.leftAt
-	th.running, th.resumer, th.base, th.under, th.resumeHeld = true, a.current, 0, false, false
+	th.running = true
+	th.resumer = a.current
+	th.base = 0
+	th.under = false
+	th.resumeHeld = false
 	if from := th.resumer; from != nil {
-		th.base, th.under = from.base+from.depth, from.isUnder()
+		th.base = from.base + from.depth
+		th.under = from.isUnder()
 	}
 	a.current = th
 }
@@ -195,7 +205,10 @@ func (th *thread) isUnder() bool { return th.under || len(th.frames) > 0 && th.t
 // suspend returns to the current thread's resumer.
 func (a *Attachment) suspend() {
 	th := a.current
-	a.current, th.running, th.resumer, th.leftAt = th.resumer, false, nil, a.now
+	a.current = th.resumer
+	th.running = false
+	th.resumer = nil
+	th.leftAt = a.now
 }
 
 func (a *Attachment) newThread(handle *engine.Thread) *thread {

@@ -171,7 +171,8 @@ func (t *Tracer) emit(e *event) {
 }
 
 func (t *Tracer) write(e *event) {
-	if t.buffer = t.format.event(t.buffer, e); len(t.buffer) >= flushSize {
+	t.buffer = t.format.event(t.buffer, e)
+	if len(t.buffer) >= flushSize {
 		t.flush()
 	}
 }
@@ -183,7 +184,8 @@ func (t *Tracer) flush() {
 		end--
 	}
 	if end > 0 && t.err == nil {
-		if _, t.err = t.out.Write(t.buffer[:end]); t.err != nil && t.options.OnFailure != nil {
+		_, t.err = t.out.Write(t.buffer[:end])
+		if t.err != nil && t.options.OnFailure != nil {
 			t.options.OnFailure(t.err)
 		}
 	}

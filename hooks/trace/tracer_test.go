@@ -280,7 +280,8 @@ func TestHostResumesAndCalls(t *testing.T) {
 	other := s.Main().NewThread()
 	must(t, other.DoString("type(1)"))
 	must(t, s.Main().DoString("type(2)"))
-	if _, err = co.Resume(0); err == nil {
+	_, err = co.Resume(0)
+	if err == nil {
 		t.Fatal("the coroutine did not fail")
 	}
 	must(t, tracer.Close())

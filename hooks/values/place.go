@@ -188,10 +188,12 @@ func (in *Inspector) placeOfExpression(ctx context.Context, scope inspect.Scope,
 	at := Place{Label: words.text(), Frame: scope.Frame}
 	table, key := words.splitIndex()
 	var err error
-	if at.Table, err = in.eval.first(ctx, scope, table); err != nil {
+	at.Table, err = in.eval.first(ctx, scope, table)
+	if err != nil {
 		return Place{}, err
 	}
-	if at.Key, err = in.eval.first(ctx, scope, key); err != nil {
+	at.Key, err = in.eval.first(ctx, scope, key)
+	if err != nil {
 		return Place{}, err
 	}
 	if f, isFloat := at.Key.Float(); at.Key.Type() == engine.TypeNil || isFloat && f != f {

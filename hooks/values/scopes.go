@@ -90,7 +90,8 @@ func (n *frameNode) variables() []labelled {
 		}
 		for _, other := range all[i+1:] {
 			if other.Name == v.Name {
-				if row.visible = false; own(other) {
+				row.visible = false
+				if own(other) {
 					later++
 				}
 			}

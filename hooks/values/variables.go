@@ -63,7 +63,8 @@ func (in *Inspector) Children(node Node, kind ChildKind, start, count int) ([]Va
 			return append(page, Variable{Name: "(more)", Value: "…", Virtual: true, Children: &restNode{node, kind, start + len(page)}}), nil
 		}
 		bytes += len(v.Name) + len(v.Value) + len(v.Expression)
-		if page = append(page, v); len(page) == count {
+		page = append(page, v)
+		if len(page) == count {
 			break
 		}
 	}
@@ -132,12 +133,14 @@ func (in *Inspector) Describe(name, expression string, frame engine.CallInfo, v 
 	switch v.Type() {
 	case engine.TypeTable:
 		size := in.sizeOf(v)
-		row.Value, row.Indexed = preview.Table(v, size), numIndexed(size)
+		row.Value = preview.Table(v, size)
+		row.Indexed = numIndexed(size)
 		if row.Indexed > 0 {
 			row.Named = size.All() - row.Indexed + countExtras(v)
 		}
 	case engine.TypeString:
-		row.Value, expands = preview.Brief(v, preview.StringWidth), v.Len() > preview.StringWidth
+		row.Value = preview.Brief(v, preview.StringWidth)
+		expands = v.Len() > preview.StringWidth
 		if expands {
 			row.Indexed = int((v.Len() + preview.PageSize - 1) / preview.PageSize)
 		}
@@ -146,10 +149,13 @@ func (in *Inspector) Describe(name, expression string, frame engine.CallInfo, v 
 			row.Value = preview.Signature(code.Proto())
 			row.Location = in.scene.Sources.Definition(code.Proto())
 		} else {
-			row.Value, expands = "native function "+in.scene.FunctionName(v), len(v.Upvalues()) > 0
+			row.Value = "native function " + in.scene.FunctionName(v)
+			expands = len(v.Upvalues()) > 0
 		}
 	case engine.TypeThread:
-		if row.Value, expands = preview.Brief(v, 0), !inspect.IsTemporary(v); expands {
+		row.Value = preview.Brief(v, 0)
+		expands = !inspect.IsTemporary(v)
+		if expands {
 			row.Value = in.scene.ThreadName(v.Thread())
 		}
 	default:
@@ -267,13 +273,15 @@ func (n *valueNode) threadParts(in *Inspector) []Variable {
 	}
 	level := 0
 	for frame := range t.CallStack() {
-		if level++; level > preview.MaxListed {
+		level++
+		if level > preview.MaxListed {
 			return append(rows, note("(more)", "open the coroutine's stack to see the rest"))
 		}
 		info := in.scene.Describe(scene.Frame{CallInfo: frame})
 		row := Variable{Name: fmt.Sprintf("(frame %d)", level), Value: info.Name, Location: info.Location, Virtual: true}
 		if info.Location.Source != nil {
-			row.Value, row.Children = row.Value+" at "+info.Location.String(), &frameNode{frame: frame, foreign: true}
+			row.Value = row.Value + " at " + info.Location.String()
+			row.Children = &frameNode{frame: frame, foreign: true}
 		}
 		rows = append(rows, row)
 	}

@@ -48,14 +48,16 @@ func TestRandomProgramsDoWhatTheReferenceDoes(t *testing.T) {
 		}
 		want, got := run(t, first, reference, "testdata/driver.lua", file), run(t, first, binary, "run", "testdata/driver.lua", file)
 		for i, source := range batch {
-			if lines += strings.Count(want[i], "\n"); got[i] == want[i] || slices.Contains(otherBorder, first+uint64(i)) {
+			lines += strings.Count(want[i], "\n")
+			if got[i] == want[i] || slices.Contains(otherBorder, first+uint64(i)) {
 				continue
 			}
 			t.Errorf("seed %d: %s", first+uint64(i), firstDifference(want[i], got[i]))
 			if *programs == 1 {
 				t.Log("\n" + source)
 			}
-			if failures++; failures == maxFailures {
+			failures++
+			if failures == maxFailures {
 				t.FailNow()
 			}
 		}

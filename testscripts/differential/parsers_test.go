@@ -42,7 +42,8 @@ func ownProbe(f *testing.F) probe {
 	state.SetCollector(engine.CollectorSettings{Stopped: true})
 	inputs := 0
 	return func(name, a, b, c string) (string, error) {
-		if inputs++; inputs%500 == 0 {
+		inputs++
+		if inputs%500 == 0 {
 			state.Collect()
 		}
 		defer l.SetTop(1)

@@ -103,7 +103,8 @@ func ownFlags(names ...string) (args []string) {
 func build(output string, args []string) error {
 	root := moduleRoot()
 	command := exec.Command("go", append([]string{"build", "-buildvcs=false", "-o", output}, args...)...)
-	command.Dir, command.Env = root, startingEnv
+	command.Dir = root
+	command.Env = startingEnv
 	if out, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("building luadbg: %w\n%s", err, out)
 	}
