@@ -275,7 +275,7 @@ func Arguments(c engine.CallInfo) []Operand {
 // Callee returns what a frame's current instruction is about to call, if it is a call.
 func Callee(c engine.CallInfo) engine.Value {
 	if code, pc := Executing(c); code.Proto() != nil {
-		if i := code.Proto().Code[pc]; i.Op() == bytecode.OpCall || i.Op() == bytecode.OpTailCall || i.Op() == bytecode.OpTForCall {
+		if i := code.Proto().Code[pc]; i.Op().IsCall() || i.Op().CallsIterator() {
 			return c.Register(i.A())
 		}
 	}

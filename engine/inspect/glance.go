@@ -109,14 +109,3 @@ func Sample(s *engine.State, f func(between bool)) { machine(s).Sample(f) }
 
 // ShortSource returns a chunk's name as error messages show it.
 func ShortSource(chunkName string) string { return bytecode.ShortSource(chunkName) }
-
-// The opcodes that end a straight line of instructions, besides the tests and returns.
-const (
-	OpJmp        = bytecode.OpJmp
-	OpLFalseSkip = bytecode.OpLFalseSkip
-	OpForPrep    = bytecode.OpForPrep
-	OpForLoop    = bytecode.OpForLoop
-	OpTForPrep   = bytecode.OpTForPrep
-	OpTForCall   = bytecode.OpTForCall
-	OpTForLoop   = bytecode.OpTForLoop
-)

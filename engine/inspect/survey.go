@@ -6,18 +6,9 @@ import (
 	"iter"
 
 	"github.com/luadbg/luadbg/engine"
-	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
 	"github.com/luadbg/luadbg/engine/internal/syntax"
 	"github.com/luadbg/luadbg/engine/internal/vm"
-)
-
-// The opcodes that a debugger tells apart.
-const (
-	OpCall     = bytecode.OpCall
-	OpTailCall = bytecode.OpTailCall
-	OpClosure  = bytecode.OpClosure
-	OpSetUpval = bytecode.OpSetUpval
 )
 
 // OperatorToken is the kind of Token that includes all punctuation.

@@ -62,7 +62,7 @@ func LiveFunctions(main *inspect.Proto) iter.Seq[*inspect.Proto] {
 				return
 			}
 			for pc, i := range p.Code {
-				if i.Op() == inspect.OpClosure && p.Layout().Reachable[pc] {
+				if i.Op().MakesClosure() && p.Layout().Reachable[pc] {
 					work = append(work, p.Protos[i.Bx()])
 				}
 			}
@@ -168,5 +168,5 @@ func (o *Outline) addCalls(p *inspect.Proto) {
 
 // IsCall reports whether an instruction calls a function.
 func IsCall(p *inspect.Proto, pc int) bool {
-	return p.Code[pc].Op() == inspect.OpCall || p.Code[pc].Op() == inspect.OpTailCall
+	return p.Code[pc].Op().IsCall()
 }

@@ -62,7 +62,7 @@ func planOf(p *inspect.Proto) plan {
 	layout := p.Layout()
 	jumpsTo := map[int]sum{} // only jumps whose own count says how often they were taken
 	for pc, i := range p.Code {
-		if op := i.Op(); layout.Reachable[pc] && (op == inspect.OpJmp || op == inspect.OpLFalseSkip || op == inspect.OpTForPrep) {
+		if layout.Reachable[pc] && i.Op().AlwaysJumps() {
 			target := p.Successors(pc)[0]
 			jumpsTo[target] = append(jumpsTo[target], term{pc: pc})
 		}
@@ -83,7 +83,7 @@ func planOf(p *inspect.Proto) plan {
 		switch op, next := i.Op(), p.Successors(pc); {
 		case !layout.Reachable[pc]:
 			continue
-		case op == inspect.OpClosure:
+		case op.MakesClosure():
 			site, _ := p.Governing(pc)
 			result.definitions[p.Protos[i.Bx()]] = int(site.Line)
 			continue
@@ -93,7 +93,7 @@ func planOf(p *inspect.Proto) plan {
 			if !verdict.Jumps {
 				b.rare = 1
 			}
-		case op == inspect.OpForLoop || op == inspect.OpTForLoop:
+		case op.RepeatsFor():
 			b = branch{ways: [2]sum{rest(next[1]), rest(next[0])}}
 		default:
 			continue

@@ -160,7 +160,7 @@ func (a *Attachment) startLine(th *thread, f *frame, c engine.CallInfo, line int
 
 // fallsTo returns where the code stands after the instruction at pc, unless that may jump.
 func fallsTo(p *inspect.Proto, pc int) (next int, ok bool) {
-	if p.Successors(pc) != [2]int{pc + 1, -1} || p.Code[pc].Op() == inspect.OpTForCall {
+	if p.Successors(pc) != [2]int{pc + 1, -1} || p.Code[pc].Op().CallsIterator() {
 		return 0, false
 	}
 	for next = pc + 1; next < len(p.Code)-1 && !inspect.CanStopAt(p, next); {

@@ -6,25 +6,23 @@ package bytecode
 // with an open list of results, last is MaxArg. An OpMMBin* counts as part of the operator before it.
 func (i Instruction) Writes() (first, last int) {
 	a := i.A()
-	switch i.Op() {
-	case OpSetUpval, OpSetTabUp, OpSetTable, OpSetI, OpSetField, OpSetList, OpMMBin, OpMMBinI, OpMMBinK,
-		OpClose, OpTBC, OpJmp, OpEq, OpLt, OpLe, OpEqK, OpEqI, OpLtI, OpLeI, OpGtI, OpGeI, OpTest,
-		OpReturn, OpReturn0, OpReturn1, OpTForPrep, OpVarargPrep, OpExtraArg:
+	switch opTable[i.Op()].writes {
+	case writesNothing:
 		return 0, -1
-	case OpLoadNil:
+	case writesRange:
 		return a, a + i.B()
-	case OpSelf:
+	case writesPair:
 		return a, a + 1
-	case OpCall, OpTailCall, OpVararg:
+	case writesResults:
 		if i.SetsTop() {
 			return a, MaxArg
 		}
 		return a, a + i.C() - 2
-	case OpForPrep, OpForLoop:
+	case writesLoop:
 		return a, a + 3
-	case OpTForCall:
+	case writesVariables:
 		return a + 4, a + 3 + i.C()
-	case OpTForLoop:
+	case writesControl:
 		return a + 2, a + 2
 	}
 	return a, a
@@ -45,25 +43,24 @@ func (i Instruction) changes(register int) bool {
 // Successors returns the pcs that can run right after the one given; -1 fills the unused places.
 // An operator is taken to go on through its OpMMBin*, and an instruction through its OpExtraArg.
 func (p *Proto) Successors(pc int) [2]int {
-	switch i := p.Code[pc]; i.Op() {
-	case OpReturn, OpReturn0, OpReturn1:
+	i := p.Code[pc]
+	switch opTable[i.Op()].branches {
+	case returns:
 		return [2]int{-1, -1}
-	case OpJmp:
+	case jumps:
 		return [2]int{pc + 1 + i.SJ(), -1}
-	case OpTForPrep:
+	case entersGeneric:
 		return [2]int{pc + 1 + i.Bx(), -1}
-	case OpLFalseSkip:
+	case skips:
 		return [2]int{pc + 2, -1}
-	case OpForPrep:
+	case entersNumeric:
 		return [2]int{pc + 1, pc + 2 + i.Bx()}
-	case OpForLoop, OpTForLoop:
+	case repeatsLoop:
 		return [2]int{pc + 1, pc + 1 - i.Bx()}
-	default:
-		if i.Op().IsTest() {
-			return [2]int{pc + 1, pc + 2}
-		}
-		return [2]int{pc + 1, -1}
+	case tests:
+		return [2]int{pc + 1, pc + 2}
 	}
+	return [2]int{pc + 1, -1}
 }
 
 // Origin returns the instruction that wrote the value that a register holds before pc runs, if every path

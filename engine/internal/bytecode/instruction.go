@@ -99,12 +99,10 @@ func (i Instruction) WithK(k bool) Instruction {
 
 // UsesTop reports whether i consumes the open list of values that the previous instruction left.
 func (i Instruction) UsesTop() bool {
-	op := i.Op()
-	return (op == OpCall || op == OpTailCall || op == OpReturn || op == OpSetList) && i.B() == 0
+	return i.Op().has(takesList) && i.B() == 0
 }
 
 // SetsTop reports whether i leaves an open list of values, starting at R[A], for the next instruction.
 func (i Instruction) SetsTop() bool {
-	op := i.Op()
-	return op == OpTailCall || (op == OpCall || op == OpVararg) && i.C() == 0
+	return i.Op() == OpTailCall || opTable[i.Op()].writes == writesResults && i.C() == 0
 }

@@ -2,8 +2,6 @@
 
 package bytecode
 
-import "strconv"
-
 // An Op is an opcode, numbered as in binary chunks.
 type Op uint8
 
@@ -97,35 +95,6 @@ const (
 
 // NumOps is the number of opcodes.
 const NumOps = int(OpExtraArg) + 1
-
-var opNames = [NumOps]string{
-	"MOVE", "LOADI", "LOADF", "LOADK", "LOADKX", "LOADFALSE", "LFALSESKIP", "LOADTRUE", "LOADNIL", "GETUPVAL",
-	"SETUPVAL", "GETTABUP", "GETTABLE", "GETI", "GETFIELD", "SETTABUP", "SETTABLE", "SETI", "SETFIELD", "NEWTABLE",
-	"SELF", "ADDI", "ADDK", "SUBK", "MULK", "MODK", "POWK", "DIVK", "IDIVK", "BANDK",
-	"BORK", "BXORK", "SHRI", "SHLI", "ADD", "SUB", "MUL", "MOD", "POW", "DIV",
-	"IDIV", "BAND", "BOR", "BXOR", "SHL", "SHR", "MMBIN", "MMBINI", "MMBINK", "UNM",
-	"BNOT", "NOT", "LEN", "CONCAT", "CLOSE", "TBC", "JMP", "EQ", "LT", "LE",
-	"EQK", "EQI", "LTI", "LEI", "GTI", "GEI", "TEST", "TESTSET", "CALL", "TAILCALL",
-	"RETURN", "RETURN0", "RETURN1", "FORLOOP", "FORPREP", "TFORPREP", "TFORCALL", "TFORLOOP", "SETLIST", "CLOSURE",
-	"VARARG", "VARARGPREP", "EXTRAARG",
-}
-
-// String returns the mnemonic that luac -l prints.
-func (op Op) String() string {
-	if int(op) >= NumOps {
-		return "OP" + strconv.Itoa(int(op))
-	}
-	return opNames[op]
-}
-
-// IsTest reports whether op is a condition, which is always followed by an OpJmp.
-func (op Op) IsTest() bool { return OpEq <= op && op <= OpTestSet }
-
-// IsArithmetic reports whether op is a binary arithmetic or bitwise operator, which is always followed by an OpMMBin*.
-func (op Op) IsArithmetic() bool { return OpAddI <= op && op <= OpShr }
-
-// IsMMBin reports whether op is the metamethod fallback of the instruction before it.
-func (op Op) IsMMBin() bool { return OpMMBin <= op && op <= OpMMBinK }
 
 // An Event is a kind of metamethod, numbered as in operand C of OpMMBin*.
 type Event uint8

@@ -129,11 +129,27 @@ func (v *verifier) number(index int) {
 	v.check(kind == Integer || kind == Float, wrongConstant)
 }
 
-func (v *verifier) registerOrConstant(i Instruction) {
-	if i.K() {
-		v.constant(i.C())
-	} else {
-		v.register(i.C())
+// operand checks B or C of an instruction.
+func (v *verifier) operand(i Instruction, kind Operand, x int) {
+	switch kind {
+	case Register:
+		v.register(x)
+	case UpvalueIndex:
+		v.upvalue(x)
+	case AnyConstant:
+		v.constant(x)
+	case NumberConstant:
+		v.number(x)
+	case IntegerConstant:
+		v.check(v.constant(x).Kind == Integer, wrongConstant)
+	case FieldName:
+		v.fieldName(x)
+	case RegisterOrConstant:
+		if i.K() {
+			v.constant(x)
+		} else {
+			v.register(x)
+		}
 	}
 }
 
@@ -141,54 +157,22 @@ func (v *verifier) operands(i Instruction) {
 	a := i.A()
 	b := i.B()
 	c := i.C()
+	op := i.Op()
+	v.check(int(op) < NumOps, "unknown opcode")
+	v.operand(i, opTable[op].b, b)
+	v.operand(i, opTable[op].c, c)
+
 	width := 1 // how many registers it uses from A on
-	switch op := i.Op(); op {
-	case OpLoadI, OpLoadF, OpLoadFalse, OpLFalseSkip, OpLoadTrue, OpTBC, OpReturn1,
-		OpTest, OpEqI, OpLtI, OpLeI, OpGtI, OpGeI, OpMMBinI:
-	case OpMove, OpGetI, OpAddI, OpShrI, OpShlI, OpUnm, OpBNot, OpNot, OpLen, OpEq, OpLt, OpLe, OpTestSet, OpMMBin:
-		v.register(b)
-	case OpGetTable, OpAdd, OpSub, OpMul, OpMod, OpPow, OpDiv, OpIDiv, OpBAnd, OpBOr, OpBXor, OpShl, OpShr:
-		v.register(b)
-		v.register(c)
-	case OpAddK, OpSubK, OpMulK, OpModK, OpPowK, OpDivK, OpIDivK:
-		v.register(b)
-		v.number(c)
-	case OpBAndK, OpBOrK, OpBXorK:
-		v.register(b)
-		v.check(v.constant(c).Kind == Integer, wrongConstant)
-	case OpMMBinK:
-		v.number(b)
-	case OpEqK:
-		v.constant(b)
+	switch op {
 	case OpLoadK:
 		v.constant(i.Bx())
 	case OpLoadKX:
 		v.constant(v.at(v.pc + 1).Ax())
-	case OpGetUpval, OpSetUpval:
-		v.upvalue(b)
-	case OpGetTabUp:
-		v.upvalue(b)
-		v.fieldName(c)
-	case OpGetField:
-		v.register(b)
-		v.fieldName(c)
 	case OpSetTabUp:
 		v.upvalue(a)
-		v.fieldName(b)
-		v.registerOrConstant(i)
 		return
-	case OpSetTable:
-		v.register(b)
-		v.registerOrConstant(i)
-	case OpSetField:
-		v.fieldName(b)
-		v.registerOrConstant(i)
-	case OpSetI:
-		v.registerOrConstant(i)
 	case OpSelf:
 		width = 2
-		v.register(b)
-		v.registerOrConstant(i)
 		v.check(!i.K() || v.constant(c).Kind == String, wrongConstant)
 	case OpNewTable:
 		v.check(b <= bits.Len(uint(len(v.Code)))+1, tableTooLarge) // each key takes an instruction to set
@@ -231,8 +215,6 @@ func (v *verifier) operands(i Instruction) {
 		return
 	case OpJmp, OpExtraArg:
 		return
-	default:
-		v.check(false, "unknown opcode")
 	}
 	v.registers(a, width)
 }

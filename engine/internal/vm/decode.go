@@ -105,14 +105,28 @@ func decode(p *bytecode.Proto, pc int) (d heap.Instr) {
 	return d
 }
 
-// decodeInto saves loading a copy of fields that were just written one by one, which stalls the processor.
+// decodeOperand returns B or C in the form that the fast loop reads.
+func decodeOperand(i bytecode.Instruction, kind bytecode.Operand, x int) uint16 {
+	switch {
+	case kind == bytecode.Plain || kind == bytecode.UpvalueIndex:
+		return uint16(x)
+	case kind == bytecode.Signed:
+		return uint16(x - bytecode.BiasArg)
+	case kind == bytecode.Register || kind == bytecode.RegisterOrConstant && !i.K():
+		return register(x)
+	}
+	return constant(x)
+}
+
+// decodeInto writes in place: copying fields that were just written one by one would stall the processor.
 func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	i := p.Code[pc]
 	op := i.Op()
+	b, c := op.Reads()
 	d.K = i.K()
 	d.A = register(i.A())
-	d.B = register(i.B())
-	d.C = register(i.C())
+	d.B = decodeOperand(i, b, i.B())
+	d.C = decodeOperand(i, c, i.C())
 	jump := func(instructions int) { d.SetWide(int32(instructions * heap.InstrSize)) }
 
 	switch op {
@@ -120,50 +134,28 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 		d.SetWide(int32(i.SBx()))
 	case bytecode.OpLoadK:
 		d.SetWide(int32(heap.ProtoHeader + i.Bx()*heap.ValueSize))
-	case bytecode.OpGetUpval, bytecode.OpSetUpval:
-		d.B = uint16(i.B())
-	case bytecode.OpGetTabUp:
-		d.B = uint16(i.B())
-		d.C = constant(i.C())
-	case bytecode.OpGetI:
-		d.C = uint16(i.C())
+	case bytecode.OpLoadNil, bytecode.OpReturn, bytecode.OpTailCall:
+		d.B = register(i.B())
 	case bytecode.OpSetTabUp:
 		d.A = uint16(i.A())
-		d.B = constant(i.B())
-	case bytecode.OpSetI:
-		d.B = uint16(i.B())
-	case bytecode.OpSetField:
-		d.B = constant(i.B())
 	case bytecode.OpNewTable:
 		op = decodeNewTable(i, d)
 	case bytecode.OpSelf:
-		d.C = constant(i.C())
 		if !i.K() || len(p.Constants[i.C()].Str) > heap.MaxShort {
 			op = opSlow
 		}
-	case bytecode.OpAddI, bytecode.OpShrI, bytecode.OpShlI:
-		d.C = uint16(i.SC())
-	case bytecode.OpGetField, bytecode.OpAddK, bytecode.OpSubK, bytecode.OpMulK, bytecode.OpDivK:
-		d.C = constant(i.C())
 	case bytecode.OpPowK:
 		if c := p.Constants[i.C()]; c.Kind == bytecode.Integer && c.Int == 2 {
 			op = opSquare
 		}
-	case bytecode.OpModK, bytecode.OpIDivK, bytecode.OpBAndK, bytecode.OpBOrK, bytecode.OpBXorK:
-		d.C = constant(i.C())
 	case bytecode.OpJmp:
 		jump(i.SJ())
 		if i.SJ() < 0 {
 			op = opLoop
 		}
-	case bytecode.OpEqK:
-		d.B = constant(i.B())
-	case bytecode.OpEqI, bytecode.OpLtI, bytecode.OpLeI, bytecode.OpGtI, bytecode.OpGeI:
-		d.B = uint16(i.SB())
 	case bytecode.OpCall, bytecode.OpVararg:
+		d.B = register(i.B())
 		d.C = uint16(i.C() - 1)
-	case bytecode.OpTForCall:
-		d.C = uint16(i.C())
 	case bytecode.OpForLoop, bytecode.OpTForLoop:
 		jump(-i.Bx())
 	case bytecode.OpForPrep:
@@ -171,15 +163,14 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	case bytecode.OpTForPrep:
 		jump(i.Bx())
 	case bytecode.OpSetList:
+		d.B = register(i.B())
+		d.C = register(i.C())
 		if i.K() || i.B() == 0 {
 			op = opSlow
 		}
 	}
 
-	switch {
-	case i.K() && op >= bytecode.OpSetTabUp && op <= bytecode.OpSetField:
-		d.C = constant(i.C())
-	case op.IsTest():
+	if op.IsTest() {
 		// A test makes the jump that follows it, unless that one must tick, is too long, or can take a breakpoint.
 		d.C = 0
 		if bytes := (1 + p.Code[pc+1].SJ()) * heap.InstrSize; bytes > 0 && bytes <= math.MaxUint16 && !p.IsEntry(pc+1) {

@@ -127,7 +127,7 @@ func (m *Machine) wrongType(v heap.Value, action string, culprit int) string {
 func (m *Machine) notCallable(v heap.Value) string {
 	if f := m.frame(); f.Proto != 0 {
 		p, pc := m.position(f)
-		if i := p.Code[pc]; i.Op() == bytecode.OpCall || i.Op() == bytecode.OpTailCall || i.Op() == bytecode.OpTForCall {
+		if i := p.Code[pc]; i.Op().IsCall() || i.Op().CallsIterator() {
 			m.culprit = i.A()
 		}
 	}

@@ -237,7 +237,7 @@ func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first 
 			return base.Plus(i.A()), top - i.A()
 
 		default:
-			ok = op >= bytecode.OpAddI && op <= bytecode.OpShr
+			ok = op.IsArithmetic()
 			if ok {
 				event, x, y := operandsOf(i, r[:], func(k int) heap.Value { return g.constant(closure, k) })
 				*a, ok = g.Arith(event, x, y)

@@ -107,7 +107,7 @@ func (m *Machine) previous(trail heap.Trail, f *heap.Frame, p *bytecode.Proto, p
 	if pc == p.FirstPC() {
 		return -1
 	}
-	if op := p.Code[pc-1].Op(); op == bytecode.OpForPrep || op == bytecode.OpTForPrep {
+	if p.Code[pc-1].Op().EntersFor() {
 		return pc // nothing returns to the start of a loop's body, so it has jumped back
 	}
 	return pc - 1
@@ -193,13 +193,12 @@ func (m *Machine) step(trapped bool) {
 // mustBeSlow reports whether a step has more to do for an instruction than the fast loop knows:
 // a return has hooks, and a write to an older object must be journaled.
 func (m *Machine) mustBeSlow(op bytecode.Op) bool {
-	switch op {
-	case bytecode.OpReturn, bytecode.OpReturn0, bytecode.OpReturn1:
+	switch {
+	case op.IsReturn():
 		return true
-	case bytecode.OpSetUpval, bytecode.OpSetTabUp, bytecode.OpSetTable, bytecode.OpSetI, bytecode.OpSetField,
-		bytecode.OpSetList, bytecode.OpLen:
+	case op.Stores(), op == bytecode.OpLen: // which remembers a border
 		return m.heap.Journaling()
-	case bytecode.OpForPrep:
+	case op.EntersNumericFor():
 		return m.shadow != nil // its entries may be counted
 	}
 	return false
