@@ -48,7 +48,7 @@ func (k continuation) Run(h *vm.Handle, status vm.Status) {
 	t.finish(k(t, err))
 }
 
-func (k Continuation) host() any {
+func (k Continuation) payload() any {
 	if k == nil {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (t *Thread) CallK(args, results int, k Continuation) {
 	// An error cannot leave its thread by itself, or pass the outermost call.
 	m := t.vm()
 	forward := !m.InCall() || t.handle().Ref() != t.heap().Root().Running
-	status := t.call(&vm.Op{A: args, B: results, Protect: forward, Host: k.host()})
+	status := t.call(&vm.Op{A: args, B: results, Protect: forward, Payload: k.payload()})
 	if status == vm.OK {
 		return
 	}
@@ -102,7 +102,7 @@ func (t *Thread) PCall(args, results, handler int) error {
 
 // PCallK is PCall for a function that may yield. If it does, PCallK does not return, and k is called with the outcome.
 func (t *Thread) PCallK(args, results, handler int, k Continuation) error {
-	op := &vm.Op{A: args, B: results, Protect: true, Host: k.host()}
+	op := &vm.Op{A: args, B: results, Protect: true, Payload: k.payload()}
 	if handler != 0 {
 		op.X = vm.AsHandler(t.at(handler))
 	}
@@ -136,7 +136,7 @@ func (t *Thread) Load(chunk, name, mode string) error {
 	if err != nil {
 		return &Error{Status: StatusSyntaxError, Message: err.Error(), Cause: err}
 	}
-	t.create(&vm.Op{Kind: vm.OpLoad, Host: proto})
+	t.create(&vm.Op{Kind: vm.OpLoad, Payload: proto})
 	return nil
 }
 

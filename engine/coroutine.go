@@ -59,7 +59,7 @@ func (t *Thread) Resume(args int) (results int, err error) {
 // When the coroutine is resumed, k takes over; if k is nil, the Function returns the values of that resume.
 func (t *Thread) Yield(n int, k Continuation) (int, error) {
 	if t.needValues(n) && t.need(t.vm().InCall() && t.Life() == Running, "only the running thread can yield") {
-		t.do(&vm.Op{Kind: vm.OpYield, A: n, Host: k.host()})
+		t.do(&vm.Op{Kind: vm.OpYield, A: n, Payload: k.payload()})
 	}
 	return 0, errLeft
 }

@@ -34,7 +34,7 @@ func (t *Thread) SetHook(hook Hook, mask Mask, count int) {
 	if hook == nil {
 		runner.PushNil()
 	} else {
-		runner.do(&vm.Op{Kind: vm.OpNewFunction, Host: &hostHook{hook}})
+		runner.do(&vm.Op{Kind: vm.OpNewFunction, Payload: &hostHook{hook}})
 	}
 	mask &= OnCall | OnReturn | OnLine | OnCount
 	t.do(&vm.Op{Kind: vm.OpSetHook, X: runner.at(-1), A: int(mask), B: min(count, math.MaxInt32)})

@@ -84,7 +84,7 @@ func (s *State) Collect() {
 // It reports whether that led to a collection.
 func (s *State) CollectStep(kilobytes int) bool {
 	root := s.root()
-	s.Running().do(&vm.Op{Kind: vm.OpSetCollector, Host: root.Collector, A: int(root.Collector.StepDebt(kilobytes))})
+	s.Running().do(&vm.Op{Kind: vm.OpSetCollector, Payload: root.Collector, A: int(root.Collector.StepDebt(kilobytes))})
 	due := root.Collector.Generational || root.Used > root.Threshold
 	if due {
 		s.Collect()
@@ -117,5 +117,5 @@ func (s *State) SetCollector(to CollectorSettings) {
 	c.MajorMul = heap.Percentage(to.MajorMul)
 	c.StepSize = int32(uint8(to.StepSize))
 	c.MinorMul = int32(uint8(to.MinorMul))
-	s.Running().do(&vm.Op{Kind: vm.OpSetCollector, Host: c})
+	s.Running().do(&vm.Op{Kind: vm.OpSetCollector, Payload: c})
 }

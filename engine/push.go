@@ -93,7 +93,7 @@ type Userdata struct {
 // PushUserdata pushes a new full userdata.
 func (t *Thread) PushUserdata(u Userdata) {
 	if t.need(u.UserValues >= 0 && u.UserValues < math.MaxUint16, "invalid number of user values") {
-		t.create(&vm.Op{Kind: vm.OpNewUserdata, A: u.Size, B: u.UserValues, Host: u.Value})
+		t.create(&vm.Op{Kind: vm.OpNewUserdata, A: u.Size, B: u.UserValues, Payload: u.Value})
 	}
 }
 
@@ -103,6 +103,6 @@ func (t *Thread) PushFunction(name string, f Function) { t.PushClosure(name, f, 
 // PushClosure pops upvalues, and pushes a Go function that reaches them through UpvalueIndex.
 func (t *Thread) PushClosure(name string, f Function, upvalues int) {
 	if t.needValues(upvalues) && t.need(upvalues <= math.MaxUint8 && f != nil, "no function, or too many upvalues") {
-		t.create(&vm.Op{Kind: vm.OpNewFunction, A: upvalues, Host: &hostFunction{name, f}})
+		t.create(&vm.Op{Kind: vm.OpNewFunction, A: upvalues, Payload: &hostFunction{name, f}})
 	}
 }

@@ -103,7 +103,7 @@ func (t *thread) pushClosure(code C.lua_CFunction, upvalues int) {
 		t.Throwf("lua_pushcclosure needs a function, and up to %d upvalues on the stack", maxUpvalues)
 	}
 	f := &function{world: w, code: code}
-	t.handle().Do(&vm.Op{Kind: vm.OpNewFunction, A: upvalues, Host: f})
+	t.handle().Do(&vm.Op{Kind: vm.OpNewFunction, A: upvalues, Payload: f})
 	if v := t.at(-1); upvalues == 0 {
 		w.functions[code] = knownFunction{v, h.Native(heap.Ref(v.Bits)).GoIndex, f}
 	}

@@ -39,7 +39,7 @@ type hook struct {
 func (w *world) newHook(t *thread, code C.lua_Hook) *hook {
 	k := &hook{world: w}
 	k.code.Store(code)
-	t.handle().Do(&vm.Op{Kind: vm.OpNewFunction, Host: k})
+	t.handle().Do(&vm.Op{Kind: vm.OpNewFunction, Payload: k})
 	return k
 }
 

@@ -41,7 +41,7 @@ const (
 const (
 	StatementSite = bytecode.StatementSite
 	LineSite      = bytecode.LineSite
-	TurnSite      = bytecode.TurnSite
+	IterationSite = bytecode.IterationSite
 	EndSite       = bytecode.EndSite
 )
 

@@ -229,7 +229,7 @@ func (s *Snippet) plan(at site, scope Scope) (*plan, error) {
 	return p, nil
 }
 
-// isOuter reports whether a name that is not among the frame's own variables is still no global.
+// isOuter reports whether a name that the frame does not declare means a variable of an enclosing function.
 func (scope Scope) isOuter(p *Proto, name string) bool {
 	if scope.At.Chunk != nil {
 		return scope.At.declarationOf(name) != nil

@@ -9,7 +9,7 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
-// A Duty is a reason for a call other than that the code makes it.
+// A Duty says why a function runs that no call in the source has called, such as a finalizer.
 type Duty uint8
 
 // The duties.

@@ -38,7 +38,7 @@ type Identity struct {
 	birth heap.Birth
 }
 
-// IdentityOf returns the zero Identity for nil, and for an object that an evaluation made, which nothing else is.
+// IdentityOf returns the zero Identity for nil. It does so too for an object that an evaluation made, since the program has no such object.
 func IdentityOf(v engine.Value) Identity {
 	m, raw := vm.View(v).Open()
 	if m == nil || raw.IsNil() || m.Heap().IsScratch(raw) {
@@ -51,7 +51,7 @@ func IdentityOf(v engine.Value) Identity {
 // An Object names a table, a function, a userdata, a coroutine or a cell. The zero Object names nothing.
 type Object struct {
 	Identity
-	// When it was identified. That it was alive then mostly saves In from searching the heap.
+	// When it was identified. It was alive then, so In can usually skip the search of the heap.
 	births, collections uint64
 }
 

@@ -2,7 +2,7 @@ package inspect
 
 // This file stores the gate's log. A typical Op takes a few bytes: its kind, a bit for each field
 // that is set, and those fields. Blocks are linked forwards only, so old ones go with their checkpoints.
-// A block counts in full from when it is begun, so the log's size changes only now and then.
+// A block's whole capacity counts as soon as it is allocated, so the log's size changes only now and then.
 
 import (
 	"encoding/binary"
@@ -17,8 +17,8 @@ const (
 	minBlock, maxBlock = 512, 64 << 10
 	// maxFields is the most that an Op takes besides its text.
 	maxFields = 2 + 3*binary.MaxVarintLen64 + 3*(1+binary.MaxVarintLen64) + binary.MaxVarintLen64
-	// hostSize is charged for each Go value in the log: its place in a list that grows, and a small stand-in.
-	hostSize = 64
+	// payloadSize is charged for each Go value in the log: its place in a list that grows, and a small stand-in.
+	payloadSize = 64
 )
 
 const (
@@ -29,25 +29,25 @@ const (
 	hasY
 	hasZ
 	hasText
-	hasHost
+	hasPayload
 
 	protectBit = 0x80 // in the kind
 )
 
 type block struct {
-	start int64 // the size of the log before it
-	size  int64
-	room  int // bytes that are not taken by data or by Go values
-	data  []byte
-	hosts []any
-	next  *block
+	start    int64 // the size of the log before it
+	size     int64
+	room     int // bytes that are not taken by data or by Go values
+	data     []byte
+	payloads []any
+	next     *block
 }
 
 // A cursor is a place in the log, for writing or for reading.
 type cursor struct {
-	block        *block
-	offset, host int
-	thread       heap.ThreadRef // of the previous Op
+	block           *block
+	offset, payload int
+	thread          heap.ThreadRef // of the previous Op
 }
 
 // end returns the size of the log up to the end of the cursor's block.
@@ -62,13 +62,13 @@ func (c *cursor) reserve(bytes int) bool {
 	c.block.next = &block{start: c.end(), size: int64(room), room: room, data: make([]byte, 0, room)}
 	c.block = c.block.next
 	c.offset = 0
-	c.host = 0
+	c.payload = 0
 	return true
 }
 
 // write reports whether the size of the log has changed.
 func (c *cursor) write(op *vm.Op) (grown bool) {
-	grown = c.reserve(maxFields + len(op.Text) + hostSize)
+	grown = c.reserve(maxFields + len(op.Text) + payloadSize)
 	b := append(c.block.data, byte(op.Kind), 0)
 	var fields byte
 	if op.Protect {
@@ -95,13 +95,13 @@ func (c *cursor) write(op *vm.Op) (grown bool) {
 		fields = fields | hasText
 		b = append(binary.AppendUvarint(b, uint64(len(op.Text))), op.Text...)
 	}
-	if op.Host != nil {
-		fields |= hasHost
-		c.block.hosts = append(c.block.hosts, op.LoggedHost())
-		c.host++
-		c.block.room -= hostSize
+	if op.Payload != nil {
+		fields |= hasPayload
+		c.block.payloads = append(c.block.payloads, op.LoggedPayload())
+		c.payload++
+		c.block.room -= payloadSize
 	}
-	if main, isCode := op.Host.(*bytecode.Proto); isCode {
+	if main, isCode := op.Payload.(*bytecode.Proto); isCode {
 		c.block.size += main.Chunk.Size()
 		grown = true
 	}
@@ -119,7 +119,7 @@ func (c *cursor) read() (op vm.Op, ok bool) {
 		}
 		c.block = c.block.next
 		c.offset = 0
-		c.host = 0
+		c.payload = 0
 	}
 	b := c.block.data[c.offset:]
 	op.Kind = vm.OpKind(b[0] &^ protectBit)
@@ -154,9 +154,9 @@ func (c *cursor) read() (op vm.Op, ok bool) {
 		op.Text = heap.View(b[:n])
 		b = b[n:]
 	}
-	if fields&hasHost != 0 {
-		op.Host = c.block.hosts[c.host]
-		c.host++
+	if fields&hasPayload != 0 {
+		op.Payload = c.block.payloads[c.payload]
+		c.payload++
 	}
 	c.offset = len(c.block.data) - len(b)
 	return op, true

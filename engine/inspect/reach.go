@@ -1,7 +1,7 @@
 package inspect
 
 // This file finds a declared variable from a frame. One that the frame's function does not capture is read from the
-// frame that made the function, but only where it is certain which call, and which turn of a loop, that was.
+// frame that made the function, but only where it is certain which call, and which iteration of a loop, that was.
 
 import (
 	"iter"
@@ -135,7 +135,7 @@ func sharedRegister(outer, inner engine.CallInfo) int {
 }
 
 // hasNotRedeclared reports whether a local of the maker is still the one that was in scope when it made the closure.
-// Each turn of a loop declares a new one.
+// Each iteration of a loop declares a new one.
 func (m maker) hasNotRedeclared(v Variable) bool {
 	code, pc := Executing(m.frame)
 	p := code.Proto()

@@ -144,7 +144,7 @@ func (r *Recorder) Hastened() (hastened, outside bool) {
 // Spare returns the bytes of dropped checkpoints that are kept for new ones.
 func (r *Recorder) Spare() int64 { return r.store.Spare() }
 
-// Trim gives those back to the system.
+// Trim gives the spare bytes back to the system.
 func (r *Recorder) Trim() { r.store.Trim() }
 
 // Size returns the bytes of all checkpoints, and of the log since the oldest of them, which may be nil.
@@ -171,7 +171,7 @@ func (c *Checkpoint) Follows(o Object) bool { return o.born() <= c.births }
 
 // Checkpoint copies the live State, from its alarm or an event of OnCall, OnWrite or BeforeInstruction.
 // It shares pages with previous, which may be nil. When the budget
-// is used up it calls makeRoom, which may drop other checkpoints than previous; if that returns false, so does it nil.
+// is used up it calls makeRoom, which may drop other checkpoints than previous; if that returns false, Checkpoint returns nil.
 func (r *Recorder) Checkpoint(previous *Checkpoint, makeRoom func() bool) *Checkpoint {
 	return r.checkpoint(r.live, r.tail, previous, makeRoom)
 }

@@ -1,6 +1,6 @@
 package inspect
 
-// This file answers questions that a debugger asks at every stop or error, at a cost that a large State does not raise.
+// This file answers questions that a debugger asks at every stop or error, in a time that does not grow with the State.
 
 import (
 	"iter"

@@ -77,11 +77,11 @@ func ClearWatches(w *engine.Watcher) { watcher(w).ClearWatches() }
 // WatchVariables starts or ends the WroteVariable and JoinedUpvalue writes.
 func WatchVariables(w *engine.Watcher, watch bool) { watcher(w).WatchVariables(watch) }
 
-// HasSetVarargs reports whether the program has replaced one of a frame's extra arguments, which hardly any does.
+// HasSetVarargs reports whether the program has replaced one of a frame's extra arguments. Few programs do.
 func HasSetVarargs(s *engine.State) bool { return machine(s).Heap().Root().VarargSet }
 
 // IsBusy reports whether a frame that is not the running one has begun its current instruction.
-// It has not if a hook or a finalizer has come between two.
+// It has not if a hook or a finalizer runs between two of its instructions.
 func IsBusy(c engine.CallInfo) bool {
 	place, ok := vm.Activation(c).Open()
 	if !ok {

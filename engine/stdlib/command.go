@@ -91,7 +91,7 @@ func commandOutcome(t *engine.Thread, command *exec.Cmd, err error) (int, error)
 	return 3, nil
 }
 
-// sharedOutputs fills in the defaults, and guards writers that are not files,
+// sharedOutputs fills in the defaults, and locks writers that are not files,
 // to which goroutines copy the output of commands while Lua runs.
 func sharedOutputs(stdout, stderr io.Writer) (_, _ io.Writer) {
 	lock := new(sync.Mutex) // just one, as the two may be the same writer

@@ -93,7 +93,7 @@ func (l *localsSeen) reset() { *l = localsSeen{pc: -1, seen: l.seen[:0], changed
 
 // pass reports whether a site starts a line: control comes from another, or has gone back.
 func (l *localsSeen) pass(site inspect.Site) bool {
-	if site.Kind == inspect.TurnSite && l.pc == int(site.Loop) {
+	if site.Kind == inspect.IterationSite && l.pc == int(site.Loop) {
 		return false // the loop has only just been prepared
 	}
 	before := l.passed

@@ -19,7 +19,7 @@ type SiteKind uint8
 const (
 	StatementSite SiteKind = iota
 	LineSite               // a further line of a long statement
-	TurnSite               // the header of a for loop, after each run of its body
+	IterationSite          // the header of a for loop, after each run of its body
 	EndSite                // the return at the end of a function
 )
 
@@ -29,7 +29,7 @@ type Site struct {
 	PC     int32
 	Line   int32
 	Offset int32 // in Chunk.Text
-	Loop   int32 // of a TurnSite: the instruction that prepares the loop
+	Loop   int32 // of a IterationSite: the instruction that prepares the loop
 	Kind   SiteKind
 	Opens  bool // control can come here from another line, so a breakpoint on this line stops here
 	Steps  bool // a step can end here
@@ -117,9 +117,9 @@ func (p *Proto) allSites() []Site {
 		if s.IsLong {
 			sites = p.appendFurtherLines(sites, s)
 		}
-		if turn, isLoop := p.turnOf(int(s.EndPC - 1)); isLoop {
-			turn.Line, turn.Offset = s.Line, s.Start
-			sites = append(sites, turn)
+		if iteration, isLoop := p.iterationOf(int(s.EndPC - 1)); isLoop {
+			iteration.Line, iteration.Offset = s.Line, s.Start
+			sites = append(sites, iteration)
 		}
 	}
 	for _, e := range p.Entries {
@@ -141,13 +141,13 @@ func (p *Proto) endSite() Site {
 	return Site{PC: int32(pc), Line: int32(max(p.Line(pc), 1)), Kind: EndSite, Steps: true}
 }
 
-// turnOf returns the TurnSite of the loop that an instruction prepares, if it does.
-func (p *Proto) turnOf(pc int) (Site, bool) {
+// iterationOf returns the IterationSite of the loop that an instruction prepares, if it does.
+func (p *Proto) iterationOf(pc int) (Site, bool) {
 	i := p.Code[pc]
 	if i.Op() != OpForPrep && i.Op() != OpTForPrep {
 		return Site{}, false
 	}
-	return Site{PC: int32(pc + 1 + i.Bx()), Loop: int32(pc), Kind: TurnSite, Steps: true}, true
+	return Site{PC: int32(pc + 1 + i.Bx()), Loop: int32(pc), Kind: IterationSite, Steps: true}, true
 }
 
 // sitesByLines does what it can for a binary chunk, which has no statements: each line starts at its first instruction.
@@ -168,9 +168,9 @@ func (p *Proto) sitesByLines() []Site {
 			}
 			sites = append(sites, site)
 		}
-		if turn, isLoop := p.turnOf(pc); isLoop {
-			turn.Line = int32(p.Line(int(turn.PC)))
-			sites = append(sites, turn)
+		if iteration, isLoop := p.iterationOf(pc); isLoop {
+			iteration.Line = int32(p.Line(int(iteration.PC)))
+			sites = append(sites, iteration)
 		}
 	}
 	return sites
@@ -263,7 +263,7 @@ func (p *Proto) markOpenings(l *Layout) {
 		line := cmp.Or(cameFrom[pc], mixed)
 		for ; len(sites) > 0 && int(sites[0].PC) == pc; sites = sites[1:] {
 			s := &sites[0]
-			s.Opens = s.Kind != TurnSite && s.Line != line
+			s.Opens = s.Kind != IterationSite && s.Line != line
 			if s.Kind == EndSite { // a statement on its line is what a breakpoint there is meant for
 				s.Opens = !slices.ContainsFunc(l.Sites, func(other Site) bool { return other.Kind != EndSite && other.Line == s.Line })
 			}

@@ -331,7 +331,7 @@ func (m *Machine) returnFromLua(first heap.Slot, n int, stage uint8) {
 
 // deliver pops the innermost frame, and gives its caller the n results at first.
 func (m *Machine) deliver(f *heap.Frame, first heap.Slot, n int) {
-	if m.deadline.Load() == 0 && m.sampler.Load() != nil { // on the driver's own signal, or returns would get its samples
+	if m.shared.deadline.Load() == 0 && m.shared.sampler.Load() != nil { // only once the request has moved the deadline, or returns would get too many samples
 		m.takeSample(false)
 	}
 	t := m.thread

@@ -18,7 +18,7 @@ const (
 	opLoop   = bytecode.OpExtraArg + 1 + iota // a jump backwards, which ticks
 	opSquare                                  // POWK with the constant 2
 	opSlow                                    // always left to the slow path
-	opCount                                   // counts, then acts as the opcode in the shadow
+	opCount                                   // counts, then acts as the opcode in its counter
 	opTrap   = 255                            // a breakpoint; being the last value, it spares the switch a range check
 )
 

@@ -25,22 +25,22 @@ func (m *Machine) driveUntilThrow(level int) (done bool) {
 		}
 	}()
 	m.raiseThrown()
-	m.giveTurns(level)
+	m.runTurns(level)
 	return true
 }
 
-// giveTurns is one function so that the usual round, from Lua to a native and back, makes no other calls.
-func (m *Machine) giveTurns(level int) {
+// runTurns is one function so that the usual round, from Lua to a native and back, makes no other calls.
+func (m *Machine) runTurns(level int) {
 	var op bytecode.Op
 	for len(m.entries) >= level {
-		if m.root.Tick >= m.deadline.Load() {
+		if m.root.Tick >= m.shared.deadline.Load() {
 			m.attend()
 		}
 		f := m.frame()
 		if f.Proto == 0 {
 			goto native
 		}
-		if f.Serial <= m.floor || f.Stage != 0 {
+		if f.Serial <= m.stepUpTo || f.Stage != 0 {
 			m.step(false)
 			continue
 		}
@@ -50,7 +50,7 @@ func (m *Machine) giveTurns(level int) {
 	passed:
 		switch why := m.runFast(f, op); {
 		case why == exitNative && m.root.Used <= m.root.Threshold:
-			if m.root.Tick < m.deadline.Load() {
+			if m.root.Tick < m.shared.deadline.Load() {
 				f = m.frame()
 				goto run
 			}
@@ -59,7 +59,7 @@ func (m *Machine) giveTurns(level int) {
 		case why == exitTrap:
 			var passes bool
 			f = m.frame()
-			op, passes = m.pass(f)
+			op, passes = m.passGuard(f)
 			if passes {
 				goto passed
 			}
@@ -89,12 +89,12 @@ func (m *Machine) giveTurns(level int) {
 		// This is returnFromNative where the caller is Lua, and nobody watches.
 		t, mem := m.thread, m.mem
 		f = mem.Frame(t.Frame)
-		if mem.Root().Tick+1 >= m.deadline.Load() {
+		if mem.Root().Tick+1 >= m.shared.deadline.Load() {
 			m.returnFromNative(n)
 			continue
 		}
 		first := t.Top.Plus(-n)
-		if f.Then != thenNext || f.Below().Serial <= m.returnFloor || first < f.Base || m.hasClosable(f.Base) {
+		if f.Then != thenNext || f.Below().Serial <= m.slowReturnsUpTo || first < f.Base || m.hasClosable(f.Base) {
 			m.returnFromNative(n)
 			continue
 		}
@@ -173,7 +173,7 @@ func (m *Machine) returnFromNative(n int) {
 		m.announceReturn(t.Top.Plus(-n), n)
 		f = m.frame()
 	}
-	// Watched or not, the record is left the same.
+	// The frame must end with the same bytes whether it was watched or not.
 	f.Step = 0
 	f.Count = 0
 	m.deliver(f, t.Top.Plus(-n), n)

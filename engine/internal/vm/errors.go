@@ -28,7 +28,7 @@ func (m *Machine) throw(status Status, err heap.Value) {
 	if m.atRest() {
 		t.Top = min(t.Top, t.StackEnd).Plus(1) // within the stack's slack
 		*m.mem.Slot(t.Top.Plus(-1)) = err
-		m.fatal = status
+		m.unprotected = status
 	} else {
 		t.Error = err
 		m.thrown = status
@@ -39,16 +39,16 @@ func (m *Machine) throw(status Status, err heap.Value) {
 func (m *Machine) throwNoMemory() { m.throw(ErrMem, m.mem.Name(heap.MessageNoMemory)) }
 
 // fail throws a run-time error.
-func (m *Machine) fail(message string) { m.throw(ErrRun, m.placed(message)) }
+func (m *Machine) fail(message string) { m.throw(ErrRun, m.withPosition(message)) }
 
-// reject is fail for an instruction that has nothing more to do. It returns, which spares the commonest errors a panic.
+// reject raises a run-time error like fail, but returns. An instruction that has nothing more to do uses it to avoid a panic.
 func (m *Machine) reject(message string) {
-	m.thread.Error = m.placed(message)
+	m.thread.Error = m.withPosition(message)
 	m.raise(ErrRun)
 }
 
-// placed returns a message with the place of the innermost frame, if that is Lua's.
-func (m *Machine) placed(message string) heap.Value {
+// withPosition returns a message with the place of the innermost frame, if that is Lua's.
+func (m *Machine) withPosition(message string) heap.Value {
 	f := m.frame()
 	if f.Flags&flagHook != 0 {
 		f = f.Below()
@@ -66,7 +66,7 @@ func appendPlace(dst []byte, p *bytecode.Proto, pc int) []byte {
 	return append(strconv.AppendInt(dst, int64(p.Line(pc)), 10), ": "...)
 }
 
-// safeString is NewString where failing is not an option.
+// safeString is NewString that never throws. Without memory it returns the message that says so.
 func (m *Machine) safeString(s string) (v heap.Value) {
 	exhausted := m.heap.Exhausted
 	m.heap.Exhausted = func() { panic(thrown{}) }
@@ -89,8 +89,8 @@ func (m *Machine) TypeName(v heap.Value) string {
 	return v.Type().String()
 }
 
-// blame returns the words that name the variable behind a bad operand, if it has a name.
-func (m *Machine) blame(culprit int) string {
+// describeCulprit returns the words that name the variable behind a bad operand, if it has a name.
+func (m *Machine) describeCulprit(culprit int) string {
 	f := m.frame()
 	if culprit == noCulprit || f.Proto == 0 {
 		return ""
@@ -121,7 +121,7 @@ func (m *Machine) typeError(v heap.Value, action string, culprit int) {
 }
 
 func (m *Machine) wrongType(v heap.Value, action string, culprit int) string {
-	return "attempt to " + action + " a " + m.TypeName(v) + " value" + m.blame(culprit)
+	return "attempt to " + action + " a " + m.TypeName(v) + " value" + m.describeCulprit(culprit)
 }
 
 func (m *Machine) notCallable(v heap.Value) string {
@@ -144,7 +144,8 @@ func (m *Machine) catcher(t *heap.Thread, r heap.FrameRef) heap.FrameRef {
 	return 0
 }
 
-// HandlerOf returns the message handler of a catcher, which may be 0, or nil. Load keeps the one in force around it.
+// HandlerOf returns the message handler of the catcher r, or nil if it has none or r is 0.
+// An error in the reader of load goes to the handler of the catcher around the load.
 func (m *Machine) HandlerOf(t *heap.Thread, r heap.FrameRef) heap.Value {
 	for r != 0 && RoleOf(m.mem.Frame(r)) == RoleLoad {
 		r = m.catcher(t, r.Plus(-1))
@@ -156,7 +157,7 @@ func (m *Machine) HandlerOf(t *heap.Thread, r heap.FrameRef) heap.Value {
 	return AsHandler(*m.mem.Slot(f.Base.Plus(int(f.Count) - 1)))
 }
 
-// AsHandler keeps a message handler that is nil apart from having none: false cannot be called either.
+// AsHandler replaces a nil message handler with false, since nil means that there is none. Calling either fails.
 func AsHandler(v heap.Value) heap.Value {
 	if v.IsNil() {
 		return heap.Bool(false)

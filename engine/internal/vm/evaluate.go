@@ -7,15 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
-// lookBudget bounds what one evaluation without effects may allocate.
-const lookBudget = 256 << 20
+// maxEvaluationBytes bounds what one evaluation without effects may allocate.
+const maxEvaluationBytes = 256 << 20
 
 // A Binding says what an upvalue of evaluated code stands for. With no field set, it is nil.
 type Binding struct {
@@ -52,10 +51,11 @@ func (f *Failure) Error() string {
 }
 
 type evaluation struct {
-	ctx context.Context //nolint:containedctx // for as long as Evaluate runs
-	// Its code runs on thread, but is told that it runs on that of its frame. The program had stopped in stopped.
-	thread, standsFor, stopped heap.ThreadRef
-	writes                     []pendingWrite // of the program, which wait meanwhile
+	ctx       context.Context //nolint:containedctx // for as long as Evaluate runs
+	thread    heap.ThreadRef  // runs the code
+	standsFor heap.ThreadRef  // what coroutine.running tells the code: the thread of its frame
+	stopped   heap.ThreadRef  // was running when the program stopped
+	suspended execution       // goes on afterwards
 }
 
 // Self returns the thread that the running code takes itself to be in. That differs from Running in an evaluation.
@@ -66,7 +66,7 @@ func (n *Native) Self() heap.Value {
 	return n.Running()
 }
 
-// ApparentLife is LifeOf, to which an evaluation makes no difference.
+// ApparentLife is LifeOf as the program would see it: to an evaluation, the stopped coroutine is still running.
 func (n *Native) ApparentLife(co heap.Value) Life {
 	if e := n.evaluation; e != nil && n.root.Running == e.thread && co == e.stopped.Value() {
 		return Running
@@ -82,12 +82,12 @@ var ErrReadOnly = errors.New("the program cannot be changed here")
 //
 // Without Effects the job leaves no trace. Objects that it made can be looked at until the program goes on.
 func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err error) {
-	if job.Effects && m.replica != nil {
+	if job.Effects && m.isReplica {
 		return nil, ErrReadOnly
 	}
 	if !m.inCallback {
-		m.acquire()
-		defer m.release()
+		m.shared.lockGate()
+		defer m.shared.unlockGate()
 	}
 	if job.Effects {
 		m.diverge()
@@ -139,47 +139,25 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 	return results, nil
 }
 
-// isolate puts aside the watchers and the Go-side state of the stopped program, and returns the way back.
+// isolate gives an evaluation an execution of its own, and returns the way back.
 func (m *Machine) isolate(ctx context.Context, effects bool) (restore func()) {
-	watching := m.watching
-	entries := len(m.entries)
-	left := m.left
-	culprit := m.culprit
-	alarm := m.alarm
-	exited := m.exited
-	exitStatus := m.exitStatus
-	m.everyWatcher = m.watchers
-	m.evaluation = &evaluation{ctx: ctx, standsFor: m.root.Running, stopped: m.root.Running, writes: m.writes}
-	m.watchers = nil
-	m.inCallback = false
-	m.writes = nil
-	m.left = false
-	m.exited = false
-	m.alarm = math.MaxUint64
+	e := &evaluation{ctx: ctx, standsFor: m.root.Running, stopped: m.root.Running, suspended: m.execution}
+	m.execution = newExecution()
+	m.evaluation = e
 	if !effects {
-		m.heap.BeginJournal(lookBudget)
+		m.heap.BeginJournal(maxEvaluationBytes)
 	}
 	m.refresh()
-	stop := context.AfterFunc(ctx, m.wake)
+	stop := context.AfterFunc(ctx, m.shared.wake)
 	return func() {
 		stop()
 		if !effects {
 			m.heap.Rollback()
-			m.dropHandles(m.heap.IsScratch)
+			m.shared.dropHandles(m.heap.IsScratch)
 		}
-		m.watching = watching
-		m.entries = m.entries[:entries]
-		m.left = left
-		m.culprit = culprit
-		m.alarm = alarm
-		m.exited = exited
-		m.exitStatus = exitStatus
-		m.everyWatcher = nil
-		m.evaluation = nil
-		m.thrown = OK
-		m.fatal = OK
+		m.execution = e.suspended
 		m.switchTo(m.root.Running)
-		m.setFloor()
+		m.chooseSteppedFrames()
 		m.setDeadline()
 	}
 }
@@ -250,7 +228,7 @@ func (m *Machine) ViewConstant(c bytecode.Constant) View {
 	if c.Kind != bytecode.String {
 		return m.View(m.Constant(c))
 	}
-	m.heap.BeginJournal(lookBudget)
+	m.heap.BeginJournal(maxEvaluationBytes)
 	defer m.heap.Rollback()
 	return m.View(m.safeString(c.Str))
 }

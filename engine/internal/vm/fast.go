@@ -280,7 +280,7 @@ func (l *fastLoop) next(skipped int) exit {
 func (l *fastLoop) tick(skipped int) exit {
 	l.pc = l.pc.skip(1 + skipped)
 	l.mem.Root().Tick++
-	if l.mem.Root().Tick >= l.m.deadline.Load() {
+	if l.mem.Root().Tick >= l.m.shared.deadline.Load() {
 		return l.done()
 	}
 	return exitNext

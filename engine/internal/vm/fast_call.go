@@ -136,10 +136,10 @@ func (l *fastLoop) returnMany() exit {
 
 // leave returns count values from R[A] on.
 func (l *fastLoop) leave(count int) exit {
-	if l.f.Then > thenNative || l.f.Below().Serial <= l.m.returnFloor {
+	if l.f.Then > thenNative || l.f.Below().Serial <= l.m.slowReturnsUpTo {
 		return l.slow()
 	}
-	if l.mem.Root().Tick+1 >= l.m.deadline.Load() {
+	if l.mem.Root().Tick+1 >= l.m.shared.deadline.Load() {
 		return l.slow()
 	}
 	l.mem.Root().Tick++

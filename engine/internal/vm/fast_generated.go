@@ -1325,7 +1325,7 @@ dispatch:
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 				(*heap.Root)(mem.Base()).Tick++
-				if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+				if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 					goto done
 				}
 				goto fetch
@@ -1596,7 +1596,7 @@ dispatch:
 							skipped := int(-1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 							(*heap.Root)(mem.Base()).Tick++
-							if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 								goto done
 							}
 							goto fetch
@@ -1616,7 +1616,7 @@ dispatch:
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 						(*heap.Root)(mem.Base()).Tick++
-						if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+						if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 							goto done
 						}
 						goto fetch
@@ -1628,10 +1628,10 @@ dispatch:
 		case bytecode.OpReturn0:
 			{ // leave
 				count := int(0)
-				if f.Then > thenNative || (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.returnFloor {
+				if f.Then > thenNative || (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo {
 					goto slow
 				}
-				if (*heap.Root)(mem.Base()).Tick+1 >= m.deadline.Load() {
+				if (*heap.Root)(mem.Base()).Tick+1 >= m.shared.deadline.Load() {
 					goto slow
 				}
 				(*heap.Root)(mem.Base()).Tick++
@@ -1678,10 +1678,10 @@ dispatch:
 		case bytecode.OpReturn1:
 			{ // leave
 				count := int(1)
-				if f.Then > thenNative || (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.returnFloor {
+				if f.Then > thenNative || (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo {
 					goto slow
 				}
-				if (*heap.Root)(mem.Base()).Tick+1 >= m.deadline.Load() {
+				if (*heap.Root)(mem.Base()).Tick+1 >= m.shared.deadline.Load() {
 					goto slow
 				}
 				(*heap.Root)(mem.Base()).Tick++
@@ -3026,7 +3026,7 @@ tailCall:
 					skipped := int(-1)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 					(*heap.Root)(mem.Base()).Tick++
-					if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 						goto done
 					}
 					goto fetch
@@ -3046,7 +3046,7 @@ tailCall:
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 				(*heap.Root)(mem.Base()).Tick++
-				if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+				if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 					goto done
 				}
 				goto fetch
@@ -3087,10 +3087,10 @@ returnMany:
 		}
 		{ // leave
 			count := count
-			if f.Then > thenNative || (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.returnFloor {
+			if f.Then > thenNative || (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo {
 				goto slow
 			}
-			if (*heap.Root)(mem.Base()).Tick+1 >= m.deadline.Load() {
+			if (*heap.Root)(mem.Base()).Tick+1 >= m.shared.deadline.Load() {
 				goto slow
 			}
 			(*heap.Root)(mem.Base()).Tick++
@@ -3217,7 +3217,7 @@ forLoop:
 			skipped := int(0)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 			(*heap.Root)(mem.Base()).Tick++
-			if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+			if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 				goto done
 			}
 			goto fetch
@@ -3338,7 +3338,7 @@ genericLoop:
 			skipped := int(0)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 			(*heap.Root)(mem.Base()).Tick++
-			if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+			if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 				goto done
 			}
 			goto fetch
@@ -3358,7 +3358,7 @@ floatLoop:
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 				(*heap.Root)(mem.Base()).Tick++
-				if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+				if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 					goto done
 				}
 				goto fetch
@@ -3437,7 +3437,7 @@ callIterator:
 						skipped := int(-1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 						(*heap.Root)(mem.Base()).Tick++
-						if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+						if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 							goto done
 						}
 						goto fetch
@@ -3457,7 +3457,7 @@ callIterator:
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 					(*heap.Root)(mem.Base()).Tick++
-					if (*heap.Root)(mem.Base()).Tick >= m.deadline.Load() {
+					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
 						goto done
 					}
 					goto fetch

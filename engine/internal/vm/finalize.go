@@ -20,7 +20,7 @@ func (m *Machine) collect(liveTop heap.Slot) bool {
 	return m.startFinalizers()
 }
 
-// startFinalizers leaves them to the next collection if they would only overflow a stack.
+// startFinalizers reports whether it pushed their frame. Near a stack overflow they wait for the next collection.
 func (m *Machine) startFinalizers() bool {
 	const headroom = 20
 	nesting := m.frame().Nesting
@@ -36,7 +36,7 @@ func (m *Machine) startFinalizers() bool {
 func (n *Native) Collect(next Step) Result {
 	n.machine().frame().Step = uint8(next)
 	n.machine().collect(n.thread.Top)
-	n.machine().takeSample(false) // the driver would take this frame for one that has not begun
+	n.machine().takeSample(false) // here, because the driver would count this frame as one that has not begun
 	return Pending
 }
 
@@ -44,7 +44,7 @@ func (n *Native) Collect(next Step) Result {
 func runFinalizers(n *Native) Result {
 	const finalized, warned = 1, 2
 	collector := &n.heap.Root().Collector
-	collector.Finalizing = false // while this frame itself can raise
+	collector.Finalizing = false // an error in this frame itself must not leave the flag set
 	if warn := n.root.Warn; n.Step() == finalized && n.Status() != OK && !warn.IsNil() {
 		message := "error object is not a string"
 		if n.Peek().IsString() {

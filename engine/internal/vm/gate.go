@@ -5,7 +5,6 @@ package vm
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
@@ -19,10 +18,10 @@ const (
 	OpPush        OpKind = iota // X
 	OpPushString                // Text
 	OpNewTable                  // A elements, B other entries
-	OpNewUserdata               // A bytes, B user values, Host
-	OpNewFunction               // Host, an External; pops A upvalues
+	OpNewUserdata               // A bytes, B user values, Payload
+	OpNewFunction               // Payload, an External; pops A upvalues
 	OpNewThread
-	OpLoad   // Host, a *bytecode.Proto
+	OpLoad   // Payload, a *bytecode.Proto
 	OpSetTop // to index A
 	OpStore  // X at index A
 	OpRotate // from index A to the top, B places upwards
@@ -36,11 +35,11 @@ const (
 	OpMarkClosable // the slot at index A
 	OpSetHook      // X, with the mask A and the count B
 	OpSetWarn      // X
-	OpSetCollector // Host, a heap.Collector; adds A bytes of debt
+	OpSetCollector // Payload, a heap.Collector; adds A bytes of debt
 
 	// These run Lua code.
 
-	OpCall        // A arguments, B results; protected if Protect; X is a message handler; Host continues after a yield
+	OpCall        // A arguments, B results; protected if Protect; X is a message handler; Payload continues after a yield
 	OpResume      // A arguments
 	OpCloseThread //
 
@@ -48,7 +47,7 @@ const (
 
 	OpReturn // A results
 	OpRaise  // the top value or, if A is 1, Text
-	OpYield  // A values; Host continues
+	OpYield  // A values; Payload continues
 )
 
 // An Op is one change to a State.
@@ -59,15 +58,15 @@ type Op struct {
 	A, B    int
 	X, Y, Z heap.Value
 	Text    string // may be a view: a Recorder must copy it
-	Host    any
+	Payload any
 }
 
-// LoggedHost returns as much of Host as a replay needs.
-func (op *Op) LoggedHost() any {
+// LoggedPayload returns as much of Payload as a replay needs.
+func (op *Op) LoggedPayload() any {
 	if op.Kind == OpSetCollector {
-		return op.Host
+		return op.Payload
 	}
-	return StandIn(op.Host)
+	return StandIn(op.Payload)
 }
 
 // A Recorder is told what it takes to repeat a run.
@@ -81,55 +80,17 @@ type Recorder interface {
 	Diverged()
 }
 
-type gate struct {
-	// lock is held while Lua runs and during each Op, once the State is shared.
-	// So whoever takes it finds the State at rest.
-	lock   sync.Mutex
-	shared bool
-
-	entries    []entry
-	exited     bool // the innermost entry has ended with exitStatus
-	exitStatus Status
-	left       bool // the running external function is over, but its Go frames are not gone yet
-	exiting    bool // its goroutine is ending
-	fatal      Status
-
-	recorder Recorder
-	loads    *Loads
-	panicked func(*Handle, Status)
-	cause    *Cause
-}
-
 // Share lets other goroutines visit the State while it is at rest. Only its own goroutine may call it.
-func (m *Machine) Share() {
-	if !m.shared {
-		m.shared = true
-		if m.inCallback {
-			m.lock.Lock() // the Op in progress will unlock
-		}
-	}
-}
-
-func (m *Machine) acquire() {
-	if m.shared {
-		m.lock.Lock()
-	}
-}
-
-func (m *Machine) release() {
-	if m.shared {
-		m.lock.Unlock()
-	}
-}
+func (m *Machine) Share() { m.shared.allowVisits(m.inCallback) }
 
 // OnPanic sets the function that gets an unprotected error, on top of the stack. It must not return.
-func (m *Machine) OnPanic(f func(*Handle, Status)) { m.panicked = f }
+func (m *Machine) OnPanic(f func(*Handle, Status)) { m.onPanic = f }
 
 // Panic hands the error on top of the main thread's stack to that function.
-func (m *Machine) Panic(status Status) { m.panicked(m.Handle(m.root.Main), status) }
+func (m *Machine) Panic(status Status) { m.onPanic(m.Handle(m.root.Main), status) }
 
 // Record sets the recorder, which may be nil.
-func (m *Machine) Record(r Recorder) { m.recorder = r }
+func (m *Machine) Record(r Recorder) { m.program().recorder = r }
 
 func (m *Machine) diverge() {
 	if m.recorder != nil {
@@ -144,7 +105,7 @@ func (m *Machine) atRest() bool { return m.thread.Frame == m.thread.Frames && m.
 func (m *Machine) InCall() bool { return !m.atRest() }
 
 // Leaving reports whether the running external function is over, so that its Ops are ignored.
-func (m *Machine) Leaving() bool { return m.left || m.thrown != OK }
+func (m *Machine) Leaving() bool { return m.externalEnded || m.thrown != OK }
 
 // PushBuiltin pushes a pure native.
 func (h *Handle) PushBuiltin(b Builtin) { h.Do(&Op{Kind: OpPush, X: b.Value()}) }
@@ -160,15 +121,15 @@ func (h *Handle) Do(op *Op) Status {
 		return OK // a deferred call, while the function's Go frames unwind
 	}
 	op.Thread = h.Ref()
-	m.acquire()
+	m.shared.lockGate()
 	defer m.endOp()
-	if m.recorder != nil && m.evaluation == nil {
+	if m.recorder != nil {
 		m.recorder.Log(*op)
 	}
 	m.apply(op)
 	switch {
 	case op.Kind >= OpReturn:
-		m.left = true
+		m.externalEnded = true
 	case op.Kind >= OpCall:
 		return m.runEntry()
 	case len(m.writes) > 0:
@@ -178,9 +139,9 @@ func (h *Handle) Do(op *Op) Status {
 }
 
 func (m *Machine) endOp() {
-	status := m.fatal
-	m.fatal = OK
-	m.release()
+	status := m.unprotected
+	m.unprotected = OK
+	m.shared.unlockGate()
 	if status != OK {
 		_ = recover()
 		m.Panic(status)
@@ -201,18 +162,18 @@ func (m *Machine) apply(op *Op) {
 	case OpNewTable:
 		m.push(t, h.NewTable(op.A, op.B))
 	case OpNewUserdata:
-		v := h.NewUserdata(op.A, op.B, op.Host)
+		v := h.NewUserdata(op.A, op.B, op.Payload)
 		m.mem.Userdata(v).ByHost = true
 		m.push(t, v)
 	case OpNewFunction:
-		v := h.NewNative(uint16(builtinExternal), op.A, op.Host)
+		v := h.NewNative(uint16(builtinExternal), op.A, op.Payload)
 		t.Top = t.Top.Plus(-op.A)
 		copy(m.mem.NativeUpvalues(heap.Ref(v.Bits)), m.mem.Slots(t.Top, op.A))
 		m.push(t, v)
 	case OpNewThread:
 		m.push(t, m.newThread().Value())
 	case OpLoad:
-		m.push(t, m.LoadChunk(op.Host.(*bytecode.Proto), m.Globals()))
+		m.push(t, m.LoadChunk(op.Payload.(*bytecode.Proto), m.Globals()))
 	case OpSetTop:
 		m.setTop(t, t.Stack.Plus(op.A))
 	case OpStore:
@@ -240,7 +201,7 @@ func (m *Machine) apply(op *Op) {
 	case OpSetWarn:
 		m.root.Warn = op.X
 	case OpSetCollector:
-		m.root.Collector = op.Host.(heap.Collector)
+		m.root.Collector = op.Payload.(heap.Collector)
 		m.root.Threshold -= int64(op.A)
 
 	case OpCall:
@@ -264,7 +225,7 @@ func (m *Machine) apply(op *Op) {
 		m.thread.Error = err
 		m.raise(ErrRun)
 	case OpYield:
-		m.setContinuation(op.Host)
+		m.setContinuation(op.Payload)
 		m.frame().Step = stepContinue
 		m.yield(op.A)
 	}

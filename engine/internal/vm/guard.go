@@ -12,7 +12,7 @@ import (
 
 type guards struct {
 	guarded   map[heap.PC]*guard
-	lastGuard *guard // spares the usual case the map
+	lastGuard *guard // a cache of guarded
 	annex     *heap.Annex
 }
 
@@ -68,12 +68,12 @@ func (m *Machine) dropGuard(at heap.PC) {
 	m.lastGuard = nil
 }
 
-// pass returns the opcode with which f may go on from a breakpoint, or false if a watcher must be told.
-func (m *Machine) pass(f *heap.Frame) (op bytecode.Op, passes bool) {
+// passGuard returns the opcode with which f may go on from a breakpoint, or false if a watcher must be told.
+func (m *Machine) passGuard(f *heap.Frame) (op bytecode.Op, passes bool) {
 	g := m.lastGuard
 	if g == nil || g.at != f.PC {
 		g = m.guarded[f.PC]
-		if g == nil || m.shadow != nil && g.op == bytecode.OpForPrep { // its entries may be counted
+		if g == nil || m.counterTable != nil && g.op == bytecode.OpForPrep { // its entries may be counted
 			return 0, false
 		}
 		m.lastGuard = g

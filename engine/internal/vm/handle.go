@@ -16,35 +16,14 @@ type Handle struct {
 }
 
 // Handle returns the handle of a live thread.
-func (m *Machine) Handle(r heap.ThreadRef) *Handle {
-	m.handlesMu.Lock()
-	defer m.handlesMu.Unlock()
-	h := m.handles[r]
-	if h == nil {
-		h = &Handle{m, r, m.mem.Thread(r).ID}
-		m.handles[r] = h
-	}
-	return h
-}
+func (m *Machine) Handle(r heap.ThreadRef) *Handle { return m.shared.handle(m, r) }
 
-// runningHandle spares the usual case the map.
+// runningHandle caches the handle, to avoid a lookup in the map.
 func (m *Machine) runningHandle() *Handle {
 	if m.lastHandle == nil || m.lastHandle.ref != m.root.Running {
 		m.lastHandle = m.Handle(m.root.Running)
 	}
 	return m.lastHandle
-}
-
-// dropHandles expires the handles of the threads that are gone.
-func (m *Machine) dropHandles(gone func(heap.Value) bool) {
-	m.handlesMu.Lock()
-	defer m.handlesMu.Unlock()
-	for r, h := range m.handles {
-		if gone(r.Value()) {
-			h.ref = 0
-			delete(m.handles, r)
-		}
-	}
 }
 
 // Machine returns the thread's State.
@@ -180,7 +159,7 @@ func (w *Weak) Drop() {
 type Code struct {
 	m     *Machine
 	ref   heap.ProtoRef
-	host  heap.GoIndex
+	index heap.GoIndex // of proto
 	proto *bytecode.Proto
 }
 
@@ -194,7 +173,7 @@ func (c Code) Proto() *bytecode.Proto { return c.proto }
 
 // Alive reports whether the function has not been collected.
 func (c Code) Alive() bool {
-	return c.m != nil && !c.m.heap.Closed() && c.m.heap.Holds(uint64(c.ref), c.host) && c.m.heap.GoValue(c.host) == c.proto
+	return c.m != nil && !c.m.heap.Closed() && c.m.heap.Holds(uint64(c.ref), c.index) && c.m.heap.GoValue(c.index) == c.proto
 }
 
 // Children returns the functions nested directly in a live function.

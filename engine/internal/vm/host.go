@@ -34,6 +34,17 @@ type entry struct {
 	depth  int
 }
 
+// goCalls says how far the calls between Go and Lua have come.
+type goCalls struct {
+	entries     []entry
+	entryEnded  bool // the innermost entry is over, with entryStatus
+	entryStatus Status
+
+	externalEnded  bool   // the running external function is over, but its Go frames are not gone yet
+	goroutineExits bool   // it has called runtime.Goexit
+	unprotected    Status // of an error outside any call, which goes to the panic function
+}
+
 // abandoned is the panic that unwinds the Go frames of an external function that is over.
 type abandoned struct{}
 
@@ -99,7 +110,7 @@ func runExternal(n *Native) Result {
 		m.refuseExternal(m.Function(f))
 	}
 	f.Step = stepInHost
-	if m.replica != nil {
+	if m.replaying() {
 		return m.awaitHost()
 	}
 
@@ -111,17 +122,17 @@ func runExternal(n *Native) Result {
 // callOut runs an external function with the gate open.
 func (m *Machine) callOut(external External, status Status) {
 	thread := m.runningHandle()
-	m.release()
-	defer m.regainControl()
+	m.shared.unlockGate()
+	defer m.returnFromHost()
 	if cause := m.invoke(external, thread, status); cause != nil {
 		m.cause = cause
 		thread.Do(&Op{Kind: OpRaise, A: 1, Text: cause.Message})
 	}
 }
 
-func (m *Machine) regainControl() {
-	m.acquire()
-	m.left = false
+func (m *Machine) returnFromHost() {
+	m.shared.lockGate()
+	m.externalEnded = false
 }
 
 // invoke returns what a panic in the function said, if it had one.
@@ -134,7 +145,7 @@ func (m *Machine) invoke(external External, thread *Handle, status Status) (caus
 		}
 		switch p := recover().(type) {
 		case nil:
-			m.exiting = true
+			m.goroutineExits = true
 		case thrown, abandoned:
 		case heap.Corruption:
 			panic(p)
@@ -165,8 +176,8 @@ func (m *Machine) beginCall(op *Op) {
 		Builtin: uint16(builtinBoundary), Then: thenNative, Want: AllResults,
 		Nesting: m.mem.Frame(t.Frame).Nesting | nestNoYield,
 	}
-	if op.Host != nil && t == m.thread && m.Yieldable(t) {
-		m.setContinuation(op.Host)
+	if op.Payload != nil && t == m.thread && m.Yieldable(t) {
+		m.setContinuation(op.Payload)
 		boundary.Nesting = m.frame().Nesting | nestBoundary
 	}
 	boundary.Base = t.Top.Plus(-1 - op.A)
@@ -265,20 +276,17 @@ func (m *Machine) beginResume(op *Op) {
 	m.resume(op.Thread, op.A, true)
 }
 
-// hasGoFrames is false while a replica follows its log.
-func (m *Machine) hasGoFrames() bool { return m.replica == nil || m.evaluation != nil }
-
 func (m *Machine) pushEntry(e entry) {
-	if m.hasGoFrames() {
+	if !m.replaying() {
 		m.entries = append(m.entries, e)
 	}
 }
 
 func (m *Machine) finishEntry(status Status) {
-	if m.hasGoFrames() {
+	if !m.replaying() {
 		m.entries = m.entries[:len(m.entries)-1]
-		m.exited = true
-		m.exitStatus = status
+		m.entryEnded = true
+		m.entryStatus = status
 	}
 }
 
@@ -291,26 +299,26 @@ func (m *Machine) dropEntries(depth int) {
 
 // runEntry drives the entry that was just made, and returns its status.
 func (m *Machine) runEntry() Status {
-	if !m.exited {
+	if !m.entryEnded {
 		level := len(m.entries)
-		defer m.survive(level)
-		// A coroutine that leaves drops its own entries and ends its resumer's in one step.
+		defer m.endExitingEntry(level)
+		// If another entry than this one has ended, an error or a yield has passed the caller's Go frames.
 		m.drive()
-		if !m.exited || len(m.entries) != level-1 {
-			m.left = true
+		if !m.entryEnded || len(m.entries) != level-1 {
+			m.externalEnded = true
 			Abandon()
 		}
 	}
-	m.exited = false
-	return m.exitStatus
+	m.entryEnded = false
+	return m.entryStatus
 }
 
-// survive ends an entry whose goroutine is exiting, as if by an error that no pcall can catch.
-func (m *Machine) survive(level int) {
-	if !m.exiting {
+// endExitingEntry ends an entry whose goroutine is exiting, as if by an error that no pcall can catch.
+func (m *Machine) endExitingEntry(level int) {
+	if !m.goroutineExits {
 		return
 	}
-	m.exiting = false
+	m.goroutineExits = false
 	m.thrown = OK
 	m.diverge()
 	m.root.Collector.Finalizing = false
@@ -336,5 +344,5 @@ func (m *Machine) survive(level int) {
 			}
 		}
 	}
-	m.exited = false
+	m.entryEnded = false
 }

@@ -20,12 +20,12 @@ type Loads struct {
 func NewLoads() *Loads { return &Loads{byTick: map[uint64]weak.Pointer[bytecode.Proto]{}} }
 
 // ShareLoads makes the State use l, which may be nil.
-func (m *Machine) ShareLoads(l *Loads) { m.loads = l }
+func (m *Machine) ShareLoads(l *Loads) { m.program().loads = l }
 
 // Original returns the chunk that was first compiled at this tick, if that is still in use, and else main.
 func (m *Machine) Original(main *bytecode.Proto) *bytecode.Proto {
 	l := m.loads
-	if l == nil || m.evaluation != nil {
+	if l == nil {
 		return main
 	}
 	if first := l.byTick[m.root.Tick].Value(); first != nil {

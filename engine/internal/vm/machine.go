@@ -8,8 +8,6 @@ package vm
 
 import (
 	"math"
-	"sync"
-	"sync/atomic"
 
 	"github.com/luadbg/luadbg/engine/internal/heap"
 	"github.com/luadbg/luadbg/engine/internal/lib/pattern"
@@ -38,38 +36,27 @@ const (
 )
 
 // A Machine is a Lua State. Its fields are what is not in the arena: caches, the host's Go frames,
-// and those who watch. They belong to whoever holds the gate, unless they are atomic.
+// and those who watch. All but shared belong to whoever holds the gate.
 type Machine struct {
 	mem    heap.Mem
 	root   *heap.Root
 	thread *heap.Thread // root.Running
+	heap   *heap.Heap
 
-	deadline    atomic.Uint64 // the tick at which the driver must attend to something
-	floor       uint64        // frames with a serial up to this run one instruction at a time
-	returnFloor uint64        // and returns to those with one up to this take the slow path
-	counters    heap.Mem      // the shadow that opCount writes
-
-	heap    *heap.Heap
-	thrown  Status // of an error that is on its way to the driver as a Go panic
-	culprit int    // the register whose value caused that error, or noCulprit
-	buffer  []byte // scratch space of the running native
-
-	patterns *pattern.Cache // nil until the first match
-
-	gate
-	watching
-	requests
-	marks
+	shared sharedState
+	execution
+	patches
 	guards
 
-	handlesMu  sync.Mutex
-	handles    map[heap.ThreadRef]*Handle
+	buffer     []byte         // scratch space of the running native
+	patterns   *pattern.Cache // nil until the first match
 	lastHandle *Handle
+	cause      *Cause
 
-	evaluation *evaluation
-	replica    *replica
-	closing    []func()
-	released   []func()
+	isReplica     bool
+	onPanic       func(*Handle, Status)
+	beforeRelease []func()
+	afterRelease  []func()
 }
 
 // New returns a State with a main thread, a registry and an empty table of globals.
@@ -99,9 +86,9 @@ func New(limit int64, policy heap.Policy) (*Machine, error) {
 }
 
 func adopt(h *heap.Heap) *Machine {
-	m := &Machine{mem: h.Mem, root: h.Root(), heap: h, culprit: noCulprit, handles: map[heap.ThreadRef]*Handle{}}
-	m.alarm = math.MaxUint64
-	m.deadline.Store(math.MaxUint64)
+	m := &Machine{mem: h.Mem, root: h.Root(), heap: h, execution: newExecution()}
+	m.shared.handles = map[heap.ThreadRef]*Handle{}
+	m.shared.deadline.Store(math.MaxUint64)
 	h.Marked = m.forgetDead
 	h.Written = m.noteEntry
 	h.MetatableSet = m.noteMetatable
@@ -115,27 +102,27 @@ func (m *Machine) Heap() *heap.Heap { return m.heap }
 
 // Release frees the arena without running any Lua code.
 func (m *Machine) Release() {
-	m.acquire()
-	defer m.release()
+	m.shared.lockGate()
+	defer m.shared.unlockGate()
 	m.asWatcher(func() {
-		for _, f := range m.closing {
+		for _, f := range m.beforeRelease {
 			f()
 		}
 	})
-	m.closing = nil
+	m.beforeRelease = nil
 	m.forgetAll()
 	m.heap.Close()
-	for _, f := range m.released {
+	for _, f := range m.afterRelease {
 		f()
 	}
-	m.released = nil
+	m.afterRelease = nil
 }
 
 // BeforeRelease has f called, as if it were a watcher, just before the arena is freed.
-func (m *Machine) BeforeRelease(f func()) { m.closing = append(m.closing, f) }
+func (m *Machine) BeforeRelease(f func()) { m.beforeRelease = append(m.beforeRelease, f) }
 
 // OnRelease has f called once the arena is freed.
-func (m *Machine) OnRelease(f func()) { m.released = append(m.released, f) }
+func (m *Machine) OnRelease(f func()) { m.afterRelease = append(m.afterRelease, f) }
 
 // Globals returns the table of globals, or whatever the registry has in its place.
 func (m *Machine) Globals() heap.Value {
@@ -147,9 +134,9 @@ func (m *Machine) frame() *heap.Frame { return m.mem.Frame(m.thread.Frame) }
 func (m *Machine) switchTo(r heap.ThreadRef) {
 	m.root.Running = r
 	m.thread = m.mem.Thread(r)
-	m.floor = m.unscopedFloor
-	m.returnFloor = m.unscopedFloor
+	m.stepUpTo = m.unscopedStepUpTo
+	m.slowReturnsUpTo = m.unscopedStepUpTo
 	if m.thread.HookMask != 0 || m.scoped {
-		m.setFloor()
+		m.chooseSteppedFrames()
 	}
 }

@@ -28,17 +28,17 @@ func (m *Machine) TailSite(f *heap.Frame) (*bytecode.Proto, int) {
 	return m.lastTail.proto, m.lastTail.pc
 }
 
-// Sample is Post for a function that only reads the stack, which also gets its turn just before a frame
+// Sample is Post for a function that only reads the stack, which also runs just before a frame
 // returns. Otherwise a function without calls or loops would never be seen. Between says that the
 // driver is between two turns, rather than inside one. Any goroutine may call it.
 func (m *Machine) Sample(f func(between bool)) {
-	if m.sampler.CompareAndSwap(nil, &f) {
+	if m.shared.sampler.CompareAndSwap(nil, &f) {
 		m.Post(func() { m.takeSample(false) })
 	}
 }
 
 func (m *Machine) takeSample(between bool) {
-	if f := m.sampler.Swap(nil); f != nil && m.evaluation == nil {
+	if f := m.shared.sampler.Swap(nil); f != nil && m.evaluation == nil {
 		(*f)(between)
 	}
 }

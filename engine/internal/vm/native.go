@@ -269,7 +269,7 @@ func (b Buffer) Text() string {
 
 // Poll lets a long computation be paused or interrupted. Call it every few thousand steps.
 func (n *Native) Poll() {
-	if n.requested.Load() {
+	if n.shared.requested.Load() {
 		n.machine().pollNative()
 	}
 }

@@ -236,7 +236,7 @@ func (m *Machine) wrongOperands(event heap.Event, x, y heap.Value, xCulprit, yCu
 		if _, exact := exactInt(x); !exact {
 			yCulprit = xCulprit
 		}
-		return "number" + m.blame(yCulprit) + " has no integer representation"
+		return "number" + m.describeCulprit(yCulprit) + " has no integer representation"
 	case isBitwise(event):
 		action = "perform bitwise operation on"
 	}

@@ -4,15 +4,9 @@ package vm
 // A copy never calls external code, and has no Go frames for the host's calls.
 
 import (
-	"math"
-
 	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
-
-type replica struct {
-	next func() (Op, bool)
-}
 
 // aborted is the panic that ends a replay or an evaluation at once.
 type aborted struct{ err error }
@@ -21,24 +15,24 @@ type aborted struct{ err error }
 // between two turns of the driver: in an alarm.
 // It also returns the chunks that the image keeps alive, some of them more than once.
 func (m *Machine) Image(store *heap.Store, previous *heap.Image, makeRoom func() bool) (image *heap.Image, chunks []*bytecode.Chunk) {
-	standIn := func(host any) any {
-		if p, ok := host.(*bytecode.Proto); ok && (len(chunks) == 0 || chunks[len(chunks)-1] != p.Chunk) {
+	standIn := func(value any) any {
+		if p, ok := value.(*bytecode.Proto); ok && (len(chunks) == 0 || chunks[len(chunks)-1] != p.Chunk) {
 			chunks = append(chunks, p.Chunk)
 		}
-		return StandIn(host)
+		return StandIn(value)
 	}
-	m.withoutMarks(func() { image = store.Take(m.heap, previous, standIn, makeRoom) })
+	m.withoutPatches(func() { image = store.Take(m.heap, previous, standIn, makeRoom) })
 	return image, chunks
 }
 
 // StandIn returns as much of an object's Go value as a replica needs. A recording that held the value itself
 // would keep alive whatever that refers to, such as the buffers of every file that was ever open.
-func StandIn(host any) any {
-	switch host := host.(type) {
+func StandIn(value any) any {
+	switch value := value.(type) {
 	case nil, *bytecode.Proto, namedExternal, OwnStandIn:
-		return host
+		return value
 	case External:
-		return namedExternal(host.Name())
+		return namedExternal(value.Name())
 	}
 	return struct{}{}
 }
@@ -63,7 +57,7 @@ func NewReplica(limit int64) (*Machine, error) {
 		return nil, err
 	}
 	r := adopt(h)
-	r.replica = &replica{}
+	r.isReplica = true
 	h.Exhausted = r.throwNoMemory
 	return r, nil
 }
@@ -75,7 +69,7 @@ func (m *Machine) Clone() (*Machine, error) {
 		return nil, err
 	}
 	fits := false
-	m.withoutMarks(func() { fits = r.heap.CopyFrom(m.heap) })
+	m.withoutPatches(func() { fits = r.heap.CopyFrom(m.heap) })
 	if !fits {
 		r.Release()
 		return nil, heap.ErrRefused
@@ -86,7 +80,10 @@ func (m *Machine) Clone() (*Machine, error) {
 }
 
 // IsReplica reports whether the State is a copy of another.
-func (m *Machine) IsReplica() bool { return m.replica != nil }
+func (m *Machine) IsReplica() bool { return m.isReplica }
+
+// replaying reports whether a log stands in for the host. The host's calls then have no Go frames.
+func (m *Machine) replaying() bool { return m.nextOp != nil }
 
 // Restore puts a replica back to an image. It loses its watchers, its alarm and what was posted to it.
 func (m *Machine) Restore(store *heap.Store, image *heap.Image) error {
@@ -94,16 +91,12 @@ func (m *Machine) Restore(store *heap.Store, image *heap.Image) error {
 	if !store.Restore(m.heap, image) {
 		return heap.ErrRefused
 	}
-	m.mu.Lock()
-	m.posted = nil
-	m.mu.Unlock()
-	m.watching = watching{}
+	m.shared.takePosted()
+	m.shared.hastened.Store(false)
 	m.heap.Awaited = 0
-	m.hastened.Store(false)
-	m.entries = nil
-	m.thrown = OK
-	m.culprit = noCulprit
-	m.alarm = math.MaxUint64
+	loads := m.loads
+	m.execution = newExecution()
+	m.loads = loads
 	m.switchTo(m.root.Running)
 	m.refresh()
 	return nil
@@ -121,7 +114,7 @@ func (m *Machine) Replay(next func() (Op, bool)) (err error) {
 			err = abort.err
 		}
 	}()
-	m.replica.next = next
+	m.nextOp = next
 	m.entries = []entry{{}}
 	m.announced = 0 // the image may have been taken at a call, which is then the replay's first event
 	m.drive()
@@ -134,7 +127,7 @@ func Abort(err error) { panic(&aborted{err}) }
 // awaitHost is a replica's turn for a frame in which the original's host was running.
 func (m *Machine) awaitHost() Result {
 	m.callbacks++
-	op, ok := m.replica.next()
+	op, ok := m.nextOp()
 	m.callbacks--
 	if ok {
 		m.apply(&op)

@@ -6,8 +6,6 @@ package vm
 import (
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -15,35 +13,18 @@ import (
 // A stop in Lua code is the more useful one, and most external calls are brief.
 const restDelay = 25 * time.Millisecond
 
-type requests struct {
-	requested atomic.Bool
-	hastened  atomic.Bool                // the alarm is to ring at the next tick
-	sampler   atomic.Pointer[func(bool)] // set while a sample is due
-
-	mu           sync.Mutex // guards the next three
-	posted       []func()
-	interruption *string
-	visitDue     bool
-
-	alarm   uint64
-	onAlarm func()
-}
-
 // Post has f run where it may look at the State and change watchers: between two instructions, inside
 // a long native, or, if the State is shared, on another goroutine while it is at rest. Any goroutine may call it.
 func (m *Machine) Post(f func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.posted = append(m.posted, f)
-	m.wake()
+	m.shared.post(f)
 	m.planVisit()
 }
 
 // Hold runs f as if it were a watcher, so that no visit comes meanwhile. Only the State's own goroutine may call it.
 func (m *Machine) Hold(f func()) {
 	if !m.inCallback {
-		m.acquire()
-		defer m.release()
+		m.shared.lockGate()
+		defer m.shared.unlockGate()
 	}
 	m.asWatcher(f)
 }
@@ -71,17 +52,7 @@ func (w *Watcher) CancelPause() {
 }
 
 // Interrupt raises an error in the program as soon as Lua runs. Any goroutine may call it.
-func (m *Machine) Interrupt(message string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.interruption = &message
-	m.wake()
-}
-
-func (m *Machine) wake() {
-	m.requested.Store(true)
-	m.deadline.Store(0)
-}
+func (m *Machine) Interrupt(message string) { m.shared.interrupt(message) }
 
 // SetAlarm has f called once, on the driver's first turn at or after a tick. Then the arena is the whole state.
 func (m *Machine) SetAlarm(tick uint64, f func()) {
@@ -92,19 +63,22 @@ func (m *Machine) SetAlarm(tick uint64, f func()) {
 
 // HastenAlarm brings the alarm forward to the tick after the driver's next turn. Any goroutine may call it.
 func (m *Machine) HastenAlarm() {
-	m.hastened.Store(true)
-	m.deadline.Store(0)
+	m.shared.hastened.Store(true)
+	m.shared.deadline.Store(0)
 }
+
+// alarmHastened is false during an evaluation, since the alarm is the program's.
+func (m *Machine) alarmHastened() bool { return m.shared.hastened.Load() && m.evaluation == nil }
 
 func (m *Machine) setDeadline() {
 	deadline := m.alarm
-	if m.eager || len(m.writes) > 0 {
+	if m.seesEveryCall || len(m.writes) > 0 {
 		deadline = 0
 	}
-	if m.deadline.Load() != deadline {
-		m.deadline.Store(deadline)
-		if m.requested.Load() || m.hastened.Load() && m.evaluation == nil {
-			m.deadline.Store(0)
+	if m.shared.deadline.Load() != deadline {
+		m.shared.deadline.Store(deadline)
+		if m.shared.requested.Load() || m.alarmHastened() {
+			m.shared.deadline.Store(0)
 		}
 	}
 }
@@ -114,8 +88,8 @@ func (m *Machine) attend() {
 	if len(m.writes) > 0 { // before any checkpoint, which would not have them
 		m.announceWrites()
 	}
-	if m.hastened.Load() && m.evaluation == nil {
-		m.hastened.Store(false)
+	if m.alarmHastened() {
+		m.shared.hastened.Store(false)
 		if m.alarm != math.MaxUint64 {
 			m.alarm = min(m.alarm, m.root.Tick+1) // a checkpoint belongs at the start of a tick
 		}
@@ -125,13 +99,13 @@ func (m *Machine) attend() {
 		m.callbacks++
 		announced := m.announced
 		m.onAlarm()
-		m.announced = announced // a mask that was set just now still gets this turn's call
+		m.announced = announced // if the alarm has set a mask, the current call must still be announced
 		m.callbacks--
 	}
 	if m.mask&OnCall != 0 {
 		m.announceCall()
 	}
-	if m.requested.Load() {
+	if m.shared.requested.Load() {
 		m.takeSample(true)
 		m.serve(m.frame().Proto != 0)
 	}
@@ -147,14 +121,7 @@ func (m *Machine) serve(interruptible bool) {
 	m.callbacks++
 	m.RunPosted()
 	m.callbacks--
-	m.mu.Lock()
-	message := m.interruption
-	if interruptible {
-		m.interruption = nil
-	}
-	m.requested.Store(m.interruption != nil || len(m.posted) > 0 || m.pausing())
-	m.mu.Unlock()
-	if message != nil && interruptible {
+	if message := m.shared.endRequests(interruptible, m.pausing()); message != nil {
 		m.diverge()
 		m.throw(ErrRun, m.heap.NewString(m.Where(m.thread, 1)+*message))
 	}
@@ -162,11 +129,7 @@ func (m *Machine) serve(interruptible bool) {
 
 // RunPosted runs what is waiting to run. A watcher that keeps the program stopped may call it.
 func (m *Machine) RunPosted() {
-	m.mu.Lock()
-	posted := m.posted
-	m.posted = nil
-	m.mu.Unlock()
-	for _, f := range posted {
+	for _, f := range m.shared.takePosted() {
 		f()
 	}
 }
@@ -199,29 +162,25 @@ func (m *Machine) announceBlocked() {
 		w.pause.Store(false)
 		m.refresh()
 		view.notice.details.Blocked = true
-		view.tell(w, OnPause, view.shownIndex())
+		view.notify(w, OnPause, view.visibleIndex())
 		view.Release()
 	}
 }
 
-// planVisit requires m.mu.
 func (m *Machine) planVisit() {
-	if m.shared && !m.visitDue {
-		m.visitDue = true
+	if m.shared.planVisit() {
 		time.AfterFunc(restDelay, m.visit)
 	}
 }
 
 // visit serves requests if the State is at rest, and otherwise comes back until they are served.
 func (m *Machine) visit() {
-	m.mu.Lock()
-	m.visitDue = false
-	m.mu.Unlock()
-	if !m.requested.Load() {
+	m.shared.beginVisit()
+	if !m.shared.requested.Load() {
 		return
 	}
 	pending := true
-	if m.lock.TryLock() {
+	m.shared.ifAtRest(func() {
 		if m.heap.Closed() {
 			pending = false
 		} else if m.evaluation == nil {
@@ -229,11 +188,8 @@ func (m *Machine) visit() {
 			m.announceBlocked()
 			pending = m.pausing()
 		}
-		m.lock.Unlock()
-	}
+	})
 	if pending {
-		m.mu.Lock()
 		m.planVisit()
-		m.mu.Unlock()
 	}
 }

@@ -323,7 +323,7 @@ func (s *site) newClosure() heap.Value {
 	return v
 }
 
-// copyVarargs is left only the case that needs a larger stack.
+// copyVarargs handles a VARARG that needs a larger stack. The fast loop does all others.
 func (s *site) copyVarargs() {
 	s.thread.Top = s.slot(s.i.A())
 	s.reserve(s.thread, int(s.f.Count))

@@ -9,7 +9,7 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/number"
 )
 
-// prepareLoop turns an integer loop's limit into a count of further turns, which cannot overflow,
+// prepareLoop turns an integer loop's limit into a count of further iterations, which cannot overflow,
 // and all three values of any other loop into floats.
 func (s *site) prepareLoop() {
 	a := s.i.A()
@@ -41,7 +41,7 @@ func (s *site) prepareLoop() {
 		}
 		skip = loop[2].Float() > 0 && loop[1].Float() < loop[0].Float() || !(loop[2].Float() > 0) && loop[0].Float() < loop[1].Float()
 	}
-	if !skip && s.shadow != nil {
+	if !skip && s.counterTable != nil {
 		s.countEntry()
 	}
 	s.advance(1)

@@ -43,7 +43,7 @@ func (m *Machine) SetHook(t *heap.Thread, hook heap.Value, mask uint8, count int
 	t.HookCount = count
 	t.HookLeft = count
 	t.HookTrail = heap.Trail{}
-	m.setFloor()
+	m.chooseSteppedFrames()
 }
 
 // ImposeHook is SetHook for a function that was posted, and so is outside the gate's log.
@@ -108,7 +108,7 @@ func (m *Machine) previous(trail heap.Trail, f *heap.Frame, p *bytecode.Proto, p
 		return -1
 	}
 	if p.Code[pc-1].Op().EntersFor() {
-		return pc // nothing returns to the start of a loop's body, so it has jumped back
+		return pc // no call returns to the start of a loop's body, so the frame has jumped back
 	}
 	return pc - 1
 }
@@ -199,7 +199,7 @@ func (m *Machine) mustBeSlow(op bytecode.Op) bool {
 	case op.Stores(), op == bytecode.OpLen: // which remembers a border
 		return m.heap.Journaling()
 	case op.EntersNumericFor():
-		return m.shadow != nil // its entries may be counted
+		return m.counterTable != nil // its entries may be counted
 	}
 	return false
 }

@@ -75,11 +75,11 @@ type Watcher struct {
 }
 
 type watching struct {
-	watchers      []*Watcher // copied when changed, as a watcher may remove itself
-	mask          Mask       // of all watchers
-	eager         bool       // the driver must see every call and return
-	scoped        bool
-	unscopedFloor uint64
+	watchers         []*Watcher // copied when changed, as a watcher may remove itself
+	mask             Mask       // of all watchers
+	seesEveryCall    bool       // the driver must see every call and return
+	scoped           bool       // some watcher has a scope
+	unscopedStepUpTo uint64     // stepUpTo for a thread that has no hook and is in no scope
 
 	callbacks  int  // watchers on Go's stack
 	inCallback bool // the innermost Go code is one of them
@@ -109,7 +109,7 @@ func (w *Watcher) Remove() {
 	if w.m.heap.Closed() {
 		return
 	}
-	w.clearMarks()
+	w.clearPatches()
 	w.m.watchers = slices.DeleteFunc(slices.Clone(w.m.watchers), func(other *Watcher) bool { return other == w })
 	w.m.refresh()
 }
@@ -155,47 +155,48 @@ func (m *Machine) refresh() {
 	if m.mask&OnCall == 0 {
 		m.announced = m.root.Tick
 	}
-	if m.floor == 0 && !m.inCallback {
+	if m.stepUpTo == 0 && !m.inCallback {
 		m.trail = heap.Trail{} // the fast loop has not kept it
 	}
 	m.mask = 0
-	m.eager = false
+	m.seesEveryCall = false
 	m.scoped = false
-	m.unscopedFloor = 0
+	m.unscopedStepUpTo = 0
 	if m.heap.Journaling() {
-		m.unscopedFloor = math.MaxUint64
+		m.unscopedStepUpTo = math.MaxUint64
 	}
 	for _, w := range m.watchers {
 		m.mask |= w.mask
 		m.scoped = m.scoped || w.scope != 0
-		m.eager = m.eager || w.scope == 0 && w.mask&(OnCall|OnReturn) != 0
+		m.seesEveryCall = m.seesEveryCall || w.scope == 0 && w.mask&(OnCall|OnReturn) != 0
 		if w.scope == 0 && w.mask&stepping != 0 || w.pause.Load() {
-			m.unscopedFloor = math.MaxUint64
+			m.unscopedStepUpTo = math.MaxUint64
 		}
 	}
-	m.setFloor()
+	m.chooseSteppedFrames()
 	m.setDeadline()
 }
 
-func (m *Machine) setFloor() {
-	m.floor = m.unscopedFloor
+// chooseSteppedFrames works out which frames of the running thread are stepped.
+func (m *Machine) chooseSteppedFrames() {
+	m.stepUpTo = m.unscopedStepUpTo
 	if m.thread.HookMask != 0 {
-		m.floor = math.MaxUint64
+		m.stepUpTo = math.MaxUint64
 	}
-	m.returnFloor = m.floor
+	m.slowReturnsUpTo = m.stepUpTo
 	for _, w := range m.watchers {
 		if w.scope == m.root.Running && w.mask&(stepping|OnReturn) != 0 {
-			m.returnFloor = max(m.returnFloor, w.scopeSerial)
+			m.slowReturnsUpTo = max(m.slowReturnsUpTo, w.scopeSerial)
 			if w.mask&stepping != 0 {
-				m.floor = max(m.floor, w.scopeSerial)
+				m.stepUpTo = max(m.stepUpTo, w.scopeSerial)
 			}
 		}
 	}
 }
 
-// tell calls a watcher about the running thread's frame at an index. The watcher may run a debugger's
+// notify calls a watcher about the running thread's frame at an index. The watcher may run a debugger's
 // console, so afterwards every pointer into a stack is stale.
-func (m *Machine) tell(w *Watcher, kind Mask, index int, values ...heap.Value) {
+func (m *Machine) notify(w *Watcher, kind Mask, index int, values ...heap.Value) {
 	n := &m.notice.details
 	n.Kind = kind
 	n.Frame = m.runningHandle().Activation(m.thread.Frames.Plus(index))
@@ -211,8 +212,8 @@ func (m *Machine) tell(w *Watcher, kind Mask, index int, values ...heap.Value) {
 	m.heap.ReleaseScratch()
 }
 
-// shownIndex returns the index of the innermost frame that is not hidden, or 0.
-func (m *Machine) shownIndex() int {
+// visibleIndex returns the index of the innermost frame that is not hidden, or 0.
+func (m *Machine) visibleIndex() int {
 	if r := m.VisibleFrom(m.thread, m.thread.Frame); r != 0 {
 		return int(r-m.thread.Frames) / heap.FrameSize
 	}
@@ -257,7 +258,7 @@ func (m *Machine) announceInstruction(f *heap.Frame) {
 		}
 		if kind != 0 {
 			m.notice.details.Blocked = false
-			m.tell(w, kind, m.thread.Depth()-1)
+			m.notify(w, kind, m.thread.Depth()-1)
 		}
 	}
 }
@@ -287,7 +288,7 @@ func (m *Machine) announceCall() {
 				args = slices.Concat(args, extra)
 			}
 		}
-		m.tell(w, OnCall, m.thread.Depth()-1, args...)
+		m.notify(w, OnCall, m.thread.Depth()-1, args...)
 	}
 }
 
@@ -299,7 +300,7 @@ func (m *Machine) announceReturn(first heap.Slot, n int) {
 	index := first.Minus(t.Stack)
 	for _, w := range m.watchers {
 		if f := m.frame(); w.mask&OnReturn != 0 && (w.sees(f) || w.scope != 0 && w.sees(f.Below())) {
-			m.tell(w, OnReturn, t.Depth()-1, m.mem.Slots(t.Stack.Plus(index), n)...)
+			m.notify(w, OnReturn, t.Depth()-1, m.mem.Slots(t.Stack.Plus(index), n)...)
 		}
 	}
 }
@@ -311,7 +312,7 @@ func (m *Machine) announceError(status Status) {
 		if w.mask&OnError != 0 {
 			m.notice.details.Status = status
 			m.notice.details.Culprit = culprit
-			m.tell(w, OnError, m.shownIndex(), m.thread.Error)
+			m.notify(w, OnError, m.visibleIndex(), m.thread.Error)
 		}
 	}
 }
@@ -326,7 +327,7 @@ func (m *Machine) announceUnwinding(catcher heap.FrameRef, status Status) {
 		for _, w := range m.watchers {
 			if f := m.mem.Frame(t.Frames.Plus(index)); w.mask&OnUnwind != 0 && !isHidden(f) && (w.scope != 0 || w.sees(f)) {
 				m.notice.details.Status = status
-				m.tell(w, OnUnwind, index, t.Error)
+				m.notify(w, OnUnwind, index, t.Error)
 			}
 		}
 	}
@@ -341,7 +342,7 @@ func (m *Machine) announceCatch(status Status, err heap.Value) {
 		if w.mask&OnCatch != 0 {
 			_, err := view.Open() // nil if an earlier watcher has caused a collection
 			m.notice.details.Status = status
-			m.tell(w, OnCatch, m.shownIndex(), err)
+			m.notify(w, OnCatch, m.visibleIndex(), err)
 		}
 	}
 }
@@ -352,7 +353,7 @@ func (m *Machine) announceSwitch(kind Mask) {
 	n := int(t.Transferred)
 	for _, w := range m.watchers {
 		if w.mask&kind != 0 {
-			m.tell(w, kind, m.shownIndex(), m.mem.Slots(t.Top.Plus(-n), n)...)
+			m.notify(w, kind, m.visibleIndex(), m.mem.Slots(t.Top.Plus(-n), n)...)
 		}
 	}
 }
@@ -361,7 +362,7 @@ func (m *Machine) noteLoad(main heap.ProtoRef) {
 	for _, w := range m.watchers {
 		if w.mask&OnLoad != 0 {
 			m.notice.details.Code = m.Code(main)
-			m.tell(w, OnLoad, m.shownIndex())
+			m.notify(w, OnLoad, m.visibleIndex())
 		}
 	}
 }

@@ -60,7 +60,7 @@ func (m *Machine) noteWrite(w pendingWrite) {
 		}
 	}
 	m.writes = append(m.writes, w)
-	m.deadline.Store(0)
+	m.shared.deadline.Store(0)
 }
 
 func writeOf(kind WriteKind, values ...heap.Value) (w pendingWrite) {
@@ -77,7 +77,7 @@ func (m *Machine) noteMetatable(table, old, now heap.TableRef) {
 	m.noteWrite(writeOf(WroteMetatable, table.Value(), heap.Value{}, old.Value(), now.Value()))
 }
 
-// noteCleared makes one write of all that a collection removes from a table.
+// noteCleared reports all the entries that one collection removes from a table as one write.
 func (m *Machine) noteCleared(table heap.TableRef) {
 	if n := len(m.writes); n > 0 && m.writes[n-1].Kind == ClearedEntries && m.writes[n-1].values[0] == table.Value() {
 		return
@@ -170,7 +170,7 @@ func (m *Machine) JoinUpvalues(fn heap.Value, i int, other heap.Value, j int) {
 	*heap.Touch(m.heap, m.mem.Closure(heap.Ref(fn.Bits)).Upvalue(uint16(i-1))) =
 		*m.mem.Closure(heap.Ref(other.Bits)).Upvalue(uint16(j - 1))
 	m.noteEnvironment(m.mem.Closure(heap.Ref(fn.Bits)), i-1)
-	if name, _, _ := m.Upvalue(fn, i); name != "_ENV" { // which is how programs do setfenv, and is hardly ever assigned
+	if name, _, _ := m.Upvalue(fn, i); name != "_ENV" { // programs join _ENV to imitate setfenv, and almost never assign to it
 		m.root.Joined = true
 	}
 	if m.watchesVariables() {
@@ -180,10 +180,7 @@ func (m *Machine) JoinUpvalues(fn heap.Value, i int, other heap.Value, j int) {
 
 // forgetWritten drops the values of waiting writes that a collection is about to free.
 func (m *Machine) forgetWritten(gone func(heap.Value) bool) {
-	writes := m.writes
-	if m.evaluation != nil {
-		writes = m.evaluation.writes
-	}
+	writes := m.program().writes
 	for i := range writes {
 		for j, v := range writes[i].values {
 			if gone(v) {
@@ -210,7 +207,7 @@ func (m *Machine) announceWrites() {
 		for _, w := range m.watchers {
 			if write := &m.writes[i]; w.wants(write) {
 				m.notice.details.Write = write.Write
-				m.tell(w, OnWrite, m.shownIndex(), write.values[:]...)
+				m.notify(w, OnWrite, m.visibleIndex(), write.values[:]...)
 			}
 		}
 	}

@@ -108,7 +108,7 @@ func (st *Step) endingSite(frame engine.CallInfo) int {
 			return false
 		case site.Kind == inspect.LineSite && st.call > 0:
 			return false // the call to step into may be on this further line
-		case site.Kind == inspect.TurnSite && st.pc <= int(site.Loop):
+		case site.Kind == inspect.IterationSite && st.pc <= int(site.Loop):
 			return false // the step has not been in the loop's body
 		}
 		return int(site.Line) != st.line || pc <= st.pc

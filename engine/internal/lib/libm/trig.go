@@ -10,19 +10,19 @@ import (
 )
 
 const (
-	quarterBits = 5
-	quarterTurn = 1 << quarterBits // steps
-	halfTurn    = 2 * quarterTurn
-	fullTurn    = 4 * quarterTurn
+	quarterBits   = 5
+	quarterCircle = 1 << quarterBits // steps
+	halfCircle    = 2 * quarterCircle
+	fullCircle    = 4 * quarterCircle
 
 	// One step, in three parts.
-	step1 = 0x1.921fb54442d18p1 / halfTurn
-	step2 = 0x1.1a62633145c07p-53 / halfTurn
-	step3 = math.Pi/halfTurn - step1 - step2
+	step1 = 0x1.921fb54442d18p1 / halfCircle
+	step2 = 0x1.1a62633145c07p-53 / halfCircle
+	step3 = math.Pi/halfCircle - step1 - step2
 )
 
 // sines[j] is the sine of j steps.
-var sines = func() (table [fullTurn]wide) {
+var sines = func() (table [fullCircle]wide) {
 	stepSin := one
 	stepCos := wide{}
 	for range quarterBits {
@@ -31,14 +31,14 @@ var sines = func() (table [fullTurn]wide) {
 	}
 	sin := wide{}
 	cos := one
-	for j := range quarterTurn + 1 {
+	for j := range quarterCircle + 1 {
 		table[j] = sin
-		table[halfTurn-j] = sin
+		table[halfCircle-j] = sin
 		sin, cos = sin.mul(stepCos).add(cos.mul(stepSin)), cos.mul(stepCos).sub(sin.mul(stepSin))
 	}
-	table[quarterTurn] = one
-	for j := range halfTurn {
-		table[halfTurn+j] = table[j].scale(-1)
+	table[quarterCircle] = one
+	for j := range halfCircle {
+		table[halfCircle+j] = table[j].scale(-1)
 	}
 	return table
 }()
@@ -48,7 +48,7 @@ func reduce(x float64) (steps int, rest wide) {
 	if math.Abs(x) > 0x1p40 {
 		return reduceHuge(x)
 	}
-	n := nearest(float64(x * (halfTurn / math.Pi)))
+	n := nearest(float64(x * (halfCircle / math.Pi)))
 	second := product(n, step2)
 	rest = sum(math.FMA(-n, step1, x), -second.hi)
 	return int(int64(n)), orderedSum(rest.hi, rest.lo-second.lo-n*step3)
@@ -68,7 +68,7 @@ var exactStep = sync.OnceValue(func() *big.Int {
 		return total
 	}
 	pi := new(big.Int).Sub(arccot(5, 16), arccot(239, 4))
-	return pi.Quo(pi, big.NewInt(halfTurn))
+	return pi.Quo(pi, big.NewInt(halfCircle))
 })
 
 func reduceHuge(x float64) (steps int, rest wide) {
@@ -79,13 +79,13 @@ func reduceHuge(x float64) (steps int, rest wide) {
 	exact := new(big.Float).SetInt(left.Sub(left, half))
 	rest.hi, _ = exact.SetMantExp(exact, -hugeBits).Float64()
 	rest.lo, _ = exact.Sub(exact, big.NewFloat(rest.hi)).Float64()
-	return int(n.Mod(n, big.NewInt(fullTurn)).Int64()), rest
+	return int(n.Mod(n, big.NewInt(fullCircle)).Int64()), rest
 }
 
 // sine returns the sine of steps plus rest.
 func sine(steps int, rest wide) wide {
-	sin := sines[steps&(fullTurn-1)]
-	cos := sines[(steps+quarterTurn)&(fullTurn-1)]
+	sin := sines[steps&(fullCircle-1)]
+	cos := sines[(steps+quarterCircle)&(fullCircle-1)]
 	r := rest.hi
 	r2 := rest.hi * rest.hi
 	sinTail := rest.lo + r*r2*((-1.0/6+r2*(1.0/120))+r2*r2*(-1.0/5040+r2*(1.0/362880)))
@@ -114,7 +114,7 @@ func Cos(x float64) float64 {
 		return nanFor(x, minusNaN)
 	}
 	steps, rest := reduce(x)
-	return sine(steps+quarterTurn, rest).hi
+	return sine(steps+quarterCircle, rest).hi
 }
 
 // Tan returns the tangent of x.
@@ -126,14 +126,14 @@ func Tan(x float64) float64 {
 		return nanFor(x, minusNaN)
 	}
 	steps, rest := reduce(x)
-	return sine(steps, rest).div(sine(steps+quarterTurn, rest)).round()
+	return sine(steps, rest).div(sine(steps+quarterCircle, rest)).round()
 }
 
 // angleOf turns the point (x, y) back by a rough angle, and adds the angle that is left.
 func angleOf(y, x wide, rough float64) float64 {
 	steps, rest := reduce(rough)
 	sin := sine(steps, rest)
-	cos := sine(steps+quarterTurn, rest)
+	cos := sine(steps+quarterCircle, rest)
 	a := y.mul(cos)
 	b := x.mul(sin)
 	return rough + ((a.hi-b.hi)+(a.lo-b.lo))/(x.hi*cos.hi+y.hi*sin.hi)

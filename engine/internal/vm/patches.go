@@ -1,6 +1,6 @@
 package vm
 
-// This file keeps the marks that watchers put into the arena: patched instructions and the flags of
+// This file keeps the patches that watchers put into the arena: changed opcodes and the flags of
 // watched tables. They keep nothing alive, and are lifted whenever the arena is copied.
 
 import (
@@ -10,25 +10,20 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
-type marks struct {
-	shadow  *heap.SideTable
-	counted map[heap.ProtoRef]*Counters
-	weak    map[*Weak]struct{}
-	// everyWatcher is the list of watchers while an evaluation has muted them.
-	everyWatcher []*Watcher
+type patches struct {
+	counterTable *heap.SideTable // has a counter beside each instruction; nil until one is counted
+	counters     heap.Mem        // the address of counterTable, for opCount
+	counted      map[heap.ProtoRef]*Counters
+	weak         map[*Weak]struct{}
 }
 
-// countUnit is one execution in a shadow word, whose low byte has the opcode to go on with.
+// countUnit is one execution in a counter, whose low byte has the opcode to go on with.
 const countUnit = 1 << 8
 
-func (m *Machine) allWatchers() []*Watcher {
-	if m.evaluation != nil {
-		return m.everyWatcher
-	}
-	return m.watchers
-}
+// allWatchers includes those that an evaluation has muted.
+func (m *Machine) allWatchers() []*Watcher { return m.program().watchers }
 
-// patch writes an instruction afresh, with the marks that it has now or, if bare, with none.
+// patch writes an instruction afresh, with the patches that it has now or, if bare, with none.
 func (m *Machine) patch(r heap.ProtoRef, at heap.PC, bare bool) {
 	p := m.Bytecode(r)
 	pc := int(at-m.mem.Proto(r).Code) / heap.InstrSize
@@ -96,11 +91,11 @@ func (w *Watcher) WatchTable(v View, watch bool) bool {
 	} else {
 		delete(w.tables, r)
 	}
-	m.flag(r)
+	m.flagIfWatched(r)
 	return true
 }
 
-func (m *Machine) flag(r heap.TableRef) {
+func (m *Machine) flagIfWatched(r heap.TableRef) {
 	t := m.mem.TableAt(r)
 	t.Watched = false
 	for _, w := range m.allWatchers() {
@@ -110,7 +105,7 @@ func (m *Machine) flag(r heap.TableRef) {
 	}
 }
 
-func (w *Watcher) clearMarks() {
+func (w *Watcher) clearPatches() {
 	for at, r := range w.breakpoints {
 		delete(w.breakpoints, at)
 		w.m.dropGuard(at)
@@ -127,12 +122,12 @@ func (w *Watcher) ClearWatches() {
 	}
 	for r := range w.tables {
 		delete(w.tables, r)
-		w.m.flag(r)
+		w.m.flagIfWatched(r)
 	}
 }
 
-// withoutMarks calls f while the arena is as it would be if nobody watched.
-func (m *Machine) withoutMarks(f func()) {
+// withoutPatches calls f while the arena is as it would be if nobody watched.
+func (m *Machine) withoutPatches(f func()) {
 	show := func(bare bool) {
 		for _, w := range m.allWatchers() {
 			for at, r := range w.breakpoints {
@@ -166,16 +161,16 @@ func (c Code) Count(wanted []bool) (*Counters, error) {
 	if !c.Alive() || len(wanted) != len(c.proto.Code) || m.counted[c.ref] != nil {
 		return nil, errors.New("the function cannot be counted")
 	}
-	if m.shadow == nil {
-		shadow, err := m.heap.NewSideTable()
+	if m.counterTable == nil {
+		table, err := m.heap.NewSideTable()
 		if err != nil {
 			return nil, err
 		}
-		m.shadow = shadow
-		m.counters = shadow.Mem
+		m.counterTable = table
+		m.counters = table.Mem
 		m.counted = map[heap.ProtoRef]*Counters{}
 	}
-	if !m.shadow.Cover(heap.Ref(m.mem.Proto(c.ref).Code) + heap.Ref(len(wanted)*heap.InstrSize)) {
+	if !m.counterTable.Cover(heap.Ref(m.mem.Proto(c.ref).Code) + heap.Ref(len(wanted)*heap.InstrSize)) {
 		return nil, heap.ErrRefused
 	}
 	counters := &Counters{code: c, wanted: wanted}
@@ -229,7 +224,7 @@ func (m *Machine) countInstruction(at heap.PC) {
 // forgetDead is called by the collector between marking and sweeping.
 func (m *Machine) forgetDead() {
 	m.forget(func(v heap.Value) bool { return !m.heap.Survives(v) })
-	if m.recorder != nil && m.evaluation == nil {
+	if m.recorder != nil {
 		m.recorder.Collected()
 	}
 }
@@ -237,18 +232,18 @@ func (m *Machine) forgetDead() {
 // forgetAll drops every reference into an arena that is about to be freed or replaced.
 func (m *Machine) forgetAll() {
 	m.forget(heap.Value.IsObject)
-	if m.shadow != nil {
-		m.shadow.Close()
-		m.shadow = nil
+	if m.counterTable != nil {
+		m.counterTable.Close()
+		m.counterTable = nil
 	}
 }
 
 func (m *Machine) forget(gone func(heap.Value) bool) {
-	m.dropHandles(gone)
+	m.shared.dropHandles(gone)
 	m.forgetWritten(gone)
 	proto := func(r heap.ProtoRef) heap.Value { return heap.Value{Bits: uint64(r), Tag: heap.TagProto} }
 	for _, w := range m.allWatchers() {
-		// Even garbage is left as it would be if nobody had watched.
+		// Patches are removed from garbage too, so that the arena has the same bytes as if nobody had watched.
 		for at, r := range w.breakpoints {
 			if gone(proto(r)) {
 				m.dropGuard(at)
