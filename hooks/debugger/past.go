@@ -9,7 +9,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/hooks/debugger/travel"
-	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/scene"
 	"github.com/luadbg/luadbg/hooks/values"
 )
@@ -105,7 +105,7 @@ func (s *Stop) Writes(ctx context.Context, ref values.Reference) (travel.Answer,
 	return s.ask(ctx, ref, (*travel.Past).Writes)
 }
 
-type question func(*travel.Past, context.Context, history.Subject) (travel.Answer, error)
+type question func(*travel.Past, context.Context, provenance.Subject) (travel.Answer, error)
 
 func (s *Stop) ask(ctx context.Context, ref values.Reference, q question) (travel.Answer, error) {
 	past, err := s.past()

@@ -5,6 +5,8 @@ package history
 import (
 	"sort"
 	"time"
+
+	"github.com/luadbg/luadbg/engine/inspect"
 )
 
 // An Extent says how far back a recording reaches.
@@ -54,3 +56,16 @@ func (r *Recording) MomentAt(t time.Duration, present Moment) Moment {
 	}
 	return Moment{Tick: first.Tick + uint64(ticks)}
 }
+
+// AfterBirth returns an early moment at which an object had been created, if it knows of one.
+func (r *Recording) AfterBirth(object inspect.Object) (Moment, bool) {
+	for _, c := range r.checkpoints {
+		if c.Follows(object) {
+			return c.Moment, true
+		}
+	}
+	return Moment{}, false
+}
+
+// HasJoinedUpvalues is inspect.HasJoinedUpvalues for the whole run.
+func (r *Recording) HasJoinedUpvalues() bool { return inspect.HasJoinedUpvalues(r.live) }

@@ -1,4 +1,4 @@
-// Package history records a run, so that a debugger can go back in it and ask where a value came from.
+// Package history records a run, so that a debugger can go back in it and search it.
 //
 // The live program never rewinds. History is checkpoints and the log of the gate; to see a past moment, a replica is
 // restored to the checkpoint before it and run forward. Everything here must be called where the live State

@@ -293,3 +293,21 @@ func TestASearchCanBeCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func record(t testing.TB, budget int64, opts engine.Options) (*engine.State, *history.Recording) {
+	t.Helper()
+	state, err := engine.New(opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(state.Close)
+	if err := stdlib.Open(state.Main(), stdlib.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	recording, err := history.NewBudget(budget, steadyPace()).Record(state)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(recording.Close)
+	return state, recording
+}

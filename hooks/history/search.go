@@ -45,7 +45,8 @@ type Hit[T any] struct {
 // The first window of a Dense search takes a few milliseconds to single-step, and each is this much wider than the last.
 const firstWindow, widening = 1 << 11, 8
 
-func earlier(m Moment, ticks uint64) Moment {
+// Earlier returns the start of the tick that is some ticks before a moment. For 0 ticks it is the moment itself.
+func Earlier(m Moment, ticks uint64) Moment {
 	if ticks == 0 {
 		return m
 	}
@@ -55,11 +56,11 @@ func earlier(m Moment, ticks uint64) Moment {
 func (s Search[T]) stretch(ctx context.Context, r *Recording, replica *inspect.Replica, base *checkpoint, found func(Hit[T])) *stretch {
 	run := &stretch{Recording: r, ctx: ctx, replica: replica, base: base, until: s.Until}
 	if s.Prepare != nil {
-		run.cues = append(run.cues, cue{earlier(s.From, s.Lead).Tick, func() { s.Prepare(replica.State()) }})
+		run.cues = append(run.cues, cue{Earlier(s.From, s.Lead).Tick, func() { s.Prepare(replica.State()) }})
 	}
 	attach := s.From
 	if s.Dense {
-		attach = earlier(attach, 1)
+		attach = Earlier(attach, 1)
 	}
 	run.cues = append(run.cues, cue{attach.Tick, func() {
 		s.Probe(replica.State(), func(e *engine.Event, v T) {
@@ -83,8 +84,13 @@ func Visit[T any](ctx context.Context, r *Recording, s Search[T]) (hit Hit[T], f
 	return findFirst(ctx, r, &r.view, s)
 }
 
-// firstEvent is the search for the first of the Landmarks at or after a moment.
-func firstEvent(m Moment) Search[*engine.Event] {
+// FindFirst is Visit in the replica of searches, which stays at the hit only until the next search.
+func FindFirst[T any](ctx context.Context, r *Recording, s Search[T]) (hit Hit[T], found bool, err error) {
+	return findFirst(ctx, r, &r.search, s)
+}
+
+// FirstEvent is the search for the first of the Landmarks at or after a moment.
+func FirstEvent(m Moment) Search[*engine.Event] {
 	return Search[*engine.Event]{From: m, Until: endOfTime, Probe: func(s *engine.State, report func(*engine.Event, *engine.Event)) {
 		inspect.SeeHooks(s.Watch(Landmarks, func(e *engine.Event) { report(e, e) }))
 	}}
@@ -95,7 +101,7 @@ func findFirst[T any](ctx context.Context, r *Recording, slot **inspect.Replica,
 	if err != nil {
 		return hit, false, err
 	}
-	start := earlier(s.From, s.Lead)
+	start := Earlier(s.From, s.Lead)
 	base, next := r.around(start)
 	for base == nil && next != nil || base != nil && base.end != nil && !start.Before(*base.end) {
 		base = next
@@ -126,15 +132,15 @@ func findFirst[T any](ctx context.Context, r *Recording, slot **inspect.Replica,
 
 // FindLast returns the latest hit of a search, if there is one. Its value must not refer to the replica.
 func FindLast[T any](ctx context.Context, r *Recording, s Search[T]) (hit Hit[T], found bool, err error) {
-	hits, err := findLast(ctx, r, s, 1, nil)
+	hits, err := FindLatest(ctx, r, s, 1, nil)
 	if len(hits) == 0 {
 		return hit, false, err
 	}
 	return hits[0], true, err
 }
 
-// findLast returns up to limit hits, the latest first, and none beyond one that is final.
-func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, final func(T) bool) ([]Hit[T], error) {
+// FindLatest returns up to limit hits, the latest first, and none beyond one that is final.
+func FindLatest[T any](ctx context.Context, r *Recording, s Search[T], limit int, final func(T) bool) ([]Hit[T], error) {
 	replica, err := r.replica(&r.search)
 	if err != nil {
 		return nil, err
@@ -148,7 +154,7 @@ func findLast[T any](ctx context.Context, r *Recording, s Search[T], limit int, 
 		}
 		part.From = from
 		if s.Dense && part.Until.Tick-from.Tick > window {
-			part.From = earlier(part.Until, window)
+			part.From = Earlier(part.Until, window)
 			window *= widening
 		}
 		if part.From.Before(s.From) {
@@ -218,4 +224,18 @@ func (r *Recording) Nearest(start, reached Moment) (Moment, bool) {
 		return after.Moment, true
 	}
 	return Moment{}, false
+}
+
+// WaitingSince returns when a frame made the call that it is in, or a moment that never comes if it is in none.
+func WaitingSince(s *engine.State, id inspect.FrameID) Moment {
+	since := endOfTime
+	if frame, ok := id.In(s); ok {
+		for callee := range frame.Thread().CallStack() {
+			if callee.Serial() <= frame.Serial() {
+				break
+			}
+			since = Moment{Tick: callee.Serial()}
+		}
+	}
+	return since
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
-	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 )
 
 // A Path is the way to a field, as far back as it can be read without running code.
@@ -31,7 +31,7 @@ func (p Place) Path() (path Path) {
 		case !parent.IsField():
 			path.Variable = parent
 			return path
-		case history.Look(parent.Table, []inspect.Key{parent.tableKey()}).Computed:
+		case provenance.Look(parent.Table, []inspect.Key{parent.tableKey()}).Computed:
 			path.Computed = parent.Label
 			return path
 		}

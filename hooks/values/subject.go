@@ -10,14 +10,14 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
-	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/preview"
 	"github.com/luadbg/luadbg/hooks/scene"
 )
 
 // Subject returns what a reference names. One without Text is the value that caused the scene's error.
-func (in *Inspector) Subject(ctx context.Context, ref Reference) (history.Subject, error) {
-	at := history.Stop{Event: in.scene.Event, Moment: in.scene.Moment}
+func (in *Inspector) Subject(ctx context.Context, ref Reference) (provenance.Subject, error) {
+	at := provenance.Stop{Event: in.scene.Event, Moment: in.scene.Moment}
 	if !in.scene.ReadOnly() {
 		at.Moment = inspect.Now(in.scene.State) // beyond any edits
 	}
@@ -26,7 +26,7 @@ func (in *Inspector) Subject(ctx context.Context, ref Reference) (history.Subjec
 	}
 	ref.Text = strings.TrimSpace(ref.Text)
 	if ref.Text == "" && in.scene.Reason == scene.Ended {
-		return history.Subject{}, errors.New("the program has ended: go back to an error, or name a global")
+		return provenance.Subject{}, errors.New("the program has ended: go back to an error, or name a global")
 	}
 	if ref.Text == "" {
 		return at.Culprit()
@@ -40,7 +40,7 @@ func (in *Inspector) Subject(ctx context.Context, ref Reference) (history.Subjec
 	place, err := in.Place(ctx, ref)
 	switch {
 	case err != nil:
-		return history.Subject{}, err
+		return provenance.Subject{}, err
 	case place.IsField():
 		return in.fieldSubject(ctx, at, place)
 	case place.Frame.Valid():
@@ -49,7 +49,7 @@ func (in *Inspector) Subject(ctx context.Context, ref Reference) (history.Subjec
 	return at.Upvalue(place.Function, place.Variable.Index)
 }
 
-func (in *Inspector) fieldSubject(ctx context.Context, at history.Stop, field Place) (subject history.Subject, err error) {
+func (in *Inspector) fieldSubject(ctx context.Context, at provenance.Stop, field Place) (subject provenance.Subject, err error) {
 	switch {
 	case field.Table.Type() == engine.TypeNil:
 		return subject, fmt.Errorf("%s is a field of nil: ask about what is indexed", field.Label)
@@ -69,7 +69,7 @@ func (in *Inspector) fieldSubject(ctx context.Context, at history.Stop, field Pl
 }
 
 // unnamedSubject is for the values that are shown beside a frame's variables: the error, results and arguments.
-func (in *Inspector) unnamedSubject(at history.Stop, ref Reference) (history.Subject, bool) {
+func (in *Inspector) unnamedSubject(at provenance.Stop, ref Reference) (provenance.Subject, bool) {
 	switch parent := ref.Parent.(type) {
 	case nil:
 		scope := in.eval.withError(in.eval.scopeOf(ref.Frame), ref.Text)
@@ -87,11 +87,11 @@ func (in *Inspector) unnamedSubject(at history.Stop, ref Reference) (history.Sub
 		}
 		return argumentSubject(at, parent.frame, ref.Text)
 	}
-	return history.Subject{}, false
+	return provenance.Subject{}, false
 }
 
 // argumentSubject takes the name of a row: one of a Lua function's '...', or an argument of a native.
-func argumentSubject(at history.Stop, frame engine.CallInfo, name string) (history.Subject, bool) {
+func argumentSubject(at provenance.Stop, frame engine.CallInfo, name string) (provenance.Subject, bool) {
 	first := 0
 	arguments := frame.Registers()
 	format := argumentName
@@ -105,5 +105,5 @@ func argumentSubject(at history.Stop, frame engine.CallInfo, name string) (histo
 			return at.Argument(name, frame, first+i, v), true
 		}
 	}
-	return history.Subject{}, false
+	return provenance.Subject{}, false
 }

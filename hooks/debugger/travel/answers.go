@@ -5,7 +5,7 @@ package travel
 import (
 	"context"
 
-	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/locate"
 	"github.com/luadbg/luadbg/hooks/preview"
 )
@@ -30,9 +30,9 @@ type Entry struct {
 }
 
 // Why follows a value back to where it was made.
-func (p *Past) Why(ctx context.Context, subject history.Subject) (Answer, error) {
+func (p *Past) Why(ctx context.Context, subject provenance.Subject) (Answer, error) {
 	answer := p.newAnswer(subject)
-	explanation, err := p.Recording.Why(ctx, subject, p.searching)
+	explanation, err := provenance.Why(ctx, p.Recording, subject, p.searching)
 	p.listener.Searching(1)
 	for _, hop := range explanation.Hops {
 		p.list(&answer, hop.Site, hop.Note, "")
@@ -42,9 +42,9 @@ func (p *Past) Why(ctx context.Context, subject history.Subject) (Answer, error)
 }
 
 // Writes lists the last writes to a variable or a field.
-func (p *Past) Writes(ctx context.Context, subject history.Subject) (Answer, error) {
+func (p *Past) Writes(ctx context.Context, subject provenance.Subject) (Answer, error) {
 	answer := p.newAnswer(subject)
-	writes, complete, err := p.Recording.Writes(ctx, subject, maxWrites, p.searching)
+	writes, complete, err := provenance.Writes(ctx, p.Recording, subject, maxWrites, p.searching)
 	p.listener.Searching(1)
 	for _, w := range writes {
 		p.list(&answer, w.Site, w.Note, w.Value)
@@ -60,12 +60,12 @@ func (p *Past) Writes(ctx context.Context, subject history.Subject) (Answer, err
 	return answer, err
 }
 
-func (p *Past) newAnswer(subject history.Subject) Answer {
+func (p *Past) newAnswer(subject provenance.Subject) Answer {
 	p.listed = nil
 	return Answer{Subject: subject.Name, Value: subject.Value}
 }
 
-func (p *Past) list(answer *Answer, site history.Site, note, value string) {
+func (p *Past) list(answer *Answer, site provenance.Site, note, value string) {
 	entry := Entry{Function: preview.Printable(site.Function), Text: site.Text, Note: note, Value: value}
 	if site.Proto != nil {
 		entry.Location = p.config.Sources.Range(site.Proto, site.PC)

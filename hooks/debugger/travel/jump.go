@@ -12,6 +12,7 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/hooks/console/command"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/preview"
 	"github.com/luadbg/luadbg/hooks/scene"
 )
@@ -95,7 +96,7 @@ func (p *Past) toEntry(number int) (Route, error) {
 		return nil, errTooEarly
 	}
 	return func(n *navigation) (Destination, error) {
-		start, err := n.Recording.Start(n.ctx, site, n.searching)
+		start, err := provenance.Start(n.ctx, n.Recording, site, n.searching)
 		if err != nil {
 			return Destination{}, err
 		}

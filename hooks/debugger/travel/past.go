@@ -19,6 +19,7 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/hooks/debugger/monitor"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/scene"
 )
 
@@ -46,7 +47,7 @@ type Past struct {
 	blocked bool // the program is in the middle of the present's moment, which no replay gets through
 
 	marks  map[string]scene.Point
-	listed []history.Site // by the last Answer
+	listed []provenance.Site // by the last Answer
 	output outputLog
 }
 

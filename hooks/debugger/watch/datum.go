@@ -12,6 +12,7 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/scene"
 	"github.com/luadbg/luadbg/hooks/values"
 )
@@ -39,7 +40,7 @@ func New(live *engine.State, s *scene.Scene, at values.Place) (d *Datum, descrip
 	}
 
 	path := at.Path()
-	found := history.Look(path.Root, path.Keys)
+	found := provenance.Look(path.Root, path.Keys)
 	switch {
 	case found.Computed:
 		return nil, "", fmt.Errorf("%s is computed by an __index function each time, so no write tells when it changes: watch the field that it is made from", at.Label)
@@ -71,11 +72,11 @@ func (d *Datum) IsTraced() bool { return d.variable == nil || d.variable.traced 
 func (d *Datum) Trace(ctx context.Context, r *history.Recording, until history.Moment, progress history.Progress) (err error) {
 	v := d.variable
 	if !v.asUpvalue {
-		v.cell, err = r.FirstCapture(ctx, v.local, v.named, until, progress)
+		v.cell, err = provenance.FirstCapture(ctx, r, v.local, v.named, until, progress)
 		v.traced = err == nil
 		return err
 	}
-	local, declared, err := r.Declaration(ctx, v.cell, until, progress)
+	local, declared, err := provenance.Declaration(ctx, r, v.cell, until, progress)
 	if err != nil {
 		return err
 	}

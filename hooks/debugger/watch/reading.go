@@ -5,7 +5,7 @@ package watch
 import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
-	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/preview"
 )
 
@@ -19,7 +19,7 @@ type reading struct {
 	sunk       remembered // what the sink has under the key
 }
 
-func (r *reading) take(found history.Lookup, sunk engine.Value) {
+func (r *reading) take(found provenance.Lookup, sunk engine.Value) {
 	r.known = true
 	r.undeclared = false
 	r.computed = found.Computed
@@ -82,7 +82,7 @@ func same(a, b engine.Value) bool {
 	return a.Equal(b)
 }
 
-func (d *Datum) describeChange(old reading, now history.Lookup) string {
+func (d *Datum) describeChange(old reading, now provenance.Lookup) string {
 	const computed = "a value that an __index function computes"
 	switch {
 	case old.undeclared && len(d.keys) == 0:
@@ -102,7 +102,7 @@ func (d *Datum) describeChange(old reading, now history.Lookup) string {
 }
 
 // sunk returns what the table that assignments go to has under the path's last key.
-func (d *Datum) sunk(l history.Lookup) engine.Value {
+func (d *Datum) sunk(l provenance.Lookup) engine.Value {
 	if l.Sink.Type() == engine.TypeNone {
 		return engine.Value{}
 	}

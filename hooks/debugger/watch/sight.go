@@ -7,7 +7,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
-	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 )
 
 // The things that a datum is read from. A path is read from the first of them that exists.
@@ -84,7 +84,7 @@ func (s *Sight) Change(e *engine.Event) string {
 		if start.Type() == engine.TypeNone || from == fromLocal && inspect.MomentOf(e).Before(s.variable.declared) {
 			continue
 		}
-		text := s.describeChange(s.seen[from], history.Look(start, s.keys))
+		text := s.describeChange(s.seen[from], provenance.Look(start, s.keys))
 		if text != "" || len(s.keys) > 0 {
 			return text
 		}
@@ -105,7 +105,7 @@ func (s *Sight) Observe(running engine.CallInfo) (moved bool) {
 			seen.undeclared = from == fromLocal && s.frame.Valid()
 			continue
 		}
-		found := history.Look(start, s.keys)
+		found := provenance.Look(start, s.keys)
 		seen.take(found, s.sunk(found))
 		tables = append(tables, found.Tables...)
 	}
@@ -132,7 +132,7 @@ func (s *Sight) observeFrame(running engine.CallInfo) {
 func (s *Sight) Watch(w *engine.Watcher) {
 	s.tables = s.tables[:0]
 	for _, start := range s.starts(engine.CallInfo{}) {
-		for _, table := range history.Look(start, s.keys).Tables {
+		for _, table := range provenance.Look(start, s.keys).Tables {
 			inspect.WatchTable(w, table, true)
 			s.tables = append(s.tables, inspect.IdentityOf(table))
 		}
@@ -151,7 +151,7 @@ func (s *Sight) Watch(w *engine.Watcher) {
 }
 
 // Concerns reports whether an OnWrite event may have changed the datum.
-func (d *Datum) Concerns(e *engine.Event) bool { return history.Concerns(e, d.keys) }
+func (d *Datum) Concerns(e *engine.Event) bool { return provenance.Concerns(e, d.keys) }
 
 // NoteCreation takes an OnWrite event, which may be about an object that the Sight is waiting for.
 func (s *Sight) NoteCreation(e *engine.Event) {

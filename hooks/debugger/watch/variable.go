@@ -12,6 +12,7 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/scene"
 	"github.com/luadbg/luadbg/hooks/values"
 )
@@ -23,8 +24,8 @@ type variable struct {
 	proto *inspect.Proto // the function that it was named in
 	named history.Moment
 
-	local      history.Local // zero if it is not known
-	start, end int           // the local's scope
+	local      provenance.Local // zero if it is not known
+	start, end int              // the local's scope
 	cell       inspect.Object
 
 	// One that was named as a local is watched in every round of its loop. One that was named as an upvalue is
@@ -49,10 +50,10 @@ func variableAt(s *scene.Scene, at values.Place) (*variable, error) {
 		v.asUpvalue = true
 		v.declared = scene.Never
 		if owner, register, open := inspect.OwnerOf(cell); open {
-			v.setLocal(history.LocalOf(owner, register))
+			v.setLocal(provenance.LocalOf(owner, register))
 		}
 	case inspect.Local:
-		v.setLocal(history.LocalOf(at.Frame, at.Variable.Index))
+		v.setLocal(provenance.LocalOf(at.Frame, at.Variable.Index))
 		v.proto = v.local.Proto
 		v.cell = inspect.Identify(inspect.Captured(at.Frame, v.local.Register))
 		v.traced = !v.cell.IsZero() || !s.Past || !inspect.MayCapture(v.proto, v.local.Register)
@@ -62,7 +63,7 @@ func variableAt(s *scene.Scene, at values.Place) (*variable, error) {
 	return v, nil
 }
 
-func (v *variable) setLocal(local history.Local) {
+func (v *variable) setLocal(local provenance.Local) {
 	v.local = local
 	v.start, v.end = inspect.ScopeOf(local.Proto, local.PC, local.Register)
 }

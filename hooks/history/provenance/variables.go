@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file follows the value of a local, a temporary, a vararg or a cell to the last write of that place.
 
@@ -8,6 +8,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // A registerLead is a local or a temporary of one call.
@@ -16,14 +17,14 @@ type registerLead struct {
 	register     int
 	name         string // empty for a temporary
 	unfinishedPC int    // an instruction that the frame has begun but not finished, or noPC
-	before       Moment
+	before       history.Moment
 }
 
 const noPC = -1
 
 // localOf returns the lead for a register of a frame that is between two instructions.
-func localOf(c engine.CallInfo, register int, before Moment) *registerLead {
-	l := &registerLead{inspect.IdentifyFrame(c), register, protoOf(c).LocalName(register, c.PC()), noPC, before}
+func localOf(c engine.CallInfo, register int, before history.Moment) *registerLead {
+	l := &registerLead{inspect.IdentifyFrame(c), register, inspect.ProtoOf(c).LocalName(register, c.PC()), noPC, before}
 	if inMetamethod(c) {
 		l.unfinishedPC = c.PC() - 1
 	}
@@ -39,14 +40,14 @@ func (l *registerLead) busy(c engine.CallInfo) *registerLead {
 }
 
 // at returns the same register at another moment, when its frame is between two instructions.
-func (l registerLead) at(before Moment) *registerLead {
+func (l registerLead) at(before history.Moment) *registerLead {
 	l.unfinishedPC = noPC
 	l.before = before
 	return &l
 }
 
 // inMetamethod reports whether a frame's last operator has left its work to a metamethod.
-func inMetamethod(c engine.CallInfo) bool { return protoOf(c).Code[c.PC()].Op().IsMMBin() }
+func inMetamethod(c engine.CallInfo) bool { return inspect.ProtoOf(c).Code[c.PC()].Op().IsMMBin() }
 
 // A variableWrite is an event that concerns a variable, without a reference to its State.
 type variableWrite struct {
@@ -67,9 +68,9 @@ func variableWriteOf(e *engine.Event, why cause) variableWrite {
 	return w
 }
 
-func (l *registerLead) lastWrite(t *trail) (Hit[variableWrite], bool, error) {
-	return FindLast(t.ctx, t.recording, Search[variableWrite]{
-		From: Moment{Tick: l.frame.Serial}, Until: l.before, Progress: t.progress,
+func (l *registerLead) lastWrite(t *trail) (history.Hit[variableWrite], bool, error) {
+	return history.FindLast(t.ctx, t.recording, history.Search[variableWrite]{
+		From: history.Moment{Tick: l.frame.Serial}, Until: l.before, Progress: t.progress,
 		Probe: func(s *engine.State, report func(*engine.Event, variableWrite)) {
 			l.watch(t.recording, s, func(e *engine.Event, why cause) { report(e, variableWriteOf(e, why)) })
 		},
@@ -81,7 +82,7 @@ func (l *registerLead) follow(t *trail) (lead, error) {
 	if err != nil {
 		return nil, err
 	}
-	since := Moment{Tick: l.frame.Serial}
+	since := history.Moment{Tick: l.frame.Serial}
 	if found {
 		since = hit.Moment
 	}
@@ -106,7 +107,7 @@ func (l *registerLead) follow(t *trail) (lead, error) {
 }
 
 // written follows the value that an instruction of the frame has put into the register.
-func (l *registerLead) written(t *trail, hit Hit[variableWrite]) (lead, error) {
+func (l *registerLead) written(t *trail, hit history.Hit[variableWrite]) (lead, error) {
 	e, err := t.visit(hit.Moment)
 	if err != nil {
 		return nil, err
@@ -118,7 +119,7 @@ func (l *registerLead) written(t *trail, hit Hit[variableWrite]) (lead, error) {
 	if l.name != "" && l.name[0] != '(' {
 		t.passAt(c, hit.Moment, fmt.Sprintf("assigned to '%s'", l.name))
 	}
-	p := protoOf(c)
+	p := inspect.ProtoOf(c)
 	flow := inspect.FlowInto(p, c.PC(), l.register)
 	switch {
 	case hit.Value.cause == aboutToWrite:
@@ -131,7 +132,7 @@ func (l *registerLead) written(t *trail, hit Hit[variableWrite]) (lead, error) {
 }
 
 // assignment follows the value that a closure, or the debug interface, has given to a variable.
-func (t *trail) assignment(hit Hit[variableWrite]) (lead, error) {
+func (t *trail) assignment(hit history.Hit[variableWrite]) (lead, error) {
 	if hit.Value.cause == setThroughAPI {
 		return t.setThroughAPI(hit.Value.api, hit.Moment)
 	}
@@ -140,13 +141,13 @@ func (t *trail) assignment(hit Hit[variableWrite]) (lead, error) {
 		return nil, err
 	}
 	c := e.CallInfo()
-	p := protoOf(c)
+	p := inspect.ProtoOf(c)
 	upvalue, _ := inspect.AssignedUpvalue(p, c.PC())
 	t.pass(e, "assigned to '%s'", p.UpvalueName(upvalue))
 	return operandLead(c, inspect.Stored(p, c.PC(), engine.Value{}), hit.Moment), nil
 }
 
-func (t *trail) setThroughAPI(w inspect.Write, when Moment) (lead, error) {
+func (t *trail) setThroughAPI(w inspect.Write, when history.Moment) (lead, error) {
 	setter := cmp.Or(w.Native, "the host")
 	if w.Proto != nil {
 		t.add(siteOf(w.Site, w.Proto, w.PC, when), "set by "+setter)
@@ -154,7 +155,7 @@ func (t *trail) setThroughAPI(w inspect.Write, when Moment) (lead, error) {
 	if setter != "debug.setlocal" && setter != "debug.setupvalue" {
 		return t.end("it was set by %s", setter)
 	}
-	call, err := t.visit(Moment{Tick: w.Writer.Serial})
+	call, err := t.visit(history.Moment{Tick: w.Writer.Serial})
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +169,7 @@ func (t *trail) setThroughAPI(w inspect.Write, when Moment) (lead, error) {
 // flow follows the value that an event's instruction is about to put into a register.
 func (t *trail) flow(e *engine.Event, flow inspect.Flow) (lead, error) {
 	c, now := e.CallInfo(), inspect.MomentOf(e)
-	p := protoOf(c)
+	p := inspect.ProtoOf(c)
 	source := cmp.Or(sourceOf(p, c.PC()), "this line")
 	switch flow.Kind {
 	case inspect.Copied:
@@ -207,12 +208,12 @@ func (t *trail) flow(e *engine.Event, flow inspect.Flow) (lead, error) {
 type varargLead struct {
 	argumentLead
 	register int
-	before   Moment
+	before   history.Moment
 }
 
 // varargOf returns the lead for a frame's n-th extra argument, counted from 0.
-func varargOf(c engine.CallInfo, n int, before Moment) lead {
-	argument := argumentLead{frame: inspect.IdentifyFrame(c), n: protoOf(c).NumParams + n}
+func varargOf(c engine.CallInfo, n int, before history.Moment) lead {
+	argument := argumentLead{frame: inspect.IdentifyFrame(c), n: inspect.ProtoOf(c).NumParams + n}
 	if count := len(c.Varargs()); n < count && inspect.HasSetVarargs(c.Thread().State()) {
 		return &varargLead{argument, n - count, before}
 	}
@@ -220,8 +221,8 @@ func varargOf(c engine.CallInfo, n int, before Moment) lead {
 }
 
 func (l *varargLead) follow(t *trail) (lead, error) {
-	hit, found, err := FindLast(t.ctx, t.recording, Search[inspect.Write]{
-		From: Moment{Tick: l.frame.Serial}, Until: l.before, Progress: t.progress,
+	hit, found, err := history.FindLast(t.ctx, t.recording, history.Search[inspect.Write]{
+		From: history.Moment{Tick: l.frame.Serial}, Until: l.before, Progress: t.progress,
 		Probe: func(s *engine.State, report func(*engine.Event, inspect.Write)) {
 			isOurs := func(w inspect.Write, _ engine.Value) bool { return w.Owner == l.frame && w.Register == l.register }
 			watchAPI(s, isOurs, func(e *engine.Event, _ cause) { report(e, inspect.WriteOf(e)) })
@@ -238,11 +239,11 @@ type cellLead struct {
 	cell   inspect.Object
 	name   string
 	proto  *inspect.Proto // that has it as an upvalue
-	before Moment
+	before history.Moment
 }
 
 // upvalueOf returns the lead for an upvalue of a Lua function. Running is the frame that is between two instructions, if any.
-func upvalueOf(fn engine.Value, index int, running engine.CallInfo, before Moment) lead {
+func upvalueOf(fn engine.Value, index int, running engine.CallInfo, before history.Moment) lead {
 	cell := inspect.CellOf(fn, index)
 	owner, register, open := inspect.OwnerOf(cell)
 	switch {
@@ -256,7 +257,7 @@ func upvalueOf(fn engine.Value, index int, running engine.CallInfo, before Momen
 }
 
 func (l *cellLead) follow(t *trail) (lead, error) {
-	hit, found, err := FindLast(t.ctx, t.recording, Search[variableWrite]{
+	hit, found, err := history.FindLast(t.ctx, t.recording, history.Search[variableWrite]{
 		Until: l.before, Progress: t.progress,
 		Probe: func(s *engine.State, report func(*engine.Event, variableWrite)) {
 			l.watch(t.recording, s, func(e *engine.Event, why cause, owner registerLead) {

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file finds the value that has caused an error.
 
@@ -32,7 +32,7 @@ func (s Stop) Culprit() (Subject, error) {
 	if c.Kind().IsNative() {
 		return s.culpritArgument(c)
 	}
-	p := protoOf(c)
+	p := inspect.ProtoOf(c)
 	operands := inspect.Operands(p, c.PC())
 	if register, known := inspect.Culprit(e); known {
 		operands = []inspect.Operand{{Kind: inspect.InRegister, Index: register}}
@@ -87,7 +87,7 @@ func (s Stop) culpritArgument(c engine.CallInfo) (Subject, error) {
 	missing := &argumentLead{frame: inspect.IdentifyFrame(c), n: n, callee: name}
 	subject := Subject{Name: fmt.Sprintf("argument #%d of %s", n+1, name), Value: "missing", lead: missing}
 	if v := c.Register(n); v.Type() != engine.TypeNone {
-		subject.Value = preview(v)
+		subject.Value = short(v)
 	}
 	return subject, nil
 }

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file follows the value of a table's field, which may be inherited or absent.
 
@@ -8,13 +8,14 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // A fieldLead is one key of one object.
 type fieldLead struct {
 	path
 	label  string // of the key
-	before Moment
+	before history.Moment
 
 	// inherited is the same key in the table that has it, if that is not the object.
 	inherited *fieldLead
@@ -25,7 +26,7 @@ type fieldLead struct {
 	fallbacks []fieldLead // other places whose history would explain that: the inherited tables, and __index
 }
 
-func rawField(table engine.Value, key inspect.Key, label string, before Moment) *fieldLead {
+func rawField(table engine.Value, key inspect.Key, label string, before history.Moment) *fieldLead {
 	return &fieldLead{
 		path:  path{root: inspect.Identify(table), keys: []inspect.Key{key}, raw: true},
 		label: label, before: before, absent: key.In(table).Type() <= engine.TypeNil,
@@ -33,7 +34,7 @@ func rawField(table engine.Value, key inspect.Key, label string, before Moment) 
 }
 
 // fieldOf returns where object[key] comes from, and its value. The lead is nil if an __index function decides, or no table is involved.
-func fieldOf(object engine.Value, key inspect.Key, label string, before Moment) (*fieldLead, engine.Value) {
+func fieldOf(object engine.Value, key inspect.Key, label string, before history.Moment) (*fieldLead, engine.Value) {
 	found := Look(object, []inspect.Key{key})
 	if found.Computed || len(found.Chain) == 0 {
 		return nil, engine.Value{}
@@ -67,16 +68,16 @@ func fieldOf(object engine.Value, key inspect.Key, label string, before Moment) 
 }
 
 // fieldNamed is fieldOf for a key that the program has, which it may have misspelt.
-func fieldNamed(object, k engine.Value, before Moment) (*fieldLead, engine.Value) {
+func fieldNamed(object, k engine.Value, before history.Moment) (*fieldLead, engine.Value) {
 	key := inspect.KeyOf(k)
-	l, value := fieldOf(object, key, preview(k), before)
+	l, value := fieldOf(object, key, short(k), before)
 	if l != nil && l.absent {
 		l.hint = hintFor(Look(object, l.keys).Chain, k)
 	}
 	return l, value
 }
 
-func (t *trail) field(object, k engine.Value, before Moment) (lead, error) {
+func (t *trail) field(object, k engine.Value, before history.Moment) (lead, error) {
 	if l, _ := fieldNamed(object, k, before); l != nil {
 		return l, nil
 	}
@@ -84,12 +85,12 @@ func (t *trail) field(object, k engine.Value, before Moment) (lead, error) {
 }
 
 // iteration follows result n of a loop's iterator, if that is next or the one of ipairs.
-func (t *trail) iteration(iterator, table, previous engine.Value, n int, before Moment) (lead, error) {
+func (t *trail) iteration(iterator, table, previous engine.Value, n int, before history.Moment) (lead, error) {
 	switch k, standard := inspect.NextKey(iterator, table, previous); {
 	case standard && k.Type() == engine.TypeNil:
 		return t.end("the traversal was at its end")
 	case standard && n == 0:
-		return t.end("it is a key of %s", preview(table))
+		return t.end("it is a key of %s", short(table))
 	case standard && n == 1:
 		return t.field(table, k, before)
 	}
@@ -107,7 +108,7 @@ type fieldWrite struct {
 func (w fieldWrite) isBirth() bool { return w.Kind == inspect.CreatedObject }
 
 // lastWrite ignores entries that the collector clears. If the last write stored a value that is gone, it was collected.
-func (l *fieldLead) lastWrite(t *trail) (Hit[fieldWrite], bool, error) {
+func (l *fieldLead) lastWrite(t *trail) (history.Hit[fieldWrite], bool, error) {
 	probe := func(s *engine.State, report func(*engine.Event, fieldWrite)) {
 		l.watch(s, func(e *engine.Event, event pathEvent, found Lookup) {
 			w := fieldWrite{pathEvent: event, isNil: e.Value(3).Type() == engine.TypeNil}
@@ -124,7 +125,7 @@ func (l *fieldLead) lastWrite(t *trail) (Hit[fieldWrite], bool, error) {
 			report(e, w)
 		})
 	}
-	return FindLast(t.ctx, t.recording, Search[fieldWrite]{Until: l.before, Probe: probe, Progress: t.progress})
+	return history.FindLast(t.ctx, t.recording, history.Search[fieldWrite]{Until: l.before, Probe: probe, Progress: t.progress})
 }
 
 func (l *fieldLead) follow(t *trail) (lead, error) {
@@ -149,7 +150,7 @@ func (l *fieldLead) follow(t *trail) (lead, error) {
 	return l.written(t, hit)
 }
 
-func (t *trail) passWrite(hit Hit[fieldWrite], note string) {
+func (t *trail) passWrite(hit history.Hit[fieldWrite], note string) {
 	w := hit.Value
 	if w.Proto == nil {
 		return
@@ -172,7 +173,7 @@ func rerouting(w inspect.Write, isNil bool) string {
 }
 
 // inherit goes on in the table that has the key. It notes the write that made that table's value take the place of another.
-func (l *fieldLead) inherit(t *trail, hit Hit[fieldWrite], found bool) (lead, error) {
+func (l *fieldLead) inherit(t *trail, hit history.Hit[fieldWrite], found bool) (lead, error) {
 	switch w := hit.Value; {
 	case !found:
 		return l.inherited, nil
@@ -191,7 +192,7 @@ func (l *fieldLead) inherit(t *trail, hit Hit[fieldWrite], found bool) (lead, er
 }
 
 // lost explains an absent key by the last write that concerned it.
-func (l *fieldLead) lost(t *trail, hit Hit[fieldWrite]) (lead, error) {
+func (l *fieldLead) lost(t *trail, hit history.Hit[fieldWrite]) (lead, error) {
 	switch w := hit.Value; {
 	case w.after.hasValue():
 		if w.direct && !w.isNil {
@@ -209,7 +210,7 @@ func (l *fieldLead) lost(t *trail, hit Hit[fieldWrite]) (lead, error) {
 }
 
 // neverSet looks for a reason in the tables that the object inherits from, which may be older than it.
-func (l *fieldLead) neverSet(t *trail, birth Hit[fieldWrite], born bool) (lead, error) {
+func (l *fieldLead) neverSet(t *trail, birth history.Hit[fieldWrite], born bool) (lead, error) {
 	if birth.Value.after.hasValue() {
 		t.passWrite(birth, "the table was created")
 		return t.end("the table is weak, and the collector has since removed that entry")
@@ -237,7 +238,7 @@ func (l *fieldLead) neverSet(t *trail, birth Hit[fieldWrite], born bool) (lead, 
 }
 
 // written follows the value that a write has stored under the key.
-func (l *fieldLead) written(t *trail, hit Hit[fieldWrite]) (lead, error) {
+func (l *fieldLead) written(t *trail, hit history.Hit[fieldWrite]) (lead, error) {
 	w := hit.Value
 	index, isElement := l.lastKey().Integer()
 	if w.isBirth() && (w.Native != "table.pack" || !isElement) {
@@ -256,7 +257,7 @@ func (l *fieldLead) written(t *trail, hit Hit[fieldWrite]) (lead, error) {
 }
 
 // stored follows the value that an assignment or rawset was given.
-func (t *trail) stored(hit Hit[fieldWrite]) (lead, error) {
+func (t *trail) stored(hit history.Hit[fieldWrite]) (lead, error) {
 	switch w := hit.Value; {
 	case w.Native == "rawset":
 		return &argumentLead{frame: w.Writer, n: 2, callee: w.Native}, nil

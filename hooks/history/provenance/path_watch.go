@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file follows a path through a replay. It watches the tables that the path depends on, and reads it again
 // after each write that may matter.

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file follows values across calls: arguments, results, resumes and yields.
 
@@ -7,6 +7,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // handoverTicks is how far back a value can have been handed over: hidden frames take ticks too.
@@ -25,8 +26,8 @@ var shifts = map[string]int{"pcall": 1, "xpcall": 2, "coroutine.resume": 1, "wra
 
 func (l *argumentLead) follow(t *trail) (lead, error) {
 	const handovers = engine.OnInstruction | engine.OnCall | engine.OnReturn | engine.OnResume | engine.OnError
-	called := Moment{Tick: l.frame.Serial}
-	e, err := t.lastEvent(handovers, earlier(called, handoverTicks), called)
+	called := history.Moment{Tick: l.frame.Serial}
+	e, err := t.lastEvent(handovers, history.Earlier(called, handoverTicks), called)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 		return t.end("it was passed by %s", functionName(c.Function()))
 	}
 
-	p, arguments := protoOf(c), inspect.Arguments(c)
+	p, arguments := inspect.ProtoOf(c), inspect.Arguments(c)
 	implicit := callChain(inspect.Callee(c))
 	l = &argumentLead{l.frame, l.n - max(implicit-1, 0), l.callee, l.parameter}
 	switch {
@@ -88,12 +89,12 @@ func (l *argumentLead) follow(t *trail) (lead, error) {
 
 // fromOutside ends the trail at external code, whose calls no event precedes.
 func (l *argumentLead) fromOutside(t *trail) (lead, error) {
-	e, err := t.visit(Moment{Tick: l.frame.Serial})
+	e, err := t.visit(history.Moment{Tick: l.frame.Serial})
 	if err != nil {
 		return nil, err
 	}
 	caller, ok := e.CallInfo().Caller()
-	if site, called := caller.Caller(); !ok || !called || protoOf(site) == nil {
+	if site, called := caller.Caller(); !ok || !called || inspect.ProtoOf(site) == nil {
 		return t.end("it was passed by the host")
 	}
 	t.passAt(caller, inspect.MomentOf(e), "")
@@ -103,7 +104,7 @@ func (l *argumentLead) fromOutside(t *trail) (lead, error) {
 // missing counts arguments as they are written in a frame's current call.
 func (l *argumentLead) missing(c engine.CallInfo, given, unwritten int) string {
 	hint := ""
-	if kind, _ := protoOf(c).DescribeCallee(c.PC()); kind == "method" {
+	if kind, _ := inspect.ProtoOf(c).DescribeCallee(c.PC()); kind == "method" {
 		unwritten++
 	} else if l.parameter == "self" {
 		hint = "; was it meant to be a method call, with ':'?"
@@ -133,7 +134,7 @@ func (t *trail) resumed(e *engine.Event, n int) (lead, error) {
 // A resultLead is value n of the return just before a moment.
 type resultLead struct {
 	n      int
-	before Moment
+	before history.Moment
 }
 
 func (l resultLead) follow(t *trail) (lead, error) { return t.handedOver(l.before, l.n) }
@@ -150,7 +151,7 @@ func (t *trail) result(e *engine.Event, n int) (lead, error) {
 		return t.tooFew(name, e.NumValues())
 	}
 	t.pass(e, "returned by %s", name)
-	register := protoOf(c).Code[c.PC()].A() + n
+	register := inspect.ProtoOf(c).Code[c.PC()].A() + n
 	return operandLead(c, inspect.Operand{Kind: inspect.InRegister, Index: register}, inspect.MomentOf(e)), nil
 }
 
@@ -185,7 +186,7 @@ func (t *trail) nativeResult(e *engine.Event, name string, n int) (lead, error) 
 
 	// The arguments may have been overwritten since.
 	t.pass(e, "")
-	call, err := t.visit(Moment{Tick: frame.Serial})
+	call, err := t.visit(history.Moment{Tick: frame.Serial})
 	if err != nil || inspect.IdentifyFrame(call.CallInfo()) != frame {
 		t.Origin = "it was returned by " + name
 		return nil, err
@@ -207,7 +208,7 @@ func (t *trail) nativeResult(e *engine.Event, name string, n int) (lead, error) 
 	case n == 1 && (name == "ipairs" || name == "pairs" && call.Value(0).Metatable().Field("__pairs").Type() <= engine.TypeNil):
 		return &argumentLead{frame: frame, callee: name}, nil
 	case name == "rawget":
-		return rawField(call.Value(0), inspect.KeyOf(call.Value(1)), preview(call.Value(1)), before), nil
+		return rawField(call.Value(0), inspect.KeyOf(call.Value(1)), short(call.Value(1)), before), nil
 	case name == "next", name == "ipairs iterator":
 		return t.iteration(call.CallInfo().Function(), call.Value(0), call.Value(1), n, before)
 	case name == "table.unpack" || name == "table.remove":
@@ -217,8 +218,8 @@ func (t *trail) nativeResult(e *engine.Event, name string, n int) (lead, error) 
 }
 
 // handedOver follows value n of the return, yield or resume that came just before a moment.
-func (t *trail) handedOver(now Moment, n int) (lead, error) {
-	e, err := t.lastEvent(engine.OnReturn|engine.OnYield|engine.OnResume, earlier(now, handoverTicks), now)
+func (t *trail) handedOver(now history.Moment, n int) (lead, error) {
+	e, err := t.lastEvent(engine.OnReturn|engine.OnYield|engine.OnResume, history.Earlier(now, handoverTicks), now)
 	switch {
 	case err != nil:
 		return nil, err

@@ -1,13 +1,13 @@
-package history
+package provenance
 
 // This file ties a cell to the local that it was captured from, so that a variable can be followed for all its life.
 
 import (
 	"context"
-	"slices"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // A Local is a variable of one call.
@@ -20,28 +20,28 @@ type Local struct {
 
 // LocalOf returns the local in a frame's register.
 func LocalOf(c engine.CallInfo, register int) Local {
-	return Local{inspect.IdentifyFrame(c), protoOf(c), register, c.PC()}
+	return Local{inspect.IdentifyFrame(c), inspect.ProtoOf(c), register, c.PC()}
 }
 
 // Declaration returns the local that a cell was captured from, and a moment before which that variable did not exist.
 // The Local is zero if it was out of scope throughout the history up to a moment.
-func (r *Recording) Declaration(ctx context.Context, cell inspect.Object, until Moment, progress Progress) (Local, Moment, error) {
+func Declaration(ctx context.Context, r *history.Recording, cell inspect.Object, until history.Moment, progress history.Progress) (Local, history.Moment, error) {
 	t := &trail{ctx: ctx, recording: r, progress: progress}
-	captured, err := r.birthOf(ctx, cell, until)
+	captured, err := birthOf(ctx, r, cell, until)
 	if err != nil {
-		return Local{}, Moment{}, err
+		return Local{}, history.Moment{}, err
 	}
 	e, err := t.visit(captured)
 	if err != nil {
-		return Local{}, Moment{}, err
+		return Local{}, history.Moment{}, err
 	}
 	frame, register, open := inspect.OwnerOf(cell.In(e.Thread().State()))
 	if !open {
-		return Local{}, Moment{}, nil
+		return Local{}, history.Moment{}, nil
 	}
 	local, l := LocalOf(frame, register), localOf(frame, register, captured)
-	hit, _, err := FindLast(ctx, r, Search[struct{}]{
-		From: Moment{Tick: l.frame.Serial}, Until: captured, Progress: progress,
+	hit, _, err := history.FindLast(ctx, r, history.Search[struct{}]{
+		From: history.Moment{Tick: l.frame.Serial}, Until: captured, Progress: progress,
 		Probe: func(s *engine.State, report func(*engine.Event, struct{})) {
 			l.watch(r, s, func(e *engine.Event, why cause) {
 				if why == aboutToWrite && l.isDeclaredAt(local.Proto, e.CallInfo().PC()) {
@@ -54,11 +54,11 @@ func (r *Recording) Declaration(ctx context.Context, cell inspect.Object, until 
 }
 
 // birthOf returns when an object was created, or the start of the history if that was earlier.
-func (r *Recording) birthOf(ctx context.Context, object inspect.Object, until Moment) (Moment, error) {
-	if i := slices.IndexFunc(r.checkpoints, func(c *checkpoint) bool { return c.Follows(object) }); i >= 0 {
-		until = r.checkpoints[i].Moment
+func birthOf(ctx context.Context, r *history.Recording, object inspect.Object, until history.Moment) (history.Moment, error) {
+	if born, known := r.AfterBirth(object); known {
+		until = born
 	}
-	hit, found, err := FindLast(ctx, r, Search[struct{}]{
+	hit, found, err := history.FindLast(ctx, r, history.Search[struct{}]{
 		Until: until,
 		Probe: func(s *engine.State, report func(*engine.Event, struct{})) {
 			inspect.Await(s.Watch(0, func(e *engine.Event) { report(e, struct{}{}) }), object)
@@ -71,8 +71,8 @@ func (r *Recording) birthOf(ctx context.Context, object inspect.Object, until Mo
 }
 
 // FirstCapture returns the cell of the first closure that captures a local between two moments, or the zero Object.
-func (r *Recording) FirstCapture(ctx context.Context, local Local, from, until Moment, progress Progress) (inspect.Object, error) {
-	hit, _, err := findFirst(ctx, r, &r.search, Search[inspect.Object]{
+func FirstCapture(ctx context.Context, r *history.Recording, local Local, from, until history.Moment, progress history.Progress) (inspect.Object, error) {
+	hit, _, err := history.FindFirst(ctx, r, history.Search[inspect.Object]{
 		From: from, Until: until, Progress: progress,
 		Probe: func(s *engine.State, report func(*engine.Event, inspect.Object)) {
 			frame, exists := local.Frame.In(s)
@@ -102,7 +102,7 @@ func (r *Recording) FirstCapture(ctx context.Context, local Local, from, until M
 }
 
 // Start returns when a site's instruction was about to run. If the history does not have that, it returns the site's moment.
-func (r *Recording) Start(ctx context.Context, site Site, progress Progress) (Moment, error) {
+func Start(ctx context.Context, r *history.Recording, site Site, progress history.Progress) (history.Moment, error) {
 	if site.Frame == (inspect.FrameID{}) {
 		return site.Moment, nil
 	}
@@ -110,8 +110,8 @@ func (r *Recording) Start(ctx context.Context, site Site, progress Progress) (Mo
 	for pc > 0 && !inspect.CanStopAt(site.Proto, pc) {
 		pc--
 	}
-	hit, found, err := FindLast(ctx, r, Search[struct{}]{
-		From: Moment{Tick: site.Frame.Serial}, Until: site.Moment.Next(), Progress: progress,
+	hit, found, err := history.FindLast(ctx, r, history.Search[struct{}]{
+		From: history.Moment{Tick: site.Frame.Serial}, Until: site.Moment.Next(), Progress: progress,
 		Probe: func(s *engine.State, report func(*engine.Event, struct{})) {
 			frame, exists := site.Frame.In(s)
 			if !exists {
@@ -124,24 +124,10 @@ func (r *Recording) Start(ctx context.Context, site Site, progress Progress) (Mo
 				}
 			}), code, pc, true)
 		},
-		SkipFrom: func(s *engine.State) Moment { return WaitingSince(s, site.Frame) },
+		SkipFrom: func(s *engine.State) history.Moment { return history.WaitingSince(s, site.Frame) },
 	})
 	if !found {
 		return site.Moment, err
 	}
 	return hit.Moment, err
-}
-
-// WaitingSince returns when a frame made the call that it is in, or a moment that never comes if it is in none.
-func WaitingSince(s *engine.State, id inspect.FrameID) Moment {
-	since := endOfTime
-	if frame, ok := id.In(s); ok {
-		for callee := range frame.Thread().CallStack() {
-			if callee.Serial() <= frame.Serial() {
-				break
-			}
-			since = Moment{Tick: callee.Serial()}
-		}
-	}
-	return since
 }

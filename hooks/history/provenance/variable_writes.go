@@ -1,10 +1,11 @@
-package history
+package provenance
 
 // This file finds the writes of a local or a cell, with the values that they stored.
 
 import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // A reader fills in the value of a write once its instruction is done.
@@ -23,7 +24,7 @@ func newReader(s *engine.State) *reader {
 			return
 		}
 		if e.CallInfo() == r.frame {
-			r.pending.value = preview(r.frame.Register(r.register))
+			r.pending.value = short(r.frame.Register(r.register))
 		}
 		r.pending.finish = nil
 		r.watcher.SetMask(0, 0)
@@ -36,10 +37,10 @@ func (r *reader) await(c engine.CallInfo, register int) *written {
 	if r.pending != nil {
 		r.pending.finish = nil
 	}
-	w := &written{frame: inspect.IdentifyFrame(c), proto: protoOf(c), pc: c.PC()}
+	w := &written{frame: inspect.IdentifyFrame(c), proto: inspect.ProtoOf(c), pc: c.PC()}
 	w.finish = func() {
 		if c.Valid() && c.PC() != w.pc && !inMetamethod(c) {
-			w.value = preview(c.Register(register))
+			w.value = short(c.Register(register))
 		}
 	}
 	r.frame = c
@@ -55,9 +56,9 @@ func (r *reader) entry(e *engine.Event, why cause, local *registerLead) *written
 	c := e.CallInfo()
 	switch why {
 	case aboutToAssign:
-		p := protoOf(c)
+		p := inspect.ProtoOf(c)
 		value := inspect.Stored(p, c.PC(), engine.Value{}).In(c)
-		return &written{frame: inspect.IdentifyFrame(c), proto: p, pc: c.PC(), value: preview(value)}
+		return &written{frame: inspect.IdentifyFrame(c), proto: p, pc: c.PC(), value: short(value)}
 	case setThroughAPI:
 		return writtenBy(inspect.WriteOf(e), e.Value(3))
 	case aboutToReturn:
@@ -76,9 +77,9 @@ func (l *registerLead) isDeclaredAt(p *inspect.Proto, pc int) bool {
 	return p.LocalName(l.register, pc) != l.name
 }
 
-func (l *registerLead) writes(r *Recording) writeSearch {
+func (l *registerLead) writes(r *history.Recording) writeSearch {
 	search := writeSearch{read: l.read, beginnings: 1}
-	search.From = Moment{Tick: l.frame.Serial}
+	search.From = history.Moment{Tick: l.frame.Serial}
 	search.Until = l.before
 	search.Probe = func(s *engine.State, report func(*engine.Event, *written)) {
 		values := newReader(s)
@@ -95,14 +96,14 @@ func (l *registerLead) writes(r *Recording) writeSearch {
 // watchArgument reports a parameter's first value, if its frame has just been called.
 func (l *registerLead) watchArgument(s *engine.State, report func(*engine.Event, *written)) {
 	frame, exists := l.frame.In(s)
-	if !exists || inspect.Tick(s) != l.frame.Serial || l.register >= protoOf(frame).NumParams {
+	if !exists || inspect.Tick(s) != l.frame.Serial || l.register >= inspect.ProtoOf(frame).NumParams {
 		return
 	}
 	var w *engine.Watcher
 	w = s.Watch(engine.OnCall, func(e *engine.Event) {
 		if e.CallInfo() == frame {
-			value := preview(frame.Register(l.register))
-			report(e, &written{frame: l.frame, proto: protoOf(frame), pc: frame.PC(), value: value, note: "the argument", first: true})
+			value := short(frame.Register(l.register))
+			report(e, &written{frame: l.frame, proto: inspect.ProtoOf(frame), pc: frame.PC(), value: value, note: "the argument", first: true})
 		}
 		w.Remove()
 	})
@@ -110,7 +111,7 @@ func (l *registerLead) watchArgument(s *engine.State, report func(*engine.Event,
 }
 
 // writes goes back to the capture. Before that the variable is only a local.
-func (l *cellLead) writes(r *Recording) writeSearch {
+func (l *cellLead) writes(r *history.Recording) writeSearch {
 	search := writeSearch{read: l.read, beginnings: 1}
 	search.Until = l.before
 	search.Probe = func(s *engine.State, report func(*engine.Event, *written)) {

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file finds the keys that a program may have meant.
 
@@ -16,7 +16,7 @@ import (
 func fewKeys(table engine.Value) (keys []string) {
 	const most = 6
 	for key := range table.Entries() {
-		keys = append(keys, preview(key))
+		keys = append(keys, short(key))
 		if len(keys) > most {
 			return nil
 		}
@@ -59,7 +59,7 @@ func similarKeys(tables []engine.Value, k engine.Value) []string {
 			}
 			distance := editDistance(wanted, strings.ToLower(other.String()))
 			if distance == 0 || distance <= tolerance && k.Type() == engine.TypeString && other.Type() == engine.TypeString {
-				candidates = append(candidates, candidate{preview(other), distance})
+				candidates = append(candidates, candidate{short(other), distance})
 			}
 		}
 	}

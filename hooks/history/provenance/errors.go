@@ -1,10 +1,11 @@
-package history
+package provenance
 
 // This file follows an error's value from whoever caught it to where it was raised.
 
 import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // raised follows the value of an OnError event.
@@ -24,9 +25,9 @@ func (t *trail) raised(e *engine.Event) (lead, error) {
 }
 
 // lastError follows the error that a native has caught.
-func (t *trail) lastError(catcher engine.CallInfo, before Moment, fits func(*engine.Event) bool) (lead, error) {
+func (t *trail) lastError(catcher engine.CallInfo, before history.Moment, fits func(*engine.Event) bool) (lead, error) {
 	name := functionName(catcher.Function())
-	e, err := t.lastEventThat(fits, engine.OnError, Moment{Tick: catcher.Serial()}, before)
+	e, err := t.lastEventThat(fits, engine.OnError, history.Moment{Tick: catcher.Serial()}, before)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func (t *trail) caught(e *engine.Event, name string) (lead, error) {
 			return value.Matches(e.Value(0)) && innermostPCall(e.Thread()) <= call.Serial
 		})
 	}
-	e, err := t.lastEventThat(func(e *engine.Event) bool { return isHandlerOf(call, e.CallInfo()) }, engine.OnReturn, Moment{Tick: call.Serial}, now)
+	e, err := t.lastEventThat(func(e *engine.Event) bool { return isHandlerOf(call, e.CallInfo()) }, engine.OnReturn, history.Moment{Tick: call.Serial}, now)
 	if e == nil {
 		return ending("it is the reason why xpcall failed"), err
 	}
@@ -77,10 +78,10 @@ func innermostPCall(thread *engine.Thread) uint64 {
 }
 
 // A raisedLead is the value of the OnError event at a moment.
-type raisedLead Moment
+type raisedLead history.Moment
 
 func (l raisedLead) follow(t *trail) (lead, error) {
-	e, err := t.visit(Moment(l))
+	e, err := t.visit(history.Moment(l))
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file reads a path of keys, such as state.cfg.port, as the program would but without running its code.
 

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file finds the writes of a field. They are those that the object sees, through its metatables too; those of the
 // table that it inherits the field from, which may be older; and those along the route by which the user has named it.
@@ -8,6 +8,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 func (l *fieldLead) writes(by *route) writeSearch {
@@ -42,7 +43,7 @@ type fieldProbe struct {
 }
 
 type writeID struct {
-	moment     Moment
+	moment     history.Moment
 	kind       inspect.WriteKind
 	table, key inspect.Identity
 }
@@ -67,9 +68,9 @@ func entryFor(e *engine.Event, w pathEvent, found Lookup) *written {
 	case w.direct && isNil && w.after.hasValue():
 		return nil
 	case w.direct:
-		entry.value = preview(e.Value(3))
+		entry.value = short(e.Value(3))
 	case w.sunk:
-		entry.value = preview(e.Value(3))
+		entry.value = short(e.Value(3))
 		entry.note = "in the table of its __newindex"
 	case !w.changed():
 		return nil

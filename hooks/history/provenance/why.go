@@ -1,4 +1,5 @@
-package history
+// Package provenance asks a recording where a value came from, and what has been written to a variable or a field.
+package provenance
 
 // This file follows a value back to where it was made. Each step is a search for the last write of the place
 // where the value was; the instruction that wrote it there tells where it was before.
@@ -7,11 +8,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/preview"
 )
 
 // maxHops ends a trail that goes round a loop or down a deep recursion.
@@ -19,7 +21,7 @@ const maxHops = 100
 
 // A Site is an instruction, at a moment when it was about to run or had just run.
 type Site struct {
-	Moment   Moment
+	Moment   history.Moment
 	Frame    inspect.FrameID // zero if the instruction did not do it
 	Proto    *inspect.Proto
 	PC       int
@@ -42,13 +44,13 @@ type Explanation struct {
 
 type trail struct {
 	ctx       context.Context //nolint:containedctx // for as long as Why takes
-	recording *Recording
-	progress  Progress
+	recording *history.Recording
+	progress  history.Progress
 	Explanation
 }
 
 // Why follows a subject's value back. Progress may be nil. If it fails or is cancelled, it returns the hops so far too.
-func (r *Recording) Why(ctx context.Context, subject Subject, progress Progress) (Explanation, error) {
+func Why(ctx context.Context, r *history.Recording, subject Subject, progress history.Progress) (Explanation, error) {
 	t := &trail{ctx: ctx, recording: r, progress: progress}
 	for l, steps := subject.lead, 0; l != nil; steps++ {
 		if len(t.Hops) >= maxHops || steps >= 10*maxHops {
@@ -98,9 +100,9 @@ func (t *trail) pass(e *engine.Event, format string, args ...any) {
 	t.passAt(e.CallInfo(), inspect.MomentOf(e), fmt.Sprintf(format, args...))
 }
 
-func (t *trail) passAt(c engine.CallInfo, now Moment, note string) {
+func (t *trail) passAt(c engine.CallInfo, now history.Moment, note string) {
 	for ok := true; ok; c, ok = c.Caller() {
-		if p := protoOf(c); p != nil {
+		if p := inspect.ProtoOf(c); p != nil {
 			t.add(siteOf(inspect.IdentifyFrame(c), p, c.PC(), now), note)
 			return
 		}
@@ -108,21 +110,21 @@ func (t *trail) passAt(c engine.CallInfo, now Moment, note string) {
 }
 
 // visit returns the event at a moment, in the replica of searches.
-func (t *trail) visit(m Moment) (*engine.Event, error) {
-	hit, found, err := findFirst(t.ctx, t.recording, &t.recording.search, firstEvent(m))
+func (t *trail) visit(m history.Moment) (*engine.Event, error) {
+	hit, found, err := history.FindFirst(t.ctx, t.recording, history.FirstEvent(m))
 	if err == nil && !found {
-		err = ErrNoHistory
+		err = history.ErrNoHistory
 	}
 	return hit.Value, err
 }
 
 // lastEvent returns the last event of some kinds between two moments, or nil.
-func (t *trail) lastEvent(mask engine.Mask, from, until Moment) (*engine.Event, error) {
+func (t *trail) lastEvent(mask engine.Mask, from, until history.Moment) (*engine.Event, error) {
 	return t.lastEventThat(func(*engine.Event) bool { return true }, mask, from, until)
 }
 
-func (t *trail) lastEventThat(fits func(*engine.Event) bool, mask engine.Mask, from, until Moment) (*engine.Event, error) {
-	hit, found, err := FindLast(t.ctx, t.recording, Search[struct{}]{
+func (t *trail) lastEventThat(fits func(*engine.Event) bool, mask engine.Mask, from, until history.Moment) (*engine.Event, error) {
+	hit, found, err := history.FindLast(t.ctx, t.recording, history.Search[struct{}]{
 		From: from, Until: until,
 		Probe: func(s *engine.State, report func(*engine.Event, struct{})) {
 			inspect.SeeHooks(s.Watch(mask, func(e *engine.Event) {
@@ -140,7 +142,7 @@ func (t *trail) lastEventThat(fits func(*engine.Event) bool, mask engine.Mask, f
 
 const maxText = 120
 
-func siteOf(frame inspect.FrameID, p *inspect.Proto, pc int, m Moment) Site {
+func siteOf(frame inspect.FrameID, p *inspect.Proto, pc int, m history.Moment) Site {
 	site := Site{Moment: m, Frame: frame, Proto: p, PC: pc, Position: inspect.PositionOf(p, pc), Function: nameOf(p)}
 	if p.Spans != nil {
 		text, at := p.Chunk.Text, int(p.Spans[pc].Start)
@@ -171,17 +173,7 @@ func nameOf(p *inspect.Proto) string {
 	if p.LineDefined == 0 {
 		return "the main chunk"
 	}
-	return cmp.Or(p.Name, "the function at "+DefinedAt(p))
-}
-
-// DefinedAt returns a short name for where a function is written, such as "orders.lua:12".
-func DefinedAt(p *inspect.Proto) string {
-	name := inspect.ShortSource(p.Chunk.Name)
-	file, isFile := strings.CutPrefix(p.Chunk.Name, "@")
-	if isFile {
-		name = filepath.Base(file)
-	}
-	return fmt.Sprintf("%s:%d", name, p.LineDefined)
+	return cmp.Or(p.Name, "the function at "+preview.DefinedAt(p))
 }
 
 func functionName(fn engine.Value) string {
@@ -195,7 +187,7 @@ func previews(values []engine.Value) string {
 	const most = 6
 	var texts []string
 	for i, v := range values[:min(len(values), most+1)] {
-		texts = append(texts, preview(v))
+		texts = append(texts, short(v))
 		if i == most {
 			texts[i] = "…"
 		}

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file follows values through the table library.
 
@@ -7,10 +7,11 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // elementLead returns where list[index] is, as the table library reads it.
-func elementLead(list engine.Value, index int64, before Moment) lead {
+func elementLead(list engine.Value, index int64, before history.Moment) lead {
 	if l, _ := fieldOf(list, inspect.IntegerKey(index), fmt.Sprint(index), before); l != nil {
 		return l
 	}
@@ -48,14 +49,14 @@ func takenElement(name string, call *engine.Event, n int) lead {
 
 // A placementLead is an element that a native has written.
 type placementLead struct {
-	write Hit[fieldWrite]
+	write history.Hit[fieldWrite]
 	index int64
 	note  string // for an element that the native was given
 }
 
 func (l *placementLead) follow(t *trail) (lead, error) {
 	w := l.write.Value
-	call, err := t.visit(Moment{Tick: w.Writer.Serial})
+	call, err := t.visit(history.Moment{Tick: w.Writer.Serial})
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func (l *placementLead) source(call *engine.Event) (from lead, note string) {
 }
 
 // sorted returns nil if the list had equal elements, which cannot be told apart.
-func (l *placementLead) sorted(list engine.Value, before Moment) lead {
+func (l *placementLead) sorted(list engine.Value, before history.Moment) lead {
 	var from lead
 	for i := int64(1); i <= list.Len(); i++ {
 		if !l.write.Value.value.Matches(list.Index(i)) {

@@ -1,4 +1,4 @@
-package history_test
+package provenance_test
 
 import (
 	"context"
@@ -13,7 +13,9 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/engine/stdlib"
+	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/history/provenance"
 )
 
 func record(t testing.TB, budget int64, opts engine.Options) (*engine.State, *history.Recording) {
@@ -26,7 +28,7 @@ func record(t testing.TB, budget int64, opts engine.Options) (*engine.State, *hi
 	if err := stdlib.Open(state.Main(), stdlib.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	recording, err := history.NewBudget(budget, steadyPace()).Record(state)
+	recording, err := history.NewBudget(budget, history.Pace{Clock: &clock.Driven{}}).Record(state)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,14 +37,14 @@ func record(t testing.TB, budget int64, opts engine.Options) (*engine.State, *hi
 }
 
 // atStop runs source until it calls ask(expression), or raises an error that nothing catches.
-func atStop(t *testing.T, source string, f func(*history.Recording, history.Subject)) {
+func atStop(t *testing.T, source string, f func(*history.Recording, provenance.Subject)) {
 	t.Helper()
 	state, recording := record(t, 0, engine.Options{})
 	l, stops := state.Main(), 0
 	l.Register("ask", func(*engine.Thread) (int, error) { return 0, nil })
 	state.Watch(engine.OnCall|engine.OnError, func(e *engine.Event) {
-		stop := history.Stop{Event: e, Moment: inspect.MomentOf(e)}
-		var subject history.Subject
+		stop := provenance.Stop{Event: e, Moment: inspect.MomentOf(e)}
+		var subject provenance.Subject
 		var err error
 		switch {
 		case e.Mask() == engine.OnError && len(e.Thread().ProtectedCalls()) == 1:
@@ -69,7 +71,7 @@ func atStop(t *testing.T, source string, f func(*history.Recording, history.Subj
 }
 
 // subjectNamed takes "variable", "variable.field" or "global".
-func subjectNamed(stop history.Stop, frame engine.CallInfo, name string) (history.Subject, error) {
+func subjectNamed(stop provenance.Stop, frame engine.CallInfo, name string) (provenance.Subject, error) {
 	first, field, isField := strings.Cut(name, ".")
 	table := frame.Thread().State().Globals()
 	for _, v := range slices.Backward(inspect.Variables(frame)) {
@@ -83,11 +85,11 @@ func subjectNamed(stop history.Stop, frame engine.CallInfo, name string) (histor
 	}
 	literal, err := inspect.Parse("return '"+first+"'", "=key")
 	if err != nil {
-		return history.Subject{}, err
+		return provenance.Subject{}, err
 	}
 	key, err := literal.Evaluate(context.Background(), inspect.Scope{State: frame.Thread().State()})
 	if err != nil {
-		return history.Subject{}, err
+		return provenance.Subject{}, err
 	}
 	return stop.Field(name, table, key[0])
 }
@@ -344,13 +346,13 @@ func TestWhyFollowsAValueToItsOrigin(t *testing.T) {
 			`the key "x" was never set`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			atStop(t, c.source, func(r *history.Recording, subject history.Subject) {
-				explanation, err := r.Why(t.Context(), subject, nil)
+			atStop(t, c.source, func(r *history.Recording, subject provenance.Subject) {
+				explanation, err := provenance.Why(t.Context(), r, subject, nil)
 				lines := []int{}
 				for _, hop := range explanation.Hops {
 					lines = append(lines, hop.Position.Line)
 					t.Logf("%v: %-50s %s", hop.Position, hop.Text, hop.Note)
-					if _, err := seek(t, r, hop.Moment); err != nil {
+					if _, found, err := history.Visit(t.Context(), r, history.FirstEvent(hop.Moment)); !found {
 						t.Errorf("cannot go to the hop: %v", err)
 					}
 				}
@@ -391,8 +393,8 @@ func TestWritesListsValuesLatestFirst(t *testing.T) {
 			n = n * 2 ask "n"`, `4:4, 3:"2", 2:2, 1:"1"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			atStop(t, c.source, func(r *history.Recording, subject history.Subject) {
-				writes, complete, err := r.Writes(t.Context(), subject, 10, nil)
+			atStop(t, c.source, func(r *history.Recording, subject provenance.Subject) {
+				writes, complete, err := provenance.Writes(t.Context(), r, subject, 10, nil)
 				var got []string
 				for _, w := range writes {
 					got = append(got, strings.TrimSpace(fmt.Sprintf("%d:%s %s", w.Position.Line, w.Value, w.Note)))

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file names the places that hold values, in a way that means the same in every replica.
 
@@ -8,6 +8,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // A Subject is a variable or a field, as it was at one moment.
@@ -19,7 +20,7 @@ type Subject struct {
 }
 
 func subjectOf(name string, value engine.Value, l lead) Subject {
-	return Subject{Name: name, Value: preview(value), lead: l}
+	return Subject{Name: name, Value: short(value), lead: l}
 }
 
 // A lead is a place where the value was, and the moment before which it got there.
@@ -30,15 +31,11 @@ type lead interface {
 
 const previewWidth = 60
 
-func preview(v engine.Value) string { return string(inspect.AppendPreview(nil, v, previewWidth)) }
-
-func protoOf(c engine.CallInfo) *inspect.Proto {
-	code, _ := inspect.CodeOf(c.Function())
-	return code.Proto()
-}
+// short returns a preview that fits in a line of an answer.
+func short(v engine.Value) string { return string(inspect.AppendPreview(nil, v, previewWidth)) }
 
 // operandLead returns where an operand of a frame's current instruction is, or nil for a literal.
-func operandLead(c engine.CallInfo, o inspect.Operand, before Moment) lead {
+func operandLead(c engine.CallInfo, o inspect.Operand, before history.Moment) lead {
 	switch o.Kind {
 	case inspect.InRegister:
 		return localOf(c, o.Index, before)
@@ -51,7 +48,7 @@ func operandLead(c engine.CallInfo, o inspect.Operand, before Moment) lead {
 // A Stop is where a question is asked: an event of the live State or of a replica, and its moment.
 type Stop struct {
 	Event  *engine.Event
-	Moment Moment
+	Moment history.Moment
 }
 
 // between returns the stop's frame if that is between two instructions, and otherwise the zero CallInfo.
@@ -80,7 +77,7 @@ func (s Stop) Variable(c engine.CallInfo, v inspect.Variable) (Subject, error) {
 	case inspect.Upvalue:
 		o.Kind = inspect.InUpvalue
 	case inspect.Constant, inspect.OuterConstant:
-		return Subject{}, fmt.Errorf("'%s' is a constant: it is %s wherever it is visible", v.Name, preview(v.Value))
+		return Subject{}, fmt.Errorf("'%s' is a constant: it is %s wherever it is visible", v.Name, short(v.Value))
 	}
 	return subjectOf(v.Name, v.Value, s.operand(c, o)), nil
 }
@@ -122,7 +119,7 @@ func (subject Subject) Along(root engine.Value, keys []inspect.Key, names []stri
 
 // Argument returns the subject for what a call was given, counted from 0.
 func (s Stop) Argument(name string, c engine.CallInfo, n int, value engine.Value) Subject {
-	if p := protoOf(c); p != nil && n >= p.NumParams {
+	if p := inspect.ProtoOf(c); p != nil && n >= p.NumParams {
 		return subjectOf(name, value, varargOf(c, n-p.NumParams, s.Moment))
 	}
 	return subjectOf(name, value, &argumentLead{frame: inspect.IdentifyFrame(c), n: n})

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file finds the writes of locals and cells in a replay. Only the instructions that can write
 // the variable get a breakpoint, so the rest of the replay runs at full speed.
@@ -6,6 +6,7 @@ package history
 import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // A cause says how an event concerns a variable.
@@ -29,9 +30,9 @@ type assigners struct {
 }
 
 // assignersOf trusts a variable's name, unless the code has no names or the program has rearranged its upvalues.
-func (r *Recording) assignersOf(p *inspect.Proto, name string) assigners {
+func assignersOf(r *history.Recording, p *inspect.Proto, name string) assigners {
 	switch {
-	case inspect.HasJoinedUpvalues(r.live) || name == "_ENV":
+	case r.HasJoinedUpvalues() || name == "_ENV":
 		return assigners{}
 	case p.Lines == nil:
 		return assigners{chunk: p.Chunk}
@@ -61,7 +62,7 @@ func (a assigners) watch(s *engine.State, wanted func(cell engine.Value) bool, a
 			return
 		}
 		c := e.CallInfo()
-		if i, _ := inspect.AssignedUpvalue(protoOf(c), c.PC()); wanted(inspect.CellOf(c.Function(), i)) {
+		if i, _ := inspect.AssignedUpvalue(inspect.ProtoOf(c), c.PC()); wanted(inspect.CellOf(c.Function(), i)) {
 			assigned(e, aboutToAssign)
 		}
 	})
@@ -125,9 +126,9 @@ func watchRegister(frame engine.CallInfo, register int, written variableWatcher)
 }
 
 // watch does nothing unless the frame exists. A search for its writes starts no earlier than its call.
-func (l *registerLead) watch(r *Recording, s *engine.State, written variableWatcher) {
+func (l *registerLead) watch(r *history.Recording, s *engine.State, written variableWatcher) {
 	frame, exists := l.frame.In(s)
-	p := protoOf(frame)
+	p := inspect.ProtoOf(frame)
 	if !exists || p == nil {
 		return
 	}
@@ -137,14 +138,14 @@ func (l *registerLead) watch(r *Recording, s *engine.State, written variableWatc
 		return w.Owner == l.frame && w.Register == l.register || isOurs(cell)
 	}, written)
 	if (l.name != "" || p.Lines == nil) && inspect.MayCapture(p, l.register) {
-		r.assignersOf(p, l.name).watch(s, isOurs, written)
+		assignersOf(r, p, l.name).watch(s, isOurs, written)
 	}
 }
 
 // watch also tells the frame and the register of the cell, for the causes that come from there.
-func (l *cellLead) watch(r *Recording, s *engine.State, written func(*engine.Event, cause, registerLead)) {
+func (l *cellLead) watch(r *history.Recording, s *engine.State, written func(*engine.Event, cause, registerLead)) {
 	unowned := func(e *engine.Event, why cause) { written(e, why, registerLead{}) }
-	r.assignersOf(l.proto, l.name).watch(s, l.cell.Is, unowned)
+	assignersOf(r, l.proto, l.name).watch(s, l.cell.Is, unowned)
 	watchAPI(s, func(_ inspect.Write, cell engine.Value) bool { return l.cell.Is(cell) }, unowned)
 
 	watchOwner := func(cell engine.Value) registerLead {
@@ -152,7 +153,7 @@ func (l *cellLead) watch(r *Recording, s *engine.State, written func(*engine.Eve
 		if !open {
 			return registerLead{}
 		}
-		owner := *localOf(frame, register, Moment{})
+		owner := *localOf(frame, register, history.Moment{})
 		watchRegister(frame, register, func(e *engine.Event, why cause) {
 			if l.cell.Is(inspect.Captured(frame, register)) {
 				written(e, why, owner)

@@ -1,4 +1,4 @@
-package history
+package provenance
 
 // This file lists the writes of a variable or a field.
 
@@ -9,6 +9,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/history"
 )
 
 // A Write is one assignment in the past.
@@ -42,17 +43,17 @@ func previewOrNil(v engine.Value) string {
 	if v.Type() == engine.TypeNone {
 		return "nil"
 	}
-	return preview(v)
+	return short(v)
 }
 
 // A writeSearch finds the writes of one subject.
 type writeSearch struct {
-	Search[*written]
+	history.Search[*written]
 	read       reading
 	beginnings int // it is complete after so many writes that are first
 }
 
-func (r *Recording) writeSearch(subject Subject) (writeSearch, error) {
+func writeSearchOf(r *history.Recording, subject Subject) (writeSearch, error) {
 	switch l := subject.lead.(type) {
 	case *fieldLead:
 		return l.writes(subject.route), nil
@@ -66,15 +67,15 @@ func (r *Recording) writeSearch(subject Subject) (writeSearch, error) {
 
 // Writes returns the last writes of a subject, up to limit, the latest first. Complete reports whether there
 // are none before them, as far as the recording reaches. Progress may be nil.
-func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, progress Progress) (writes []Write, complete bool, err error) {
-	search, err := r.writeSearch(subject)
+func Writes(ctx context.Context, r *history.Recording, subject Subject, limit int, progress history.Progress) (writes []Write, complete bool, err error) {
+	search, err := writeSearchOf(r, subject)
 	if err != nil {
 		return nil, false, err
 	}
 	search.Progress = progress
 	// An instruction that calls a function is found twice.
 	most, shown := 2*(limit+1+search.beginnings), 0
-	hits, err := findLast(ctx, r, search.Search, most, func(w *written) bool {
+	hits, err := history.FindLatest(ctx, r, search.Search, most, func(w *written) bool {
 		if w.finish != nil {
 			w.finish()
 		}
@@ -94,7 +95,7 @@ func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, prog
 	if search.beginnings == 0 || !complete {
 		since = hits[len(hits)-1].Moment
 	}
-	writes, err = r.edits(ctx, search.read, since, search.Until, limit+1)
+	writes, err = editsOf(ctx, r, search.read, since, search.Until, limit+1)
 	if err != nil {
 		return nil, false, err
 	}
@@ -108,13 +109,13 @@ func (r *Recording) Writes(ctx context.Context, subject Subject, limit int, prog
 		return writes[:min(len(writes), limit)], false, nil
 	}
 	if len(hits) > 0 && hits[len(hits)-1].Value.before != nil {
-		earlier, complete, err := r.Writes(ctx, Subject{lead: hits[len(hits)-1].Value.before}, limit-len(writes), progress)
+		earlier, complete, err := Writes(ctx, r, Subject{lead: hits[len(hits)-1].Value.before}, limit-len(writes), progress)
 		return append(writes, earlier...), complete, err
 	}
 	return writes, true, nil
 }
 
-func (w *written) at(m Moment) Write {
+func (w *written) at(m history.Moment) Write {
 	write := Write{Site: Site{Moment: m}, Value: w.value, Note: w.note}
 	if w.proto != nil {
 		write.Site = siteOf(w.frame, w.proto, w.pc, m)
