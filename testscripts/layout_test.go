@@ -21,7 +21,7 @@ var layers = []string{"engine", "hooks", "dap", "tui", "cmd", "testscripts"}
 
 // fences has, for an import, the starts of the paths of the only files that may have it.
 var fences = map[string][]string{
-	"C":      {"engine/capi/"},
+	"C": {"engine/capi/"},
 	"unsafe": {"engine/capi/", "engine/internal/heap/mem.go", "engine/internal/heap/region_", "engine/internal/vm/cursor.go",
 		"engine/internal/vm/fast_generated.go"},
 }
@@ -72,20 +72,23 @@ func TestLayout(t *testing.T) {
 	}
 }
 
-// unlinked has, for a package, the starts of the paths that it must not import, even through others.
-var unlinked = map[string][]string{
-	"dap/protocol": {"engine", "hooks"},
-	"dap/client":   {"engine", "hooks"},
+// mayLink has, for a package, the starts of the paths of all of ours that it may import, even through others.
+var mayLink = map[string][]string{
+	"dap/protocol": {"dap/protocol"},
+	"dap/client":   {"dap/client", "dap/protocol", "dap/internal/wire"},
+	// The terminal has the engine for Lua's lexer and parser, with which it highlights code and reads conditions.
+	"tui/session": {"tui/", "dap/client", "dap/protocol", "dap/internal/wire", "hooks/console/command", "hooks/source", "engine"},
 }
 
 func TestClientsLinkNoDebugger(t *testing.T) {
-	for folder, forbidden := range unlinked {
+	for folder, allowed := range mayLink {
 		listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", module+folder).Output()
 		if err != nil {
 			t.Fatalf("go list %s: %v", folder, err)
 		}
 		for path := range strings.FieldsSeq(string(listed)) {
-			if slices.ContainsFunc(forbidden, func(start string) bool { return strings.HasPrefix(path, module+start) }) {
+			isAllowed := slices.ContainsFunc(allowed, func(start string) bool { return strings.HasPrefix(path, module+start) })
+			if strings.HasPrefix(path, module) && !isAllowed {
 				t.Errorf("%s depends on %s", folder, path)
 			}
 		}

@@ -28,7 +28,9 @@ func Attach(attach protocol.AttachArguments, options Options) (exitCode int, err
 			return 1, err
 		}
 		fmt.Println("Attaching to", program)
-		attach.Address, attach.Token, name = protocol.Address(program.Address), program.Token, fmt.Sprint("process ", program.PID)
+		attach.Address = protocol.Address(program.Address)
+		attach.Token = program.Token
+		name = fmt.Sprint("process ", program.PID)
 	}
 	attach.StopOnEntry = len(options.Breaks) == 0
 	return runWithAdapter(session.Options{
@@ -48,8 +50,10 @@ func offer(programs []endpoint.Program, in io.Reader, out io.Writer) (endpoint.P
 	for i, program := range programs {
 		fmt.Fprintf(out, "%d. %s\n", i+1, program)
 	}
-	for answers := bufio.NewScanner(in); ; {
-		if fmt.Fprintf(out, "Attach to which (1-%d)? ", len(programs)); !answers.Scan() || answers.Text() == "" {
+	answers := bufio.NewScanner(in)
+	for {
+		fmt.Fprintf(out, "Attach to which (1-%d)? ", len(programs))
+		if !answers.Scan() || answers.Text() == "" {
 			return endpoint.Program{}, errors.New("no program was chosen")
 		}
 		if n, _ := strconv.Atoi(strings.TrimSpace(answers.Text())); n >= 1 && n <= len(programs) {

@@ -31,7 +31,8 @@ func TestOfferAsksUntilItHasAnAnswer(t *testing.T) {
 	programs := []endpoint.Program{{Command: []string{"first"}}, {Command: []string{"second\x1b[2J"}, Address: "chosen"}}
 	var shown strings.Builder
 	got, err := offer(programs, strings.NewReader("3\nx\n2\n"), &shown)
-	if daptest.WantAll(t, shown.String(), "1. first", "2. second?[2J"); err != nil || got.Address != "chosen" {
+	daptest.WantAll(t, shown.String(), "1. first", "2. second?[2J")
+	if err != nil || got.Address != "chosen" {
 		t.Errorf("got %v, %v", got, err)
 	}
 	if _, err := offer(programs, strings.NewReader(""), &shown); err == nil {

@@ -35,10 +35,12 @@ func TestTheTour(t *testing.T) {
 			typed.WriteString(line[1])
 		}
 		command := exec.CommandContext(t.Context(), testenv.Binary(t), strings.Fields(arguments)...)
-		command.Dir, command.Stdin = "../testscripts/samples", strings.NewReader(typed.String())
+		command.Dir = "../testscripts/samples"
+		command.Stdin = strings.NewReader(typed.String())
 		got, err := command.CombinedOutput()
 		if start, cut := strings.CutSuffix(want, "…\n"); cut {
-			want, got = start, got[:min(len(start), len(got))]
+			want = start
+			got = got[:min(len(start), len(got))]
 		}
 		if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
 			t.Errorf("luadbg %s: %v (-tour +got):\n%s", arguments, err, diff)

@@ -48,7 +48,8 @@ func Debug(launch protocol.LaunchArguments, options Options) (exitCode int, err 
 			return 1, fmt.Errorf("%q is not UTF-8, which is all that the debug protocol can carry", word)
 		}
 	}
-	launch.StopOnEntry, launch.StopOnExit = len(options.Breaks) == 0, script != ""
+	launch.StopOnEntry = len(options.Breaks) == 0
+	launch.StopOnExit = script != ""
 	if launch.Stdin == "" && !isTerminal(os.Stdin) { // that is the commands, and nobody is there to type
 		launch.Stdin = os.DevNull
 	}
@@ -61,7 +62,8 @@ func Debug(launch protocol.LaunchArguments, options Options) (exitCode int, err 
 			program = onPath
 		}
 		// A missing script is for the launch to report.
-		if settings.SavedPath, err = saved.Path(program); err != nil && !errors.Is(err, os.ErrNotExist) {
+		settings.SavedPath, err = saved.Path(program)
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			fmt.Fprintln(os.Stderr, "luadbg: breakpoints and watches cannot be saved:", err)
 		}
 	}

@@ -47,8 +47,12 @@ type outcome struct {
 func run(t *testing.T, c *exec.Cmd, input string, env ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	c.Env, c.Stdin, c.Stdout, c.Stderr = append(os.Environ(), env...), strings.NewReader(input), &stdout, &stderr
-	if err := c.Run(); c.ProcessState == nil {
+	c.Env = append(os.Environ(), env...)
+	c.Stdin = strings.NewReader(input)
+	c.Stdout = &stdout
+	c.Stderr = &stderr
+	err := c.Run()
+	if c.ProcessState == nil {
 		t.Fatal(err)
 	}
 	return outcome{stdout.String(), stderr.String(), c.ProcessState.ExitCode()}
@@ -73,7 +77,8 @@ func TestAllocatorsPanicsAndHooksWorkAsOnLiblua(t *testing.T) {
 }
 
 func TestServerAnswersAsOnLibluaAndOpensNothing(t *testing.T) {
-	host, folder := compile(t, "server"), t.TempDir()
+	host := compile(t, "server")
+	folder := t.TempDir()
 	answers := func(env ...string) []string {
 		got := run(t, inTestdata(host, "a", "b"), strings.Repeat("a x\nb x\nb fail\n", 200), env...)
 		return slices.Sorted(strings.Lines(got.Stdout + got.Stderr))
@@ -89,7 +94,8 @@ func TestServerAnswersAsOnLibluaAndOpensNothing(t *testing.T) {
 }
 
 func TestAttachToACHost(t *testing.T) {
-	host, s := compile(t, "server"), daptest.New(t)
+	host := compile(t, "server")
+	s := daptest.New(t)
 	s.Read("testdata/tally.lua")
 	p := s.StartProgram(inTestdata(host, "a", "b"), "LD_PRELOAD="+testenv.Library(t), "LUADBG_LISTEN=0")
 	p.Say("a x")
@@ -119,7 +125,8 @@ func TestAttachToACHost(t *testing.T) {
 }
 
 func TestReplayWhatSeveralThreadsDid(t *testing.T) {
-	host, s := compile(t, "server"), daptest.New(t)
+	host := compile(t, "server")
+	s := daptest.New(t)
 	s.Read("testdata/tally.lua")
 	p := s.StartProgram(inTestdata(host, "a", "b"), "LD_PRELOAD="+testenv.Library(t), "LUADBG_LISTEN=unix")
 	p.Say(strings.Repeat("a x\nb x\n", 100)) // so that it is attached in the middle of work
@@ -136,7 +143,8 @@ func TestReplayWhatSeveralThreadsDid(t *testing.T) {
 }
 
 func TestExitDoesNotWaitForAThreadThatReads(t *testing.T) {
-	host, s := compile(t, "server"), daptest.New(t)
+	host := compile(t, "server")
+	s := daptest.New(t)
 	p := s.StartProgram(inTestdata(host, "a"), "LD_PRELOAD="+testenv.Library(t), "LUADBG_LISTEN=unix")
 	s.Attach(p.Address, "")
 	s.Run()
@@ -149,7 +157,8 @@ func TestExitDoesNotWaitForAThreadThatReads(t *testing.T) {
 }
 
 func TestCHostWaitsForADebugger(t *testing.T) {
-	host, s := compile(t, "server"), daptest.New(t)
+	host := compile(t, "server")
+	s := daptest.New(t)
 	s.Read("testdata/tally.lua")
 	p := s.StartProgram(inTestdata(host, "a"), "LD_PRELOAD="+testenv.Library(t), "LUADBG_LISTEN=unix", "LUADBG_WAIT=1")
 	s.Attach(p.Address, "", args{"stopOnEntry": true})
@@ -167,7 +176,8 @@ func TestCHostWaitsForADebugger(t *testing.T) {
 
 func launch(t *testing.T, library string, attributes args) *daptest.Session {
 	s := daptest.New(t)
-	attributes["program"], attributes["cwd"] = "", filepath.Dir(s.Read("testdata/tally.lua"))
+	attributes["program"] = ""
+	attributes["cwd"] = filepath.Dir(s.Read("testdata/tally.lua"))
 	s.Start("LUADBG_LIBRARY=" + library)
 	s.Initialize()
 	s.Launch(attributes)
@@ -175,7 +185,8 @@ func launch(t *testing.T, library string, attributes args) *daptest.Session {
 }
 
 func TestLaunchACHost(t *testing.T) {
-	host, library := compile(t, "server"), filepath.Join(t.TempDir(), "odd: name.so")
+	host := compile(t, "server")
+	library := filepath.Join(t.TempDir(), "odd: name.so")
 	if err := os.Symlink(testenv.Library(t), library); err != nil {
 		t.Fatal(err)
 	}
@@ -214,7 +225,8 @@ func TestLaunchSaysWhenTheLibraryWasNotUsed(t *testing.T) {
 }
 
 func TestTraceKeepsStatesApart(t *testing.T) {
-	host, library := compile(t, "server"), "LUADBG_LIBRARY="+testenv.Library(t)
+	host := compile(t, "server")
+	library := "LUADBG_LIBRARY=" + testenv.Library(t)
 	got := run(t, inTestdata(testenv.Binary(t), "trace", "--no-time", "--host", "--", host, "a", "b"), "a x\nb child\n", library)
 	daptest.WantAll(t, got.Stdout, "a: x! 1", "child has []")
 	daptest.WantAll(t, got.Stderr, `[#1 tally.lua a] main chunk <tally.lua>("a")`, `[#1 tally.lua a]     shout("x") → "x!"`, "[#2 tally.lua b]     io.popen(")
@@ -223,13 +235,15 @@ func TestTraceKeepsStatesApart(t *testing.T) {
 	}
 
 	got = run(t, inTestdata(testenv.Binary(t), "trace", "--host", "--", "true"), "", library)
-	if daptest.WantAll(t, got.Stderr, "true never used libluadbg.so"); got.Code != 1 {
+	daptest.WantAll(t, got.Stderr, "true never used libluadbg.so")
+	if got.Code != 1 {
 		t.Errorf("the exit code is %d", got.Code)
 	}
 }
 
 func TestTraceOfAHostThatIsKilledIsComplete(t *testing.T) {
-	host, path := compile(t, "server"), filepath.Join(t.TempDir(), "trace.json")
+	host := compile(t, "server")
+	path := filepath.Join(t.TempDir(), "trace.json")
 	c := inTestdata(testenv.Binary(t), "trace", "--format", "perfetto", "-o", path, "--host", host, "a")
 	c.Env = append(os.Environ(), "LUADBG_LIBRARY="+testenv.Library(t))
 	_, _ = c.StdinPipe()
@@ -238,7 +252,8 @@ func TestTraceOfAHostThatIsKilledIsComplete(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, _ = output.Read(make([]byte, 1)) // it is ready
-	_, _ = c.Process.Signal(syscall.SIGTERM), c.Wait()
+	_ = c.Process.Signal(syscall.SIGTERM)
+	_ = c.Wait()
 	content, _ := os.ReadFile(path)
 	if !json.Valid(content) || !strings.Contains(string(content), "#1 tally.lua a") || c.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) {
 		t.Errorf("%v, with the trace:\n%s", c.ProcessState, content)

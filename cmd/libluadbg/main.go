@@ -26,7 +26,9 @@ const (
 // init runs beside the host's main, but the first call of the library waits for it.
 func init() {
 	var err error
-	switch folder, address := os.Getenv(capi.JobVariable), os.Getenv(listenVariable); {
+	folder := os.Getenv(capi.JobVariable)
+	address := os.Getenv(listenVariable)
+	switch {
 	case os.Getuid() != os.Geteuid() || os.Getgid() != os.Getegid(): // the environment is another user's
 	case folder != "" && command.IsTraceJob(folder):
 		err = command.ServeTraceJob(folder)

@@ -45,7 +45,8 @@ programs are offered. The port of any other needs its token in LUADBG_TOKEN.`,
 			}
 			attach.SourceMaps = append(attach.SourceMaps, protocol.SourceMap{Remote: remote, Local: local})
 		}
-		if attach.RecordArguments = recording(); len(args) > 0 {
+		attach.RecordArguments = recording()
+		if len(args) > 0 {
 			attach.Address = protocol.Address(args[0])
 		}
 		return exitOrFail(tui.Attach(attach, options))

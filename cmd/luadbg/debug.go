@@ -40,8 +40,10 @@ terminal, commands are read line by line. The word "debug" may be left out.`,
 	recording := takeRecording(flags)
 	host := takeHost(command)
 	return takeScript(command, func(config standalone.Config) (err error) {
-		if launch.RecordArguments = recording(); *host {
-			if launch.Host, err = hostLine(config); err != nil {
+		launch.RecordArguments = recording()
+		if *host {
+			launch.Host, err = hostLine(config)
+			if err != nil {
 				return err
 			}
 			return exitOrFail(tui.Debug(launch, options))
@@ -49,7 +51,8 @@ terminal, commands are read line by line. The word "debug" may be left out.`,
 		if config.Script == "" || config.Script == "-" || config.Interactive {
 			return errors.New("debug needs a script file, and has no -i\nusage: " + command.UseLine())
 		}
-		launch.Program, launch.Args = protocol.Program(config.Script), config.Args
+		launch.Program = protocol.Program(config.Script)
+		launch.Args = config.Args
 		launch.Interpreter = protocol.InterpreterOptions{
 			Options: config.Options, MaxMemory: config.MaxMemory,
 			IgnoreEnv: config.Stdlib.IgnoreEnv, ShowVersion: config.ShowVersion,

@@ -20,7 +20,8 @@ func TestEveryVerbHasExamples(t *testing.T) {
 func TestCompletion(t *testing.T) {
 	// The last line is cobra's directive: 0 lets the shell offer files, and 4 does not.
 	for line, want := range map[string]string{"tr": "trace\n:0\n", "main.l": ":0\n", "run --max": "--max-memory\n:4\n", "run m": ":0\n"} {
-		root, args := newRootCommand(), strings.Fields("__completeNoDesc "+line)
+		root := newRootCommand()
+		args := strings.Fields("__completeNoDesc " + line)
 		var out strings.Builder
 		root.SetOut(&out)
 		root.SetErr(new(strings.Builder))

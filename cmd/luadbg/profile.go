@@ -38,7 +38,8 @@ func newProfileCommand() *cobra.Command {
 		if format == "" && strings.HasSuffix(output, ".svg") {
 			format = "svg"
 		}
-		if format = cmp.Or(format, "pprof"); format != "pprof" && format != "svg" {
+		format = cmp.Or(format, "pprof")
+		if format != "pprof" && format != "svg" {
 			return fmt.Errorf("unknown format %q: want pprof or svg", format)
 		}
 		return exitOrFail(command.Profile(config, cmp.Or(output, "luadbg."+format), o, format == "svg", top))

@@ -44,6 +44,7 @@ func runAsLua(program string, args []string) (exitCode int) {
 		fmt.Fprintf(os.Stderr, "%s: %v\nusage: %[1]s [options] [script [args]]\nAvailable options are:\n%[3]s\n", program, err, luaOptions)
 		return 1
 	}
-	config.Program, config.Interpreter = program, program
+	config.Program = program
+	config.Interpreter = program
 	return standalone.Run(config)
 }

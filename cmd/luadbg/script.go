@@ -57,34 +57,40 @@ func takeScript(command *cobra.Command, run func(standalone.Config) error) *cobr
 func parseScriptLine(args []string, flags *pflag.FlagSet) (config standalone.Config, own []string, err error) {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") && args[0] != "-" {
 		if args[0] == "--" {
-			config.Options, args = append(config.Options, "--"), args[1:]
+			config.Options = append(config.Options, "--")
+			args = args[1:]
 			break
 		}
 		if n := min(flagLength(args[0], flags), len(args)); n > 0 {
 			if args[0] == "--listen" && (n == 1 || !isAddress(args[1])) {
-				args[0], n = "--listen="+endpoint.Default, 1
+				args[0] = "--listen=" + endpoint.Default
+				n = 1
 			}
-			own, args = append(own, args[:n]...), args[n:]
+			own = append(own, args[:n]...)
+			args = args[n:]
 			continue
 		}
 		n, err := parseLuaOption(args, &config)
 		if err != nil {
 			return config, nil, err
 		}
-		config.Options, args = append(config.Options, args[:n]...), args[n:]
+		config.Options = append(config.Options, args[:n]...)
+		args = args[n:]
 	}
 	if len(args) > 0 {
 		if args[0] == "" {
 			return config, nil, errors.New("the script's name is empty")
 		}
-		config.Script, config.Args = args[0], args[1:]
+		config.Script = args[0]
+		config.Args = args[1:]
 	}
 	return config, own, nil
 }
 
 // flagLength returns how many arguments the flag that arg starts takes up, or 0 if it is not among flags.
 func flagLength(arg string, flags *pflag.FlagSet) int {
-	flag, hasValue := flags.ShorthandLookup(arg[1:2]), len(arg) > 2
+	flag := flags.ShorthandLookup(arg[1:2])
+	hasValue := len(arg) > 2
 	if long, ok := strings.CutPrefix(arg, "--"); ok {
 		long, _, hasValue = strings.Cut(long, "=")
 		flag = flags.Lookup(long)
@@ -110,7 +116,8 @@ func parseLuaOption(args []string, config *standalone.Config) (int, error) {
 	case option == "-W":
 		config.Actions = append(config.Actions, standalone.Action{Kind: standalone.WarningsOn})
 	case option[1] == 'e' || option[1] == 'l':
-		action, length := standalone.Action{Kind: standalone.Execute, Text: option[2:]}, 1
+		action := standalone.Action{Kind: standalone.Execute, Text: option[2:]}
+		length := 1
 		if option[1] == 'l' {
 			action.Kind = standalone.Require
 		}
@@ -118,7 +125,8 @@ func parseLuaOption(args []string, config *standalone.Config) (int, error) {
 			if len(args) < 2 || strings.HasPrefix(args[1], "-") {
 				return 0, fmt.Errorf("'%s' needs argument", option)
 			}
-			action.Text, length = args[1], 2
+			action.Text = args[1]
+			length = 2
 		}
 		config.Actions = append(config.Actions, action)
 		return length, nil
@@ -135,10 +143,12 @@ func (s *byteSize) String() string { return strconv.FormatInt(int64(*s), 10) }
 func (s *byteSize) Type() string   { return "size" }
 
 func (s *byteSize) Set(text string) error {
-	digits, unit := strings.TrimSuffix(strings.ToUpper(text), "B"), 1.0
+	digits := strings.TrimSuffix(strings.ToUpper(text), "B")
+	unit := 1.0
 	for i, prefix := range []string{"K", "M", "G", "T"} {
 		if rest, ok := strings.CutSuffix(strings.TrimSuffix(digits, "I"), prefix); ok {
-			digits, unit = rest, math.Pow(1024, float64(i+1))
+			digits = rest
+			unit = math.Pow(1024, float64(i+1))
 			break
 		}
 	}

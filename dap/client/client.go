@@ -139,10 +139,11 @@ func (c *Client) read(l *link) {
 }
 
 // Call sends any request and decodes the body of its response, unless body is nil.
-// If ctx ends first, the request is cancelled in the adapter too.
+// A failed response is a *protocol.Error. If ctx ends first, the request is cancelled in the adapter too.
 func (c *Client) Call(ctx context.Context, command string, arguments, body any) error {
 	l := c.link.Load()
-	answer, seq := make(chan *wire.Message, 1), 0
+	answer := make(chan *wire.Message, 1)
+	seq := 0
 	request := wire.Message{Type: wire.Request, Command: command, Arguments: wire.Encode(arguments)}
 	if len(request.Arguments) > wire.MaxContent {
 		return errors.New("the request is over 4 MiB")
@@ -150,7 +151,8 @@ func (c *Client) Call(ctx context.Context, command string, arguments, body any) 
 	if l.conn.Send(request, func(n int) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		seq, l.pending[n] = n, answer
+		seq = n
+		l.pending[n] = answer
 	}) != nil {
 		return ErrClosed
 	}

@@ -79,7 +79,8 @@ type queue struct {
 
 func newQueue() *queue {
 	q := &queue{out: make(chan Event), abandoned: make(chan struct{})}
-	q.changed, q.abandon = sync.NewCond(&q.mu), sync.OnceFunc(func() { close(q.abandoned) })
+	q.changed = sync.NewCond(&q.mu)
+	q.abandon = sync.OnceFunc(func() { close(q.abandoned) })
 	go q.deliver()
 	return q
 }
@@ -88,7 +89,8 @@ func (q *queue) add(e Event) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.waiting = append(q.waiting, e)
-	if q.backlog += e.weight(); q.backlog > maxBacklog {
+	q.backlog += e.weight()
+	if q.backlog > maxBacklog {
 		q.dropOldest()
 	}
 	q.changed.Signal()
@@ -104,7 +106,8 @@ func (q *queue) dropOldest() {
 			dropped += e.Dropped + len(output.Output)
 			continue
 		}
-		e.Dropped, dropped = e.Dropped+dropped, 0
+		e.Dropped += dropped
+		dropped = 0
 		kept = append(kept, e)
 	}
 	q.waiting = kept
@@ -127,7 +130,8 @@ func (q *queue) next() (Event, bool) {
 		q.changed.Wait()
 	}
 	e := q.waiting[0]
-	q.waiting[0], q.waiting = Event{}, q.waiting[1:]
+	q.waiting[0] = Event{} // so that its body can be collected
+	q.waiting = q.waiting[1:]
 	q.backlog -= e.weight()
 	return e, true
 }

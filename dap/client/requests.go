@@ -107,25 +107,25 @@ func (c *Client) Threads(ctx context.Context) ([]godap.Thread, error) {
 }
 
 // StackTrace returns a page of a thread's frames.
-func (c *Client) StackTrace(ctx context.Context, arguments godap.StackTraceArguments) (godap.StackTraceResponseBody, error) {
-	return call[godap.StackTraceResponseBody](ctx, c, "stackTrace", arguments)
+func (c *Client) StackTrace(ctx context.Context, arguments godap.StackTraceArguments) (protocol.StackTraceBody, error) {
+	return call[protocol.StackTraceBody](ctx, c, "stackTrace", arguments)
 }
 
 // Scopes lists a frame's scopes.
-func (c *Client) Scopes(ctx context.Context, frameID int) ([]godap.Scope, error) {
-	body, err := call[godap.ScopesResponseBody](ctx, c, "scopes", godap.ScopesArguments{FrameId: frameID})
+func (c *Client) Scopes(ctx context.Context, frameID int) ([]protocol.Scope, error) {
+	body, err := call[protocol.ScopesBody](ctx, c, "scopes", godap.ScopesArguments{FrameId: frameID})
 	return body.Scopes, err
 }
 
 // Variables returns a page of the children of a scope or a value.
-func (c *Client) Variables(ctx context.Context, arguments godap.VariablesArguments) ([]godap.Variable, error) {
-	body, err := call[godap.VariablesResponseBody](ctx, c, "variables", arguments)
+func (c *Client) Variables(ctx context.Context, arguments godap.VariablesArguments) ([]protocol.Variable, error) {
+	body, err := call[protocol.VariablesBody](ctx, c, "variables", arguments)
 	return body.Variables, err
 }
 
 // Evaluate evaluates in a frame. Only the context "repl" may change the program.
-func (c *Client) Evaluate(ctx context.Context, arguments godap.EvaluateArguments) (godap.EvaluateResponseBody, error) {
-	return call[godap.EvaluateResponseBody](ctx, c, "evaluate", arguments)
+func (c *Client) Evaluate(ctx context.Context, arguments godap.EvaluateArguments) (protocol.EvaluateBody, error) {
+	return call[protocol.EvaluateBody](ctx, c, "evaluate", arguments)
 }
 
 // SetExpression assigns to an expression.

@@ -17,7 +17,8 @@ import (
 // Await returns the next event of some kinds. A stop or the program's end before it is a failure.
 func (s *Session) Await(names ...string) client.Event {
 	s.t.Helper()
-	for timeout := time.After(patience); ; {
+	timeout := time.After(waitLimit)
+	for {
 		select {
 		case event, open := <-s.Client.Events():
 			s.Events = append(s.Events, event)

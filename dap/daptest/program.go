@@ -37,12 +37,14 @@ func (s *Session) StartProgram(command *exec.Cmd, env ...string) *Program {
 	s.Check(err)
 	defer writer.Close()
 	p.Env = append(append(s.Environ(), "XDG_RUNTIME_DIR="+folder), env...)
-	p.Stdout, p.Stderr = writer, writer
+	p.Stdout = writer
+	p.Stderr = writer
 	p.input, err = p.StdinPipe()
 	s.Check(err)
 	s.Check(p.Start())
 	s.t.Cleanup(func() {
-		_, _ = p.Process.Kill(), p.Wait() // it may have ended
+		_ = p.Process.Kill()
+		_ = p.Wait() // it may have ended
 		os.RemoveAll(folder)
 	})
 	go func() {
@@ -53,17 +55,20 @@ func (s *Session) StartProgram(command *exec.Cmd, env ...string) *Program {
 		}
 	}()
 	found := invitation.FindStringSubmatch(p.Await("listening on"))
-	p.Address, p.Token = found[1], found[2]
+	p.Address = found[1]
+	p.Token = found[2]
 	return p
 }
 
 // Await returns the next line that has some text, from either of the program's output streams.
 func (p *Program) Await(text string) string {
 	p.t.Helper()
-	for timeout := time.After(patience); ; {
+	timeout := time.After(waitLimit)
+	for {
 		select {
 		case line, open := <-p.lines:
-			if p.seen.WriteString(line + "\n"); strings.Contains(line, text) {
+			p.seen.WriteString(line + "\n")
+			if strings.Contains(line, text) {
 				return line
 			} else if open {
 				continue
@@ -85,7 +90,7 @@ func (p *Program) Say(line string) {
 // Finish ends the program's input, and returns its exit code and all that it has printed.
 func (p *Program) Finish() (exitCode int, output string) {
 	p.input.Close()
-	defer time.AfterFunc(patience, func() { _ = p.Process.Kill() }).Stop()
+	defer time.AfterFunc(waitLimit, func() { _ = p.Process.Kill() }).Stop()
 	for line := range p.lines {
 		p.seen.WriteString(line + "\n")
 	}

@@ -72,7 +72,8 @@ func Validate(content []byte) (name string, err error) {
 	if kind == "event" {
 		subject, _ = message["event"].(string)
 	}
-	if name = kind + " " + subject; message["success"] == false {
+	name = kind + " " + subject
+	if message["success"] == false {
 		subject = "error"
 	}
 	schema, undefined := definition(title(subject)+title(kind), title(kind))
@@ -134,7 +135,8 @@ func (t *transcript) record(content []byte) {
 	name, err := Validate(content)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.names = append(t.names, name); err != nil {
+	t.names = append(t.names, name)
+	if err != nil {
 		t.wrong = append(t.wrong, fmt.Errorf("the adapter sent %.1000s\n%w", content, err))
 	}
 }

@@ -29,8 +29,8 @@ import (
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
-// patience bounds each request and each wait. It is far above what any takes on a busy machine.
-const patience = time.Minute
+// waitLimit bounds each request and each wait. It is far above what any takes on a busy machine.
+const waitLimit = time.Minute
 
 // Args are the arguments of a request, as the protocol spells them.
 type Args = map[string]any
@@ -78,7 +78,8 @@ func Debug(t testing.TB, script string, markers ...string) *Session {
 func (s *Session) Start(env ...string) {
 	s.t.Helper()
 	s.Adapter = exec.Command(testenv.Binary(s.t), "dap")
-	s.Adapter.Env, s.Adapter.Stderr = append(s.Environ(), env...), os.Stderr
+	s.Adapter.Env = append(s.Environ(), env...)
+	s.Adapter.Stderr = os.Stderr
 	in, err := s.Adapter.StdoutPipe()
 	s.Check(err)
 	out, err := s.Adapter.StdinPipe()
@@ -86,7 +87,7 @@ func (s *Session) Start(env ...string) {
 	s.Check(s.Adapter.Start())
 	s.Connect(in, out, func() error {
 		out.Close()
-		defer time.AfterFunc(patience, func() { _ = s.Adapter.Process.Kill() }).Stop()
+		defer time.AfterFunc(waitLimit, func() { _ = s.Adapter.Process.Kill() }).Stop()
 		return s.Adapter.Wait()
 	})
 }
@@ -109,7 +110,8 @@ func (s *Session) Connect(in io.Reader, out io.Writer, end func() error) {
 	s.t.Helper()
 	checked := newTranscript(s.t, in)
 	connection := client.New(checked, out, end)
-	s.transcript, s.Client = checked, connection
+	s.transcript = checked
+	s.Client = connection
 	s.t.Cleanup(func() {
 		connection.Close()
 		for _, fault := range checked.faults() {
@@ -164,7 +166,7 @@ func (s *Session) Check(err error) {
 // Try makes a request that may fail.
 func (s *Session) Try(command string, arguments, body any) error {
 	s.t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), waitLimit)
 	defer cancel()
 	err := s.Client.Call(ctx, command, arguments, body)
 	if ctx.Err() != nil {

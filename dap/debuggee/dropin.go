@@ -24,6 +24,7 @@ import (
 // hintAfter is how long a host may run without a State before the user is told.
 const hintAfter = 5 * time.Second
 
+// A launchedHost is a C host that an adapter has started.
 type launchedHost struct {
 	server     *server.Server
 	arguments  protocol.LaunchArguments
@@ -31,8 +32,8 @@ type launchedHost struct {
 	tracing    *debugger.Tracing
 	debugger   *debugger.Debugger
 	configured chan struct{}
-	first      sync.Once
-	hint       *time.Timer
+	firstState sync.Once
+	hint       *time.Timer // see hintAfter
 }
 
 // ServeHost has the States that C code creates debugged by the adapter that waits in a folder.
@@ -60,7 +61,8 @@ func (h *launchedHost) exited(code int) {
 	h.server.Exited(code)
 }
 
-// shutDown leaves it to a host that handles SIGTERM, as that knows best. The adapter kills one that does not then end.
+// shutDown answers "terminate". A host that handles SIGTERM is sent that, and cleans up in its own way.
+// The adapter kills one that does not then end.
 func (h *launchedHost) shutDown() {
 	states := statesOf(&h.states)
 	if len(states) > 0 && capi.IsHandled(syscall.SIGTERM) {
@@ -82,7 +84,8 @@ func (h *launchedHost) begin(d *debugger.Debugger, _ string, arguments json.RawM
 		return err
 	}
 	d.Configure(options)
-	h.debugger, h.tracing = d, &d.Tracing
+	h.debugger = d
+	h.tracing = &d.Tracing
 	h.server.Console.Add(launchedCommands(h.server)...)
 	if !h.arguments.NoDebug {
 		d.Follow(&h.states)
@@ -101,7 +104,7 @@ func (h *launchedHost) start() {
 }
 
 func (h *launchedHost) add(state *engine.State) {
-	h.first.Do(func() {
+	h.firstState.Do(func() {
 		<-h.configured
 		h.hint.Stop()
 		capi.UnbufferStdout()
@@ -116,12 +119,13 @@ func (h *launchedHost) add(state *engine.State) {
 func ListenInHost(address string, wait bool, started func()) {
 	debuggee := sync.OnceValue(func() *Listener {
 		started()
-		d, err := invite(address, false, wait)
+		d, err := listenAndAnnounce(address, false, wait)
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "luadbg:", err)
 			return nil
 		}
-		if capi.AtExit(d.exit); wait {
+		capi.AtExit(d.exit)
+		if wait {
 			d.Wait()
 		}
 		return d

@@ -25,23 +25,24 @@ import (
 	"github.com/luadbg/luadbg/hooks/host"
 )
 
-// A Listener is this process as debuggers see it. Its methods may be called from any goroutine.
+// A Listener lets debuggers attach to this process. It is what a dap.Debuggee is made of, which documents its use.
+// Its methods may be called from any goroutine.
 type Listener struct {
-	listener   *endpoint.Listener
+	socket     *endpoint.Listener
 	states     host.States
 	standalone bool
 	libraries  atomic.Pointer[stdlib.Libraries] // those of a standalone script
 
-	mu       sync.Mutex
-	changed  sync.Cond
-	visits   map[*visit]struct{} // nil once closed
-	attached *visit
-	ready    int // how many clients have set their breakpoints
-	waiting  int // calls of Wait
+	mu          sync.Mutex
+	changed     sync.Cond
+	connections map[*connection]struct{} // nil once closed
+	attached    *connection
+	ready       int // how many clients have set their breakpoints
+	waiting     int // calls of Wait
 }
 
-// A visit is one client's connection.
-type visit struct {
+// A connection is one client, which may not have attached yet.
+type connection struct {
 	*Listener
 	conn      net.Conn
 	server    *server.Server
@@ -50,169 +51,171 @@ type visit struct {
 	arguments protocol.AttachArguments
 }
 
-// Listen lets debuggers attach to the States that are then added. Attaching means running code in this process.
-//
-// The empty address is a Unix socket that only this user can open, and that "luadbg attach" finds by itself.
-// Otherwise it is a socket's path, a PORT on loopback, or HOST:PORT. Clients of a port need the Token.
+// Listen lets debuggers attach to the States that are then added. The address is as for dap.Listen.
 func Listen(address string) (*Listener, error) { return listen(address, false) }
 
 func listen(address string, standalone bool) (*Listener, error) {
-	listener, err := endpoint.Listen(address)
+	socket, err := endpoint.Listen(address)
 	if err != nil {
 		return nil, err
 	}
-	d := &Listener{listener: listener, standalone: standalone, visits: map[*visit]struct{}{}}
-	d.changed.L = &d.mu
-	go listener.Serve(d.serve)
-	return d, nil
+	l := &Listener{socket: socket, standalone: standalone, connections: map[*connection]struct{}{}}
+	l.changed.L = &l.mu
+	go socket.Serve(l.serve)
+	return l, nil
 }
 
-// Add makes a State debuggable until it is closed. Call it on the State's goroutine, before others know of the State.
-// Without a name, the State is named after its first script and the arguments of that. Adding it again renames it.
-func (d *Listener) Add(state *engine.State, name string) { d.states.Add(state, name) }
+// Add makes a State debuggable until it is closed.
+func (l *Listener) Add(state *engine.State, name string) { l.states.Add(state, name) }
 
 // Address returns where the program listens.
-func (d *Listener) Address() string { return d.listener.Address }
+func (l *Listener) Address() string { return l.socket.Address }
 
 // Token returns the secret that clients of a TCP port need, or "" for a Unix socket.
-func (d *Listener) Token() string { return d.listener.Token }
+func (l *Listener) Token() string { return l.socket.Token }
 
 // Invitation returns a line that tells the user how to attach. It has the Token.
-func (d *Listener) Invitation() string {
-	if d.Token() == "" {
-		return "listening on " + d.Address()
+func (l *Listener) Invitation() string {
+	if l.Token() == "" {
+		return "listening on " + l.Address()
 	}
-	return fmt.Sprintf("listening on %s with %s=%s", d.Address(), endpoint.TokenVariable, d.Token())
+	return fmt.Sprintf("listening on %s with %s=%s", l.Address(), endpoint.TokenVariable, l.Token())
 }
 
 // Wait returns when a debugger has attached and set its breakpoints, or when the Listener is closed.
-func (d *Listener) Wait() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for d.waiting++; d.ready == 0 && d.visits != nil; {
-		d.changed.Wait()
+func (l *Listener) Wait() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.waiting++
+	for l.ready == 0 && l.connections != nil {
+		l.changed.Wait()
 	}
-	d.waiting--
+	l.waiting--
 }
 
 // Close stops listening, and detaches the debugger. The States run on.
-func (d *Listener) Close() error { return d.end((*server.Server).Terminated) }
+func (l *Listener) Close() error { return l.end((*server.Server).Terminated) }
 
 // exit is Close for a program that is over.
-func (d *Listener) exit(code int) {
-	_ = d.end(func(s *server.Server) { s.Exited(code) }) // nobody is left to tell
+func (l *Listener) exit(code int) {
+	_ = l.end(func(s *server.Server) { s.Exited(code) }) // nobody is left to tell
 }
 
-func (d *Listener) end(farewell func(*server.Server)) error {
-	d.mu.Lock()
-	visits, attached := d.visits, d.attached
-	d.visits = nil
-	d.changed.Broadcast()
-	d.mu.Unlock()
-	if visits == nil {
+func (l *Listener) end(announce func(*server.Server)) error {
+	l.mu.Lock()
+	connections := l.connections
+	attached := l.attached
+	l.connections = nil
+	l.changed.Broadcast()
+	l.mu.Unlock()
+	if connections == nil {
 		return nil
 	}
-	err := d.listener.Close()
+	err := l.socket.Close()
 	if attached != nil {
 		err = errors.Join(err, attached.tracing.Close())
-		farewell(attached.server)
+		announce(attached.server)
 	}
-	for v := range visits {
-		v.conn.Close()
+	for c := range connections {
+		c.conn.Close()
 	}
 	return err
 }
 
-func (d *Listener) serve(conn net.Conn) {
+func (l *Listener) serve(conn net.Conn) {
 	defer conn.Close()
-	v := &visit{Listener: d, conn: conn}
-	v.server = server.New(impatient{conn}, server.Lifecycle{Begin: v.begin, Configured: v.configured, Terminate: v.kill})
-	d.mu.Lock()
-	if d.visits == nil {
-		d.mu.Unlock()
+	c := &connection{Listener: l, conn: conn}
+	c.server = server.New(timedConn{conn}, server.Lifecycle{Begin: c.begin, Configured: c.configured, Terminate: c.kill})
+	l.mu.Lock()
+	if l.connections == nil {
+		l.mu.Unlock()
 		return
 	}
-	d.visits[v] = struct{}{}
-	d.mu.Unlock()
+	l.connections[c] = struct{}{}
+	l.mu.Unlock()
 
-	v.server.Serve()
+	c.server.Serve()
 
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if delete(d.visits, v); d.attached == v {
-		d.attached = nil
-		_ = v.tracing.Close() // its user has gone
-		d.changed.Broadcast()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.connections, c)
+	if l.attached == c {
+		l.attached = nil
+		_ = c.tracing.Close() // its user has gone
+		l.changed.Broadcast()
 	}
 }
 
-// handOver is how long a client waits for the one before it, which may have only just gone.
-const handOver = time.Second
+// handoverTimeout is how long a client waits for the one before it, which may have only just gone.
+const handoverTimeout = time.Second
 
-func (v *visit) begin(d *debugger.Debugger, command string, arguments json.RawMessage) error {
+func (c *connection) begin(d *debugger.Debugger, command string, arguments json.RawMessage) error {
 	if command != "attach" {
 		return errors.New(`this program is running already; use "request": "attach"`)
 	}
-	if err := wire.DecodeArguments("attach", arguments, &v.arguments); err != nil {
+	if err := wire.DecodeArguments("attach", arguments, &c.arguments); err != nil {
 		return err
 	}
-	options, err := debuggerOptions(v.arguments.SkipFiles, v.arguments.SourceMaps, v.arguments.RecordArguments)
+	options, err := debuggerOptions(c.arguments.SkipFiles, c.arguments.SourceMaps, c.arguments.RecordArguments)
 	if err != nil {
 		return err
 	}
-	options.Standalone = v.standalone
+	options.Standalone = c.standalone
 
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	deadline := time.Now().Add(handOver)
-	defer time.AfterFunc(handOver, func() {
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		v.changed.Broadcast()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	deadline := time.Now().Add(handoverTimeout)
+	defer time.AfterFunc(handoverTimeout, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.changed.Broadcast()
 	}).Stop()
-	for v.attached != nil && time.Now().Before(deadline) {
-		v.changed.Wait()
+	for c.attached != nil && time.Now().Before(deadline) {
+		c.changed.Wait()
 	}
-	if _, connected := v.visits[v]; v.attached != nil || !connected {
+	if _, connected := c.connections[c]; c.attached != nil || !connected {
 		return errors.New("another debugger is attached to this program")
 	}
 	d.Configure(options)
-	v.attached, v.debugger, v.tracing = v, d, &d.Tracing
-	v.server.Console.Add(console.Trace)
-	d.Follow(&v.states)
+	c.attached = c
+	c.debugger = d
+	c.tracing = &d.Tracing
+	c.server.Console.Add(console.Trace)
+	d.Follow(&c.states)
 	return nil
 }
 
-func (v *visit) configured() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.arguments.StopOnEntry && v.waiting > 0 {
-		v.debugger.StopOnEntry()
-	} else if v.arguments.StopOnEntry {
-		v.debugger.Pause()
+func (c *connection) configured() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.arguments.StopOnEntry && c.waiting > 0 {
+		c.debugger.StopOnEntry()
+	} else if c.arguments.StopOnEntry {
+		c.debugger.Pause()
 	}
-	v.ready++
-	v.changed.Broadcast()
+	c.ready++
+	c.changed.Broadcast()
 }
 
-// kill answers a client's explicit wish to end the program.
-func (v *visit) kill() {
-	closeStates(v.server, statesOf(&v.states), v.librariesOf, nil)
-	v.exit(1)
+// kill answers "disconnect" with "terminateDebuggee".
+func (c *connection) kill() {
+	closeStates(c.server, statesOf(&c.states), c.librariesOf, nil)
+	c.exit(1)
 	os.Exit(1)
 }
 
-func (d *Listener) librariesOf(state *engine.State) *stdlib.Libraries {
-	return cmp.Or(d.libraries.Load(), capi.LibrariesOf(state))
+func (l *Listener) librariesOf(state *engine.State) *stdlib.Libraries {
+	return cmp.Or(l.libraries.Load(), capi.LibrariesOf(state))
 }
 
 // writeTimeout is how long the program waits for a client that has stopped reading, before it goes on without it.
 const writeTimeout = 30 * time.Second
 
-type impatient struct{ net.Conn }
+// A timedConn closes itself when a write fails or takes too long.
+type timedConn struct{ net.Conn }
 
-func (c impatient) Write(p []byte) (int, error) {
-	_ = c.SetWriteDeadline(time.Now().Add(writeTimeout)) // if it is closed, so says the write
+func (c timedConn) Write(p []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(writeTimeout)) // if it is closed, the write fails too
 	n, err := c.Conn.Write(p)
 	if err != nil {
 		c.Close()

@@ -10,35 +10,37 @@ import (
 	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
-// RunListening is standalone.Run with an open door; see Listen. With wait, no Lua code runs until a debugger has attached.
+// RunListening is standalone.Run with a Listener. With wait, no Lua code runs until a debugger has attached.
 func RunListening(config standalone.Config, address string, wait bool) (exitCode int, err error) {
 	if _, err := os.Stat(config.Script); err != nil && config.Script != "" && config.Script != "-" {
-		return standalone.Run(config), nil // which says so
+		return standalone.Run(config), nil // which reports the missing file
 	}
-	d, err := invite(address, true, wait)
+	l, err := listenAndAnnounce(address, true, wait)
 	if err != nil {
 		return 0, err
 	}
-	config.Prepared = d.libraries.Store
+	config.Prepared = l.libraries.Store
 	config.Attach = func(state *engine.State) {
-		d.Add(state, "")
+		l.Add(state, "")
 		if wait {
-			d.Wait()
+			l.Wait()
 		}
 	}
-	config.Finish = func() { _ = d.listener.Close() } // also before a signal kills the process
+	config.Finish = func() { _ = l.socket.Close() } // also before a signal kills the process
 	exitCode = standalone.Run(config)
-	d.exit(exitCode)
+	l.exit(exitCode)
 	return exitCode, nil
 }
 
-func invite(address string, standalone, wait bool) (*Listener, error) {
-	d, err := listen(address, standalone)
+// listenAndAnnounce tells the user on standard error how to attach.
+func listenAndAnnounce(address string, standalone, wait bool) (*Listener, error) {
+	l, err := listen(address, standalone)
 	if err != nil {
 		return nil, err
 	}
-	if fmt.Fprintln(os.Stderr, "luadbg:", d.Invitation()); wait {
+	fmt.Fprintln(os.Stderr, "luadbg:", l.Invitation())
+	if wait {
 		fmt.Fprintln(os.Stderr, "luadbg: waiting for a debugger to attach")
 	}
-	return d, nil
+	return l, nil
 }

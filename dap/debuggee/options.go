@@ -1,5 +1,7 @@
 package debuggee
 
+// This file turns the attributes of a configuration into the debugger's options.
+
 import (
 	"cmp"
 	"errors"
@@ -11,8 +13,6 @@ import (
 	"github.com/luadbg/luadbg/hooks/history"
 	"github.com/luadbg/luadbg/hooks/locate"
 )
-
-// This file turns the attributes of a configuration into the debugger's options.
 
 // maxHistoryMemory is the size of the largest arena, in MiB.
 const maxHistoryMemory = 64 << 10

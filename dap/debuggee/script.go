@@ -27,7 +27,8 @@ import (
 	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
-type program struct {
+// A launchedScript is a Lua script that an adapter has started.
+type launchedScript struct {
 	startErr  error // why the command for a terminal did not start
 	arguments protocol.LaunchArguments
 	server    *server.Server
@@ -46,7 +47,8 @@ func RunScript(folder string) (exitCode int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	p, configured := &program{startErr: startErr}, make(chan struct{})
+	p := &launchedScript{startErr: startErr}
+	configured := make(chan struct{})
 	p.server = server.New(conn, server.Lifecycle{Begin: p.begin, Configured: func() { close(configured) }, Terminate: killOwnGroup, Shutdown: p.shutDown, Relayed: true})
 	go p.server.Serve()
 	<-configured
@@ -56,7 +58,7 @@ func RunScript(folder string) (exitCode int, err error) {
 	return exitCode, nil
 }
 
-func (p *program) shutDown() {
+func (p *launchedScript) shutDown() {
 	if state := p.state.Load(); state != nil {
 		closeStates(p.server, []*engine.State{state}, func(*engine.State) *stdlib.Libraries { return p.libraries }, terminateGroup)
 		p.closeTrace()
@@ -65,13 +67,13 @@ func (p *program) shutDown() {
 	killOwnGroup()
 }
 
-func (p *program) closeTrace() {
+func (p *launchedScript) closeTrace() {
 	if err := p.tracing.Close(); err != nil {
 		fmt.Fprintln(os.Stderr, "luadbg: the trace is incomplete:", err)
 	}
 }
 
-func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessage) error {
+func (p *launchedScript) begin(d *debugger.Debugger, _ string, arguments json.RawMessage) error {
 	if p.startErr != nil {
 		return fmt.Errorf("cannot start the program: %w", p.startErr)
 	}
@@ -88,7 +90,8 @@ func (p *program) begin(d *debugger.Debugger, _ string, arguments json.RawMessag
 		options.Folders = append(options.Folders, filepath.Dir(script))
 	}
 	d.Configure(options)
-	p.debugger, p.tracing = d, &d.Tracing
+	p.debugger = d
+	p.tracing = &d.Tracing
 	p.server.Console.Add(launchedCommands(p.server)...)
 	source, err := d.Sources.Expect(script)
 	if syntax, ok := errors.AsType[*inspect.SyntaxError](err); ok {
@@ -112,7 +115,7 @@ func launchedCommands(s *server.Server) []console.Command {
 	}
 }
 
-func (p *program) config() standalone.Config {
+func (p *launchedScript) config() standalone.Config {
 	a := p.arguments
 	config := standalone.Config{
 		Script: string(a.Program), Args: append(a.Arg, a.Args...), Stdlib: stdlib.Options{Unbuffered: true},
@@ -123,7 +126,8 @@ func (p *program) config() standalone.Config {
 	for _, action := range a.Interpreter.Actions {
 		config.Actions = append(config.Actions, standalone.Action{Kind: standalone.ActionKind(action.Kind), Text: action.Text})
 	}
-	config.Stdlib.IgnoreEnv, config.ShowVersion = a.Interpreter.IgnoreEnv, a.Interpreter.ShowVersion
+	config.Stdlib.IgnoreEnv = a.Interpreter.IgnoreEnv
+	config.ShowVersion = a.Interpreter.ShowVersion
 	config.Prepared = func(libraries *stdlib.Libraries) { p.libraries = libraries }
 	config.Attach = func(state *engine.State) {
 		inspect.Share(state)

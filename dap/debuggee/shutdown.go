@@ -21,7 +21,7 @@ const (
 	interruptAfter = 100 * time.Millisecond
 	// blockedAfter is how long it then has, before it is taken to be blocked for good.
 	blockedAfter = time.Second
-	// shutdownTimeout bounds the whole. It is below terminateTimeout, so that the adapter hears of the end.
+	// shutdownTimeout bounds the whole. It is below the time after which the adapter kills the process, so that the adapter hears of the end.
 	shutdownTimeout = 3 * time.Second
 	// terminatedCode is the exit code that shells give to a process that SIGTERM has ended.
 	terminatedCode = 128 + 15
@@ -32,11 +32,11 @@ type closing struct {
 	state     *engine.State
 	libraries *stdlib.Libraries // nil if a Go host has opened them itself
 
-	claim       sync.Once // taken by whoever gets to clean up
+	once        sync.Once // the State's goroutine and the one that awaits it may both try to clean up
 	begun, done chan struct{}
 }
 
-// A shutdown has a closing for each State. It does not change once the Server has it.
+// A shutdown has a closing for each State. It does not change once it is made.
 type shutdown map[*engine.State]*closing
 
 func statesOf(list *host.States) (states []*engine.State) {
@@ -92,14 +92,14 @@ func (c *closing) watch() {
 func (c *closing) terminate() {
 	c.cleanUp(func() {
 		c.flush()                      // in case a __close never returns
-		_ = inspect.Terminate(c.state) // as when a State is closed, nobody is left to tell
+		_ = inspect.Terminate(c.state) // errors are dropped, as when a State is closed
 		c.flush()
 	})
 	select {}
 }
 
 func (c *closing) cleanUp(how func()) {
-	c.claim.Do(func() {
+	c.once.Do(func() {
 		close(c.begun)
 		defer close(c.done)
 		how()

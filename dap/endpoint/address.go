@@ -35,7 +35,8 @@ func parse(address string) (network, place string, err error) {
 	}
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
-		host, port = "", address
+		host = ""
+		port = address
 	}
 	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 		return "", "", fmt.Errorf("the address %q is not a PORT, a HOST:PORT or the path of a socket", address)
@@ -60,14 +61,17 @@ func Dial(ctx context.Context, address, token string) (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		address, token = program.Address, program.Token
+		address = program.Address
+		token = program.Token
 	}
 	network, place, err := parse(address)
 	if err != nil {
 		return nil, err
 	}
-	if token = strings.TrimSpace(cmp.Or(token, os.Getenv(TokenVariable))); token == "" && network == "tcp" {
-		if token = knownToken(place); token == "" {
+	token = strings.TrimSpace(cmp.Or(token, os.Getenv(TokenVariable)))
+	if token == "" && network == "tcp" {
+		token = knownToken(place)
+		if token == "" {
 			return nil, fmt.Errorf(`attaching to %s needs the token that the program printed: set %s, or the attribute "token"`, place, TokenVariable)
 		}
 	}

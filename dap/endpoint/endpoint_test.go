@@ -170,13 +170,15 @@ func TestProgramsAreThoseThatStillRun(t *testing.T) {
 	stale := filepath.Join(folder, "stale"+entrySuffix)
 	must(t, errors.Join(err, ended.Run()))
 	must(t, Program{PID: ended.Process.Pid}.save(stale))
-	first, second := greeter(t, ""), greeter(t, "0")
+	first := greeter(t, "")
+	second := greeter(t, "0")
 	programs, err := Programs()
 	if _, gone := os.Stat(stale); err != nil || gone == nil || len(programs) != 2 || programs[0].Address != first.Address {
 		t.Errorf("got %v, %v; the stale entry: %v", programs, err, gone)
 	}
 	_, err = Dial(t.Context(), "", "")
-	if wantError(t, err, second.Address); strings.Contains(err.Error(), second.Token) {
+	wantError(t, err, second.Address)
+	if strings.Contains(err.Error(), second.Token) {
 		t.Errorf("the list shows a token: %v", err)
 	}
 }

@@ -42,7 +42,8 @@ func Listen(address string) (*Listener, error) {
 	folder, unlisted := privateFolder()
 	stem := filepath.Join(folder, newEntryName())
 	if address == "" || address == Default {
-		if address = "unix:" + stem + socketSuffix; unlisted != nil {
+		address = "unix:" + stem + socketSuffix
+		if unlisted != nil {
 			return nil, fmt.Errorf("cannot listen: %w", unlisted)
 		}
 	}

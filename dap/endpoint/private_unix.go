@@ -30,7 +30,8 @@ func listenPrivately(path string) (net.Listener, error) {
 	if err := syscall.Bind(descriptor, &syscall.SockaddrUnix{Name: path}); err != nil {
 		return nil, err
 	}
-	if err = os.Chmod(path, 0o600); err == nil {
+	err = os.Chmod(path, 0o600)
+	if err == nil {
 		err = syscall.Listen(descriptor, syscall.SOMAXCONN)
 	}
 	if err != nil {

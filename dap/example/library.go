@@ -28,7 +28,9 @@ func (s *service) spawn(t *engine.Thread) (int, error) {
 
 // node.call(seconds, service, command, ...) returns the answer, or raises its error or a timeout.
 func (s *service) call(t *engine.Thread) (int, error) {
-	patience, name, words := seconds(t, 1), t.CheckString(2), wordsFrom(t, 3)
+	patience := seconds(t, 1)
+	name := t.CheckString(2)
+	words := wordsFrom(t, 3)
 	return s.await(t, func(reply func(answer)) {
 		timeout := time.AfterFunc(patience, func() { reply(answer{err: errors.New(name + " timed out")}) })
 		s.node.request(name, words, func(a answer) {

@@ -43,7 +43,8 @@ func run() error {
 			return err
 		}
 		defer debuggee.Close()
-		if log.Print(debuggee.Invitation()); *wait {
+		log.Print(debuggee.Invitation())
+		if *wait {
 			debuggee.Wait()
 		}
 		n.observers = append(n.observers, debuggee.Add)

@@ -105,7 +105,8 @@ func (m *mailbox) take() (message func()) {
 		m.arrived.Wait()
 	}
 	if len(m.messages) > 0 {
-		message, m.messages = m.messages[0], m.messages[1:]
+		message = m.messages[0]
+		m.messages = m.messages[1:]
 	}
 	return message
 }

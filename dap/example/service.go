@@ -63,7 +63,8 @@ func (s *service) load() error {
 		return err
 	}
 	withinLimit := engine.AllocatorFunc(func(_, newSize int64) bool { return newSize <= memoryLimit })
-	if s.state, err = engine.New(engine.Options{Allocator: withinLimit}); err != nil {
+	s.state, err = engine.New(engine.Options{Allocator: withinLimit})
+	if err != nil {
 		return err
 	}
 	for _, observe := range s.node.observers {

@@ -19,17 +19,19 @@ import (
 	"github.com/luadbg/luadbg/dap/protocol"
 )
 
+// An adapter serves one editor, over any number of runs of the program.
 type adapter struct {
 	editor  *wire.Conn
-	command []string
-	answers chan *wire.Message // to the adapter's own requests
+	command []string           // see Adapt
+	answers chan *wire.Message // the editor's responses to the adapter's own requests
 
 	// These belong to the goroutine that handles requests.
-	initialize, launch json.RawMessage
-	client             protocol.InitializeArguments
-	early              []*wire.Message // configuration that came before "launch"
-	process            *process
-	attaching          bool // launch has the arguments of "attach"
+	initialize json.RawMessage // the arguments of that request
+	launch     json.RawMessage // those of "launch" or "attach"; nil until one has succeeded
+	client     protocol.InitializeArguments
+	early      []*wire.Message // configuration that came before "launch"
+	process    *process
+	attaching  bool // launch has the arguments of "attach"
 
 	mu       sync.Mutex
 	settings map[string]setting // what a restart sets again
@@ -131,6 +133,7 @@ func (a *adapter) handle(ctx context.Context, request *wire.Message) {
 	}
 }
 
+// relay passes a request to the program, and its response back. Breakpoints that come before "launch" wait for it.
 func (a *adapter) relay(request *wire.Message) {
 	key := settingKey(request)
 	if a.launch == nil && (key != "" || request.Command == "configurationDone") && len(a.early) < wire.MaxQueued {
@@ -156,16 +159,17 @@ func (a *adapter) relay(request *wire.Message) {
 	})
 }
 
-// answerWithoutProgram still takes breakpoints, for the next restart. Running says that the program outlasted the asking.
+// answerWithoutProgram answers a request that the program has not. It still takes breakpoints, for the next restart.
+// Running says that the program was still there when the request came.
 func (a *adapter) answerWithoutProgram(request *wire.Message, key string, running bool) {
-	var wishes struct{ Breakpoints, Filters, FilterOptions []json.RawMessage }
+	var requested struct{ Breakpoints, Filters, FilterOptions []json.RawMessage }
 	switch {
 	case request.Command == "threads":
 		a.editor.Respond(request, godap.ThreadsResponseBody{Threads: []godap.Thread{}}, nil)
 	case request.Command == "cancel":
 		a.editor.Respond(request, nil, nil)
-	case key != "" && request.Decode(&wishes) == nil:
-		body := protocol.BreakpointsBody{Breakpoints: awaitingRestart(request, len(wishes.Breakpoints)+len(wishes.Filters)+len(wishes.FilterOptions))}
+	case key != "" && request.Decode(&requested) == nil:
+		body := protocol.BreakpointsBody{Breakpoints: awaitingRestart(request, len(requested.Breakpoints)+len(requested.Filters)+len(requested.FilterOptions))}
 		a.remember(key, request, body.Breakpoints)
 		a.editor.Respond(request, body, nil)
 	case running && request.Command == "pause":

@@ -31,7 +31,8 @@ func parseLaunch(raw json.RawMessage) (arguments protocol.LaunchArguments, err e
 	case !slices.Contains([]string{"", protocol.InternalConsole, protocol.IntegratedTerminal, protocol.ExternalTerminal}, arguments.Console):
 		return arguments, fmt.Errorf(`"console" must be %q, %q or %q`, protocol.InternalConsole, protocol.IntegratedTerminal, protocol.ExternalTerminal)
 	}
-	if arguments.Cwd, err = filepath.Abs(arguments.Cwd); err != nil {
+	arguments.Cwd, err = filepath.Abs(arguments.Cwd)
+	if err != nil {
 		return arguments, err
 	}
 	if info, err := os.Stat(arguments.Cwd); err != nil || !info.IsDir() {
@@ -73,13 +74,14 @@ func (a *adapter) launchProcess(ctx context.Context, raw json.RawMessage, argume
 	p := newProcess(a.editor, meeting.Crash)
 	command := rendezvous.Command{Args: append(slices.Clone(a.command), meeting.Folder), Cwd: arguments.Cwd, Env: arguments.Env}
 	if len(arguments.Host) > 0 {
-		if command, err = hostCommand(arguments, meeting.Folder); err != nil {
+		command, err = hostCommand(arguments, meeting.Folder)
+		if err != nil {
 			meeting.Crash.Close()
 			return nil, err
 		}
 		p.host = command.Args[0]
 	} else if !inTerminal {
-		ctx = context.WithoutCancel(ctx) // it takes no time, and a request that was sent behind it may count on it
+		ctx = context.WithoutCancel(ctx) // a script starts at once, and the requests behind this one may need it
 	}
 	if inTerminal {
 		err = a.runInTerminal(ctx, arguments, command, meeting)
@@ -142,7 +144,9 @@ func (p *process) spawn(command rendezvous.Command, stdinPath string) (err error
 		}
 		p.outputs = append(p.outputs, stream)
 	}
-	child.Stdin, child.Stdout, child.Stderr = stdin, p.outputs[0].writer, p.outputs[1].writer
+	child.Stdin = stdin
+	child.Stdout = p.outputs[0].writer
+	child.Stderr = p.outputs[1].writer
 	if err := child.Start(); err != nil {
 		return fmt.Errorf("cannot start the program: %w", err)
 	}

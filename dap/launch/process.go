@@ -1,21 +1,18 @@
 package launch
 
-// This file relays between the editor and one run of the program, and reports how that ends.
+// This file relays between the editor and one run of the program.
 
 import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"net"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	godap "github.com/google/go-dap"
 
@@ -23,10 +20,10 @@ import (
 	"github.com/luadbg/luadbg/dap/protocol"
 )
 
-// A process is one run. The methods that the editor's requests lead to also work on nil, before the first.
+// A process is one run of the program. Before the first run it is nil, and send, input, running and kill allow for that.
 type process struct {
 	editor *wire.Conn
-	crash  *os.File
+	crash  *os.File // see rendezvous.Listener; nil if attached
 	socket net.Conn // nil if it never connected
 
 	attached bool        // the program was running already, and outlives the connection
@@ -37,21 +34,25 @@ type process struct {
 	child   *exec.Cmd
 	stdin   *input
 	outputs []*output
-	reaped  chan struct{}
+	reaped  chan struct{} // closed once the child has exited
 
-	launched, killed, quiet atomic.Bool
-	terminating             bool // belongs to the goroutine that handles requests
-	connected, done         chan struct{}
+	launched    atomic.Bool   // the editor's requests go to this run
+	killed      atomic.Bool   // the user has asked for its end, which then needs no explanation
+	quiet       atomic.Bool   // its end is not to be reported at all, as when a restart replaces it
+	terminating bool          // "terminate" has been sent; belongs to the goroutine that handles requests
+	connected   chan struct{} // closed once conn is set, or is known to stay nil
+	done        chan struct{} // closed once the end has been reported
 
 	mu      sync.Mutex
 	conn    *wire.Conn
 	pending map[int]pending // nil once no answer can come
 }
 
+// A pending request has been sent to the program, and has no response yet.
 type pending struct {
 	request *wire.Message
 	then    func(response *wire.Message)
-	// fallback is the response if the program ends before its own, which is nil unless the request is known to have worked.
+	// fallback stands in for the response if the program ends first. It is nil unless the request is known to have worked.
 	fallback *wire.Message
 }
 
@@ -59,15 +60,17 @@ func newProcess(editor *wire.Conn, crash *os.File) *process {
 	return &process{editor: editor, crash: crash, reaped: make(chan struct{}), connected: make(chan struct{}), done: make(chan struct{})}
 }
 
-// send has then called with the response, or with nil if the program ends first.
+// send passes a request on. It calls then with the response, or with nil if the program ends first.
 func (p *process) send(request *wire.Message, then func(response *wire.Message)) {
 	waiting := false
 	if p != nil {
-		if <-p.connected; p.conn != nil {
+		<-p.connected
+		if p.conn != nil {
 			_ = p.conn.Send(*request, func(seq int) { // if that fails, serve is about to end
 				p.mu.Lock()
 				defer p.mu.Unlock()
-				if waiting = p.pending != nil; waiting {
+				waiting = p.pending != nil
+				if waiting {
 					p.pending[seq] = pending{request: request, then: then}
 				}
 			})
@@ -119,7 +122,7 @@ func (p *process) running() bool {
 	}
 }
 
-// renumber translates the arguments of "cancel".
+// renumber rewrites the arguments of "cancel", since a request gets a new sequence number when it is passed on.
 func (p *process) renumber(raw json.RawMessage) json.RawMessage {
 	var editors, ours godap.CancelArguments
 	if p == nil || json.Unmarshal(raw, &editors) != nil {
@@ -174,13 +177,16 @@ func (p *process) drain() {
 	}
 }
 
+// serve reads from the program until it ends. It runs on a goroutine of its own.
 func (p *process) serve() {
 	defer close(p.done)
 	if p.socket != nil {
-		p.conn, p.pending = wire.NewConn(p.socket, p.socket), map[int]pending{}
+		p.conn = wire.NewConn(p.socket, p.socket)
+		p.pending = map[int]pending{}
 	}
 	close(p.connected)
-	exitCode, reported := 0, false
+	exitCode := 0
+	reported := false
 	for p.conn != nil && !reported {
 		m, err := p.conn.Read()
 		if err != nil {
@@ -189,7 +195,8 @@ func (p *process) serve() {
 		if m.Event == "terminated" {
 			break
 		}
-		if reported = m.Event == "exited"; reported {
+		if m.Event == "exited" {
+			reported = true
 			var body godap.ExitedEventBody
 			_ = json.Unmarshal(m.Body, &body) // the Server wrote it
 			exitCode = body.ExitCode
@@ -200,6 +207,7 @@ func (p *process) serve() {
 	p.finish(exitCode, reported)
 }
 
+// forward passes a message of the program's on. Output that was printed before it goes first, where the order shows.
 func (p *process) forward(m *wire.Message) {
 	switch {
 	case m.Type == wire.Response:
@@ -227,132 +235,5 @@ func (p *process) forward(m *wire.Message) {
 			p.drain()
 		}
 		_ = p.editor.Send(*m, nil) // the adapter's reader notices an editor that has gone
-	}
-}
-
-// exitGrace is how long a process whose connection has ended gets to end by itself, and so to show how it did.
-const exitGrace = 2 * time.Second
-
-func (p *process) finish(exitCode int, reported bool) {
-	if p.child != nil {
-		overdue := time.AfterFunc(exitGrace, func() { _ = p.child.Process.Kill() })
-		<-p.reaped
-		overdue.Stop()
-	} else if p.socket != nil && reported {
-		_ = p.socket.SetReadDeadline(time.Now().Add(exitGrace))
-		_, _ = io.Copy(io.Discard, p.socket) // until the process in the terminal is gone
-	}
-	if p.socket != nil {
-		p.socket.Close()
-	}
-	for _, stream := range p.outputs {
-		stream.close()
-	}
-	if p.stdin != nil {
-		p.stdin.abandon()
-	}
-	p.mu.Lock()
-	unanswered := p.pending
-	p.pending = nil
-	p.mu.Unlock()
-	for _, seq := range slices.Sorted(maps.Keys(unanswered)) {
-		waiting := unanswered[seq]
-		waiting.then(waiting.fallback)
-	}
-
-	var how string
-	if p.attached && !reported {
-		p.reportLostConnection()
-		return
-	} else if !reported {
-		exitCode, how = p.postMortem()
-	}
-	p.crash.Close()
-	if p.quiet.Load() || !p.launched.Load() {
-		return
-	}
-	if how != "" && !p.killed.Load() {
-		p.editor.Emit("output", godap.OutputEventBody{Category: "important", Output: "The program " + how + ".\n"})
-	}
-	if err := p.unusedHost(); err != nil && !p.killed.Load() {
-		p.editor.Emit("output", godap.OutputEventBody{Category: "important", Output: err.Error() + "\n"})
-	}
-	p.editor.Emit("exited", godap.ExitedEventBody{ExitCode: exitCode})
-	p.editor.Emit("terminated", nil)
-}
-
-var fatalSignal = regexp.MustCompile(`(?m)(?:^|\[signal )(SIG[A-Z]+): `)
-
-// postMortem explains a process that did not announce its end. Go's runtime turns a crash into an ordinary exit,
-// so the signal's name is in its report.
-func (p *process) postMortem() (exitCode int, how string) {
-	report, _ := io.ReadAll(io.LimitReader(p.crash, 4096))
-	name := ""
-	if found := fatalSignal.FindSubmatch(report); found != nil {
-		name = string(found[1])
-	} else if p.child != nil {
-		name = signalThatKilled(p.child.ProcessState)
-	}
-	switch {
-	case name != "":
-		return 128 + signalNumber(name), "was killed by " + name
-	case len(report) > 0:
-		return 2, "ended because luadbg itself failed"
-	case p.child != nil:
-		return p.child.ProcessState.ExitCode(), "" // C code has called exit
-	}
-	return 1, "ended without an exit code; its terminal may say why"
-}
-
-// terminateTimeout is how long a program that was asked to end has, before it is killed.
-const terminateTimeout = 4 * time.Second
-
-// terminate asks a launched program to end, and kills it if it takes too long or is asked a second time.
-func (p *process) terminate() {
-	if p.terminating {
-		p.forceEnd()
-		return
-	}
-	p.terminating = true
-	p.killed.Store(true)
-	p.notify("terminate", nil)
-	time.AfterFunc(terminateTimeout, p.forceEnd)
-}
-
-// replace ends a launched program for a restart.
-func (p *process) replace() {
-	p.quiet.Store(true)
-	if p.running() && !p.terminating {
-		p.terminate()
-	}
-	p.kill()
-}
-
-// kill returns when the run is over. It sends neither "exited" nor "terminated".
-// A program that has been asked to end keeps the time that it was given.
-func (p *process) kill() {
-	if p == nil {
-		return
-	}
-	p.killed.Store(true)
-	p.quiet.Store(true)
-	timeout := 2 * exitGrace // in case the editor has stopped reading
-	if p.terminating {
-		timeout += terminateTimeout
-	} else {
-		p.forceEnd()
-	}
-	select {
-	case <-p.done:
-	case <-time.After(timeout):
-	}
-}
-
-// forceEnd does not wait. A process in a terminal kills itself when its connection ends, and an attached one goes on.
-func (p *process) forceEnd() {
-	if p.child != nil {
-		_ = p.child.Process.Kill() // it may have ended already
-	} else if p.socket != nil {
-		p.socket.Close()
 	}
 }

@@ -1,11 +1,11 @@
 package launch
 
+// This file starts a program on Windows, where the processes that it starts are left to end by themselves.
+
 import (
 	"os"
 	"syscall"
 )
-
-// This file starts a program on Windows, where the processes that it starts are left to end by themselves.
 
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}

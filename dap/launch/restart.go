@@ -47,7 +47,7 @@ func (a *adapter) restart(ctx context.Context, request *wire.Message) error {
 		return err
 	}
 	old := a.process
-	if len(launch.Host) > 0 { // a host runs from the moment that it starts, so there is no trying it out
+	if len(launch.Host) > 0 { // a host runs from the moment that it starts, so the old one must end first
 		old.replace()
 		return a.start(ctx, raw)
 	}
@@ -58,7 +58,7 @@ func (a *adapter) restart(ctx context.Context, request *wire.Message) error {
 		return err
 	}
 	old.replace()
-	if a.wantsTerminal(launch) { // which is free only now
+	if a.wantsTerminal(launch) { // the old run has only now left the terminal
 		next.kill()
 		return a.start(ctx, raw)
 	}

@@ -125,21 +125,21 @@ func (a *adapter) restore(s setting) {
 
 // followEdits moves breakpoints to where their lines are now, for a client that has not sent them since an edit.
 // It leaves out those whose lines are gone, and tells the client of them.
-func (a *adapter) followEdits(wishes []godap.SourceBreakpoint, ids []int, then, now *source.Text) ([]godap.SourceBreakpoint, []int) {
+func (a *adapter) followEdits(requested []godap.SourceBreakpoint, ids []int, then, now *source.Text) ([]godap.SourceBreakpoint, []int) {
 	edits := source.Compare(then, now)
 	kept := []godap.SourceBreakpoint{}
 	var keptIDs []int
-	for i, wish := range wishes {
-		was := wish.Line
+	for i, b := range requested {
+		was := b.Line
 		line, found := edits.Follow(was)
-		wish.Line = line
+		b.Line = line
 		if !found && was >= 1 && was <= then.Len() {
 			gone := godap.Breakpoint{Id: ids[i], Message: "its line has been removed from the file"}
-			a.announce("changed", []protocol.Breakpoint{{Breakpoint: gone, Line: &wish.Line, Reason: "failed"}})
+			a.announce("changed", []protocol.Breakpoint{{Breakpoint: gone, Line: &b.Line, Reason: "failed"}})
 			continue
 		}
-		wish.Column = source.MoveColumn(wish.Column, then, was, now, line)
-		kept = append(kept, wish)
+		b.Column = source.MoveColumn(b.Column, then, was, now, line)
+		kept = append(kept, b)
 		keptIDs = append(keptIDs, ids[i])
 	}
 	return kept, keptIDs

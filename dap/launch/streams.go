@@ -22,7 +22,7 @@ const gatherDelay = 4 * time.Millisecond
 
 // An output turns a pipe into "output" events.
 //
-// How to know that all that the program wrote before it stopped has been read? The adapter writes a marker into the
+// To know that all that the program wrote before it stopped has been read, the adapter writes a marker into the
 // same pipe and waits for it to come out. That works on every system, and while a child process holds the pipe open.
 type output struct {
 	editor         *wire.Conn
@@ -37,7 +37,8 @@ func newOutput(editor *wire.Conn, category string) (o *output, err error) {
 		editor: editor, category: category, marker: []byte("\xff" + rand.Text()), // the first byte is in no text
 		hurry: make(chan struct{}, 1), drained: make(chan struct{}, 1),
 	}
-	if o.reader, o.writer, err = os.Pipe(); err == nil {
+	o.reader, o.writer, err = os.Pipe()
+	if err == nil {
 		go o.pump()
 	}
 	return o, err
@@ -45,14 +46,16 @@ func newOutput(editor *wire.Conn, category string) (o *output, err error) {
 
 func (o *output) pump() {
 	defer close(o.drained)
-	buffer, held := make([]byte, 64<<10), 0
+	buffer := make([]byte, 64<<10)
+	held := 0
 	for {
 		n, err := o.reader.Read(buffer[held:])
 		text := buffer[:held+n]
 		if before, after, found := bytes.Cut(text, o.marker); found {
 			o.emit(before)
 			o.drained <- struct{}{}
-			text, n = after, len(buffer)
+			text = after
+			n = len(buffer)
 		}
 		if err != nil {
 			o.emit(text)
@@ -60,7 +63,8 @@ func (o *output) pump() {
 		}
 		whole := len(text) - o.unfinished(text)
 		o.emit(text[:whole])
-		if held = copy(buffer, text[whole:]); n < len(buffer)/4 {
+		held = copy(buffer, text[whole:])
+		if n < len(buffer)/4 {
 			select {
 			case <-o.hurry:
 			case <-time.After(gatherDelay):
@@ -130,7 +134,8 @@ func (in *input) send(arguments protocol.InputArguments) error {
 	case len(in.unread)+len(arguments.Text) > maxUnread:
 		return errors.New("the program has not read its earlier input")
 	}
-	in.unread, in.ended = append(in.unread, arguments.Text...), arguments.Close
+	in.unread = append(in.unread, arguments.Text...)
+	in.ended = arguments.Close
 	if !in.writing {
 		in.writing = true
 		go in.write()
@@ -148,7 +153,8 @@ func (in *input) write() {
 		_, _ = in.pipe.Write(text) // a program may close its input
 		in.mu.Lock()
 	}
-	if in.writing = false; in.ended {
+	in.writing = false
+	if in.ended {
 		in.pipe.Close()
 	}
 }
@@ -156,6 +162,7 @@ func (in *input) write() {
 func (in *input) abandon() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.ended, in.unread = true, nil
+	in.ended = true
+	in.unread = nil
 	in.pipe.Close()
 }

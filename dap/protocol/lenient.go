@@ -1,5 +1,7 @@
 package protocol
 
+// This file reads configurations and paths in the forms that editors send.
+
 import (
 	"bytes"
 	"encoding/json"
@@ -7,8 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 )
-
-// This file reads configurations and paths in the forms that editors send.
 
 // UnmarshalJSON also takes numbers for texts, and URIs for paths.
 func (a *LaunchArguments) UnmarshalJSON(data []byte) error {

@@ -33,6 +33,7 @@ type InlineValue struct {
 	EndColumn int    `json:"endColumn"`
 	Name      string `json:"name"`
 	Value     string `json:"value"`
+	Type      string `json:"type"`
 }
 
 // EvaluateArguments have the fields that go-dap lacks.

@@ -46,6 +46,8 @@ type StepArguments struct {
 // StoppedBody is the body of a "stopped" event.
 type StoppedBody struct {
 	godap.StoppedEventBody
+	// Summary is the Description without its note that the stop is in the past.
+	Summary string `json:"summary,omitempty"`
 	// Error is set at a stop for an error. Its Location is the sub-expression that failed.
 	Error *ErrorInfo `json:"error,omitempty"`
 	// ReadOnly says that nothing can be changed: the stop is in the past, inside a native function, or after the end.
@@ -57,6 +59,14 @@ type StoppedBody struct {
 	// State is the number and name of the one that has stopped, in a host.
 	State string `json:"state,omitempty"`
 }
+
+// An Error is a failed response.
+type Error struct {
+	Message  string
+	Location *Location // set for a syntax error that fails "launch" or "restart"
+}
+
+func (e *Error) Error() string { return e.Message }
 
 // Echo is the data of an output event that says what a stop or a failed response is about to say,
 // for the clients that show those only in passing.
@@ -137,22 +147,22 @@ type CoroutinesBody struct {
 
 // A CoroutineGroup is the threads with one status, place and creation site.
 type CoroutineGroup struct {
-	Label    string         `json:"label"`  // a line to show, without the count
-	Status   string         `json:"status"` // "running", "normal", "suspended" or "dead"
-	Function string         `json:"function,omitempty"`
-	Location *Location      `json:"location,omitempty"`
-	Created  *Location      `json:"created,omitempty"`
-	Error    string         `json:"error,omitempty"` // what the first thread died of
-	Count    int            `json:"count"`
-	Threads  []godap.Thread `json:"threads"` // any id works in "stackTrace", also if "threads" left it out
+	Label    string    `json:"label"`  // a line to show, without the count
+	Status   string    `json:"status"` // "running", "normal", "suspended" or "dead"
+	Function string    `json:"function,omitempty"`
+	Location *Location `json:"location,omitempty"`
+	Created  *Location `json:"created,omitempty"`
+	Error    string    `json:"error,omitempty"` // what the first thread died of
+	Count    int       `json:"count"`
+	Threads  []Thread  `json:"threads"` // any id works in "stackTrace", also if "threads" left it out
 }
 
 // BytecodeBody is the whole function of a frame. A native has no instructions.
 type BytecodeBody struct {
-	Function     string           `json:"function"`
-	PC           int              `json:"pc"` // the index of the current instruction, or -1
-	Instructions []Instruction    `json:"instructions"`
-	Registers    []godap.Variable `json:"registers"`
+	Function     string        `json:"function"`
+	PC           int           `json:"pc"` // the index of the current instruction, or -1
+	Instructions []Instruction `json:"instructions"`
+	Registers    []Variable    `json:"registers"`
 }
 
 // An Instruction is one line of a listing.

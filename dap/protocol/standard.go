@@ -4,15 +4,17 @@ package protocol
 
 import godap "github.com/google/go-dap"
 
-// InitializeArguments has pointers where the default is true.
+// InitializeArguments are those of "initialize" that luadbg reads.
 type InitializeArguments struct {
-	ClientID        string `json:"clientID"`
-	LinesStartAt1   *bool  `json:"linesStartAt1"`
-	ColumnsStartAt1 *bool  `json:"columnsStartAt1"`
-	PathFormat      string `json:"pathFormat"`
-	Terminal        bool   `json:"supportsRunInTerminalRequest"`
-	Invalidated     bool   `json:"supportsInvalidatedEvent"`
-	Progress        bool   `json:"supportsProgressReporting"`
+	ClientID    string `json:"clientID"`
+	PathFormat  string `json:"pathFormat"`
+	Terminal    bool   `json:"supportsRunInTerminalRequest"`
+	Invalidated bool   `json:"supportsInvalidatedEvent"`
+	Progress    bool   `json:"supportsProgressReporting"`
+
+	// These are only checked for their type. Positions are converted as messages are read and written, so all code counts from 1.
+	LinesStartAt1   *bool `json:"linesStartAt1"`
+	ColumnsStartAt1 *bool `json:"columnsStartAt1"`
 }
 
 // The values of "clientID" that luadbg makes allowances for.
@@ -98,3 +100,70 @@ func Capabilities() godap.Capabilities {
 
 // MaxFrames is the most frames in one response to "stackTrace".
 const MaxFrames = 5000
+
+// MainThread is the id of a State's main thread.
+const MainThread = 1
+
+// A Thread is the main thread or a coroutine. Its Name is a line to show, with its status and place.
+type Thread struct {
+	godap.Thread
+	// Function is the name of the function that a coroutine runs. It is empty if that has none, and for the main thread.
+	Function string `json:"function,omitempty"`
+}
+
+// StackTraceBody answers "stackTrace".
+type StackTraceBody struct {
+	StackFrames []StackFrame `json:"stackFrames"`
+	TotalFrames int          `json:"totalFrames,omitempty"`
+}
+
+// A StackFrame is a call, or else the label between a coroutine's frames and its resumer's.
+type StackFrame struct {
+	godap.StackFrame
+	// Resumer is set in such a label. The frames that follow are its.
+	Resumer *Thread `json:"resumer,omitempty"`
+}
+
+// ScopesBody answers "scopes".
+type ScopesBody struct {
+	Scopes []Scope `json:"scopes"`
+}
+
+// A Scope is a group of a frame's variables. Its Name is for showing, and its Kind for telling which it is.
+type Scope struct {
+	godap.Scope
+	Kind ScopeKind `json:"kind"`
+}
+
+// A ScopeKind says what a Scope holds.
+type ScopeKind string
+
+// The kinds of Scope.
+const (
+	ErrorScope    ScopeKind = "error"
+	LocalsScope   ScopeKind = "locals"
+	UpvaluesScope ScopeKind = "upvalues"
+	GlobalsScope  ScopeKind = "globals"
+	HandlersScope ScopeKind = "handlers"
+	CallInfoScope ScopeKind = "callInfo"
+)
+
+// VariablesBody answers "variables".
+type VariablesBody struct {
+	Variables []Variable `json:"variables"`
+}
+
+// A Variable is a child of a scope or of a value.
+type Variable struct {
+	godap.Variable
+	ValueLocationReference int `json:"valueLocationReference,omitempty"`
+	// Returned says that it is no variable, but a result of the call that a step has just left.
+	Returned bool `json:"returned,omitempty"`
+}
+
+// EvaluateBody answers "evaluate".
+type EvaluateBody struct {
+	godap.EvaluateResponseBody
+	// Abridged says that Result leaves out part of the value.
+	Abridged bool `json:"abridged,omitempty"`
+}

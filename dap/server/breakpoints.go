@@ -60,7 +60,7 @@ func (s *Server) setBreakpoints(arguments struct {
 	var specs []breakpoint.Spec
 	for _, b := range protocol.RequestedBreakpoints(arguments.SetBreakpointsArguments) {
 		specs = append(specs, breakpoint.Spec{
-			Line: s.lineIn(b.Line), Column: s.columnIn(b.Column), Condition: b.Condition, HitCondition: b.HitCondition, LogMessage: b.LogMessage,
+			Line: b.Line, Column: b.Column, Condition: b.Condition, HitCondition: b.HitCondition, LogMessage: b.LogMessage,
 		})
 	}
 	return s.breakpoints(s.debugger.Breakpoints.SetLines(source, arguments.number(specs)))
@@ -114,9 +114,10 @@ func (s *Server) breakpointLocations(arguments godap.BreakpointLocationsArgument
 		return nil, err
 	}
 	body := godap.BreakpointLocationsResponseBody{Breakpoints: []godap.BreakpointLocation{}}
-	first, last := arguments.Line, max(arguments.Line, arguments.EndLine)
-	for _, at := range source.Places(s.lineIn(first), s.lineIn(last)) {
-		place := godap.BreakpointLocation{Line: s.lineOut(at.Line), Column: s.columnOut(at.Column)}
+	first := arguments.Line
+	last := max(arguments.Line, arguments.EndLine)
+	for _, at := range source.Places(first, last) {
+		place := godap.BreakpointLocation{Line: at.Line, Column: at.Column}
 		before := place.Line == first && place.Column < arguments.Column
 		after := place.Line == last && arguments.EndColumn > 0 && place.Column > arguments.EndColumn
 		if !before && !after {

@@ -49,7 +49,8 @@ func (s *stopState) exceptionInfo(context.Context, none) (any, error) {
 		if i == 0 { // VS Code shows this trace, and no inner exceptions
 			details.StackTrace = describeFate(e) + e.Traceback + earlier
 		}
-		inner, earlier = []godap.ExceptionDetails{details}, "\n\nafter this error, now "+string(e.State)+": "+e.Message+"\n"+e.Traceback+earlier
+		inner = []godap.ExceptionDetails{details}
+		earlier = "\n\nafter this error, now " + string(e.State) + ": " + e.Message + "\n" + e.Traceback + earlier
 	}
 	body := godap.ExceptionInfoResponseBody{ExceptionId: chain[0].Fate + " error", Description: chain[0].Message, BreakMode: "always", Details: &inner[0]}
 	if chain[0].Fate == protocol.FilterUncaught {
@@ -80,7 +81,8 @@ func (s *stopState) handlerChain(_ context.Context, arguments protocol.ThreadArg
 			Function: h.Function, Location: s.location(h.Location), Closes: []protocol.Closable{},
 		}
 		if h.Site.Valid() {
-			out.ThreadID, out.FrameID = int(h.Site.Thread().ID()), s.frameID(scene.Frame{CallInfo: h.Site})
+			out.ThreadID = int(h.Site.Thread().ID())
+			out.FrameID = s.frameID(scene.Frame{CallInfo: h.Site})
 		}
 		for _, closable := range h.Closes {
 			v := s.Values.Closable(closable)

@@ -5,11 +5,9 @@ package server
 import (
 	"context"
 	"errors"
-	"time"
 
 	godap "github.com/google/go-dap"
 
-	"github.com/luadbg/luadbg/dap/internal/wire"
 	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/hooks/console"
 	"github.com/luadbg/luadbg/hooks/debugger"
@@ -47,12 +45,12 @@ func (s *stopState) goTo(_ context.Context, arguments protocol.GoToArguments) (a
 	} else {
 		err = s.GoTo(arguments.When)
 	}
-	s.announceDeparture()
+	s.announceIfResumed()
 	return nil, err
 }
 
-// announceDeparture tells the client that a request which it does not know to be a motion has ended the stop.
-func (s *stopState) announceDeparture() {
+// announceIfResumed sends "continued" if the stop has ended. Clients expect that of a step, but not of a command.
+func (s *stopState) announceIfResumed() {
 	if s.Over() {
 		s.conn.Emit("continued", godap.ContinuedEventBody{ThreadId: int(s.Thread().ID()), AllThreadsContinued: true})
 	}
@@ -92,16 +90,19 @@ func (s *stopState) currentTimeline(context.Context, none) (any, error) {
 
 func (s *stopState) question(q protocol.Question) (question values.Reference, err error) {
 	question.Text = q.Name
-	if question.At, err = s.writtenAt(q.WrittenAt); err != nil {
+	question.At, err = s.writtenAt(q.WrittenAt)
+	if err != nil {
 		return question, err
 	}
-	if question.Frame, err = s.frame(q.FrameID); err == nil && q.VariablesReference != 0 {
+	question.Frame, err = s.frame(q.FrameID)
+	if err == nil && q.VariablesReference != 0 {
 		question.Parent, err = lookUp[values.Node](s, q.VariablesReference)
 	}
 	return question, err
 }
 
-func asking(ask func(*debugger.Stop, context.Context, values.Reference) (travel.Answer, error)) handler {
+// askAboutPast returns the handler of "why" or "writes".
+func askAboutPast(ask func(*debugger.Stop, context.Context, values.Reference) (travel.Answer, error)) handler {
 	return interruptible(atStop(func(s *stopState, ctx context.Context, arguments protocol.Question) (any, error) {
 		question, err := s.question(arguments)
 		if err != nil {
@@ -126,48 +127,4 @@ func asking(ask func(*debugger.Stop, context.Context, values.Reference) (travel.
 		}
 		return body, err
 	}))
-}
-
-// interruptible lets "pause" cancel a request.
-func interruptible(handle handler) handler {
-	return func(ctx context.Context, s *Server, request *wire.Message) {
-		s.mu.Lock()
-		s.interruptible = request.Seq
-		s.mu.Unlock()
-		handle(ctx, s, request)
-	}
-}
-
-const (
-	searchProgress = "search"
-	// progressInterval is also how long a search may take before it is shown.
-	progressInterval = 250 * time.Millisecond
-)
-
-// A search is the progress of one, which belongs to the stopped program's goroutine.
-type search struct {
-	due   time.Time // zero unless one is under way
-	shown bool
-}
-
-func (s listener) Searching(share float64) {
-	switch now := time.Now(); {
-	case !s.client.Progress:
-	case share >= 1:
-		if s.search.shown {
-			s.conn.Emit("progressEnd", godap.ProgressEndEventBody{ProgressId: searchProgress})
-		}
-		s.search = search{}
-	case s.search.due.IsZero():
-		s.search.due = now.Add(progressInterval)
-	case now.Before(s.search.due):
-	case s.search.shown:
-		s.search.due = now.Add(progressInterval)
-		s.conn.Emit("progressUpdate", godap.ProgressUpdateEventBody{ProgressId: searchProgress, Percentage: int(100 * share)})
-	default:
-		s.search = search{now.Add(progressInterval), true}
-		s.conn.Emit("progressStart", godap.ProgressStartEventBody{
-			ProgressId: searchProgress, Title: "Replaying the past", Cancellable: true, Percentage: int(100 * share),
-		})
-	}
 }

@@ -16,9 +16,9 @@ func (s *Server) writtenAt(place protocol.WrittenAt) (at locate.Location, err er
 	if place.Line == nil {
 		return at, nil
 	}
-	at.Line = s.lineIn(*place.Line)
+	at.Line = *place.Line
 	if place.Column != nil {
-		at.Column = *place.Column + shift(s.client.ColumnsStartAt1)
+		at.Column = *place.Column
 	}
 	if at.Line < 1 || at.Column < 0 {
 		return at, errors.New("there is no such line or column")
@@ -36,17 +36,18 @@ func (s *stopState) inlineValues(_ context.Context, arguments protocol.InlineVal
 	}
 	last := math.MaxInt32
 	if arguments.LastLine != nil {
-		last = s.lineIn(*arguments.LastLine)
+		last = *arguments.LastLine
 	}
 	body := protocol.InlineValuesBody{Values: []protocol.InlineValue{}}
-	for _, v := range s.Values.InlineValues(frame, s.lineIn(arguments.FirstLine), last) {
+	for _, v := range s.Values.InlineValues(frame, arguments.FirstLine, last) {
 		at := v.Location
 		body.Values = append(body.Values, protocol.InlineValue{
-			Line:      s.lineOut(at.Line),
-			Column:    s.columnOut(at.Column),
-			EndColumn: s.columnOut(at.EndColumn),
+			Line:      at.Line,
+			Column:    at.Column,
+			EndColumn: at.EndColumn,
 			Name:      v.Name,
 			Value:     v.Value,
+			Type:      v.Type,
 		})
 	}
 	return body, nil

@@ -1,6 +1,6 @@
 package server
 
-// This file is the table of requests, and what the adapter says that it can do.
+// This file is the table of requests. Each entry says on which goroutine its handler runs.
 
 import (
 	"context"
@@ -31,15 +31,15 @@ var handlers = map[string]handler{
 	"disassemble":            anyTime((*Server).disassemble),
 	protocol.RequestCommands: anyTime((*Server).commands),
 
-	"setBreakpoints":            inOrder(anyTime((*Server).setBreakpoints)),
-	"setFunctionBreakpoints":    inOrder(anyTime((*Server).setFunctionBreakpoints)),
-	"setInstructionBreakpoints": inOrder(anyTime((*Server).setInstructionBreakpoints)),
-	"setDataBreakpoints":        inOrder(anyTime((*Server).setDataBreakpoints)),
-	"setExceptionBreakpoints":   inOrder(anyTime((*Server).setExceptionBreakpoints)),
+	"setBreakpoints":            settingBreakpoints(anyTime((*Server).setBreakpoints)),
+	"setFunctionBreakpoints":    settingBreakpoints(anyTime((*Server).setFunctionBreakpoints)),
+	"setInstructionBreakpoints": settingBreakpoints(anyTime((*Server).setInstructionBreakpoints)),
+	"setDataBreakpoints":        settingBreakpoints(anyTime((*Server).setDataBreakpoints)),
+	"setExceptionBreakpoints":   settingBreakpoints(anyTime((*Server).setExceptionBreakpoints)),
 	"breakpointLocations":       anyTime((*Server).breakpointLocations),
 	"dataBreakpointInfo":        atStop((*stopState).dataBreakpointInfo),
 
-	"continue":            atStop((*stopState).proceed),
+	"continue":            atStop((*stopState).resume),
 	"next":                atStop(stepper(scene.Over)),
 	"stepIn":              atStop(stepper(scene.Into)),
 	"stepOut":             atStop(stepper(scene.Out)),
@@ -53,8 +53,8 @@ var handlers = map[string]handler{
 	"restartFrame":              atStop((*stopState).restartFrame),
 	protocol.RequestGoTo:        atStop((*stopState).goTo),
 	protocol.RequestTimeline:    atStop((*stopState).currentTimeline),
-	protocol.RequestWhy:         asking((*debugger.Stop).Why),
-	protocol.RequestWrites:      asking((*debugger.Stop).Writes),
+	protocol.RequestWhy:         askAboutPast((*debugger.Stop).Why),
+	protocol.RequestWrites:      askAboutPast((*debugger.Stop).Writes),
 
 	"stackTrace":                 atStop((*stopState).stackTrace),
 	"scopes":                     atStop((*stopState).scopes),
@@ -74,7 +74,8 @@ var handlers = map[string]handler{
 // none is the arguments of a request that has none.
 type none struct{}
 
-// answer keeps a fault of the debugger's from ending the program that is being debugged.
+// answer decodes a request's arguments, calls f and sends the response. A panic in f fails only the request, so that a
+// fault of the debugger's does not end the program.
 func answer[Arguments any](ctx context.Context, s *Server, request *wire.Message, f func(Arguments) (any, error)) {
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -93,20 +94,22 @@ func answer[Arguments any](ctx context.Context, s *Server, request *wire.Message
 	s.conn.Respond(request, body, err)
 }
 
+// anyTime answers on the server's goroutine, whether or not the program is running.
 func anyTime[Arguments any](f func(*Server, Arguments) (any, error)) handler {
 	return func(ctx context.Context, s *Server, request *wire.Message) {
 		answer(ctx, s, request, func(arguments Arguments) (any, error) { return f(s, arguments) })
 	}
 }
 
-// atStop answers before the program goes on, so a step's response precedes its "stopped".
+// atStop answers on the stopped program's goroutine. It does so before the program goes on, so a step's response precedes its "stopped".
 func atStop[Arguments any](f func(*stopState, context.Context, Arguments) (any, error)) handler {
-	return orRunning(f, func(_ context.Context, s *Server, request *wire.Message) {
+	return atStopOr(f, func(_ context.Context, s *Server, request *wire.Message) {
 		s.conn.Respond(request, nil, debugger.ErrRunning)
 	})
 }
 
-func orRunning[Arguments any](f func(*stopState, context.Context, Arguments) (any, error), running handler) handler {
+// atStopOr is atStop with a handler for when the program is running.
+func atStopOr[Arguments any](f func(*stopState, context.Context, Arguments) (any, error), running handler) handler {
 	return func(ctx context.Context, s *Server, request *wire.Message) {
 		err := s.debugger.WhileStopped(func(*debugger.Stop) error {
 			answer(ctx, s, request, func(arguments Arguments) (any, error) { return f(s.stop, ctx, arguments) })
@@ -118,19 +121,20 @@ func orRunning[Arguments any](f func(*stopState, context.Context, Arguments) (an
 	}
 }
 
-func inOrder(handle handler) handler {
+// settingBreakpoints holds back "breakpoint" events until the response has given the client the ids in them.
+func settingBreakpoints(handle handler) handler {
 	return func(ctx context.Context, s *Server, request *wire.Message) {
-		s.answering.Lock()
-		defer s.answering.Unlock()
+		s.breakpointOrder.Lock()
+		defer s.breakpointOrder.Unlock()
 		handle(ctx, s, request)
 	}
 }
 
-var threads = orRunning((*stopState).threads, anyTime(func(*Server, none) (any, error) {
+var threads = atStopOr((*stopState).threads, anyTime(func(*Server, none) (any, error) {
 	return godap.ThreadsResponseBody{Threads: []godap.Thread{{Id: 1, Name: "main"}}}, nil
 }))
 
-var evaluateAnyTime = orRunning((*stopState).evaluate, func(ctx context.Context, s *Server, request *wire.Message) {
+var evaluateAnyTime = atStopOr((*stopState).evaluate, func(ctx context.Context, s *Server, request *wire.Message) {
 	answer(ctx, s, request, func(arguments godap.EvaluateArguments) (any, error) { return s.evaluateRunning(ctx, arguments) })
 })
 
@@ -154,26 +158,34 @@ func (s *Server) initialize(arguments protocol.InitializeArguments) (any, error)
 	return body, nil
 }
 
+// begin answers "launch" and "attach".
 func begin(_ context.Context, s *Server, request *wire.Message) {
 	if s.begun {
 		s.conn.Respond(request, nil, errors.New("the session has begun already"))
 		return
 	}
 	if err := s.lifecycle.Begin(s.debugger, request.Command, request.Arguments); err != nil {
-		if placed, ok := errors.AsType[*SourceError](err); ok {
-			where := s.location(placed.At)
-			s.conn.Emit("output", godap.OutputEventBody{
-				Category: "stderr", Output: err.Error() + "\n", Source: &where.Source, Line: where.Line, Column: where.Column, Data: []byte(protocol.Echo),
-			})
-		}
-		s.conn.Respond(request, nil, wire.Shown{Err: err})
+		s.refuseBegin(request, err)
 		return
 	}
-	if s.begun = true; !s.debugger.Records() {
+	s.begun = true
+	if !s.debugger.Records() {
 		s.conn.Emit("capabilities", map[string]any{"capabilities": map[string]bool{"supportsStepBack": false, "supportsRestartFrame": false}})
 	}
 	s.conn.Respond(request, nil, nil)
 	s.conn.Emit("initialized", nil)
+}
+
+func (s *Server) refuseBegin(request *wire.Message, err error) {
+	if inSource, ok := errors.AsType[*SourceError](err); ok {
+		where := s.location(inSource.At)
+		// Editors make a link of an output event's place, but not of an error's.
+		s.conn.Emit("output", godap.OutputEventBody{
+			Category: "stderr", Output: err.Error() + "\n", Source: &where.Source, Line: where.Line, Column: where.Column, Data: []byte(protocol.Echo),
+		})
+		err = &protocol.Error{Message: err.Error(), Location: where}
+	}
+	s.conn.Respond(request, nil, wire.Shown{Err: err})
 }
 
 func configurationDone(_ context.Context, s *Server, request *wire.Message) {
@@ -196,4 +208,12 @@ func (s *Server) commands(none) (any, error) {
 		body.Commands = append(body.Commands, protocol.Command{Name: command.Name, Usage: command.Usage, Help: command.Help})
 	}
 	return body, nil
+}
+
+// interruptible lets "pause" cancel a request.
+func interruptible(handle handler) handler {
+	return func(ctx context.Context, s *Server, request *wire.Message) {
+		s.incoming.setInterruptible(request.Seq)
+		handle(ctx, s, request)
+	}
 }

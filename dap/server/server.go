@@ -21,9 +21,7 @@ import (
 	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/hooks/console"
 	"github.com/luadbg/luadbg/hooks/debugger"
-	"github.com/luadbg/luadbg/hooks/debugger/breakpoint"
 	"github.com/luadbg/luadbg/hooks/locate"
-	"github.com/luadbg/luadbg/hooks/scene"
 )
 
 // A Lifecycle is how a Server starts and ends the program that it debugs.
@@ -60,30 +58,28 @@ type Server struct {
 	conn      *wire.Conn
 	debugger  *debugger.Debugger
 	client    protocol.InitializeArguments // fixed before the program is bound
+	incoming  incoming
+	outgoing  *outgoing
 
-	begun, configured bool
-	answering         sync.Mutex // keeps the event of a breakpoint behind the response that introduces it
-	stop              *stopState // belongs to the stopped program's goroutine
-	search            search     // likewise
-	hasStopped        bool       // likewise
-	lastReference     int        // likewise; numbers are not used twice, so a stale one is refused
+	breakpointOrder sync.Mutex // keeps the event of a breakpoint behind the response that introduces it
+	terminating     sync.Once
+	divertStop      atomic.Pointer[func(*debugger.Stop) error] // see DivertStops
 
-	terminating sync.Once
-	divertStop  atomic.Pointer[func(*debugger.Stop) error] // see DivertStops
+	// These belong to the goroutine that answers requests.
+	begun      bool // "launch" or "attach" has succeeded
+	configured bool // "configurationDone" has followed it
 
-	mu            sync.Mutex
-	cancels       map[int]context.CancelCauseFunc // of the requests not yet answered
-	interruptible int                             // the one that is running the user's code or searching the history, or 0
-	asked         map[int]chan error
-	ended         chan struct{}
+	// These belong to the stopped program's goroutine.
+	stop          *stopState
+	search        searchProgress
+	hasStopped    bool
+	lastReference int // numbers are not used twice, so a stale one is refused
 }
 
 // New prepares a session.
 func New(conn io.ReadWriter, lifecycle Lifecycle) *Server {
-	s := &Server{
-		lifecycle: lifecycle, conn: wire.NewConn(conn, conn), cancels: map[int]context.CancelCauseFunc{},
-		asked: map[int]chan error{}, ended: make(chan struct{}),
-	}
+	s := &Server{lifecycle: lifecycle, conn: wire.NewConn(conn, conn)}
+	s.outgoing = newOutgoing(s.conn)
 	s.debugger = debugger.New(listener{s}, clock.System)
 	s.Console = &console.Console{Debugger: s.debugger}
 	return s
@@ -101,7 +97,7 @@ func (s *Server) Serve() {
 	disconnect := s.read(ctx, queue)
 	cancel()
 	close(queue)
-	close(s.ended)
+	close(s.outgoing.ended)
 	var arguments godap.DisconnectArguments
 	if disconnect != nil {
 		s.conn.Respond(disconnect, nil, disconnect.Decode(&arguments))
@@ -122,7 +118,7 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 		case err != nil:
 			return nil
 		case m.Type == wire.Response:
-			s.takeAnswer(m)
+			s.outgoing.deliver(m)
 		case m.Type != wire.Request:
 		case m.Command == "disconnect":
 			return m
@@ -136,8 +132,9 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 		case m.Command == "cancel":
 			var arguments godap.CancelArguments
 			err := m.Decode(&arguments)
-			if s.cancel(func() int { return arguments.RequestId }); arguments.ProgressId == searchProgress {
-				s.cancel(func() int { return s.interruptible })
+			s.incoming.cancel(arguments.RequestId)
+			if arguments.ProgressId == searchID {
+				s.incoming.interrupt()
 				s.debugger.Interrupt()
 			}
 			s.conn.Respond(m, nil, err)
@@ -145,67 +142,26 @@ func (s *Server) read(ctx context.Context, queue chan<- func()) *wire.Message {
 			s.conn.Respond(m, nil, errors.New("too many requests are waiting"))
 		default:
 			if m.Command == "pause" { // for clients that never cancel
-				s.cancel(func() int { return s.interruptible })
+				s.incoming.interrupt()
 			}
 			queue <- s.prepare(ctx, m)
 		}
 	}
 }
 
-func (s *Server) cancel(which func() int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if cancel := s.cancels[which()]; cancel != nil {
-		cancel(wire.ErrCancelled)
-	}
-}
-
-func (s *Server) prepare(ctx context.Context, m *wire.Message) (answer func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.cancels[m.Seq] = cancel
+// prepare returns the function that answers a request. From now on the request can be cancelled.
+func (s *Server) prepare(ctx context.Context, request *wire.Message) (answer func()) {
+	ctx, answered := s.incoming.add(ctx, request.Seq)
 	return func() {
-		switch handle := handlers[m.Command]; {
+		defer answered()
+		switch handle := handlers[request.Command]; {
 		case ctx.Err() != nil:
-			s.conn.Respond(m, nil, wire.ErrCancelled)
+			s.conn.Respond(request, nil, wire.ErrCancelled)
 		case handle == nil:
-			s.conn.Respond(m, nil, fmt.Errorf("the request %q is not supported", m.Command))
+			s.conn.Respond(request, nil, fmt.Errorf("the request %q is not supported", request.Command))
 		default:
-			handle(ctx, s, m)
+			handle(ctx, s, request)
 		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(s.cancels, m.Seq)
-		s.interruptible = 0
-		cancel(nil)
-	}
-}
-
-// ask sends a request to the client, and waits for its answer.
-func (s *Server) ask(command string, arguments any) error {
-	answer := make(chan error, 1)
-	err := s.conn.Send(wire.Message{Type: wire.Request, Command: command, Arguments: wire.Encode(arguments)}, func(seq int) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.asked[seq] = answer
-	})
-	if err == nil {
-		select {
-		case err = <-answer:
-		case <-s.ended:
-			err = io.ErrClosedPipe
-		}
-	}
-	return err
-}
-
-func (s *Server) takeAnswer(m *wire.Message) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if answer := s.asked[m.RequestSeq]; answer != nil {
-		delete(s.asked, m.RequestSeq)
-		answer <- m.Err()
 	}
 }
 
@@ -213,14 +169,14 @@ func (s *Server) takeAnswer(m *wire.Message) {
 // is being shut down, so it also interrupts whatever the console is running.
 func (s *Server) DivertStops(handle func(*debugger.Stop) error) {
 	s.divertStop.Store(&handle)
-	s.cancel(func() int { return s.interruptible })
+	s.incoming.interrupt()
 	s.debugger.Interrupt()
 	go s.debugger.WhileStopped(handle) //nolint:errcheck // a program that is running has no stop to give
 }
 
 // SendInput has the adapter write to the program's standard input.
 func (s *Server) SendInput(input protocol.InputArguments) error {
-	return s.ask(protocol.RequestInput, input)
+	return s.outgoing.call(protocol.RequestInput, input)
 }
 
 // Warn shows a line to the user.
@@ -238,44 +194,4 @@ func (s *Server) Terminated() { s.conn.Emit("terminated", nil) }
 func (s *Server) Exited(code int) {
 	s.conn.Emit("exited", godap.ExitedEventBody{ExitCode: code})
 	s.conn.Emit("terminated", nil)
-}
-
-func (s *Server) output(body godap.OutputEventBody) {
-	if s.lifecycle.Relayed {
-		_ = s.ask(wire.RequestOutput, body) // if the adapter has gone, so has the reader
-	} else {
-		s.conn.Emit("output", body)
-	}
-}
-
-// listener turns what the Debugger announces into events.
-type listener struct{ *Server }
-
-func (s listener) Stopped(stop *debugger.Stop) {
-	if divert := s.divertStop.Load(); divert != nil {
-		_ = (*divert)(stop) // no request is waiting for its error
-		return
-	}
-	s.stop = &stopState{Server: s.Server, Stop: stop, references: map[int]any{}, frameIDs: map[scene.Frame]int{}}
-	s.announceStop(s.stop.event())
-}
-
-func (s listener) Logged(text string, at locate.Location) {
-	body := godap.OutputEventBody{Category: "console", Output: text + "\n"}
-	if where := s.location(at); where != nil {
-		body.Source, body.Line = &where.Source, where.Line
-	}
-	s.output(body)
-}
-
-func (s listener) Warned(text string) { s.Warn(text) }
-
-func (s listener) Changed(b *breakpoint.Breakpoint) {
-	s.answering.Lock()
-	defer s.answering.Unlock()
-	s.conn.Emit("breakpoint", protocol.BreakpointEvent{Reason: "changed", Breakpoint: s.breakpoint(b)})
-}
-
-func (s listener) Loaded(source *locate.Source) {
-	s.conn.Emit("loadedSource", godap.LoadedSourceEventBody{Reason: "new", Source: s.source(source)})
 }

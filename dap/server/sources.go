@@ -5,10 +5,7 @@ package server
 import (
 	"errors"
 	"fmt"
-	"net/url"
-	"path/filepath"
 	"strconv"
-	"strings"
 
 	godap "github.com/google/go-dap"
 
@@ -19,33 +16,13 @@ import (
 // maxListing bounds the sources or instructions in one response, to keep it under 4 MiB.
 const maxListing = 10_000
 
-// shift returns what to subtract from a number that counts from 1.
-func shift(startsAt1 *bool) int {
-	if startsAt1 != nil && !*startsAt1 {
-		return 1
-	}
-	return 0
-}
-
-func (s *Server) lineOut(line int) int     { return max(line-shift(s.client.LinesStartAt1), 0) }
-func (s *Server) columnOut(column int) int { return max(column-shift(s.client.ColumnsStartAt1), 0) }
-func (s *Server) lineIn(line int) int      { return line + shift(s.client.LinesStartAt1) }
-
-// columnIn keeps 0 as "no column".
-func (s *Server) columnIn(column int) int {
-	if column == 0 {
-		return 0
-	}
-	return column + shift(s.client.ColumnsStartAt1)
-}
-
 // asLoaded is the origin of a source that has a file, but not that file's text.
 const asLoaded = "as loaded"
 
 func (s *Server) source(source *locate.Source) godap.Source {
 	out := godap.Source{Name: source.Name, Path: source.Path()}
 	if out.Path != "" && s.client.PathFormat == "uri" {
-		out.Path = (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(out.Path), "/")}).String()
+		out.Path = protocol.URIOfPath(out.Path)
 	}
 	if source.File() == nil {
 		out.SourceReference = source.ID
@@ -55,7 +32,8 @@ func (s *Server) source(source *locate.Source) godap.Source {
 		out.Sources = []godap.Source{s.source(file)}
 	}
 	if source.Skipped() {
-		out.PresentationHint, out.Origin = "deemphasize", "skipFiles"
+		out.PresentationHint = "deemphasize"
+		out.Origin = "skipFiles"
 	}
 	return out
 }
@@ -80,10 +58,10 @@ func (s *Server) location(at locate.Location) *protocol.Location {
 	}
 	return &protocol.Location{
 		Source:    s.source(at.Source),
-		Line:      s.lineOut(at.Line),
-		Column:    s.columnOut(at.Column),
-		EndLine:   s.lineOut(at.EndLine),
-		EndColumn: s.columnOut(at.EndColumn),
+		Line:      at.Line,
+		Column:    at.Column,
+		EndLine:   at.EndLine,
+		EndColumn: at.EndColumn,
 	}
 }
 
@@ -136,13 +114,19 @@ func (s *Server) disassemble(arguments godap.DisassembleArguments) (any, error) 
 	var last *locate.Source
 	for i, in := range s.debugger.Sources.Disassemble(from, len(listing)) {
 		out := &listing[i]
-		if out.Address, out.Instruction = formatAddress(in.Address), in.Text; in.Text == "" {
-			out.Instruction, out.PresentationHint = "", "invalid"
+		out.Address = formatAddress(in.Address)
+		out.Instruction = in.Text
+		if in.Text == "" {
+			out.Instruction = ""
+			out.PresentationHint = "invalid"
 			continue
 		}
-		out.InstructionBytes, out.Line = fmt.Sprintf("%08x", in.Word), s.lineOut(in.Location.Line)
+		out.InstructionBytes = fmt.Sprintf("%08x", in.Word)
+		out.Line = in.Location.Line
 		if in.Location.Source != last {
-			out.Location, out.Symbol, last = new(s.source(in.Location.Source)), in.Function, in.Location.Source
+			out.Location = new(s.source(in.Location.Source))
+			out.Symbol = in.Function
+			last = in.Location.Source
 		}
 	}
 	return map[string]any{"instructions": listing}, nil

@@ -21,7 +21,8 @@ import (
 // defaultFrames is how much of a stack a client gets if it does not say how much it wants.
 const defaultFrames = 1000
 
-// A stopState numbers what the client has been shown of one stop.
+// A stopState answers the requests about one stop. It gives numbers to the frames and values that the client has been
+// shown, which expire with it.
 type stopState struct {
 	*Server
 	*debugger.Stop
@@ -50,7 +51,7 @@ func (s *stopState) frameID(frame scene.Frame) int {
 	return s.frameIDs[frame]
 }
 
-// frame takes 0 to be the one that stopped, and a seam to be the resumer's innermost frame.
+// frame takes 0 to be the one that stopped, and the label "resumed by" to be the resumer's innermost frame.
 func (s *stopState) frame(id int) (engine.CallInfo, error) {
 	if id == 0 {
 		return s.Frame(), nil
@@ -103,7 +104,8 @@ func (s *stopState) event() protocol.StoppedBody {
 	switch {
 	case s.Reason == scene.AtError:
 		raised := s.Values.Errors()[0]
-		body.Error, body.Description = new(s.errorInfo(raised)), "Paused on "+errorKinds[raised.Fate]
+		body.Error = new(s.errorInfo(raised))
+		body.Description = "Paused on " + errorKinds[raised.Fate]
 		body.Text = cmp.Or(s.Text, raised.Message)
 	case s.Reason == scene.AtData:
 		body.Description = s.Text
@@ -119,27 +121,29 @@ func (s *stopState) event() protocol.StoppedBody {
 	case s.Text != "":
 		body.Description = "Paused because a condition failed"
 	}
-	if body.Timeline = s.timeline(); s.Past {
-		body.Description = "In the past: " + body.Description
-	}
+	body.Timeline = s.timeline()
 	if body.State != "" {
 		body.Description += " in " + body.State
+	}
+	body.Summary = body.Description
+	if s.Past {
+		body.Description = "In the past: " + body.Description
 	}
 	return body
 }
 
-func (s *stopState) protocolThread(t *engine.Thread) godap.Thread {
+func (s *stopState) protocolThread(t *engine.Thread) protocol.Thread {
 	name := s.ThreadName(t)
 	if s.Past {
 		name = "[past] " + name
 	}
-	return godap.Thread{Id: int(t.ID()), Name: name}
+	return protocol.Thread{Thread: godap.Thread{Id: int(t.ID()), Name: name}, Function: s.BodyName(t)}
 }
 
 func (s *stopState) threads(context.Context, none) (any, error) {
 	var body godap.ThreadsResponseBody
 	for _, t := range s.Threads() {
-		thread := s.protocolThread(t)
+		thread := s.protocolThread(t).Thread
 		if state := s.StateLabel(); state != "" {
 			thread.Name = "[" + state + "] " + thread.Name
 		}
@@ -154,30 +158,35 @@ func (s *stopState) stackTrace(_ context.Context, arguments godap.StackTraceArgu
 		return nil, err
 	}
 	frames := s.Stack(thread)
-	body := godap.StackTraceResponseBody{StackFrames: []godap.StackFrame{}, TotalFrames: len(frames)}
+	body := protocol.StackTraceBody{StackFrames: []protocol.StackFrame{}, TotalFrames: len(frames)}
 	frames = frames[min(max(arguments.StartFrame, 0), len(frames)):]
 	levels := min(cmp.Or(max(arguments.Levels, 0), defaultFrames), protocol.MaxFrames, len(frames))
 	for _, frame := range frames[:levels] {
 		info := s.Describe(frame)
-		out := godap.StackFrame{Id: s.frameID(frame), Name: info.Name}
+		out := protocol.StackFrame{StackFrame: godap.StackFrame{Id: s.frameID(frame), Name: info.Name}}
 		if frame.Valid() && frame.IsTailCall() {
 			out.Name += " (tail call)"
 		}
 		switch at := s.location(info.Location); {
 		case frame.Resumer != nil:
 			out.PresentationHint = "label"
+			out.Resumer = new(s.protocolThread(frame.Resumer))
 		case at == nil:
 			out.PresentationHint = "subtle"
 		default:
-			out.Source, out.Line, out.Column = &at.Source, at.Line, max(at.Column, s.columnOut(1))
-			out.EndLine, out.EndColumn, out.InstructionPointerReference = at.EndLine, at.EndColumn, formatAddress(info.Address)
+			out.Source = &at.Source
+			out.Line = at.Line
+			out.Column = max(at.Column, 1)
+			out.EndLine = at.EndLine
+			out.EndColumn = at.EndColumn
+			out.InstructionPointerReference = formatAddress(info.Address)
 		}
 		body.StackFrames = append(body.StackFrames, out)
 	}
 	return body, nil
 }
 
-func (s *stopState) proceed(context.Context, none) (any, error) {
+func (s *stopState) resume(context.Context, none) (any, error) {
 	return godap.ContinueResponseBody{AllThreadsContinued: true}, s.Continue()
 }
 
@@ -192,17 +201,20 @@ func stepper(direction scene.Direction) func(*stopState, context.Context, protoc
 }
 
 func (s *stopState) motion(direction scene.Direction, arguments protocol.StepArguments) (thread *engine.Thread, from engine.CallInfo, motion scene.Motion, err error) {
-	if thread, err = s.thread(arguments.ThreadID); err != nil {
+	thread, err = s.thread(arguments.ThreadID)
+	if err != nil {
 		return nil, from, motion, err
 	}
-	from, motion = s.Top(thread), scene.Motion{Direction: direction, Instruction: arguments.Granularity == "instruction"}
+	from = s.Top(thread)
+	motion = scene.Motion{Direction: direction, Instruction: arguments.Granularity == "instruction"}
 	if arguments.FrameID != 0 {
 		from, err = s.frame(arguments.FrameID)
 	}
 	if arguments.TargetID != 0 && direction == scene.Into && err == nil {
 		var target stepTarget
 		target, err = lookUp[stepTarget](s, arguments.TargetID)
-		from, motion.Call = target.frame, &target.call
+		from = target.frame
+		motion.Call = &target.call
 	}
 	if from.Valid() {
 		thread = from.Thread()
@@ -232,15 +244,17 @@ func (s *stopState) runTo(_ context.Context, arguments protocol.RunToArguments) 
 	if err != nil {
 		return nil, err
 	}
-	return nil, s.RunTo(source, s.lineIn(arguments.Line), s.columnIn(arguments.Column))
+	return nil, s.RunTo(source, arguments.Line, arguments.Column)
 }
 
 func (s *stopState) coroutines(_ context.Context, arguments protocol.CoroutinesArguments) (any, error) {
 	const maxGroups, defaultLimit = 1000, 20
 	groups, total := s.Groups(arguments.Filter)
-	body, room := protocol.CoroutinesBody{Total: total, Groups: []protocol.CoroutineGroup{}}, maxListing
+	body := protocol.CoroutinesBody{Total: total, Groups: []protocol.CoroutineGroup{}}
+	room := maxListing
 	for i, g := range groups {
-		if body.Matched += len(g.Threads); i >= maxGroups {
+		body.Matched += len(g.Threads)
+		if i >= maxGroups {
 			continue
 		}
 		out := protocol.CoroutineGroup{
@@ -251,12 +265,12 @@ func (s *stopState) coroutines(_ context.Context, arguments protocol.CoroutinesA
 			Created:  s.location(g.Created),
 			Error:    g.Error,
 			Count:    len(g.Threads),
-			Threads:  nil,
 		}
 		for _, t := range g.Threads[:max(min(len(g.Threads), cmp.Or(arguments.Limit, defaultLimit), room), 1)] {
 			out.Threads = append(out.Threads, s.protocolThread(t))
 		}
-		body.Groups, room = append(body.Groups, out), room-len(out.Threads)
+		body.Groups = append(body.Groups, out)
+		room -= len(out.Threads)
 	}
 	return body, nil
 }
@@ -270,7 +284,7 @@ func (s *stopState) bytecode(_ context.Context, arguments protocol.FrameArgument
 		Function:     s.Describe(scene.Frame{CallInfo: frame}).Name,
 		PC:           frame.PC(),
 		Instructions: []protocol.Instruction{},
-		Registers:    []godap.Variable{},
+		Registers:    []protocol.Variable{},
 	}
 	var listing []locate.Instruction
 	if p := inspect.ProtoOf(frame); p != nil {
@@ -280,12 +294,12 @@ func (s *stopState) bytecode(_ context.Context, arguments protocol.FrameArgument
 		body.Instructions = append(body.Instructions, protocol.Instruction{
 			PC:      in.PC,
 			Address: formatAddress(in.Address),
-			Line:    s.lineOut(in.Location.Line),
+			Line:    in.Location.Line,
 			Text:    in.Text,
 		})
 	}
 	for _, v := range s.Values.Registers(frame) {
-		body.Registers = append(body.Registers, s.variable(v).Variable)
+		body.Registers = append(body.Registers, s.variable(v))
 	}
 	return body, nil
 }

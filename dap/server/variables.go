@@ -16,20 +16,16 @@ import (
 	"github.com/luadbg/luadbg/hooks/console"
 	"github.com/luadbg/luadbg/hooks/debugger"
 	"github.com/luadbg/luadbg/hooks/locate"
+	"github.com/luadbg/luadbg/hooks/preview"
 	"github.com/luadbg/luadbg/hooks/scene"
 	"github.com/luadbg/luadbg/hooks/values"
 )
 
-// A variable has the field that go-dap lacks.
-type variable struct {
-	godap.Variable
-	ValueLocationReference int `json:"valueLocationReference,omitempty"`
-}
-
-func (s *stopState) variable(v values.Variable) variable {
-	out := variable{Variable: godap.Variable{
+func (s *stopState) variable(v values.Variable) protocol.Variable {
+	out := protocol.Variable{Variable: godap.Variable{
 		Name: v.Name, Value: v.Value, Type: v.Type, EvaluateName: v.Expression, IndexedVariables: v.Indexed, NamedVariables: v.Named,
 	}}
+	out.Returned = v.Returned
 	if v.Children != nil {
 		out.VariablesReference = s.refer(v.Children)
 	}
@@ -44,8 +40,17 @@ func (s *stopState) variable(v values.Variable) variable {
 	return out
 }
 
+var scopeKinds = map[string]protocol.ScopeKind{
+	values.ErrorScope:    protocol.ErrorScope,
+	values.LocalsScope:   protocol.LocalsScope,
+	values.UpvaluesScope: protocol.UpvaluesScope,
+	values.GlobalsScope:  protocol.GlobalsScope,
+	values.HandlersScope: protocol.HandlersScope,
+	values.CallInfoScope: protocol.CallInfoScope,
+}
+
 func (s *stopState) scopes(_ context.Context, arguments protocol.FrameArguments) (any, error) {
-	body := godap.ScopesResponseBody{Scopes: []godap.Scope{}}
+	body := protocol.ScopesBody{Scopes: []protocol.Scope{}}
 	if row, _ := lookUp[scene.Frame](s, arguments.FrameID); row.Resumer != nil {
 		return body, nil
 	}
@@ -58,9 +63,10 @@ func (s *stopState) scopes(_ context.Context, arguments protocol.FrameArguments)
 		case values.GlobalsScope:
 			out.Expensive = true
 		case values.CallInfoScope:
-			out.Expensive, out.PresentationHint = true, "registers"
+			out.Expensive = true
+			out.PresentationHint = "registers"
 		}
-		body.Scopes = append(body.Scopes, out)
+		body.Scopes = append(body.Scopes, protocol.Scope{Scope: out, Kind: scopeKinds[scope.Name]})
 	}
 	return body, err
 }
@@ -72,11 +78,11 @@ func (s *stopState) variables(_ context.Context, arguments godap.VariablesArgume
 	}
 	kind := map[string]values.ChildKind{"indexed": values.IndexedChildren, "named": values.NamedChildren}[arguments.Filter]
 	children, err := s.Values.Children(node, kind, arguments.Start, arguments.Count)
-	list := make([]variable, len(children))
+	list := make([]protocol.Variable, len(children))
 	for i, child := range children {
 		list[i] = s.variable(child)
 	}
-	return map[string]any{"variables": list}, err
+	return protocol.VariablesBody{Variables: list}, err
 }
 
 func (s *stopState) locations(_ context.Context, arguments struct{ LocationReference int }) (any, error) {
@@ -95,7 +101,7 @@ func (s *stopState) evaluate(ctx context.Context, arguments protocol.EvaluateArg
 	case err != nil:
 	case arguments.Context == "repl" && console.IsCommand(text):
 		result.Value, err = s.Console.Run(ctx, s.Stop, frame, text)
-		s.announceDeparture()
+		s.announceIfResumed()
 	case arguments.Context == "repl":
 		result, err = s.changing(func() (values.Variable, error) { return s.Values.Execute(ctx, frame, at, text) })
 	case arguments.Context == "clipboard":
@@ -104,9 +110,10 @@ func (s *stopState) evaluate(ctx context.Context, arguments protocol.EvaluateArg
 		result, err = s.Values.Look(ctx, frame, at, text)
 	}
 	v := s.variable(result)
-	return godap.EvaluateResponseBody{
+	body := godap.EvaluateResponseBody{
 		Result: v.Value, Type: v.Type, VariablesReference: v.VariablesReference, NamedVariables: v.NamedVariables, IndexedVariables: v.IndexedVariables,
-	}, err
+	}
+	return protocol.EvaluateBody{EvaluateResponseBody: body, Abridged: preview.IsAbridged(result.Value)}, err
 }
 
 func (s *Server) evaluateRunning(ctx context.Context, arguments godap.EvaluateArguments) (any, error) {
@@ -123,7 +130,8 @@ func (s *Server) evaluateRunning(ctx context.Context, arguments godap.EvaluateAr
 // changing runs code that may change the program, and tells the client what that has made stale.
 // It leaves the stacks alone where it can, as a client that reloads them loses the selected frame.
 func (s *stopState) changing(run func() (values.Variable, error)) (values.Variable, error) {
-	known, threadsChanged := s.Threads(), s.NoteThreads()
+	known := s.Threads()
+	threadsChanged := s.NoteThreads()
 	result, err := run()
 	areas := []godap.InvalidatedAreas{"variables"}
 	if threadsChanged() {
@@ -171,8 +179,8 @@ func (s *stopState) setExpression(ctx context.Context, arguments godap.SetExpres
 func (s *stopState) completions(ctx context.Context, arguments godap.CompletionsArguments) (any, error) {
 	frame, err := s.frame(arguments.FrameId)
 	lines := strings.Split(arguments.Text, "\n")
-	line := utf16.Encode([]rune(lines[min(max(s.lineIn(arguments.Line), 1), len(lines))-1]))
-	typed := line[:min(max(s.columnIn(arguments.Column)-1, 0), len(line))]
+	line := utf16.Encode([]rune(lines[min(max(arguments.Line, 1), len(lines))-1]))
+	typed := line[:min(max(arguments.Column-1, 0), len(line))]
 	body := godap.CompletionsResponseBody{Targets: []godap.CompletionItem{}}
 	for _, c := range s.Console.Complete(ctx, s.Stop, frame, string(utf16.Decode(typed))) {
 		body.Targets = append(body.Targets, godap.CompletionItem{Label: c.Name, Type: godap.CompletionItemType(c.Kind)})

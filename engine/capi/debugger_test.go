@@ -58,7 +58,7 @@ func markerIn(path, name string) marker {
 	return marker{must(filepath.Abs(path)), strings.Count(before, "\n") + 1}
 }
 
-func placeOf(frame godap.StackFrame) marker {
+func placeOf(frame protocol.StackFrame) marker {
 	if frame.Source == nil {
 		return marker{}
 	}
@@ -109,24 +109,24 @@ func (s *session) await(name string) client.Event {
 	}
 }
 
-func (s *session) stack(thread int) []godap.StackFrame {
+func (s *session) stack(thread int) []protocol.StackFrame {
 	return must(s.StackTrace(s.ctx, godap.StackTraceArguments{ThreadId: thread})).StackFrames
 }
 
-func (s *session) awaitStop() (*protocol.StoppedBody, []godap.StackFrame) {
+func (s *session) awaitStop() (*protocol.StoppedBody, []protocol.StackFrame) {
 	s.t.Helper()
 	stop := s.await("stopped").Body.(*protocol.StoppedBody)
 	return stop, s.stack(stop.ThreadId)
 }
 
 // shown returns the frame that an editor selects: the first with a source that is not played down.
-func shown(frames []godap.StackFrame) godap.StackFrame {
+func shown(frames []protocol.StackFrame) protocol.StackFrame {
 	for _, frame := range frames {
 		if frame.Source != nil && frame.Source.PresentationHint != "deemphasize" && frame.PresentationHint != "subtle" {
 			return frame
 		}
 	}
-	return godap.StackFrame{}
+	return protocol.StackFrame{}
 }
 
 // documentedBusted returns the launch configuration of the manual, for the specs whose names match a pattern.
@@ -190,7 +190,7 @@ func TestPauseInSelectShowsEveryCoroutine(t *testing.T) {
 }
 
 // pauseIn pauses until that finds the program in a native function, which it may not have reached at first.
-func (s *session) pauseIn(function string) (*protocol.StoppedBody, []godap.StackFrame) {
+func (s *session) pauseIn(function string) (*protocol.StoppedBody, []protocol.StackFrame) {
 	for {
 		s.check(s.Pause(s.ctx))
 		if stop, frames := s.awaitStop(); strings.Contains(frames[0].Name, function) {
@@ -204,7 +204,7 @@ func TestBreakpointUnderCAndThenACrash(t *testing.T) {
 	at := markerIn("testdata/callback.lua", "callback")
 	s := launch(t, []string{"LUA_CPATH=" + module(t, "probe")}, protocol.LaunchArguments{Program: protocol.Program(at.path)}, protocol.FilterUncaught, at)
 	_, frames := s.awaitStop()
-	isC := func(frame godap.StackFrame) bool { return regexp.MustCompile(`\bcall\b`).MatchString(frame.Name) }
+	isC := func(frame protocol.StackFrame) bool { return regexp.MustCompile(`\bcall\b`).MatchString(frame.Name) }
 	if placeOf(frames[0]) != at || slices.IndexFunc(frames, isC) != 1 {
 		t.Errorf("the stack is %+v", frames)
 	}

@@ -21,8 +21,17 @@ func showHandlers(_ context.Context, call Invocation) (string, error) {
 		return "This coroutine is dead, so nothing in it can raise an error.", nil
 	}
 	var out strings.Builder
+	caught := false
 	for i, h := range call.Stop.Handlers(thread) {
-		fmt.Fprintf(&out, "%d. %s\n", i+1, h.Label)
+		switch {
+		case h.Catches && !caught:
+			fmt.Fprintf(&out, "%d. %s (catches it)\n", i+1, h.Label)
+			caught = true
+		case caught && !h.Catches && h.Kind != engine.BoundaryWrap:
+			continue // the host's outermost call, which the error never reaches
+		default:
+			fmt.Fprintf(&out, "%d. %s\n", i+1, h.Label)
+		}
 		for _, c := range h.Closes {
 			fmt.Fprintf(&out, "   first closes %s = %s, from %s\n", c.Name, call.Stop.Values.Closable(c).Value, c.Declaration)
 		}
@@ -51,9 +60,14 @@ func showCoroutines(_ context.Context, call Invocation) (string, error) {
 	matched := 0
 	for i, g := range groups {
 		matched += len(g.Threads)
-		if i < preview.MaxListed {
-			rows = append(rows, fmt.Sprintf("%d\t%s\t%s", len(g.Threads), g.Label, firstNumbers(g.Threads)))
+		if i >= preview.MaxListed {
+			continue
 		}
+		row := fmt.Sprintf("%d\t%s\t%s", len(g.Threads), g.Label, firstNumbers(g.Threads))
+		if g.Error != "" {
+			row += ": " + preview.Printable(preview.Shorten(g.Error, errorlog.KeptMessage))
+		}
+		rows = append(rows, row)
 	}
 	if len(groups) > preview.MaxListed {
 		rows = append(rows, fmt.Sprintf("and %d more groups; add words to narrow them", len(groups)-preview.MaxListed))
@@ -62,7 +76,7 @@ func showCoroutines(_ context.Context, call Invocation) (string, error) {
 }
 
 func firstNumbers(threads []*engine.Thread) string {
-	const shown = 5
+	const shown = 20
 	var numbers []string
 	for _, t := range threads[:min(len(threads), shown)] {
 		numbers = append(numbers, fmt.Sprint("#", t.ID()))

@@ -23,6 +23,9 @@ func cut(text string, limit int) int {
 	return limit
 }
 
+// IsAbridged reports whether a preview has the mark of a part that was left out. A string may have that of its own.
+func IsAbridged(preview string) bool { return strings.Contains(preview, "…") }
+
 // Shorten keeps up to limit bytes of a text, and marks that it has cut the rest.
 func Shorten(text string, limit int) string {
 	if len(text) <= limit {

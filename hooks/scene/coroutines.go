@@ -3,6 +3,7 @@ package scene
 // This file lists and names coroutines. It keeps none alive.
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,23 +70,31 @@ func body(t *engine.Thread) engine.Value {
 	return outermost.Function()
 }
 
-func (s *Scene) bodyName(t *engine.Thread) string {
+// BodyName returns the name of the function that a coroutine runs. It is "" if that has none, and for the main thread.
+func (s *Scene) BodyName(t *engine.Thread) string {
 	if t.IsMain() {
-		return "main"
+		return ""
 	}
 	fn := body(t)
 	code, isLua := inspect.CodeOf(fn)
 	if isLua && code.Proto().Name == "" || fn.Type() != engine.TypeFunction {
-		return "coroutine"
+		return ""
 	}
 	return s.FunctionName(fn)
+}
+
+func (s *Scene) shownBodyName(t *engine.Thread) string {
+	if t.IsMain() {
+		return "main"
+	}
+	return cmp.Or(s.BodyName(t), "coroutine")
 }
 
 func (s *Scene) threadLabel(t *engine.Thread) string {
 	if t.IsMain() {
 		return "main"
 	}
-	return fmt.Sprintf("%s #%d", s.bodyName(t), t.ID())
+	return fmt.Sprintf("%s #%d", s.shownBodyName(t), t.ID())
 }
 
 // waitsAt returns a thread's innermost Lua instruction. Before it has started, that is its function's definition.

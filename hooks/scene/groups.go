@@ -34,7 +34,7 @@ func (s *Scene) Groups(filter string) (groups []*Group, total int) {
 	calls := callFinder{strings.Fields(filter), map[*inspect.Proto]bool{}}
 	threads := slices.Collect(s.State.Threads())
 	for _, t := range slices.Backward(threads) {
-		key := groupKey{life: t.Life(), function: s.bodyName(t), at: s.waitsAt(t)}
+		key := groupKey{life: t.Life(), function: s.shownBodyName(t), at: s.waitsAt(t)}
 		key.created.Proto, key.created.PC = inspect.CreatedAt(t)
 		_, key.failed = t.Failure()
 		if grouper.add(t, key).chosen {

@@ -8,12 +8,13 @@ import (
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/locate"
+	"github.com/luadbg/luadbg/hooks/preview"
 )
 
 // An InlineValue is the value of a variable that a line names.
 type InlineValue struct {
-	Location    locate.Location // of the name
-	Name, Value string
+	Location          locate.Location // of the name
+	Name, Value, Type string
 }
 
 // maxInlineValues keeps minified code from swamping an editor.
@@ -44,7 +45,7 @@ func (in *Inspector) InlineValues(frame engine.CallInfo, firstLine, lastLine int
 		}
 		_, column := locate.Position(p.Chunk, m.Start)
 		at := locate.Location{Source: source, Line: line, Column: column, EndLine: line, EndColumn: column + len(v.Name)}
-		values = append(values, InlineValue{at, v.Name, previews[v]})
+		values = append(values, InlineValue{at, v.Name, previews[v], preview.Type(v.Value)})
 		if len(values) == maxInlineValues {
 			break
 		}

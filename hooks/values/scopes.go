@@ -115,7 +115,9 @@ func (n *frameNode) rows(in *Inspector) []Variable {
 	if !n.upvalues && n.frame == in.scene.Innermost {
 		for i, w := range in.scene.Returned {
 			if w != nil {
-				rows = append(rows, virtual(in.Describe(returnName(i), "", n.frame, w.Value())))
+				row := virtual(in.Describe(returnName(i), "", n.frame, w.Value()))
+				row.Returned = true
+				rows = append(rows, row)
 			}
 		}
 	}

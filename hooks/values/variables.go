@@ -28,6 +28,7 @@ type Variable struct {
 	Location          locate.Location // of a function's definition
 	Virtual           bool            // it is not a variable or a field of the program
 	Constant          bool
+	Returned          bool // it is a result of the call that a step has just left
 
 	Children       Node // nil if it has none
 	Indexed, Named int  // how many children there are of each kind, if they should be paged

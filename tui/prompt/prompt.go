@@ -102,7 +102,8 @@ func Script(s *session.Session, commands io.Reader, out io.Writer) error {
 			}
 		}
 	}()
-	for settled := s.Submit(nil); ; {
+	settled := s.Submit(nil)
+	for {
 		receive(s, settled)
 		line, ok := receive(s, lines)
 		switch {

@@ -40,7 +40,8 @@ func (k *keyboard) listen(in io.Reader) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return
 		}
-		if k.pieces <- piece[:n]; n > 0 {
+		k.pieces <- piece[:n]
+		if n > 0 {
 			ends = 0
 		}
 	}
@@ -67,7 +68,8 @@ func (k *keyboard) Read(buffer []byte) (int, error) {
 // feed gives the program what is typed until it is at rest.
 func (k *keyboard) feed(p *printer, settled <-chan struct{}) {
 	var pieces chan []byte
-	for grace := time.After(typeAhead); ; {
+	grace := time.After(typeAhead)
+	for {
 		select {
 		case <-grace:
 			pieces = k.pieces
@@ -107,7 +109,8 @@ func Interact(s *session.Session, in, out *os.File) error {
 		kept, words := s.Complete(line[:position])
 		completed := text.Safe(kept + session.CommonStart(words))
 		if len(words) != 1 && len(completed) <= position {
-			if completed = line[:position]; len(words) > 0 {
+			completed = line[:position]
+			if len(words) > 0 {
 				_, _ = io.WriteString(editor, text.Safe(strings.Join(words, "  "))+"\n")
 			}
 		}
@@ -119,8 +122,10 @@ func Interact(s *session.Session, in, out *os.File) error {
 	go keys.listen(in)
 
 	repeat := ""
-	for settled := s.Submit(nil); ; {
-		if keys.feed(p, settled); over(s) {
+	settled := s.Submit(nil)
+	for {
+		keys.feed(p, settled)
+		if over(s) {
 			return nil
 		}
 		p.write("", true)
@@ -132,10 +137,12 @@ func Interact(s *session.Session, in, out *os.File) error {
 			<-s.Done()
 			return nil
 		}
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			line = repeat
 		}
-		if repeat = ""; line != "" {
+		repeat = ""
+		if line != "" {
 			if command, _, err := s.View().Parse(line); err == nil && command.Repeats {
 				repeat = command.Name
 			}

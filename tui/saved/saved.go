@@ -142,7 +142,8 @@ func Save(path string, state State) error {
 		return fmt.Errorf("%s is read-only", path)
 	}
 	state.Version = version
-	state.Breakpoints, state.Watches = append([]Breakpoint{}, state.Breakpoints...), append([]string{}, state.Watches...)
+	state.Breakpoints = append([]Breakpoint{}, state.Breakpoints...)
+	state.Watches = append([]string{}, state.Watches...)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

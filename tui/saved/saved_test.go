@@ -87,7 +87,8 @@ func TestABadFileIsExplained(t *testing.T) {
 
 func TestEachScriptHasOneFile(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
-	first, second := write(t, ""), write(t, "")
+	first := write(t, "")
+	second := write(t, "")
 	t.Chdir(filepath.Dir(first))
 	absolute, _ := Path(first)
 	relative, _ := Path("./state.json")

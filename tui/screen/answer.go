@@ -22,13 +22,18 @@ type answerPane struct {
 // update reports whether there is a new answer.
 func (p *answerPane) update(view *session.View) (fresh bool) {
 	changed := p.answer != view.Answer
-	fresh, p.answer, p.asked = view.Answers != p.asked, view.Answer, view.Answers
-	if p.length = 0; p.answer == nil {
+	fresh = view.Answers != p.asked
+	p.answer = view.Answer
+	p.asked = view.Answers
+	p.length = 0
+	if p.answer == nil {
 		p.open = false
 		return false
 	}
-	if p.length = len(p.answer.Rows); fresh {
-		p.cursor, p.top = 0, 0
+	p.length = len(p.answer.Rows)
+	if fresh {
+		p.cursor = 0
+		p.top = 0
 	}
 	if current := slices.IndexFunc(p.answer.Rows, func(row session.Row) bool { return row.Current }); changed && current >= 0 {
 		p.cursor = current
@@ -58,13 +63,15 @@ func (p *answerPane) text(index int) string {
 // entry lays one out in a width. Its place is painted beside the first row.
 func (p *answerPane) entry(index, width int) []text.Line {
 	const indent = "     "
-	row, margin := p.row(index), text.Of(text.Plain, "  ")
+	row := p.row(index)
+	margin := text.Of(text.Plain, "  ")
 	if row.Current {
 		margin = text.Of(text.Accent, "▶ ")
 	}
 	var rows []text.Line
 	for _, part := range row.Line.Wrap(max(width-len(row.Place.String())-len(indent)-2, 20)) {
-		rows, margin = append(rows, margin.Join(part)), text.Of(text.Plain, indent)
+		rows = append(rows, margin.Join(part))
+		margin = text.Of(text.Plain, indent)
 	}
 	if row.Code != "" {
 		rows = append(rows, text.Of(text.Dim, indent+"│ ").Join(text.Lua(row.Code)))
@@ -78,7 +85,8 @@ func (p *answerPane) conclusion(width int) (rows []text.Line) {
 	}
 	margin := "  ⇒ "
 	for _, part := range text.Of(text.Strong, p.answer.Conclusion).Wrap(max(width-5, 1)) {
-		rows, margin = append(rows, text.Of(text.Accent, margin).Join(part)), "    "
+		rows = append(rows, text.Of(text.Accent, margin).Join(part))
+		margin = "    "
 	}
 	return rows
 }
@@ -101,7 +109,8 @@ func (p *answerPane) paint(c canvas, focused bool, search *regexp.Regexp) {
 	}
 	p.top = min(p.top, p.cursor)
 	for used, index := 0, p.cursor; index >= p.top && p.length > 0; index-- {
-		if used += len(p.entry(index, c.width)); used > room {
+		used += len(p.entry(index, c.width))
+		if used > room {
 			p.top = min(index+1, p.cursor)
 		}
 	}
@@ -115,7 +124,8 @@ func (p *answerPane) paint(c canvas, focused bool, search *regexp.Regexp) {
 			y := len(p.painted)
 			c.band(y, styles)
 			c.write(0, y, marked(row, search), 0, styles)
-			if place := text.Of(text.Dim, " "+p.row(index).Place.String()+" "); i == 0 {
+			if i == 0 {
+				place := text.Of(text.Dim, " "+p.row(index).Place.String()+" ")
 				c.write(c.width-place.Width(), y, place, 0, styles)
 			}
 			p.painted = append(p.painted, index)

@@ -36,7 +36,8 @@ type console struct {
 }
 
 func (p *console) add(line text.Line) {
-	p.lines[p.total%maxLines], p.origins[p.total%maxLines] = line, nil
+	p.lines[p.total%maxLines] = line
+	p.origins[p.total%maxLines] = nil
 	p.total++
 }
 
@@ -55,7 +56,8 @@ func (p *console) write(role text.Role, piece string, printed bool) {
 				p.printing = new(printedLine)
 			}
 			p.printing.add(part)
-			if p.origins[(p.total-1)%maxLines] = p.printing; ended && len(part) <= maxLineBytes-p.openSize {
+			p.origins[(p.total-1)%maxLines] = p.printing
+			if ended && len(part) <= maxLineBytes-p.openSize {
 				p.printing = nil
 			}
 		}
@@ -63,17 +65,22 @@ func (p *console) write(role text.Role, piece string, printed bool) {
 			for back := 0; back < utf8.UTFMax && room > 0 && !utf8.RuneStart(part[room]); back++ {
 				room--
 			}
-			part, rest, ended = part[:room], piece[room:], true
+			part = part[:room]
+			rest = piece[room:]
+			ended = true
 		}
 		last := &p.lines[(p.total-1)%maxLines]
 		if n := len(*last); n > 0 { // one span to a line, however it was written
-			part, role = (*last)[0].Text+part, max(role, (*last)[0].Role)
+			part = (*last)[0].Text + part
+			role = max(role, (*last)[0].Role)
 		}
-		if p.openSize = len(part); ended {
+		p.openSize = len(part)
+		if ended {
 			part = strings.TrimSuffix(part, "\r")
 		}
 		*last = text.Of(role, strings.Clone(part))
-		p.open, piece = !ended, rest
+		p.open = !ended
+		piece = rest
 	}
 }
 
@@ -89,7 +96,8 @@ func (p *console) print(lines ...text.Line) {
 			}
 		}
 		for _, part := range parts {
-			if p.add(part); p.reply > 0 {
+			p.add(part)
+			if p.reply > 0 {
 				p.reply++
 			}
 		}
@@ -149,8 +157,11 @@ func (p *console) catchUp() {
 	p.mu.Unlock()
 	length := min(total, maxLines)
 	dropped := total - length - (p.seen - p.length)
-	p.seen, p.length, p.bottom = total, length, max(p.bottom-dropped, 0)
-	if p.moveTo(p.cursor - dropped); !p.scrolled {
+	p.seen = total
+	p.length = length
+	p.bottom = max(p.bottom-dropped, 0)
+	p.moveTo(p.cursor - dropped)
+	if !p.scrolled {
 		p.moveTo(length)
 	}
 }
@@ -167,7 +178,8 @@ func (p *console) paint(c canvas, focused bool, search *regexp.Regexp) {
 	// The last row may be as far below the cursor as fits, and no nearer the start than fills the pane.
 	lowest := func(from int) int {
 		for height := len(wrapped(from)); from+1 < p.length; from++ {
-			if height += len(wrapped(from + 1)); height > c.height {
+			height += len(wrapped(from + 1))
+			if height > c.height {
 				break
 			}
 		}
@@ -178,11 +190,13 @@ func (p *console) paint(c canvas, focused bool, search *regexp.Regexp) {
 	var rows []text.Line
 	for index := p.bottom; index >= 0 && len(rows) < c.height; index-- {
 		for _, row := range slices.Backward(wrapped(index)) {
-			rows, p.painted = append(rows, row), append(p.painted, index)
+			rows = append(rows, row)
+			p.painted = append(p.painted, index)
 		}
 	}
 	count := min(len(rows), c.height)
-	rows, p.painted = rows[:count], p.painted[:count]
+	rows = rows[:count]
+	p.painted = p.painted[:count]
 	slices.Reverse(rows)
 	slices.Reverse(p.painted)
 	for y, row := range rows {

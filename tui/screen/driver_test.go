@@ -22,8 +22,8 @@ import (
 	"github.com/luadbg/luadbg/tui/session"
 )
 
-// patience is only ever used up by a test that fails.
-const patience = 40 * time.Second
+// timeout is only ever used up by a test that fails.
+const timeout = 40 * time.Second
 
 // A picture is one paint of the screen.
 type picture struct {
@@ -91,7 +91,8 @@ type setup struct {
 
 func debug(t testing.TB, program string, with setup) *driver {
 	t.Helper()
-	binary, folder := testenv.Binary(t), t.TempDir()
+	binary := testenv.Binary(t)
+	folder := t.TempDir()
 	t.Chdir(folder)
 	write := func(name, content string) {
 		_ = os.MkdirAll(filepath.Dir(name), 0o755)
@@ -108,7 +109,8 @@ func debug(t testing.TB, program string, with setup) *driver {
 		t.Fatal(err)
 	}
 	if with.width == 0 {
-		with.width, with.height = 120, 40
+		with.width = 120
+		with.height = 40
 	}
 	d := &driver{TB: t, ended: make(chan error, 1), simulation: &simulation{
 		SimulationScreen: tcell.NewSimulationScreen(""), width: with.width, height: with.height, colors: 256, painted: make(chan struct{}, 1),
@@ -166,7 +168,8 @@ func (d *driver) resize(width, height int) {
 
 func (d *driver) await(what string, holds func(*picture) bool) *picture {
 	d.Helper()
-	for deadline := time.After(patience); ; {
+	deadline := time.After(timeout)
+	for {
 		latest := d.latest.Load()
 		if holds(latest) {
 			return latest

@@ -1,12 +1,11 @@
 package screen
 
-// This file carries out keys, as the session's table assigns them, and the mouse.
+// This file carries out keys, as the session's table assigns them, and the commands that are typed on the screen.
 
 import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/tview"
@@ -16,7 +15,8 @@ import (
 )
 
 var commandNamed, commandOfKey = func() (named, ofKey map[string]*session.Command) {
-	named, ofKey = map[string]*session.Command{}, map[string]*session.Command{}
+	named = map[string]*session.Command{}
+	ofKey = map[string]*session.Command{}
 	for command := range session.Commands() {
 		named[command.Name] = command
 		for _, key := range command.Keys {
@@ -165,16 +165,6 @@ func (u *ui) runLine(line string) {
 	}
 }
 
-func (u *ui) cursorRow() session.Row { return u.active().row(u.active().port().cursor) }
-
-// cursorPlace returns the place of the cursor's row, or else of the source's.
-func (u *ui) cursorPlace() session.Place {
-	if place := u.cursorRow().Place; place.Line > 0 {
-		return place
-	}
-	return u.source.row(u.source.cursor).Place
-}
-
 func (u *ui) breakIf() {
 	if place := u.source.row(u.source.cursor).Place; place.Line > 0 {
 		u.line.open(u.commandPrompt(), fmt.Sprintf("break %d if ", place.Line))
@@ -184,7 +174,8 @@ func (u *ui) breakIf() {
 // why asks about the cursor's value, or else about the cause of the error.
 func (u *ui) why() {
 	expression := u.cursorRow().Expression
-	switch u.help = nil; {
+	u.help = nil
+	switch {
 	case u.view.Stop.Error != nil && (expression == "" || u.focus == pane(u.source)):
 		u.session.Run("why")
 	case expression == "":
@@ -212,8 +203,9 @@ func (u *ui) toggleHelp() {
 }
 
 func (u *ui) toggleBytecode() {
-	if u.showBytecode(!u.bytecode); u.bytecode && (u.zoomed || u.focus != pane(u.source)) {
-		u.setFocus(u.machine[0])
+	u.showBytecode(!u.bytecode)
+	if u.bytecode && (u.zoomed || u.focus != pane(u.source)) {
+		u.setFocus(u.bytecodePanes[0])
 	} else {
 		u.setFocus(u.source)
 	}
@@ -228,7 +220,8 @@ func (u *ui) back() {
 	case u.zoomed:
 		u.zoomed = false
 	case u.focus == pane(u.answer) || u.focus == pane(u.source):
-		u.answer.open, u.focus = false, u.source
+		u.answer.open = false
+		u.focus = u.source
 	default:
 		u.setFocus(u.source)
 	}
@@ -237,89 +230,12 @@ func (u *ui) back() {
 func (u *ui) cycle(direction int) {
 	order := u.panes
 	if u.bytecode {
-		order = slices.Concat([]pane{u.source}, u.machine, []pane{u.console, u.answer})
+		order = slices.Concat([]pane{u.source}, u.bytecodePanes, []pane{u.console, u.answer})
 	}
 	if !u.answer.open {
 		order = order[:len(order)-1]
 	}
 	u.setFocus(order[(slices.Index(order, u.focus)+direction+len(order))%len(order)])
-}
-
-func (u *ui) move(rows int) { u.moveTo(u.active(), u.active().port().cursor+rows) }
-
-func (u *ui) moveTo(p pane, index int) {
-	if p.port().moveTo(index); p == pane(u.console) {
-		u.console.moved()
-	}
-}
-
-func (u *ui) scroll(p pane, rows int) {
-	if p.port().scroll(rows); p == pane(u.console) {
-		u.console.bottom += rows
-		u.console.moved()
-	}
-}
-
-const sidewaysStep = 8
-
-func (u *ui) left() {
-	p, row := u.active(), u.cursorRow()
-	switch port := p.port(); {
-	case port.left > 0:
-		port.left = max(port.left-sidewaysStep, 0)
-	case row.Fold == session.Unfolded:
-		u.submit(row.Open)
-	case row.Depth > 0:
-		for port.cursor > 0 && p.row(port.cursor).Depth >= row.Depth {
-			port.cursor--
-		}
-	}
-}
-
-func (u *ui) right() {
-	p, row := u.active(), u.cursorRow()
-	switch port := p.port(); {
-	case row.Fold == session.Folded:
-		u.submit(row.Open)
-	case row.Fold == session.Unfolded:
-		u.move(1)
-	case hasMoreToTheRight(p):
-		port.left += sidewaysStep
-	}
-}
-
-// hasMoreToTheRight looks at a list's cursor alone, as there the same key unfolds and is often pressed once too often.
-func hasMoreToTheRight(p pane) bool {
-	port := p.port()
-	if list, ok := p.(*listPane); ok {
-		row := list.row(port.cursor)
-		return list.margin(row).Join(row.Line).Width()+len(row.Place.String()) > port.left+port.area.width
-	}
-	return slices.ContainsFunc(port.painted, func(index int) bool {
-		return index < port.length && text.Of(text.Plain, p.text(index)).Width() > port.left+port.area.width/2
-	})
-}
-
-// find puts the cursor on the first match from a row on, going round the end.
-func (u *ui) find(from, direction int) bool {
-	p := u.active()
-	length := p.port().length
-	for i := 0; i < length && u.search != nil; i++ {
-		if index := (from + i*direction + length) % length; u.search.MatchString(p.text(index)) {
-			u.moveTo(p, index)
-			return true
-		}
-	}
-	return false
-}
-
-func (u *ui) findNext(direction int) {
-	if u.search == nil {
-		u.search = u.line.lastSearch()
-	}
-	if !u.find(u.active().port().cursor+direction, direction) {
-		u.tell(text.Error, "No match in "+strings.ToLower(u.active().port().name))
-	}
 }
 
 // PasteHandler is part of tview.Primitive. Pasted text is never taken for keys.
@@ -328,51 +244,5 @@ func (u *ui) PasteHandler() func(string, func(tview.Primitive)) {
 		if u.line.prompt != nil {
 			u.line.paste(pasted)
 		}
-	}
-}
-
-// MouseHandler is part of tview.Primitive.
-func (u *ui) MouseHandler() func(tview.MouseAction, *tcell.EventMouse, func(tview.Primitive)) (bool, tview.Primitive) {
-	return func(action tview.MouseAction, event *tcell.EventMouse, _ func(tview.Primitive)) (bool, tview.Primitive) {
-		const wheelStep = 3
-		x, y := event.Position()
-		under := slices.IndexFunc(u.visible, func(p pane) bool { return p.port().area.contains(x, y) })
-		switch {
-		case action == tview.MouseScrollUp && under >= 0:
-			u.scroll(u.visible[under], -wheelStep)
-		case action == tview.MouseScrollDown && under >= 0:
-			u.scroll(u.visible[under], wheelStep)
-		case action == tview.MouseLeftDown && under >= 0:
-			u.click(u.visible[under], x, y)
-		case action == tview.MouseLeftDown && u.timeline.contains(x, y):
-			u.session.Run("goto " + u.timeline.when(x))
-		case action == tview.MouseLeftDown:
-			all := u.allPanes()
-			if i := slices.IndexFunc(all, func(p pane) bool { return p.port().heading.contains(x, y) }); i >= 0 {
-				u.setFocus(all[i])
-			}
-		default:
-			return false, nil
-		}
-		return true, nil
-	}
-}
-
-func (u *ui) click(p pane, x, y int) {
-	port, focus, cursor := p.port(), u.focus, p.port().cursor
-	if u.line.close(); p != u.help {
-		u.setFocus(p)
-	}
-	if y -= port.area.y; y >= len(port.painted) {
-		return
-	}
-	u.moveTo(p, port.painted[y])
-	const gutter = 6
-	switch {
-	case p == pane(u.source) && x-port.area.x < gutter:
-		u.press(commandNamed["break"], "")
-	case p == pane(u.console) && (focus != p || cursor != port.cursor): // a jump in time takes a second click
-	default:
-		u.submit(u.cursorRow().Open)
 	}
 }

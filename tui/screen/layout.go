@@ -10,11 +10,12 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/session"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
-// From this size on, the lists stand beside the source. Below it they stand under it, and take turns.
+// From this size on, the lists stand beside the source. Below it they stand under it, as tabs.
 const (
 	wideWidth  = 110
 	tallHeight = 28
@@ -27,9 +28,11 @@ func (u *ui) Draw(screen tcell.Screen) {
 	width, height := screen.Size()
 	body := rect{0, 0, width, height}
 	c := canvas{screen, body, u.theme}
-	footer, status := body.cutBottom(1), body.cutTop(1)
+	footer := body.cutBottom(1)
+	status := body.cutTop(1)
 
-	if u.timeline = (timeline{}); u.view.Timeline != nil && u.help == nil && body.height > 12 {
+	u.timeline = (timeline{})
+	if u.view.Timeline != nil && u.help == nil && body.height > 12 {
 		u.timeline.paint(c.within(body.cutBottom(1)), u.view.Timeline)
 	}
 	u.visible = u.visible[:0]
@@ -56,7 +59,8 @@ func (u *ui) Draw(screen tcell.Screen) {
 }
 
 func (u *ui) place(p pane, area rect) {
-	p.port().heading, p.port().area = area.cutTop(1), area
+	p.port().heading = area.cutTop(1)
+	p.port().area = area
 	u.visible = append(u.visible, p)
 }
 
@@ -70,7 +74,7 @@ func (u *ui) consoleHeight(usual int, body rect) int {
 	return max(usual, 1+u.console.replyHeight(body.width-1, body.height*2/3))
 }
 
-// arrange places the visible panes, and reports whether the lesser ones take turns.
+// arrange places the visible panes, and reports whether the minor ones are tabs.
 func (u *ui) arrange(c canvas, body rect) (tabbed bool) {
 	for _, p := range u.allPanes() {
 		p.port().heading = rect{}
@@ -108,9 +112,11 @@ func (u *ui) arrange(c canvas, body rect) (tabbed bool) {
 	}
 	u.place(u.source, body)
 
-	first, second := u.named("Variables"), u.tab
+	first := u.named("Variables")
+	second := u.tab
 	if u.bytecode {
-		first, second = u.machine[0], u.machine[1]
+		first = u.bytecodePanes[0]
+		second = u.bytecodePanes[1]
 	}
 	switch {
 	case !wide:
@@ -125,35 +131,42 @@ func (u *ui) arrange(c canvas, body rect) (tabbed bool) {
 	return !u.bytecode
 }
 
-// stack shares a column. Each lesser pane gets what it needs while rows last, and the variables get the rest.
+// stack shares a column. Each minor pane gets what it needs while rows last, and the variables get the rest.
 func (u *ui) stack(column rect) {
-	variables, lesser := u.named("Variables"), u.lesser()
+	variables := u.named("Variables")
+	minor := u.minor()
 	// A pane keeps some rows that it does not need, so that the layout holds still from step to step.
 	least := map[string]int{"Stack": 4, "Handlers": 2, "Coroutines": 2}
-	heights := make([]int, len(lesser))
+	heights := make([]int, len(minor))
 	spare := column.height - min(max(variables.port().length+1, column.height/4), column.height*2/5)
-	for i, p := range lesser {
+	for i, p := range minor {
 		heights[i] = 1 + max(least[p.port().name], 1)
 		spare -= heights[i]
 	}
 	for grown := true; grown; {
 		grown = false
-		for i, p := range lesser {
+		for i, p := range minor {
 			if spare > 0 && heights[i] <= p.port().length {
-				heights[i], spare, grown = heights[i]+1, spare-1, true
+				heights[i]++
+				spare--
+				grown = true
 			}
 		}
 	}
-	for i, p := range slices.Backward(lesser) {
+	for i, p := range slices.Backward(minor) {
 		u.place(p, column.cutBottom(heights[i]))
 	}
 	u.place(variables, column)
 }
 
 func paintHeading(c canvas, p pane, focused bool) {
-	rule, rules, name := "─", text.Dim, text.Plain
+	rule := "─"
+	rules := text.Dim
+	name := text.Plain
 	if focused {
-		rule, rules, name = "━", text.Accent, text.Accent
+		rule = "━"
+		rules = text.Accent
+		name = text.Accent
 	}
 	line := text.Of(rules, rule+" ")
 	if key := p.port().key; key != "" {
@@ -176,48 +189,72 @@ func paintHeading(c canvas, p pane, focused bool) {
 	c.fill(c.write(0, 0, line, 0, &c.plain), 0, rule, c.plain[rules])
 }
 
-// paintTabs is the heading of panes that take turns. Each one's part of it can be clicked.
+// paintTabs is the heading of the panes that are tabs. Each one's part of it can be clicked.
 func (u *ui) paintTabs(c canvas) {
-	rule, rules := "─", text.Dim
+	rule := "─"
+	rules := text.Dim
 	if u.tab == u.active() {
-		rule, rules = "━", text.Accent
+		rule = "━"
+		rules = text.Accent
 	}
-	lesser := u.lesser()
-	letters := (c.width-len(u.tab.port().name)-5)/(len(lesser)-1) - 3
+	minor := u.minor()
+	letters := (c.width-len(u.tab.port().name)-5)/(len(minor)-1) - 3
 	x := c.write(0, 0, text.Of(rules, rule), 0, &c.plain)
-	for _, p := range lesser {
-		name, role := p.port().name, text.Strong
+	for _, p := range minor {
+		name := p.port().name
+		role := text.Strong
 		if p != u.tab {
-			name, role = name[:max(min(letters, len(name)), 0)], text.Dim
+			name = name[:max(min(letters, len(name)), 0)]
+			role = text.Dim
 		} else if p == u.active() {
 			role = text.Accent
 		}
 		end := c.write(x, 0, text.Of(text.Dim, " "+p.port().key+" ").Add(role, name), 0, &c.plain)
-		p.port().heading, x = rect{c.x + x, c.y, end - x, c.height}, end
+		p.port().heading = rect{c.x + x, c.y, end - x, c.height}
+		x = end
 	}
 	c.fill(x+1, 0, rule, c.plain[rules])
 }
 
 // errorFolders finds the folders at the start of a message, which would push its words off the screen.
-var errorFolders = regexp.MustCompile(`^(Uncaught error: )?[^:]*[/\\]([^/\\:]+:\d+: )`)
+var errorFolders = regexp.MustCompile(`^[^:]*[/\\]([^/\\:]+:\d+: )`)
+
+// errorStatus is what follows the badge at an error.
+func errorStatus(stop *protocol.StoppedBody) string {
+	message := errorFolders.ReplaceAllString(stop.Error.Message, "$1")
+	if stop.Error.CaughtBy != "" && stop.State == "" { // the heading would only repeat the badge
+		return message
+	}
+	return session.ErrorHeading(stop) + ": " + message
+}
 
 func (u *ui) paintStatus(c canvas) {
-	view, styles := u.view, &c.cursor
-	badge, style, reason := "STOPPED", c.stopped, view.Reason
+	view := u.view
+	styles := &c.cursor
+	badge := "STOPPED"
+	style := c.stopped
+	reason := view.Reason
 	switch percent, searching := u.session.Searching(); {
 	case searching:
-		badge, style, reason = "SEARCHING", c.bygone, fmt.Sprintf("Replaying the past: %d%%. Ctrl-C stops it.", percent)
+		badge = "SEARCHING"
+		style = c.inPast
+		reason = fmt.Sprintf("Replaying the past: %d%%. Ctrl-C stops it.", percent)
 	case view.State == session.Running:
-		badge, style, reason = "RUNNING", c.running, view.Name
+		badge = "RUNNING"
+		style = c.running
+		reason = view.Name
 	case view.State == session.Ended:
-		badge, style = "ENDED", c.ended
+		badge = "ENDED"
+		style = c.ended
 	case view.Stop.Error != nil:
-		badge, style, reason = "ERROR", c.broken, errorFolders.ReplaceAllString(strings.TrimPrefix(reason, "Error: "), "$1$2")
+		badge = "ERROR"
+		style = c.atError
+		reason = errorStatus(&view.Stop)
 	}
 	c.band(0, styles)
 	x := 0
 	if view.InThePast() {
-		x = c.write(0, 0, text.Of(text.Plain, " ◀ PAST "), 0, &palette{text.Plain: c.bygone})
+		x = c.write(0, 0, text.Of(text.Plain, " ◀ PAST "), 0, &palette{text.Plain: c.inPast})
 	}
 	x = c.write(x, 0, text.Of(text.Plain, " "+badge+" "), 0, &palette{text.Plain: style})
 	reason, _, _ = strings.Cut(reason, "\n")
@@ -260,7 +297,7 @@ func (u *ui) paintFooter(c canvas) {
 	switch {
 	case u.view.InThePast():
 		names = slices.Concat(u.active().port().hints, []string{"present", "rev next", "rev step", "rev continue"}, names)
-	case u.view.Revivable():
+	case u.view.EndedWithHistory():
 		names = slices.Concat([]string{"rev next", "rev continue"}, names)
 	case u.view.Stop.Error != nil:
 		names = slices.Insert(names, 0, "why")
@@ -269,10 +306,11 @@ func (u *ui) paintFooter(c canvas) {
 		names = slices.DeleteFunc(names, func(name string) bool { return commandNamed[name].NeedsHistory() })
 	}
 	if u.bytecode {
-		names = slices.Concat(u.machine[0].port().hints, names)
+		names = slices.Concat(u.bytecodePanes[0].port().hints, names)
 	}
 	if u.help != nil {
-		names, last = u.help.port().hints, nil
+		names = u.help.port().hints
+		last = nil
 	}
 	var line text.Line
 	for i, name := range names {

@@ -50,7 +50,8 @@ func (l *commandLine) init() {
 }
 
 func (l *commandLine) open(p *prompt, start string) {
-	l.prompt, l.recalled = p, len(l.histories[p.label])
+	l.prompt = p
+	l.recalled = len(l.histories[p.label])
 	l.setText(start)
 	l.edited()
 }
@@ -64,11 +65,17 @@ func oneLine(line string) string {
 	return strings.NewReplacer("\n", " ", "\t", " ").Replace(text.Safe(line))
 }
 
-func (l *commandLine) close() { l.prompt, l.menu = nil, nil }
+func (l *commandLine) close() {
+	l.prompt = nil
+	l.menu = nil
+}
 
 func (l *commandLine) edited() {
-	if l.menu, l.chosen = nil, -1; l.prompt.changed != nil {
-		l.menu, l.chosen = l.prompt.changed(l.field.GetText()), 0
+	l.menu = nil
+	l.chosen = -1
+	if l.prompt.changed != nil {
+		l.menu = l.prompt.changed(l.field.GetText())
+		l.chosen = 0
 	}
 }
 
@@ -78,7 +85,8 @@ func (l *commandLine) paste(pasted string) {
 }
 
 func (l *commandLine) key(key string, event *tcell.EventKey) {
-	p, line := l.prompt, l.field.GetText()
+	p := l.prompt
+	line := l.field.GetText()
 	direction := map[string]int{"Up": -1, "Ctrl-P": -1, "Backtab": -1, "Down": 1, "Ctrl-N": 1, "Tab": 1}[key]
 	switch {
 	case key == "Enter":
@@ -87,14 +95,16 @@ func (l *commandLine) key(key string, event *tcell.EventKey) {
 		l.close()
 		p.eof()
 	case key == "Esc" || key == "Ctrl-C" || line == "" && (key == "Ctrl-D" || !p.stays && strings.HasPrefix(key, "Backspace")):
-		if l.close(); p.cancel != nil {
+		l.close()
+		if p.cancel != nil {
 			p.cancel()
 		}
 	case direction != 0 && len(l.menu) > 0:
 		if l.chosen < 0 && direction < 0 {
 			l.chosen = 0
 		}
-		if l.chosen = (l.chosen + direction + len(l.menu)) % len(l.menu); p.changed == nil {
+		l.chosen = (l.chosen + direction + len(l.menu)) % len(l.menu)
+		if p.changed == nil {
 			l.setText(l.kept + l.menu[l.chosen])
 		}
 	case key == "Tab" || key == "Backtab":
@@ -102,7 +112,8 @@ func (l *commandLine) key(key string, event *tcell.EventKey) {
 	case direction != 0:
 		l.recall(direction, line)
 	default:
-		if l.field.InputHandler()(event, func(tview.Primitive) {}); l.field.GetText() != line {
+		l.field.InputHandler()(event, func(tview.Primitive) {})
+		if l.field.GetText() != line {
 			l.edited()
 		}
 	}
@@ -116,7 +127,8 @@ func (l *commandLine) enter(line string) {
 	if p.changed != nil && len(l.menu) > 0 {
 		line = l.menu[l.chosen]
 	}
-	if l.close(); p.stays {
+	l.close()
+	if p.stays {
 		l.open(p, "")
 	}
 	p.done(line)
@@ -131,7 +143,9 @@ func (l *commandLine) complete(line string) {
 		l.setText(common)
 	}
 	if len(words) > 1 {
-		l.kept, l.menu, l.chosen = kept, words, -1
+		l.kept = kept
+		l.menu = words
+		l.chosen = -1
 	}
 }
 
@@ -168,9 +182,11 @@ func (l *commandLine) paint(c, above canvas) {
 	}
 	menu.width = min(menu.width, above.width)
 	for y, item := range items {
-		styles, margin := &c.cursor, "  "
+		styles := &c.cursor
+		margin := "  "
 		if first+y == l.chosen {
-			styles, margin = &c.here, "▶ "
+			styles = &c.here
+			margin = "▶ "
 		}
 		menu.band(y, styles)
 		menu.write(0, y, text.Of(text.Plain, margin+item), 0, styles)
@@ -233,7 +249,8 @@ func (u *ui) searchPrompt() *prompt {
 	return &prompt{
 		label: "/",
 		changed: func(query string) []string {
-			if u.search = source.Pattern(query); !u.find(start, 1) {
+			u.search = source.Pattern(query)
+			if !u.find(start, 1) {
 				u.moveTo(u.active(), start)
 			}
 			return nil

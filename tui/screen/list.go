@@ -38,7 +38,9 @@ func (p *listPane) update(view *session.View) {
 			p.cursor = current
 		}
 	}
-	p.view, p.rows, p.length = view, rows, len(rows)
+	p.view = view
+	p.rows = rows
+	p.length = len(rows)
 }
 
 func (p *listPane) row(index int) session.Row {
@@ -52,7 +54,7 @@ func (p *listPane) text(index int) string {
 	return p.rows[index].Line.String() + " " + p.rows[index].Place.String()
 }
 
-// title says that there is more than meets the eye.
+// title gives the cursor's row, if the rows do not all fit.
 func (p *listPane) title() string {
 	if p.length <= p.area.height {
 		return ""
@@ -77,7 +79,8 @@ func (p *listPane) paint(c canvas, focused bool, search *regexp.Regexp) {
 			styles = &c.here
 		}
 		c.band(y, styles)
-		line, room := p.margin(row).Join(marked(row.Line, search)), c
+		line := p.margin(row).Join(marked(row.Line, search))
+		room := c
 		if row.Place.Line > 0 && row.Place.Address == "" {
 			place := text.Of(text.Dim, " "+row.Place.String()+" ")
 			if line.Width()+place.Width() > c.width { // the row matters more than the file's name

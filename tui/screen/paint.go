@@ -19,29 +19,33 @@ type theme struct {
 	past   palette // either of those, in the past
 	cursor palette // the cursor's row in the pane with the focus, and bars
 	// The badges of the status line.
-	stopped, running, broken, ended, bygone tcell.Style
+	stopped, running, atError, ended, inPast tcell.Style
 }
 
 func newTheme(colors int) *theme {
 	base := tcell.StyleDefault
-	t := &theme{stopped: base.Bold(true), running: base.Bold(true), broken: base.Bold(true), ended: base.Bold(true), bygone: base.Bold(true)}
+	t := &theme{stopped: base.Bold(true), running: base.Bold(true), atError: base.Bold(true), ended: base.Bold(true), inPast: base.Bold(true)}
 	t.plain = palette{
 		text.Dim: base.Dim(true), text.Comment: base.Dim(true), text.Inline: base.Dim(true).Italic(true),
 		text.Strong: base.Bold(true), text.Accent: base.Bold(true), text.Error: base.Bold(true), text.Past: base.Bold(true),
 		text.Changed: base.Bold(true).Underline(true), text.Failing: base.Reverse(true).Bold(true), text.Match: base.Reverse(true),
 	}
 	for role, style := range t.plain {
-		t.here[role], t.past[role], t.cursor[role] = style.Bold(true), style.Bold(true).Underline(true), base.Reverse(true)
+		t.here[role] = style.Bold(true)
+		t.past[role] = style.Bold(true).Underline(true)
+		t.cursor[role] = base.Reverse(true)
 	}
 	t.failed = t.here
-	t.cursor[text.Match], t.cursor[text.Accent] = base, base.Reverse(true).Bold(true)
+	t.cursor[text.Match] = base
+	t.cursor[text.Accent] = base.Reverse(true).Bold(true)
 	switch {
 	case colors >= 256:
 		t.use256()
 	case colors >= 8:
 		for role, color := range map[text.Role]int{text.Keyword: 5, text.String: 2, text.Number: 6, text.Error: 1, text.Changed: 5, text.Failing: 1, text.Past: 5} {
 			t.plain[role] = t.plain[role].Foreground(tcell.PaletteColor(color))
-			t.here[role], t.failed[role] = t.plain[role].Bold(true), t.plain[role].Bold(true)
+			t.here[role] = t.plain[role].Bold(true)
+			t.failed[role] = t.plain[role].Bold(true)
 			t.past[role] = t.here[role].Underline(true)
 		}
 	}
@@ -70,10 +74,14 @@ func (t *theme) use256() {
 		}
 	}
 	for _, each := range []*palette{&t.plain, &t.here, &t.failed, &t.past, &t.cursor} {
-		each[text.Failing], each[text.Match] = pair(231, 160).Bold(true), pair(16, 220)
+		each[text.Failing] = pair(231, 160).Bold(true)
+		each[text.Match] = pair(16, 220)
 	}
-	t.stopped, t.running, t.broken, t.ended = pair(231, 25).Bold(true), pair(231, 28).Bold(true), pair(231, 160).Bold(true), pair(16, 250).Bold(true)
-	t.bygone = pair(231, 91).Bold(true)
+	t.stopped = pair(231, 25).Bold(true)
+	t.running = pair(231, 28).Bold(true)
+	t.atError = pair(231, 160).Bold(true)
+	t.ended = pair(16, 250).Bold(true)
+	t.inPast = pair(231, 91).Bold(true)
 }
 
 type rect struct{ x, y, width, height int }
@@ -85,7 +93,8 @@ func (r rect) contains(x, y int) bool {
 // cutTop, cutBottom and cutRight take a strip off r, as far as it goes.
 func (r *rect) cutTop(height int) rect {
 	height = min(max(height, 0), r.height)
-	r.y, r.height = r.y+height, r.height-height
+	r.y += height
+	r.height -= height
 	return rect{r.x, r.y - height, r.width, height}
 }
 
@@ -139,7 +148,8 @@ func (c canvas) write(x, y int, line text.Line, skip int, styles *palette) int {
 			return c.width
 		default:
 			c.screen.Put(c.x+x, c.y+y, cell.Text, styles[cell.Role])
-			last, x = x, x+cell.Width
+			last = x
+			x += cell.Width
 		}
 	}
 	return x

@@ -85,21 +85,22 @@ func (u *ui) addPanes() {
 	for i, p := range u.panes {
 		p.port().key = string(rune('1' + i))
 	}
-	u.machine = []pane{
+	u.bytecodePanes = []pane{
 		list("Bytecode", "", func(v *session.View) []session.Row { return v.Bytecode }, "nexti", "stepi", "rev nexti", "bytecode"),
 		list("Registers", "", func(v *session.View) []session.Row { return v.Registers }, "nexti", "stepi", "bytecode"),
 	}
-	u.focus, u.tab = u.source, u.named("Stack")
+	u.tab = u.named("Stack")
+	u.focus = u.source
 }
 
-func (u *ui) allPanes() []pane { return slices.Concat(u.panes, u.machine) }
+func (u *ui) allPanes() []pane { return slices.Concat(u.panes, u.bytecodePanes) }
 
 func (u *ui) named(name string) pane {
 	return u.panes[slices.IndexFunc(u.panes, func(p pane) bool { return p.port().name == name })]
 }
 
-// lesser returns the panes that share the room under the variables.
-func (u *ui) lesser() []pane { return u.panes[2 : len(u.panes)-2] }
+// minor returns the panes that share the room under the variables.
+func (u *ui) minor() []pane { return u.panes[2 : len(u.panes)-2] }
 
 // inMainColumn reports whether a pane stands with the source, rather than among the lists.
 func (u *ui) inMainColumn(p pane) bool {
@@ -108,16 +109,18 @@ func (u *ui) inMainColumn(p pane) bool {
 
 func (u *ui) setFocus(p pane) {
 	if p == pane(u.answer) {
-		if u.answer.open = u.answer.answer != nil; !u.answer.open {
+		u.answer.open = u.answer.answer != nil
+		if !u.answer.open {
 			u.tell(text.Plain, `There is no answer yet: w asks why a value is what it is.`)
 			return
 		}
 	}
-	u.focus, u.help = p, nil
-	if slices.Contains(u.lesser(), p) {
+	u.focus = p
+	u.help = nil
+	if slices.Contains(u.minor(), p) {
 		u.tab = p
 	}
-	if u.bytecode && !u.inMainColumn(p) && !slices.Contains(u.machine, p) {
+	if u.bytecode && !u.inMainColumn(p) && !slices.Contains(u.bytecodePanes, p) {
 		u.showBytecode(false)
 	}
 }

@@ -27,14 +27,16 @@ func (p *console) row(index int) session.Row {
 	if at < p.total-maxLines || at >= p.total || p.origins[at%maxLines] == nil {
 		return session.Row{}
 	}
-	line, skip := p.origins[at%maxLines], 0
+	line := p.origins[at%maxLines]
+	skip := 0
 	wanted := strings.TrimRight(line.start, "\r")
-	if spoilt := strings.IndexRune(wanted, utf8.RuneError); spoilt >= 0 { // the protocol does not carry such bytes
-		wanted = wanted[:spoilt]
+	if invalid := strings.IndexRune(wanted, utf8.RuneError); invalid >= 0 { // the protocol does not carry such bytes
+		wanted = wanted[:invalid]
 	}
 	for ; at < p.total; at++ {
 		if later := p.origins[at%maxLines]; later != nil && later != line {
-			if line = later; strings.Contains(later.start, wanted) {
+			line = later
+			if strings.Contains(later.start, wanted) {
 				skip++
 			}
 		}

@@ -33,20 +33,20 @@ type ui struct {
 	paced   atomic.Bool // whether a paint for output is on its way
 	notice  atomic.Pointer[text.Line]
 
-	view     *session.View
-	source   *sourcePane
-	answer   *answerPane
-	timeline timeline
-	panes    []pane // in the order of their numbers
-	machine  []pane // bytecode and registers
-	help     pane
-	focus    pane
-	tab      pane   // the one of the lesser panes that a small screen shows
-	visible  []pane // as last painted
-	zoomed   bool
-	bytecode bool
-	search   *regexp.Regexp
-	line     commandLine
+	view          *session.View
+	source        *sourcePane
+	answer        *answerPane
+	timeline      timeline
+	panes         []pane // in the order of their numbers
+	bytecodePanes []pane // bytecode and registers
+	help          pane
+	focus         pane
+	tab           pane   // the one of the minor panes that a small screen shows
+	visible       []pane // as last painted
+	zoomed        bool
+	bytecode      bool
+	search        *regexp.Regexp
+	line          commandLine
 }
 
 // Run starts a session and shows it until it is over. It initialises the terminal only

@@ -220,7 +220,8 @@ func TestAFloodOfOutputLeavesItResponsiveAndBounded(t *testing.T) {
 
 	runtime.GC()
 	var memory runtime.MemStats
-	if runtime.ReadMemStats(&memory); memory.HeapAlloc > 20<<20 {
+	runtime.ReadMemStats(&memory)
+	if memory.HeapAlloc > 20<<20 {
 		t.Errorf("%d MiB are in use after the flood", memory.HeapAlloc>>20)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/luadbg/luadbg/tui/session"
+	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -24,15 +25,18 @@ type sourcePane struct {
 
 func (p *sourcePane) update(view *session.View) {
 	shown := view.Shown
-	if p.length = 0; shown.File != nil {
+	p.length = 0
+	if shown.File != nil {
 		p.length = shown.File.Len()
 	}
 	if shown.Visit != p.visit {
 		// A jump is centred, unless it lands well inside what is on the screen. A step only scrolls.
-		line, margin := shown.Line-1, p.area.height/6
+		line := shown.Line - 1
+		margin := p.area.height / 6
 		jumps := max(line-p.cursor, p.cursor-line) > margin && (line < p.top+margin || line >= p.top+p.area.height-2*margin)
 		p.centre = p.centre || jumps || p.view == nil || !shown.SameSource(p.view.Shown.Place)
-		p.visit, p.left = shown.Visit, 0
+		p.visit = shown.Visit
+		p.left = 0
 		p.moveTo(line)
 	}
 	p.view = view
@@ -46,7 +50,7 @@ func (p *sourcePane) row(index int) session.Row {
 	if index >= p.length {
 		return session.Row{}
 	}
-	row := session.Row{Place: session.Place{Source: p.view.Shown.Source, Line: index + 1}}
+	row := session.Row{Place: source.Place{Source: p.view.Shown.Source, Line: index + 1}}
 	if failure := p.view.Stop.Error; p.failsAt(index+1) && !strings.ContainsAny(failure.Expression, "(\n") {
 		row.Expression = cmp.Or(failure.Culprit, failure.Expression)
 	}
@@ -55,12 +59,13 @@ func (p *sourcePane) row(index int) session.Row {
 
 func (p *sourcePane) failsAt(line int) bool {
 	failure := p.view.Stop.Error
-	return failure != nil && failure.Location != nil && failure.Location.Line == line && session.PlaceOf(failure.Location).SameSource(p.view.Shown.Place)
+	return failure != nil && failure.Location != nil && failure.Location.Line == line && source.PlaceOf(failure.Location).SameSource(p.view.Shown.Place)
 }
 
 // failingBytes returns the part of a line that the failing sub-expression covers.
 func (p *sourcePane) failingBytes(line int) (from, to int) {
-	failure, file := p.view.Stop.Error, p.view.Shown.File
+	failure := p.view.Stop.Error
+	file := p.view.Shown.File
 	if failure == nil || failure.Location == nil || !p.failsAt(failure.Location.Line) || line < failure.Location.Line || line > failure.Location.EndLine {
 		return 0, 0
 	}
@@ -77,8 +82,10 @@ func (p *sourcePane) failingBytes(line int) (from, to int) {
 
 // culpritBytes narrows failingBytes to the operand at fault, if that stands there once.
 func (p *sourcePane) culpritBytes(line int) (from, to int) {
-	if from, to = p.failingBytes(line); from < to {
-		failing, culprit := p.view.Shown.File.Text(line)[from:to], p.view.Stop.Error.Culprit
+	from, to = p.failingBytes(line)
+	if from < to {
+		failing := p.view.Shown.File.Text(line)[from:to]
+		culprit := p.view.Stop.Error.Culprit
 		if culprit != "" && strings.Count(failing, culprit) == 1 {
 			from += strings.Index(failing, culprit)
 			to = from + len(culprit)
@@ -89,7 +96,8 @@ func (p *sourcePane) culpritBytes(line int) (from, to int) {
 
 func (p *sourcePane) paint(c canvas, focused bool, search *regexp.Regexp) {
 	p.painted = p.painted[:0]
-	shown, here := p.view.Shown, p.view.Selected().Place
+	shown := p.view.Shown
+	here := p.view.Selected().Place
 	if shown.File == nil {
 		c.write(2, 0, text.Of(text.Dim, shown.Problem), 0, &c.plain)
 		return
@@ -104,25 +112,33 @@ func (p *sourcePane) paint(c canvas, focused bool, search *regexp.Regexp) {
 		explanation = p.explain(failure.Location.Line, c.width-gutter)
 	}
 	if p.centre {
-		p.top, p.centre = p.cursor-c.height/2, false
+		p.top = p.cursor - c.height/2
+		p.centre = false
 	}
 	p.top = min(p.top, p.length+len(explanation)-c.height)
 	p.reveal(min(c.height/4, 3), len(explanation)+min(c.height/4, 3, p.length-1-p.cursor))
 
 	for line := p.top + 1; line <= p.length && len(p.painted) < c.height; line++ {
-		y, styles, arrow, number := len(p.painted), &c.plain, " ", text.Dim
+		y := len(p.painted)
+		styles := &c.plain
+		arrow := " "
+		number := text.Dim
 		switch {
 		case line == here.Line && p.failsAt(line):
-			styles, arrow = &c.failed, "▶"
+			styles = &c.failed
+			arrow = "▶"
 		case line == here.Line && p.view.AtStop():
-			styles, arrow = &c.here, "▶"
+			styles = &c.here
+			arrow = "▶"
 		case line == here.Line:
-			styles, arrow = &c.here, "▷"
+			styles = &c.here
+			arrow = "▷"
 		case line == p.cursor+1 && focused:
 			styles = &c.cursor
 		}
 		if line == here.Line && p.view.InThePast() {
-			styles, arrow = &c.past, map[string]string{"▶": "◀", "▷": "◁"}[arrow]
+			styles = &c.past
+			arrow = map[string]string{"▶": "◀", "▷": "◁"}[arrow]
 		}
 		if line == p.cursor+1 {
 			number = text.Strong
@@ -135,8 +151,8 @@ func (p *sourcePane) paint(c canvas, focused bool, search *regexp.Regexp) {
 		from, to := p.culpritBytes(line)
 		code := shown.File.Highlight(line, (p.left+c.width)*bytesPerColumn).Mark(from, to, text.Failing)
 		end := c.write(gutter, y, marked(code, search), p.left, styles)
-		if values := p.view.Inline[line]; here.Line > 0 && c.width-end > 8 {
-			c.write(end+1, y, values, 0, styles)
+		if here.Line > 0 && c.width-end > 8 {
+			c.write(end+1, y, p.view.Inline[line], 0, styles)
 		}
 		p.painted = append(p.painted, line-1)
 		if p.failsAt(line) {
@@ -155,7 +171,8 @@ func (p *sourcePane) explain(line, width int) []text.Line {
 	}
 	from, to := p.failingBytes(line)
 	culpritFrom, culpritTo := p.culpritBytes(line)
-	indent, marks := column(from), ""
+	indent := column(from)
+	marks := ""
 	for i, end := range []int{culpritFrom, culpritTo, to} {
 		marks += strings.Repeat("~^~"[i:i+1], max(column(end)-indent-len(marks), 0))
 	}

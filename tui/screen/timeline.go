@@ -45,7 +45,9 @@ func (t *timeline) paint(c canvas, line *protocol.Timeline) {
 	if c.height == 0 || t.track.width < 2 {
 		return
 	}
-	start, role, end := "start ", text.Accent, " present"
+	start := "start "
+	role := text.Accent
+	end := " present"
 	if !line.Whole {
 		start = "… "
 	}
@@ -53,7 +55,8 @@ func (t *timeline) paint(c canvas, line *protocol.Timeline) {
 		start += "-" + seconds(line.Reach) + " "
 	}
 	if line.Past {
-		role, end = text.Past, " past"
+		role = text.Past
+		end = " past"
 	}
 	if line.Past && line.Ago >= shortestTime {
 		end = " " + seconds(line.Ago) + " ago"
@@ -62,14 +65,16 @@ func (t *timeline) paint(c canvas, line *protocol.Timeline) {
 	c.write(max(timelineLabel-reach.Width(), 0), 0, reach, 0, &c.plain)
 	c.write(c.width-timelineLabel, 0, text.Of(role, end), 0, &c.plain)
 
-	track, here := c.within(t.track), t.column(line.Share)
+	track := c.within(t.track)
+	here := t.column(line.Share)
 	if line.Past { // never on the present's column
 		here = min(here, t.track.width-2)
 	}
 	track.fill(0, 0, "━", c.plain[role])
 	track.fill(here, 0, "─", c.plain[text.Dim])
 	for i, mark := range line.Marks {
-		from, room := t.column(mark.Share), t.track.width
+		from := t.column(mark.Share)
+		room := t.track.width
 		if i+1 < len(line.Marks) {
 			room = t.column(line.Marks[i+1].Share)
 		}
@@ -86,7 +91,8 @@ func (t *timeline) paint(c canvas, line *protocol.Timeline) {
 
 // when names the moment at a column of the screen, as "goto" takes it.
 func (t *timeline) when(x int) string {
-	switch x -= t.track.x; {
+	x -= t.track.x
+	switch {
 	case x >= t.track.width-1:
 		return "present"
 	case t.marks[x] != "":

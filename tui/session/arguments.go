@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/tui/breakpoint"
+	"github.com/luadbg/luadbg/tui/source"
 )
 
 func cutWord(line string) (word, rest string) {
@@ -35,7 +37,7 @@ func number(argument string, otherwise int) (int, error) {
 var placePattern = regexp.MustCompile(`^(?:(\d+)|(.+?):(\d+))(?::(\d+))?$`)
 
 // splitPlace reads LINE or FILE:LINE, either with :COLUMN. The place has no source yet.
-func splitPlace(argument string) (file string, place Place, err error) {
+func splitPlace(argument string) (file string, place source.Place, err error) {
 	parts := placePattern.FindStringSubmatch(argument)
 	if parts == nil {
 		return "", place, fmt.Errorf("%q is not LINE or FILE:LINE", argument)
@@ -48,15 +50,16 @@ func splitPlace(argument string) (file string, place Place, err error) {
 	if err != nil {
 		return "", place, fmt.Errorf("there is no column %s", parts[4])
 	}
-	return parts[2], Place{Line: int(line), Column: int(column)}, nil
+	return parts[2], source.Place{Line: int(line), Column: int(column)}, nil
 }
 
 var clausePattern = regexp.MustCompile(`^(.*?)(?:(?:^|\s+)hit\s+(.+?))?(?:(?:^|\s+)if(?:\s+(.*))?)?$`)
 
 // clauses splits "TARGET [hit COUNT] [if CONDITION]".
-func clauses(argument string) (target string, b Breakpoint) {
+func clauses(argument string) (target string, b breakpoint.Breakpoint) {
 	parts := clausePattern.FindStringSubmatch(strings.ReplaceAll(argument, "\n", " "))
-	b.Hits, b.Condition = parts[2], parts[3]
+	b.Hits = parts[2]
+	b.Condition = parts[3]
 	return parts[1], b
 }
 
@@ -67,7 +70,7 @@ var (
 
 // logClauses splits "MESSAGE [hit COUNT] [if CONDITION]". A message is free text, so an "if" stays in it when it is
 // inside braces, or when words follow that are no condition.
-func logClauses(argument string) Breakpoint {
+func logClauses(argument string) breakpoint.Breakpoint {
 	for _, match := range logClausePattern.FindAllStringIndex(argument, -1) {
 		message := argument[:match[0]]
 		if strings.Count(message, "{") > strings.Count(message, "}") {
@@ -78,7 +81,7 @@ func logClauses(argument string) Breakpoint {
 			return b
 		}
 	}
-	var b Breakpoint
+	var b breakpoint.Breakpoint
 	b.Log = argument
 	return b
 }
@@ -106,7 +109,8 @@ func splitAssignment(assignment string) (target, value string, ok bool) {
 			depth--
 		case "=":
 			if depth == 0 {
-				target, value = strings.TrimSpace(assignment[:token.Start]), strings.TrimSpace(assignment[token.End:])
+				target = strings.TrimSpace(assignment[:token.Start])
+				value = strings.TrimSpace(assignment[token.End:])
 				return target, value, target != "" && value != ""
 			}
 		}

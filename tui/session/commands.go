@@ -1,6 +1,6 @@
 package session
 
-// This file reads command lines, and describes the table.
+// This file reads command lines.
 
 import (
 	"context"
@@ -12,12 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/luadbg/luadbg/dap/protocol"
-	"github.com/luadbg/luadbg/tui/text"
-)
-
-var (
-	errRunning = errors.New("the program is running; Ctrl-C pauses it")
-	errEnded   = errors.New(`the program has ended; "restart" runs it again`)
+	"github.com/luadbg/luadbg/tui/source"
 )
 
 // Commands yields the table's rows.
@@ -46,38 +41,15 @@ func (c *Command) NeedsHistory() bool { return c.recorded }
 func (c *Command) Synopsis() string { return strings.TrimSpace(c.Name + " " + c.Usage) }
 
 // At returns the job of a command whose Subject is AtPlace.
-func (c *Command) At(place Place) Job {
-	job := func(s *Session, ctx context.Context) error { return c.atPlace(s, ctx, place) }
+func (c *Command) At(place source.Place) Job {
+	job := func(ctx context.Context, s *Session) error { return c.atPlace(ctx, s, place) }
 	if c.stopped {
 		return whenStopped(job)
 	}
 	return job
 }
 
-func whenStopped(job Job) Job {
-	return func(s *Session, ctx context.Context) error {
-		if err := s.needStop(ctx); err != nil {
-			return err
-		}
-		return job(s, ctx)
-	}
-}
-
-func (s *Session) needStop(ctx context.Context) error {
-	switch s.awaitStop(ctx); {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case s.view.State == Running:
-		return errRunning
-	case s.view.State == Ended && s.view.Revivable():
-		return fmt.Errorf(`%w, and "rev step" goes back into it`, errEnded)
-	case s.view.State == Ended:
-		return errEnded
-	}
-	return nil
-}
-
-// typed lists the commands that have names: the table's, then the adapter's that those do not hide.
+// typed lists the commands that can be typed: the table's, then the adapter's that those do not hide.
 func (v *View) typed() []*Command {
 	var all []*Command
 	for c := range Commands() {
@@ -85,10 +57,11 @@ func (v *View) typed() []*Command {
 			all = append(all, c)
 		}
 	}
-	return append(all, v.adapters()...)
+	return append(all, v.adapterOnly()...)
 }
 
-func (v *View) adapters() []*Command {
+// adapterOnly lists the console's commands for which the table has no row.
+func (v *View) adapterOnly() []*Command {
 	var all []*Command
 	for _, theirs := range v.AdapterCommands {
 		if !slices.ContainsFunc(slices.Collect(Commands()), func(c *Command) bool { return c.Typed() && c.Name == theirs.Name }) {
@@ -99,12 +72,11 @@ func (v *View) adapters() []*Command {
 }
 
 func adapterCommand(theirs protocol.Command) *Command {
-	usage := strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(theirs.Usage, ":"), theirs.Name))
 	return &Command{
-		Name: theirs.Name, Usage: usage, Help: theirs.Help, complete: completeLua,
-		run: func(s *Session, ctx context.Context, argument string) error {
+		Name: theirs.Name, Usage: theirs.Usage, Help: theirs.Help, complete: completeLua,
+		run: func(ctx context.Context, s *Session, argument string) error {
 			s.awaitStop(ctx) // the adapter knows which of its commands need one
-			return s.evaluate(ctx, strings.TrimSpace(":"+theirs.Name+" "+argument))
+			return inConsole(theirs.Name)(ctx, s, argument)
 		},
 	}
 }
@@ -114,7 +86,8 @@ func adapterCommand(theirs protocol.Command) *Command {
 func (v *View) Parse(line string) (c *Command, argument string, err error) {
 	word, argument := cutWord(strings.TrimPrefix(strings.TrimSpace(line), ":"))
 	if word == "info" || word == "i" {
-		if word, argument = cutWord(argument); word == "" {
+		word, argument = cutWord(argument)
+		if word == "" {
 			word = "help"
 		} else if strings.HasPrefix("breakpoints", word) || strings.HasPrefix("watchpoints", word) {
 			word = "breakpoints"
@@ -124,7 +97,8 @@ func (v *View) Parse(line string) (c *Command, argument string, err error) {
 		return parseReverse(argument)
 	}
 	if _, err := number(word, 0); err == nil && word != "" {
-		word, argument = "open", word
+		argument = word
+		word = "open"
 	}
 	var names []string
 	for _, each := range v.typed() {
@@ -132,7 +106,8 @@ func (v *View) Parse(line string) (c *Command, argument string, err error) {
 			return each, argument, nil
 		}
 		if strings.HasPrefix(each.Name, word) {
-			c, names = each, append(names, each.Name)
+			c = each
+			names = append(names, each.Name)
 		}
 	}
 	switch len(names) {
@@ -163,68 +138,25 @@ func (s *Session) execute(ctx context.Context, line string) error {
 	if err != nil {
 		return err
 	}
-	return c.run(s, ctx, argument)
+	return c.run(ctx, s, argument)
 }
 
-// KeyList spells a command's keys.
-func (c *Command) KeyList() []string {
-	if len(c.Keys) > 4 {
-		return []string{c.Keys[0] + "…" + c.Keys[len(c.Keys)-1]}
-	}
-	keys := slices.Clone(c.Keys)
-	if i := slices.Index(keys, "Backtab"); i >= 0 {
-		keys[i] = "Shift-Tab"
-	}
-	return keys
+// commandJob returns a job that runs a command line.
+func commandJob(parts ...any) Job {
+	return func(ctx context.Context, s *Session) error { return s.execute(ctx, fmt.Sprint(parts...)) }
 }
 
-// Help describes every command, within a width. With keys it is for the full screen.
-func (v *View) Help(keys bool, width int) []text.Line {
-	const keyWidth, nameWidth = 15, 27
-	adapters := Topic{Title: "More"}
-	for _, c := range v.adapters() {
-		adapters.Commands = append(adapters.Commands, *c)
-	}
-	var lines []text.Line
-	for _, topic := range append(slices.Clip(Topics), adapters) {
-		heading := []text.Line{nil, text.Of(text.Strong, topic.Title)}
-		for _, c := range topic.Commands {
-			if !keys && c.ScreenOnly() {
-				continue
-			}
-			lines, heading = append(lines, heading...), nil
-			lead, indent := text.Of(text.Plain, "  "), 2+nameWidth
-			if keys {
-				lead, indent = lead.Add(text.Accent, fmt.Sprintf("%-*s ", keyWidth-1, strings.Join(c.KeyList(), " "))), indent+keyWidth
-			}
-			if c.Typed() {
-				lead = lead.Add(text.Function, c.Name).Add(text.Dim, strings.TrimRight(" "+c.Usage, " "))
-			} else if topic.Title == "The screen" {
-				indent = 2 + keyWidth + 6
-			}
-			if lead.Width() >= indent {
-				lines, lead = append(lines, lead), nil
-			}
-			for _, part := range text.Of(text.Plain, c.Help).Wrap(max(width-indent, 20)) {
-				lines, lead = append(lines, lead.Add(text.Plain, strings.Repeat(" ", indent-lead.Width())).Join(part)), nil
+// parseReverse reads what follows "rev": a way to run, by the start of its name or as "ni" or "si".
+func parseReverse(line string) (c *Command, argument string, err error) {
+	word, argument := cutWord(line)
+	var ways []string
+	for c := range Commands() {
+		if way, backwards := strings.CutPrefix(c.Name, "rev "); backwards {
+			ways = append(ways, way)
+			if word != "" && (strings.HasPrefix(way, word) || word == way[:1]+"i" && strings.HasSuffix(way, "i")) {
+				return c, argument, nil
 			}
 		}
 	}
-	return append(lines[1:], nil, text.Of(text.Dim, "PLACE is LINE or FILE:LINE. A hit COUNT is 3, >=3 or %3."))
-}
-
-func (s *Session) help(_ context.Context, name string) error {
-	if name == "" {
-		s.front.Print(s.view.Help(false, 120)...)
-		return nil
-	}
-	c, _, err := s.view.Parse(name)
-	if err != nil {
-		return err
-	}
-	s.front.Print(text.Of(text.Strong, c.Synopsis()), text.Of(text.Plain, c.Help))
-	if len(c.Aliases) > 0 {
-		s.say(text.Dim, "Also: %s", strings.Join(c.Aliases, ", "))
-	}
-	return nil
+	return nil, "", fmt.Errorf("usage: rev %s", strings.Join(ways, "|"))
 }

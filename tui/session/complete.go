@@ -15,23 +15,26 @@ import (
 )
 
 // A completer returns the end of an argument that is being typed, and what could stand in its place.
-type completer func(s *Session, ctx context.Context, argument string) (partial string, words []string)
+type completer func(ctx context.Context, s *Session, argument string) (partial string, words []string)
 
 // Complete returns the part of a line that stays, and the words that could follow it.
 func (s *Session) Complete(line string) (kept string, words []string) {
 	ctx, cancel := context.WithTimeout(s.life, 2*time.Second)
 	defer cancel()
-	complete, argument := completer(completeCommands), strings.TrimLeft(line, " :")
+	complete := completer(completeCommands)
+	argument := strings.TrimLeft(line, " :")
 	if _, rest, named := strings.Cut(argument, " "); named && !strings.HasPrefix(argument, "rev ") {
 		c, _, err := s.View().Parse(line)
 		if err != nil || c.complete == nil {
 			return line, nil
 		}
-		if complete, argument = c.complete, strings.TrimLeft(rest, " "); strings.Contains(argument, " if ") {
+		complete = c.complete
+		argument = strings.TrimLeft(rest, " ")
+		if strings.Contains(argument, " if ") {
 			complete = completeLua
 		}
 	}
-	partial, words := complete(s, ctx, argument)
+	partial, words := complete(ctx, s, argument)
 	slices.Sort(words)
 	return strings.TrimSuffix(line, partial), slices.Compact(words)
 }
@@ -55,12 +58,12 @@ func startingWith(partial string, words []string) (string, []string) {
 }
 
 func completeWords(words ...string) completer {
-	return func(_ *Session, _ context.Context, argument string) (string, []string) {
+	return func(_ context.Context, _ *Session, argument string) (string, []string) {
 		return startingWith(argument, slices.Clone(words))
 	}
 }
 
-func completeCommands(s *Session, _ context.Context, argument string) (string, []string) {
+func completeCommands(_ context.Context, s *Session, argument string) (string, []string) {
 	var names []string
 	for _, c := range s.View().typed() {
 		names = append(names, c.Name+" ")
@@ -68,17 +71,17 @@ func completeCommands(s *Session, _ context.Context, argument string) (string, [
 	return startingWith(argument, names)
 }
 
-func completeFiles(s *Session, ctx context.Context, argument string) (string, []string) {
+func completeFiles(ctx context.Context, s *Session, argument string) (string, []string) {
 	names := slices.DeleteFunc(s.Files(), func(name string) bool {
 		return !strings.HasPrefix(name, argument) && !strings.HasPrefix(filepath.Base(name), argument)
 	})
 	if len(names) == 0 { // it may be a function
-		return completeLua(s, ctx, argument)
+		return completeLua(ctx, s, argument)
 	}
 	return argument, names
 }
 
-func completeCalls(s *Session, ctx context.Context, argument string) (string, []string) {
+func completeCalls(ctx context.Context, s *Session, argument string) (string, []string) {
 	targets, _ := s.client.StepInTargets(ctx, s.View().Selected().ID) // a running program offers none
 	var labels []string
 	for _, target := range targets {
@@ -87,7 +90,7 @@ func completeCalls(s *Session, ctx context.Context, argument string) (string, []
 	return startingWith(argument, labels)
 }
 
-func completeLua(s *Session, ctx context.Context, argument string) (string, []string) {
+func completeLua(ctx context.Context, s *Session, argument string) (string, []string) {
 	items, _ := s.client.Completions(ctx, godap.CompletionsArguments{ // a running program offers none
 		FrameId: s.View().Selected().ID, Text: argument, Column: len(utf16.Encode([]rune(argument))) + 1,
 	})

@@ -12,20 +12,11 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
-// resume sends a request after which the program runs. The user cannot
-// cancel it, as then nobody would know whether the program had gone on.
-func (s *Session) resume(request string, arguments any) error {
-	if err := s.client.Call(s.life, request, arguments, nil); err != nil {
-		return err
-	}
-	s.resumed()
-	return nil
-}
-
-func (s *Session) stepArguments(granularity string) protocol.StepArguments {
+func stepArguments(s *Session, granularity string) protocol.StepArguments {
 	arguments := protocol.StepArguments{ThreadID: s.view.Thread, Granularity: granularity}
 	if s.view.Frame != s.view.firstFrame {
 		arguments.FrameID = s.view.Selected().ID
@@ -35,17 +26,19 @@ func (s *Session) stepArguments(granularity string) protocol.StepArguments {
 
 // stepping returns the command that sends a request from the selected frame, as many times as its argument says.
 func stepping(request, granularity string) handler {
-	return func(s *Session, ctx context.Context, argument string) error {
+	return func(ctx context.Context, s *Session, argument string) error {
 		count, err := number(argument, 1)
 		for ; err == nil && count > 0; count-- {
-			if err = s.resume(request, s.stepArguments(granularity)); err != nil || count == 1 {
+			err = s.resume(request, stepArguments(s, granularity))
+			if err != nil || count == 1 {
 				break
 			}
 			for s.view.State == Running && ctx.Err() == nil {
 				s.inbox.await(ctx, "stopped")
 				s.handleEvents()
 			}
-			if s.publish(); s.view.Stop.Reason != "step" || ctx.Err() != nil {
+			s.publish()
+			if s.view.Stop.Reason != "step" || ctx.Err() != nil {
 				break
 			}
 		}
@@ -53,9 +46,9 @@ func stepping(request, granularity string) handler {
 	}
 }
 
-func (s *Session) stepIn(ctx context.Context, name string) error {
+func stepIn(ctx context.Context, s *Session, name string) error {
 	if _, err := number(name, 1); err == nil {
-		return stepping("stepIn", "")(s, ctx, name)
+		return stepping("stepIn", "")(ctx, s, name)
 	}
 	targets, err := s.client.StepInTargets(ctx, s.view.Selected().ID)
 	if err != nil {
@@ -75,90 +68,95 @@ func (s *Session) stepIn(ctx context.Context, name string) error {
 	case chosen < 0:
 		return fmt.Errorf("the calls left on this line are %s", strings.Join(labels, ", "))
 	}
-	arguments := s.stepArguments("")
+	arguments := stepArguments(s, "")
 	arguments.TargetID = targets[chosen].Id
 	return s.resume("stepIn", arguments)
 }
 
-func (s *Session) proceed(context.Context, string) error {
-	return s.resume("continue", s.stepArguments(""))
+func continueRun(_ context.Context, s *Session, _ string) error {
+	return s.resume("continue", stepArguments(s, ""))
 }
 
-func (s *Session) until(ctx context.Context, argument string) error {
-	place, err := s.parsePlace(argument)
+func until(ctx context.Context, s *Session, argument string) error {
+	place, err := s.locator.parsePlace(argument)
 	if err != nil {
 		return err
 	}
-	return s.runTo(ctx, place)
+	return runTo(ctx, s, place)
 }
 
-func (s *Session) runTo(_ context.Context, place Place) error {
-	place, _, found := s.follow(place, s.files[place.key()])
+func runTo(_ context.Context, s *Session, place source.Place) error {
+	place, _, found := s.sources.Follow(place, s.sources.Displayed(place))
 	if !found {
 		return errors.New("that line has been removed from the file")
 	}
 	return s.resume(protocol.RequestRunTo, protocol.RunToArguments{Source: place.Source, Line: place.Line, Column: place.Column})
 }
 
-func (s *Session) pause(ctx context.Context, _ string) error {
+func pause(ctx context.Context, s *Session, _ string) error {
 	if s.view.State != Running {
 		return nil
 	}
 	return s.client.Pause(ctx)
 }
 
-func (s *Session) restart(ctx context.Context, _ string) error {
+func restart(ctx context.Context, s *Session, _ string) error {
 	if s.options.Attached {
 		return errors.New("a program that was attached to cannot be restarted from here")
 	}
 	if s.unlaunched && s.options.Adapter != nil {
-		return s.relaunch(ctx)
+		return relaunch(ctx, s)
 	}
-	s.followEdits()
+	resendBreakpoints(s)
 	if err := s.resume("restart", nil); err != nil {
-		return s.restartFailed(ctx, err)
+		return restartFailed(ctx, s, err)
 	}
-	s.forgetRun()
+	forgetRun(s)
 	return nil
 }
 
 // relaunch restarts under a new adapter, which has to be told everything again.
-func (s *Session) relaunch(ctx context.Context) error {
+func relaunch(ctx context.Context, s *Session) error {
 	if s.inbox.reopen() {
 		err := s.client.Replace(s.options.Adapter())
-		s.spawn(s.pump) // after a failure, it reports once more that the adapter has gone
+		s.spawn(s.receiveEvents) // after a failure, it reports once more that the adapter has gone
 		if err != nil {
 			return err
 		}
 	}
 	if err := s.begin(s.life); err != nil {
-		return s.restartFailed(ctx, err)
+		return restartFailed(ctx, s, err)
 	}
 	s.unlaunched = false
-	s.forgetRun()
-	s.followEdits()
+	forgetRun(s)
+	resendBreakpoints(s)
 	return s.resume("configurationDone", nil)
 }
 
+// resendBreakpoints moves the adapter's breakpoints to where their lines are now.
+func resendBreakpoints(s *Session) {
+	if err := s.breakpoints.SendAll(); err != nil {
+		s.out.Fail(err)
+	}
+}
+
 // forgetRun drops what belongs to the run before a restart.
-func (s *Session) forgetRun() {
-	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b Breakpoint) bool {
-		lasts := b.data == "" && b.place.Address == "" && b.place.Source.SourceReference == 0
-		if !lasts {
-			s.say(text.Dim, "Breakpoint %s (removed, as it lasts for one run)", s.breakpointRow(b, true).Line)
-		}
-		return !lasts
-	})
+func forgetRun(s *Session) {
+	for _, b := range s.breakpoints.NewRun() {
+		s.out.say(text.Dim, "Breakpoint %s (removed, as it lasts for one run)", breakpointRow(s, b, true).Line)
+	}
 	s.forgetHistory()
-	s.forgetTexts()
-	s.tree.forget()
+	s.sources.NewRun()
+	s.inspector.tree.forget()
 	s.view.ExitCode = 0
 	s.exited = false
 }
 
 // restartFailed leaves a script that has not ended as it was, which is also what the adapter does.
-func (s *Session) restartFailed(ctx context.Context, err error) error {
-	s.showSyntaxError(ctx, err.Error())
+func restartFailed(ctx context.Context, s *Session, err error) error {
+	if failure, ok := errors.AsType[*protocol.Error](err); ok && failure.Location != nil {
+		s.locator.showCurrent(ctx, source.PlaceOf(failure.Location))
+	}
 	if s.view.State != Ended && s.options.Script != "" {
 		return fmt.Errorf("not restarted, so this is still the earlier run: %w", err)
 	}
@@ -167,7 +165,7 @@ func (s *Session) restartFailed(ctx context.Context, err error) error {
 	return err
 }
 
-func (s *Session) kill(context.Context, string) error {
+func kill(_ context.Context, s *Session, _ string) error {
 	switch {
 	case s.view.State == Ended:
 		return errEnded
@@ -177,15 +175,15 @@ func (s *Session) kill(context.Context, string) error {
 	return s.resume("terminate", nil)
 }
 
-func (s *Session) input(ctx context.Context, line string) error {
+func sendInput(ctx context.Context, s *Session, line string) error {
 	return s.client.Input(ctx, protocol.InputArguments{Text: line + "\n"})
 }
 
-func (s *Session) endInput(ctx context.Context, _ string) error {
+func endInput(ctx context.Context, s *Session, _ string) error {
 	return s.client.Input(ctx, protocol.InputArguments{Close: true})
 }
 
-func (s *Session) quit(context.Context, string) error {
+func quit(_ context.Context, s *Session, _ string) error {
 	s.published.Store(new(s.view))
 	s.end(nil)
 	return nil

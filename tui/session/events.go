@@ -5,9 +5,6 @@ package session
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"sync"
 	"time"
 
 	godap "github.com/google/go-dap"
@@ -17,69 +14,13 @@ import (
 	"github.com/luadbg/luadbg/tui/text"
 )
 
-// eventGone follows the adapter's last event.
-const eventGone = "gone"
-
 // A flush is an event of our own, which is closed once the output before it has been shown.
 type flush chan struct{}
 
-type inbox struct {
-	arrived chan struct{}
-	mu      sync.Mutex
-	events  []client.Event
-	gone    bool
-}
-
-func (in *inbox) add(e client.Event) {
-	in.mu.Lock()
-	in.events, in.gone = append(in.events, e), in.gone || e.Name == eventGone
-	in.mu.Unlock()
-	select {
-	case in.arrived <- struct{}{}:
-	default:
-	}
-}
-
-// reopen makes way for a new adapter, and reports whether the old one has gone.
-func (in *inbox) reopen() (wasGone bool) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	wasGone = in.gone
-	in.gone = false
-	return wasGone
-}
-
-func (in *inbox) take() []client.Event {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	events := in.events
-	in.events = nil
-	return events
-}
-
-// await reports whether an event arrives before the program's end. It takes nothing out.
-func (in *inbox) await(ctx context.Context, name string) bool {
-	for {
-		in.mu.Lock()
-		found := slices.ContainsFunc(in.events, func(e client.Event) bool { return e.Name == name })
-		over := in.gone || slices.ContainsFunc(in.events, func(e client.Event) bool { return e.Name == "terminated" })
-		in.mu.Unlock()
-		if found || over {
-			return found
-		}
-		select {
-		case <-in.arrived:
-			defer in.add(client.Event{}) // so that the worker still hears of what came
-		case <-ctx.Done():
-			return false
-		}
-	}
-}
-
-func (s *Session) pump() {
+func (s *Session) receiveEvents() {
 	for e := range s.client.Events() {
 		if e.Dropped > 0 {
-			s.say(text.Dim, "(%d bytes of output came too fast to show)", e.Dropped)
+			s.out.say(text.Dim, "(%d bytes of output came too fast to show)", e.Dropped)
 		}
 		switch body := e.Body.(type) {
 		case flush:
@@ -92,19 +33,19 @@ func (s *Session) pump() {
 		case *godap.ProgressEndEventBody:
 			s.setProgress(nil)
 		case *godap.OutputEventBody:
-			if s.narrate && string(body.Data) == protocol.Echo {
+			if s.out.narrate && string(body.Data) == protocol.Echo {
 				continue
 			}
 			switch body.Category {
 			case "telemetry":
 			case "stdout":
-				s.front.Output(text.Plain, body.Output)
+				s.out.Output(text.Plain, body.Output)
 			case "stderr":
-				s.front.Output(text.Error, body.Output)
+				s.out.Output(text.Error, body.Output)
 			case "important":
-				s.say(text.Error, "%s", body.Output)
+				s.out.say(text.Error, "%s", body.Output)
 			default:
-				s.say(text.Accent, "%s", body.Output)
+				s.out.say(text.Accent, "%s", body.Output)
 			}
 		default:
 			s.inbox.add(e)
@@ -132,11 +73,12 @@ func (s *Session) handleEvents() {
 		case *godap.ContinuedEventBody:
 			s.resumed()
 		case *godap.BreakpointEventBody:
-			s.breakpointChanged(body.Breakpoint)
+			s.breakpoints.Update(body.Breakpoint)
 		case *godap.InvalidatedEventBody:
-			s.reload(s.life)
+			s.inspector.reload(s.life)
 		case *godap.ExitedEventBody:
-			s.view.ExitCode, s.exited = body.ExitCode, true
+			s.view.ExitCode = body.ExitCode
+			s.exited = true
 		}
 		if e.Name == eventGone {
 			s.unlaunched = true
@@ -157,40 +99,7 @@ func (s *Session) handleEvents() {
 	}
 }
 
-func (s *Session) forgetHistory() {
-	s.view.Timeline, s.view.Answer, s.view.Stop = nil, nil, protocol.StoppedBody{}
-	s.setProgress(nil)
-}
-
-func (s *Session) resumed() {
-	if s.view.State != Running {
-		s.view.State, s.view.Moment, s.resumedAt = Running, Moment{}, time.Now()
-	}
-}
-
-func (s *Session) endedWithCode() {
-	s.ended(fmt.Sprint("The program exited with code ", s.view.ExitCode))
-}
-
-func (s *Session) ended(reason string) {
-	s.view.State, s.view.Moment = Ended, Moment{Reason: reason}
-	s.say(text.Accent, "%s.", reason)
-}
-
-// awaitStop lets a step that has only just begun come to its end.
-func (s *Session) awaitStop(ctx context.Context) {
-	patience := time.After(typeAhead - time.Since(s.resumedAt))
-	for s.view.State == Running {
-		select {
-		case <-s.inbox.arrived:
-			s.handleEvents()
-			s.publish()
-		case <-s.alarm.C:
-			s.publish()
-		case <-patience:
-			return
-		case <-ctx.Done():
-			return
-		}
-	}
+func (s *Session) setProgress(percent *int) {
+	s.progress.Store(percent)
+	s.out.Changed()
 }

@@ -20,7 +20,7 @@ func FuzzCommandLine(f *testing.F) {
 	} {
 		f.Add(line)
 	}
-	view := View{AdapterCommands: []protocol.Command{{Name: "memory", Usage: ":memory"}}}
+	view := View{AdapterCommands: []protocol.Command{{Name: "memory"}}}
 	f.Fuzz(func(t *testing.T, line string) {
 		c, argument, err := view.Parse(line)
 		if err != nil {

@@ -3,32 +3,26 @@
 //
 // One goroutine, the worker, owns a Session's state and does its jobs in order. A front end submits
 // jobs and reads the View that the worker last published, so it never waits for the program.
+//
+// table.go lists the commands. Each is a function that works through the Session's parts, and each part keeps some of
+// the View: the viewer has the shown source, the inspector the values, and the stack the frames and coroutines.
 package session
 
-// This file is the worker's loop, and the methods that any goroutine may call.
+// This file has the methods that any goroutine may call.
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"os/exec"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/luadbg/luadbg/dap/client"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/tui/breakpoint"
 	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
-)
-
-const (
-	// A step that ends sooner than this goes from one stop to the next without blanking the panes.
-	blankDelay = 150 * time.Millisecond
-	// A command typed this soon after a step waits for the stop, so that a held key loses nothing.
-	typeAhead = 2 * time.Second
 )
 
 // A Frontend shows a session. Its methods are called from several goroutines.
@@ -64,16 +58,13 @@ type Options struct {
 }
 
 // A Job is work for the worker. Its context ends when the user interrupts it.
-type Job func(*Session, context.Context) error
+type Job func(context.Context, *Session) error
 
 // A Session is one debugged program.
 type Session struct {
 	client  *client.Client
 	options Options
-	front   Frontend
-	narrate bool // whether to print what a screen would show
-	folder  string
-	nearby  func() []string // the Lua files under folder
+	out     *printer
 
 	life      context.Context
 	end       context.CancelCauseFunc
@@ -86,134 +77,62 @@ type Session struct {
 	batch     context.Context // of the jobs submitted since the last interruption
 	dropBatch context.CancelFunc
 
-	// The rest is the worker's.
-	view         View
-	resumedAt    time.Time
-	alarm        *time.Timer                // rings when there is work that was put off
-	waiters      []chan struct{}            // closed when the program is next at rest
-	files        map[sourceKey]*source.File // as they are displayed
-	texts        texts
-	breakpoints  []Breakpoint
-	lastNumber   int
-	watches      []string
-	tree         tree
-	depth        int // how many frames to ask for
-	coroutines   int // how many there were at the last count
-	showBytecode bool
-	listed       int // the last line that "list" printed, or 0
-	exited       bool
-	unlaunched   bool // the adapter has died, or is a new one that has not managed to launch the program
+	// The rest is the worker's. Each of these parts uses only those above it.
+	view        View
+	sources     *source.Store
+	breakpoints *breakpoint.List
+	viewer      *viewer
+	inspector   *inspector
+	stack       *stack
+	locator     *locator
+	stateFile   *stateFile
+
+	resumedAt  time.Time
+	alarm      *time.Timer     // rings when there is work that was put off
+	waiters    []chan struct{} // closed when the program is next at rest
+	exited     bool            // the adapter has reported an exit code
+	unlaunched bool            // the adapter has died, or is a new one that has not managed to launch the program
 }
 
 // New returns a session over a connection that has not been used yet. The caller closes the connection.
 func New(c *client.Client, options Options) *Session {
 	s := &Session{
 		client: c, options: options, jobs: make(chan func(), 64), inbox: inbox{arrived: make(chan struct{}, 1)},
-		alarm: time.NewTimer(blankDelay), files: map[sourceKey]*source.File{}, tree: newTree(),
-		view: View{Name: options.Name, State: Running},
+		alarm: time.NewTimer(blankDelay), view: View{Name: options.Name, State: Running},
 	}
-	s.texts = newTexts()
-	s.folder, _ = os.Getwd() // without one, paths are shown whole
-	s.nearby = sync.OnceValue(func() []string { return source.Under(s.folder) })
 	s.life, s.end = context.WithCancelCause(context.Background())
 	s.batch, s.dropBatch = context.WithCancel(s.life)
 	s.published.Store(new(s.view))
+
+	s.sources = source.NewStore(s.life, c)
+	s.out = &printer{sources: s.sources}
+	s.breakpoints = breakpoint.NewList(s.life, c, s.sources, func(message string) { s.out.say(text.Dim, "%s", message) })
+	s.viewer = &viewer{view: &s.view, out: s.out, sources: s.sources, breakpoints: s.breakpoints}
+	s.inspector = &inspector{client: c, view: &s.view, out: s.out, sources: s.sources, tree: newTree()}
+	s.stack = &stack{client: c, view: &s.view, viewer: s.viewer, inspector: s.inspector, alarm: s.alarm}
+	s.locator = &locator{
+		life: s.life, view: &s.view, sources: s.sources, viewer: s.viewer, stack: s.stack, inspector: s.inspector,
+		startPath: options.ModulePath,
+	}
+	s.stateFile = &stateFile{
+		out: s.out, breakpoints: s.breakpoints, inspector: s.inspector, locator: s.locator,
+		path: options.SavedPath, script: s.sources.Absolute(options.Script),
+	}
 	return s
 }
 
 // Start sets the program going. With narrate, every stop and change of frame is printed.
 // After an error the session is over.
 func (s *Session) Start(front Frontend, narrate bool) error {
-	s.front, s.narrate = front, narrate
-	s.spawn(s.pump)
+	s.out.Frontend = front
+	s.out.narrate = narrate
+	s.spawn(s.receiveEvents)
 	if err := s.configure(s.life); err != nil {
 		s.end(err)
 		return err
 	}
 	s.spawn(s.work)
 	return nil
-}
-
-// begin returns when the program waits for its breakpoints.
-func (s *Session) begin(ctx context.Context) error {
-	if _, err := s.client.Initialize(ctx); err != nil {
-		return err
-	}
-	if err := s.options.Begin(ctx, s.client); err != nil {
-		return err
-	}
-	if !s.inbox.await(ctx, "initialized") {
-		return errors.New("the program ended before it could be debugged")
-	}
-	return nil
-}
-
-func (s *Session) configure(ctx context.Context) error {
-	if err := s.begin(ctx); err != nil {
-		return err
-	}
-	if s.options.Script != "" {
-		s.show(ctx, Place{Source: fileSource(s.absolute(s.options.Script)), Line: 1})
-	}
-	s.restore()
-	for _, place := range s.options.Breaks {
-		if err := s.addBreak(ctx, place); err != nil {
-			return fmt.Errorf("-b %s: %w", place, err)
-		}
-	}
-	s.view.AdapterCommands, _ = s.client.Commands(ctx) // an adapter need not have any
-	s.resumedAt = time.Now()
-	return s.client.ConfigurationDone(ctx)
-}
-
-// spawn turns a panic into the session's end, so that the front end gets to restore the terminal.
-func (s *Session) spawn(run func()) {
-	go func() {
-		defer func() {
-			if fault := recover(); fault != nil {
-				s.end(fmt.Errorf("internal error: %v\n%s", fault, debug.Stack()))
-			}
-		}()
-		run()
-	}()
-}
-
-func (s *Session) work() {
-	for {
-		select {
-		case <-s.life.Done():
-			return
-		case <-s.inbox.arrived:
-			s.handleEvents()
-		case <-s.alarm.C:
-			if s.view.State == Stopped && s.coroutines > manyCoroutines {
-				s.loadCoroutines(s.life)
-			}
-		case job := <-s.jobs:
-			s.handleEvents()
-			job()
-		}
-		s.publish()
-	}
-}
-
-func (s *Session) publish() {
-	if s.view.State == Running && time.Since(s.resumedAt) < blankDelay {
-		s.alarm.Reset(blankDelay - time.Since(s.resumedAt))
-		return
-	}
-	s.view.Marks, s.view.Breakpoints = s.breakpointMarks(), s.breakpointRows()
-	if s.view.State != Stopped {
-		s.view.Watches = s.watchRows(s.life)
-	}
-	s.published.Store(new(s.view))
-	s.front.Changed()
-	if s.view.State != Running {
-		for _, waiter := range s.waiters {
-			close(waiter)
-		}
-		s.waiters = nil
-	}
 }
 
 // View returns the latest state. It is never changed afterwards.
@@ -231,12 +150,12 @@ func (s *Session) Submit(job Job) <-chan struct{} {
 		if job == nil || ctx.Err() != nil {
 			return
 		}
-		switch err := job(s, ctx); {
+		switch err := job(ctx, s); {
 		case s.life.Err() != nil:
 		case errors.Is(err, context.Canceled):
-			s.front.Fail(errors.New("interrupted"))
+			s.out.Fail(errors.New("interrupted"))
 		case err != nil:
-			s.front.Fail(err)
+			s.out.Fail(err)
 		}
 	}
 	select {
@@ -249,7 +168,7 @@ func (s *Session) Submit(job Job) <-chan struct{} {
 
 // Run submits a command line.
 func (s *Session) Run(line string) <-chan struct{} {
-	return s.Submit(func(s *Session, ctx context.Context) error { return s.execute(ctx, line) })
+	return s.Submit(func(ctx context.Context, s *Session) error { return s.execute(ctx, line) })
 }
 
 // Interrupt cancels the jobs that are under way or waiting, and pauses the program.
@@ -258,15 +177,18 @@ func (s *Session) Interrupt() {
 	s.dropBatch()
 	s.batch, s.dropBatch = context.WithCancel(s.life)
 	s.mu.Unlock()
-	s.Submit(func(s *Session, ctx context.Context) error { return s.pause(ctx, "") })
+	s.Submit(func(ctx context.Context, s *Session) error { return pause(ctx, s, "") })
 }
+
+// Files names the sources that the program has loaded, then the Lua files under the working folder.
+func (s *Session) Files() []string { return s.sources.Files() }
 
 // Input feeds the program's standard input, without waiting for the worker.
 func (s *Session) Input(input protocol.InputArguments) {
 	ctx, cancel := context.WithTimeout(s.life, 5*time.Second)
 	defer cancel()
 	if err := s.client.Input(ctx, input); err != nil {
-		s.front.Fail(err)
+		s.out.Fail(err)
 	}
 }
 
@@ -292,6 +214,11 @@ func (s *Session) Result() (exitCode int, err error) {
 	return view.ExitCode, nil
 }
 
-func (s *Session) say(role text.Role, format string, args ...any) {
-	s.front.Print(text.Lines(role, fmt.Sprintf(format, args...))...)
+// Searching returns how far a long search of the past has come, in percent, if one is under way.
+// Any goroutine may call it.
+func (s *Session) Searching() (percent int, underWay bool) {
+	if p := s.progress.Load(); p != nil {
+		return *p, true
+	}
+	return 0, false
 }

@@ -6,62 +6,107 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	godap "github.com/google/go-dap"
 
+	"github.com/luadbg/luadbg/dap/client"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
+// framePage is how many frames are loaded at a stop. More follow when the user goes that deep.
 const framePage = 100
 
-func (s *Session) loadFrames(ctx context.Context, thread, depth int) error {
-	depth = min(depth, protocol.MaxFrames)
-	trace, err := s.client.StackTrace(ctx, godap.StackTraceArguments{ThreadId: thread, Levels: depth})
-	if err != nil {
+// A stack keeps the View's selected coroutine and frame, and the lists of frames, handlers and coroutines.
+type stack struct {
+	client    *client.Client
+	view      *View
+	viewer    *viewer
+	inspector *inspector
+	alarm     *time.Timer // the worker's
+
+	depth      int // how many frames to ask for
+	coroutines int // how many there were at the last count
+}
+
+func (st *stack) selectThread(ctx context.Context, thread int) error {
+	if err := st.loadFrames(ctx, thread, framePage); err != nil {
 		return err
 	}
-	s.view.Frames, s.depth = framesOf(trace.StackFrames), depth
-	s.view.allFrames = len(s.view.Frames) + max(trace.TotalFrames-len(trace.StackFrames), 0)
+	st.view.Thread = thread
+	st.view.firstFrame = max(slices.IndexFunc(st.view.Frames, func(f Frame) bool { return f.Place.Line > 0 }), 0)
+	st.loadHandlers(ctx)
+	if st.coroutines <= manyCoroutines {
+		st.loadCoroutines(ctx)
+	} else {
+		st.view.ThreadName = fmt.Sprint("coroutine #", thread)
+		st.view.Coroutines = []Row{{Line: text.Of(text.Dim, fmt.Sprint("about ", st.coroutines, "…"))}}
+		st.alarm.Reset(2 * blankDelay)
+	}
+	chosen := st.view.firstFrame
+	if st.view.Stop.Error != nil { // the user's own code, if a skipped library has raised it
+		chosen = max(chosen, slices.IndexFunc(st.view.Frames, func(f Frame) bool {
+			return f.Place.Line > 0 && f.Place.Source.PresentationHint != "deemphasize"
+		}))
+	}
+	st.selectFrame(ctx, chosen)
 	return nil
 }
 
-func framesOf(trace []godap.StackFrame) []Frame {
+func (st *stack) loadFrames(ctx context.Context, thread, depth int) error {
+	depth = min(depth, protocol.MaxFrames)
+	trace, err := st.client.StackTrace(ctx, godap.StackTraceArguments{ThreadId: thread, Levels: depth})
+	if err != nil {
+		return err
+	}
+	st.view.Frames = framesOf(trace.StackFrames)
+	st.depth = depth
+	st.view.allFrames = len(st.view.Frames) + max(trace.TotalFrames-len(trace.StackFrames), 0)
+	return nil
+}
+
+func framesOf(trace []protocol.StackFrame) []Frame {
 	var frames []Frame
-	label := ""
+	var next Frame
 	for _, f := range trace {
 		if f.PresentationHint == "label" {
-			label = f.Name
+			next.label = f.Name
+			next.resumer = f.Resumer
 			continue
 		}
-		frame := Frame{ID: f.Id, Name: f.Name, label: label}
+		next.ID = f.Id
+		next.Name = f.Name
 		if f.Source != nil {
-			frame.Place = Place{Source: *f.Source, Line: f.Line}
+			next.Place = source.Place{Source: *f.Source, Line: f.Line}
 		}
-		frames, label = append(frames, frame), ""
+		frames = append(frames, next)
+		next = Frame{}
 	}
 	return frames
 }
 
-// reach loads the stack as far as a frame, if it is that deep.
-func (s *Session) reach(ctx context.Context, frame int) error {
-	for frame >= len(s.view.Frames) && s.view.allFrames > len(s.view.Frames) && s.depth < protocol.MaxFrames {
-		if err := s.loadFrames(ctx, s.view.Thread, 2*s.depth); err != nil {
+// loadAsFarAs loads the stack as far as a frame, if it is that deep.
+func (st *stack) loadAsFarAs(ctx context.Context, frame int) error {
+	for frame >= len(st.view.Frames) && st.view.allFrames > len(st.view.Frames) && st.depth < protocol.MaxFrames {
+		if err := st.loadFrames(ctx, st.view.Thread, 2*st.depth); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Session) selectFrame(ctx context.Context, frame int) {
-	s.view.Frame = frame
-	s.view.Stack = s.stackRows()
-	if place := s.view.Selected().Place; place.Line > 0 {
-		s.show(ctx, place)
+func (st *stack) selectFrame(ctx context.Context, frame int) {
+	st.view.Frame = frame
+	st.view.Stack = st.stackRows()
+	if place := st.view.Selected().Place; place.Line > 0 {
+		st.viewer.show(ctx, place)
 	}
-	s.reload(ctx)
+	st.inspector.reload(ctx)
 }
 
 func (f Frame) rows(number int, selected bool) []Row {
@@ -75,23 +120,28 @@ func (f Frame) rows(number int, selected bool) []Row {
 	}
 	return append(rows, Row{
 		Line: text.Of(text.Dim, fmt.Sprintf("#%d ", number)).Add(role, f.Name), Place: f.Place,
-		Current: selected, Open: command("frame ", number),
+		Current: selected, Open: commandJob("frame ", number),
 	})
 }
 
-func (s *Session) stackRows() []Row {
+func frameRows(frames []Frame, selected int) []Row {
 	var rows []Row
-	for i, frame := range s.view.Frames {
-		rows = append(rows, frame.rows(i, i == s.view.Frame)...)
-	}
-	if more := s.view.allFrames - len(s.view.Frames); more > 0 {
-		rows = append(rows, Row{Line: text.Of(text.Dim, fmt.Sprintf("(%d more)", more)), Open: command("frame ", len(s.view.Frames))})
+	for i, frame := range frames {
+		rows = append(rows, frame.rows(i, i == selected)...)
 	}
 	return rows
 }
 
-// outermost prints the far end of the stack, which says how a runaway recursion began. Its frames count from that end.
-func (s *Session) outermost(ctx context.Context, argument string) error {
+func (st *stack) stackRows() []Row {
+	rows := frameRows(st.view.Frames, st.view.Frame)
+	if more := st.view.allFrames - len(st.view.Frames); more > 0 {
+		rows = append(rows, Row{Line: text.Of(text.Dim, fmt.Sprintf("(%d more)", more)), Open: commandJob("frame ", len(st.view.Frames))})
+	}
+	return rows
+}
+
+// printOutermost prints the far end of the stack, which says how a runaway recursion began. Its frames count from that end.
+func printOutermost(ctx context.Context, s *Session, argument string) error {
 	count, err := number(argument, 10)
 	if err != nil {
 		return err
@@ -111,35 +161,32 @@ func (s *Session) outermost(ctx context.Context, argument string) error {
 	for i, frame := range frames {
 		rows = append(rows, frame.rows(i-len(frames), false)...)
 	}
-	return s.printRows(rows, "This coroutine has no frames.")
+	return s.out.printRows(rows, "This coroutine has no frames.")
 }
 
-func (s *Session) backtrace(ctx context.Context, argument string) error {
+func backtrace(ctx context.Context, s *Session, argument string) error {
 	if count, negative := strings.CutPrefix(argument, "-"); negative {
-		return s.outermost(ctx, count)
+		return printOutermost(ctx, s, count)
 	}
 	count, err := number(argument, 0)
 	if err == nil {
-		err = s.reach(ctx, count-1)
+		err = s.stack.loadAsFarAs(ctx, count-1)
 	}
 	if err != nil {
 		return err
 	}
-	s.view.Stack = s.stackRows()
+	s.view.Stack = s.stack.stackRows()
 	rows := s.view.Stack
-	for i, row := range rows {
-		if count > 0 && strings.HasPrefix(row.Line.String(), fmt.Sprintf("#%d ", count-1)) {
-			rows = rows[:i+1]
-			break
-		}
+	if count > 0 && count <= len(s.view.Frames) {
+		rows = frameRows(s.view.Frames[:count], s.view.Frame)
 	}
-	return s.printRows(rows, "This coroutine has no frames.")
+	return s.out.printRows(rows, "This coroutine has no frames.")
 }
 
-func (s *Session) chooseFrame(ctx context.Context, argument string) error {
+func chooseFrame(ctx context.Context, s *Session, argument string) error {
 	frame, err := number(strings.TrimPrefix(argument, "#"), s.view.Frame)
 	if err == nil {
-		err = s.reach(ctx, frame)
+		err = s.stack.loadAsFarAs(ctx, frame)
 	}
 	if err != nil {
 		return err
@@ -147,27 +194,28 @@ func (s *Session) chooseFrame(ctx context.Context, argument string) error {
 	if frame >= len(s.view.Frames) {
 		return fmt.Errorf("there is no frame %d among the %d that can be shown", frame, len(s.view.Frames))
 	}
-	s.selectFrame(ctx, frame)
+	s.stack.selectFrame(ctx, frame)
 	s.narrateFrame()
 	return nil
 }
 
 // moveFrame returns the command that goes some Lua frames outwards (1) or inwards (-1).
 func moveFrame(direction int) handler {
-	return func(s *Session, ctx context.Context, argument string) error {
+	return func(ctx context.Context, s *Session, argument string) error {
 		count, err := number(argument, 1)
 		if err != nil {
 			return err
 		}
 		target := s.view.Frame
-		for at := target + direction; count > 0 && at >= 0 && s.reach(ctx, at) == nil && at < len(s.view.Frames); at += direction {
+		for at := target + direction; count > 0 && at >= 0 && s.stack.loadAsFarAs(ctx, at) == nil && at < len(s.view.Frames); at += direction {
 			if s.view.Frames[at].Place.Line > 0 {
-				target, count = at, count-1
+				target = at
+				count--
 			}
 		}
 		switch {
 		case target != s.view.Frame:
-			return s.chooseFrame(ctx, strconv.Itoa(target))
+			return chooseFrame(ctx, s, strconv.Itoa(target))
 		case direction > 0:
 			return errors.New("this is the outermost frame")
 		}

@@ -4,13 +4,16 @@ package session
 
 import (
 	"context"
+	"strings"
 
 	"github.com/luadbg/luadbg/dap/client"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/hooks/console/command"
+	"github.com/luadbg/luadbg/tui/source"
 )
 
 // A handler carries out a command, given the rest of its line.
-type handler func(s *Session, ctx context.Context, argument string) error
+type handler func(ctx context.Context, s *Session, argument string) error
 
 // A Command is something that the user can type, press, or both.
 type Command struct {
@@ -31,7 +34,7 @@ type Command struct {
 	stopped  bool    // whether it needs a stopped program
 	recorded bool    // whether it needs one that is stopped or has ended with a history
 	run      handler // nil if it belongs to the full screen, which then has an action of that name
-	atPlace  func(*Session, context.Context, Place) error
+	atPlace  func(context.Context, *Session, source.Place) error
 	complete completer
 }
 
@@ -54,35 +57,41 @@ type Topic struct {
 // Topics is the table. It is filled in init, as "help" is in it and reads it.
 var Topics []Topic
 
+// shared completes the terminal's row for a command that the console has too. The row's own Help, if any, is about its keys.
+func shared(declared command.Command, row Command) Command {
+	row.Name = declared.Name
+	row.Usage = declared.Usage
+	row.Help = strings.TrimSpace(declared.Help + " " + row.Help)
+	return row
+}
+
 func list(words ...string) []string { return words }
 
 func init() {
 	Topics = []Topic{{"Running", []Command{
 		{Name: "next", Aliases: list("n"), Usage: "[COUNT]", Keys: list("n", "F10"), Hint: "next", Repeats: true, stopped: true, run: stepping("next", ""),
 			Help: "Run to the next line, over calls."},
-		{Name: "step", Aliases: list("s"), Usage: "[COUNT|NAME]", Keys: list("s", "F11"), Hint: "step", Repeats: true, stopped: true, run: (*Session).stepIn, complete: completeCalls,
+		{Name: "step", Aliases: list("s"), Usage: "[COUNT|NAME]", Keys: list("s", "F11"), Hint: "step", Repeats: true, stopped: true, run: stepIn, complete: completeCalls,
 			Help: "Run to the next line, into calls, or into the call of NAME."},
 		{Name: "finish", Aliases: list("fin", "stepout", "so"), Keys: list("f", "Shift-F11"), Hint: "finish", Repeats: true, stopped: true, run: stepping("stepOut", ""),
 			Help: "Run until the selected frame returns, and show its results."},
-		{Name: "continue", Aliases: list("c", "cont"), Keys: list("c", "F5"), Hint: "continue", Repeats: true, stopped: true, run: (*Session).proceed,
+		{Name: "continue", Aliases: list("c", "cont"), Keys: list("c", "F5"), Hint: "continue", Repeats: true, stopped: true, run: continueRun,
 			Help: "Run until something stops the program."},
-		{Name: "until", Aliases: list("u", "advance"), Usage: "PLACE", Keys: list("t"), Hint: "to cursor", Subject: AtPlace, stopped: true, run: (*Session).until, atPlace: (*Session).runTo, complete: completeFiles,
+		{Name: "until", Aliases: list("u", "advance"), Usage: "PLACE", Keys: list("t"), Hint: "to cursor", Subject: AtPlace, stopped: true, run: until, atPlace: runTo, complete: completeFiles,
 			Help: "Run to a line. The key runs to the cursor."},
 		{Name: "nexti", Aliases: list("ni"), Usage: "[COUNT]", Keys: list("."), Hint: "nexti", Repeats: true, stopped: true, run: stepping("next", "instruction"),
 			Help: "Run one instruction, over calls."},
 		{Name: "stepi", Aliases: list("si"), Usage: "[COUNT]", Keys: list(">"), Hint: "stepi", Repeats: true, stopped: true, run: stepping("stepIn", "instruction"),
 			Help: "Run one instruction, into calls."},
-		{Name: "pause", Keys: list("Ctrl-C", "F6"), Hint: "pause", run: (*Session).pause,
+		{Name: "pause", Keys: list("Ctrl-C", "F6"), Hint: "pause", run: pause,
 			Help: "Stop the program where it is, or cancel a command."},
-		{Name: "input", Usage: "[TEXT]", Keys: list("i"), Hint: "input", run: (*Session).input,
-			Help: "Give the program a line of standard input."},
-		{Name: "eof", run: (*Session).endInput,
-			Help: "End the program's standard input."},
-		{Name: "restart", Aliases: list("r", "run"), Keys: list("R"), Hint: "restart", run: (*Session).restart,
+		shared(command.Input, Command{Keys: list("i"), Hint: "input", run: sendInput}),
+		shared(command.EOF, Command{run: endInput}),
+		{Name: "restart", Aliases: list("r", "run"), Keys: list("R"), Hint: "restart", run: restart,
 			Help: "Run the program again from its files, with the same breakpoints."},
-		{Name: "kill", Keys: list("Shift-F5"), run: (*Session).kill,
+		{Name: "kill", Keys: list("Shift-F5"), run: kill,
 			Help: "End the program, and stay in the debugger."},
-		{Name: "quit", Aliases: list("q", "exit"), Keys: list("q"), Hint: "quit", run: (*Session).quit,
+		{Name: "quit", Aliases: list("q", "exit"), Keys: list("q"), Hint: "quit", run: quit,
 			Help: "Leave, with the program's exit code."},
 	}}, {"Time travel", []Command{
 		{Name: "rev next", Aliases: list("rn"), Usage: "[COUNT]", Keys: list("N"), Hint: "back", Repeats: true, recorded: true, run: stepping("stepBack", ""),
@@ -91,96 +100,88 @@ func init() {
 			Help: "Go back to the previous line, into calls."},
 		{Name: "rev finish", Aliases: list("rf"), Keys: list("F"), Repeats: true, recorded: true, run: stepping(protocol.RequestStepBackOut, ""),
 			Help: "Go back to the call of the selected frame."},
-		{Name: "rev continue", Aliases: list("rc"), Keys: list("C"), Hint: "reverse", Repeats: true, recorded: true, run: (*Session).reverseContinue,
+		{Name: "rev continue", Aliases: list("rc"), Keys: list("C"), Hint: "reverse", Repeats: true, recorded: true, run: reverseContinue,
 			Help: "Go back to the last breakpoint, or to the start of the history."},
 		{Name: "rev nexti", Aliases: list("rni"), Usage: "[COUNT]", Keys: list(","), Hint: "back", Repeats: true, recorded: true, run: stepping("stepBack", "instruction"),
 			Help: "Go back one instruction, over calls."},
 		{Name: "rev stepi", Aliases: list("rsi"), Usage: "[COUNT]", Keys: list("<"), Repeats: true, recorded: true, run: stepping(protocol.RequestStepBackIn, "instruction"),
 			Help: "Go back one instruction, into calls."},
-		{Name: "rewind", stopped: true, run: (*Session).rewind,
+		{Name: "rewind", stopped: true, run: rewind,
 			Help: "Go back to the first line of the selected frame."},
-		{Name: "why", Usage: "[EXPR]", Keys: list("w"), Hint: "why", recorded: true, run: asking("why %s is %s", (*client.Client).Why), complete: completeLua,
-			Help: "Follow a value back to where it was made; by default, the one that caused this error. The key asks about the cursor's."},
-		{Name: "history", Usage: "EXPR", Keys: list("H"), Hint: "history", Subject: OfExpression, recorded: true, run: asking("writes to %s, now %s", (*client.Client).Writes), complete: completeLua,
-			Help: "List the last writes to a variable or field."},
-		{Name: "goto", Usage: "WHEN", recorded: true, run: (*Session).goTo, complete: completeMoments,
-			Help: "Jump to present, start, a mark, entry N of the last answer, 40%, -1.5s, or output TEXT."},
+		shared(command.Why, Command{Keys: list("w"), Hint: "why", recorded: true, run: askAbout("why %s is %s", (*client.Client).Why), complete: completeLua,
+			Help: "The key asks about the cursor's."}),
+		shared(command.History, Command{Keys: list("H"), Hint: "history", Subject: OfExpression, recorded: true, run: askAbout("writes to %s, now %s", (*client.Client).Writes), complete: completeLua}),
+		shared(command.GoTo, Command{recorded: true, run: goTo, complete: completeMoments}),
 		{Name: "present", Keys: list("P"), Hint: "present",
 			Help: "Jump to the present."},
-		{Name: "mark", Usage: "[NAME]", Keys: list("m"), Hint: "mark", recorded: true, run: (*Session).mark,
-			Help: "Name this moment, for goto and the timeline."},
-		{Name: "timeline", recorded: true, run: (*Session).timeline,
-			Help: "Say where this stop is in the history, and how far back that reaches."},
+		shared(command.Mark, Command{Keys: list("m"), Hint: "mark", recorded: true, run: markMoment}),
+		shared(command.Timeline, Command{recorded: true, run: inConsole(command.Timeline.Name)}),
 	}}, {"Breakpoints", []Command{
-		{Name: "break", Aliases: list("b"), Usage: "[PLACE|NAME|*N] [hit COUNT] [if COND]", Keys: list("b", "F9"), Hint: "break", Subject: AtPlace, run: (*Session).addBreak, atPlace: (*Session).toggleBreak, complete: completeFiles,
+		{Name: "break", Aliases: list("b"), Usage: "[PLACE|NAME|*N] [hit COUNT] [if COND]", Keys: list("b", "F9"), Hint: "break", Subject: AtPlace, run: addBreak, atPlace: toggleBreak, complete: completeFiles,
 			Help: "Stop at a line, function or instruction. The key sets or clears one at the cursor."},
 		{Name: "break-if", Keys: list("B"),
 			Help: "Type a condition for a breakpoint at the cursor."},
-		{Name: "log", Usage: "PLACE MESSAGE [hit COUNT] [if COND]", run: (*Session).addLog, complete: completeFiles,
+		{Name: "log", Usage: "PLACE MESSAGE [hit COUNT] [if COND]", run: addLog, complete: completeFiles,
 			Help: "Print MESSAGE at a line without stopping. {EXPR} in it is evaluated. Write {'if'} for an if that starts no condition."},
-		{Name: "watch", Usage: "EXPR [hit COUNT] [if COND]", Keys: list("W"), Subject: OfExpression, stopped: true, run: (*Session).addWatch, complete: completeLua,
+		{Name: "watch", Usage: "EXPR [hit COUNT] [if COND]", Keys: list("W"), Subject: OfExpression, stopped: true, run: addWatch, complete: completeLua,
 			Help: "Stop after each write to a variable or field."},
-		{Name: "catch", Usage: "[uncaught|caught|coroutine|off] [if COND]", run: (*Session).addCatch, complete: completeWords(append(filters, "off")...),
+		{Name: "catch", Usage: "[uncaught|caught|coroutine|off] [if COND]", run: addCatch, complete: completeWords(append(filters, "off")...),
 			Help: "Stop at errors of a kind, by default caught. COND sees the error as err. off leaves only uncaught."},
-		{Name: "breakpoints", Aliases: list("bp"), run: (*Session).listBreakpoints,
+		{Name: "breakpoints", Aliases: list("bp"), run: listBreakpoints,
 			Help: "List the breakpoints."},
-		{Name: "condition", Aliases: list("cond"), Usage: "N [COND]", run: (*Session).condition, complete: completeLua,
+		{Name: "condition", Aliases: list("cond"), Usage: "N [COND]", run: setCondition, complete: completeLua,
 			Help: "Change or remove a breakpoint's condition."},
-		{Name: "delete", Aliases: list("d"), Usage: "N...|all", run: (*Session).deleteBreaks,
+		{Name: "delete", Aliases: list("d"), Usage: "N...|all", run: deleteBreaks,
 			Help: "Remove breakpoints by number."},
-		{Name: "clear", Usage: "PLACE|NAME", run: (*Session).clearBreak, complete: completeFiles,
+		{Name: "clear", Usage: "PLACE|NAME", run: clearBreak, complete: completeFiles,
 			Help: "Remove the breakpoints at a line or function."},
 		{Name: "disable", Usage: "N...|all", run: enabling(false),
 			Help: "Turn breakpoints off."},
 		{Name: "enable", Usage: "N...|all", run: enabling(true),
 			Help: "Turn breakpoints on."},
 	}}, {"Values", []Command{
-		{Name: "print", Aliases: list("p"), Usage: "EXPR", Keys: list("p"), Hint: "print", Subject: OfExpression, stopped: true, run: (*Session).print, complete: completeLua,
+		{Name: "print", Aliases: list("p"), Usage: "EXPR", Keys: list("p"), Hint: "print", Subject: OfExpression, stopped: true, run: printValue, complete: completeLua,
 			Help: "Show a value. This never changes the program."},
-		{Name: "display", Aliases: list("disp"), Usage: "[EXPR]", Keys: list("a"), Hint: "add watch", Subject: OfExpression, run: (*Session).display, complete: completeLua,
+		{Name: "display", Aliases: list("disp"), Usage: "[EXPR]", Keys: list("a"), Hint: "add watch", Subject: OfExpression, run: display, complete: completeLua,
 			Help: "Add a watch, which is shown at every stop."},
-		{Name: "undisplay", Usage: "N|EXPR|all", run: (*Session).undisplay,
+		{Name: "undisplay", Usage: "N|EXPR|all", run: undisplay,
 			Help: "Remove a watch."},
-		{Name: "set", Usage: "NAME = EXPR", Keys: list("="), Hint: "set", Subject: OfExpression, stopped: true, run: (*Session).set, complete: completeLua,
+		{Name: "set", Usage: "NAME = EXPR", Keys: list("="), Hint: "set", Subject: OfExpression, stopped: true, run: assign, complete: completeLua,
 			Help: "Assign to a variable or field."},
-		{Name: "eval", Aliases: list("e", "call"), Usage: "CODE", Keys: list("e"), Hint: "eval", stopped: true, run: (*Session).evaluate, complete: completeLua,
+		{Name: "eval", Aliases: list("e", "call"), Usage: "CODE", Keys: list("e"), Hint: "eval", stopped: true, run: evaluate, complete: completeLua,
 			Help: "Run Lua in the selected frame. This may change the program."},
 		{Name: "copy", Usage: "EXPR", Keys: list("y"), Subject: OfExpression, complete: completeLua,
 			Help: "Put a whole value on the terminal's clipboard."},
-		{Name: "locals", Aliases: list("args"), stopped: true, run: listScopes("Locals"),
+		{Name: "locals", Aliases: list("args"), stopped: true, run: listScope(protocol.LocalsScope),
 			Help: "List the local variables."},
-		{Name: "upvalues", stopped: true, run: listScopes("Upvalues"),
+		{Name: "upvalues", stopped: true, run: listScope(protocol.UpvaluesScope),
 			Help: "List the upvalues."},
-		{Name: "globals", stopped: true, run: listScopes("Globals"),
+		{Name: "globals", stopped: true, run: listScope(protocol.GlobalsScope),
 			Help: "List the global variables."},
 	}}, {"Stacks and errors", []Command{
-		{Name: "backtrace", Aliases: list("bt", "where", "stack"), Usage: "[COUNT|-COUNT]", stopped: true, run: (*Session).backtrace,
+		{Name: "backtrace", Aliases: list("bt", "where", "stack"), Usage: "[COUNT|-COUNT]", stopped: true, run: backtrace,
 			Help: "List the calls, through the coroutine's resumers. -COUNT lists the outermost."},
-		{Name: "frame", Aliases: list("f"), Usage: "[N]", Keys: list("0"), stopped: true, run: (*Session).chooseFrame,
+		{Name: "frame", Aliases: list("f"), Usage: "[N]", Keys: list("0"), stopped: true, run: chooseFrame,
 			Help: "Select a frame, or go back to the selected one's line."},
 		{Name: "up", Usage: "[COUNT]", Keys: list("u"), Hint: "up", Repeats: true, stopped: true, run: moveFrame(1),
 			Help: "Select the caller."},
 		{Name: "down", Usage: "[COUNT]", Keys: list("d"), Hint: "down", Repeats: true, stopped: true, run: moveFrame(-1),
 			Help: "Select the callee."},
-		{Name: "handlers", stopped: true, run: (*Session).listHandlers,
-			Help: "List who would catch an error here, innermost first."},
-		{Name: "errors", stopped: true, run: (*Session).listErrors,
-			Help: "List the errors in flight, newest first."},
-		{Name: "coroutines", Aliases: list("cos", "threads"), Usage: "[WORDS]", stopped: true, run: (*Session).listCoroutines,
-			Help: "List the coroutines, or those whose status or place has WORDS."},
-		{Name: "coroutine", Aliases: list("co", "thread"), Usage: "[N]", stopped: true, run: (*Session).chooseCoroutine,
+		shared(command.Handlers, Command{stopped: true, run: listHandlers}),
+		shared(command.Errors, Command{stopped: true, run: inConsole(command.Errors.Name)}),
+		shared(command.Coroutines, Command{Aliases: list("cos", "threads"), stopped: true, run: inConsole(command.Coroutines.Name)}),
+		{Name: "coroutine", Aliases: list("co", "thread"), Usage: "[N]", stopped: true, run: chooseCoroutine,
 			Help: "Select a coroutine, by default the one that stopped."},
 	}}, {"Code", []Command{
-		{Name: "list", Aliases: list("l", "ls"), Usage: "[PLACE|FILE|NAME]", Repeats: true, run: (*Session).list, complete: completeFiles,
+		{Name: "list", Aliases: list("l", "ls"), Usage: "[PLACE|FILE|NAME]", Repeats: true, run: listSource, complete: completeFiles,
 			Help: "Print the source around a line or function, or go on printing."},
-		{Name: "open", Aliases: list("o"), Usage: "PLACE|FILE|NAME", Keys: list("o", "Ctrl-P"), Hint: "open", run: (*Session).open, complete: completeFiles,
+		{Name: "open", Aliases: list("o"), Usage: "PLACE|FILE|NAME", Keys: list("o", "Ctrl-P"), Hint: "open", run: openSource, complete: completeFiles,
 			Help: "Go to a function, or to a file named by any of its letters in order."},
-		{Name: "disassemble", Aliases: list("disas", "disass"), stopped: true, run: (*Session).disassemble,
+		{Name: "disassemble", Aliases: list("disas", "disass"), stopped: true, run: disassemble,
 			Help: "List the selected frame's bytecode."},
-		{Name: "registers", Aliases: list("regs", "callinfo"), stopped: true, run: (*Session).listRegisters,
+		{Name: "registers", Aliases: list("regs", "callinfo"), stopped: true, run: listRegisters,
 			Help: "List the selected frame's registers and raw CallInfo."},
-		{Name: "help", Aliases: list("h", "?"), Usage: "[COMMAND]", Keys: list("?", "F1"), Hint: "help", run: (*Session).help, complete: completeCommands,
-			Help: "Describe the commands and keys."},
+		shared(command.Help, Command{Aliases: list("h", "?"), Keys: list("?", "F1"), Hint: "help", run: showHelp, complete: completeCommands}),
 	}}, {"The screen", []Command{
 		{Name: "command", Keys: list(":"), Hint: "command",
 			Help: "Type a command. Tab completes it, and Up recalls earlier ones."},

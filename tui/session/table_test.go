@@ -31,7 +31,7 @@ func markdown() string {
 			page.WriteString("| Keys | Effect |\n|---|---|\n")
 		}
 		for _, c := range topic.Commands {
-			cells := []string{code(c.KeyList()...), c.Help}
+			cells := []string{code(c.KeyList()...), strings.ReplaceAll(c.Help, "|", `\|`)}
 			if c.Typed() {
 				cells = slices.Insert(cells, 1, code(c.Synopsis()), code(c.Aliases...))
 			} else if named {

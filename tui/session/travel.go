@@ -4,13 +4,13 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/luadbg/luadbg/dap/client"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/hooks/console/command"
+	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
 
@@ -21,43 +21,15 @@ type Answer struct {
 	Conclusion string
 }
 
-// InThePast reports whether the stop shows a replay rather than the program.
-func (m *Moment) InThePast() bool { return m.Stop.Timeline != nil && m.Stop.Timeline.Past }
-
-// Revivable reports whether the program has ended, and can still be walked back.
-func (m *Moment) Revivable() bool { return m.Stop.Reason == protocol.ReasonExit }
-
-// Searching returns how far a long search of the past has come, in percent, if one is under way.
-// Any goroutine may call it.
-func (s *Session) Searching() (percent int, underWay bool) {
-	if p := s.progress.Load(); p != nil {
-		return *p, true
-	}
-	return 0, false
+func reverseContinue(_ context.Context, s *Session, _ string) error {
+	return s.resume("reverseContinue", stepArguments(s, ""))
 }
 
-func (s *Session) setProgress(percent *int) {
-	s.progress.Store(percent)
-	s.front.Changed()
-}
-
-// needHistory is needStop for a command that also works from the program's end.
-func (s *Session) needHistory(ctx context.Context) error {
-	if err := s.needStop(ctx); !errors.Is(err, errEnded) || !s.view.Revivable() {
-		return err
-	}
-	return nil
-}
-
-func (s *Session) reverseContinue(context.Context, string) error {
-	return s.resume("reverseContinue", s.stepArguments(""))
-}
-
-func (s *Session) rewind(context.Context, string) error {
+func rewind(_ context.Context, s *Session, _ string) error {
 	return s.resume("restartFrame", protocol.FrameArguments{FrameID: s.view.Selected().ID})
 }
 
-func (s *Session) goTo(_ context.Context, when string) error {
+func goTo(_ context.Context, s *Session, when string) error {
 	if err := s.resume(protocol.RequestGoTo, protocol.GoToArguments{When: when}); err != nil {
 		return err
 	}
@@ -69,7 +41,7 @@ func (s *Session) goTo(_ context.Context, when string) error {
 
 // GoToOutput returns a job that jumps to when the last line with some text was printed, after passing over skip such lines.
 func GoToOutput(line string, skip int) Job {
-	return func(s *Session, ctx context.Context) error {
+	return func(ctx context.Context, s *Session) error {
 		if err := s.needHistory(ctx); err != nil {
 			return err
 		}
@@ -77,8 +49,8 @@ func GoToOutput(line string, skip int) Job {
 	}
 }
 
-func (s *Session) mark(ctx context.Context, name string) error {
-	if err := s.evaluate(ctx, ":mark "+name); err != nil {
+func markMoment(ctx context.Context, s *Session, name string) error {
+	if err := evaluate(ctx, s, ":"+command.Mark.Name+" "+name); err != nil {
 		return err
 	}
 	line, err := s.client.Timeline(ctx)
@@ -88,22 +60,22 @@ func (s *Session) mark(ctx context.Context, name string) error {
 	return err
 }
 
-func (s *Session) timeline(ctx context.Context, _ string) error { return s.evaluate(ctx, ":timeline") }
-
-// asking returns a command that puts a question about an expression in the selected frame.
+// askAbout returns a command that puts a question about an expression in the selected frame.
 // The title is a format for that expression and its value.
-func asking(title string, ask func(*client.Client, context.Context, protocol.Question) (protocol.Answer, error)) handler {
-	return func(s *Session, ctx context.Context, expression string) error {
+func askAbout(title string, ask func(*client.Client, context.Context, protocol.Question) (protocol.Answer, error)) handler {
+	return func(ctx context.Context, s *Session, expression string) error {
 		found, err := ask(s.client, ctx, protocol.Question{Name: expression, FrameID: s.view.Selected().ID})
-		if s.flushOutput(ctx); ctx.Err() != nil {
+		s.flushOutput(ctx)
+		if ctx.Err() != nil {
 			s.view.Answer = nil // the adapter has forgotten its entries
 		}
 		if err != nil {
 			return err
 		}
-		s.view.Answer, s.view.Answers = answerOf(title, found), s.view.Answers+1
-		if s.narrate {
-			s.say(text.Plain, "%s", found.Text)
+		s.view.Answer = answerOf(title, found)
+		s.view.Answers++
+		if s.out.narrate {
+			s.out.say(text.Plain, "%s", found.Text)
 		}
 		return nil
 	}
@@ -119,12 +91,13 @@ func answerOf(title string, found protocol.Answer) *Answer {
 		}
 		separator := ": "
 		if entry.Value != "" {
-			line, separator = line.Add(text.Dim, separator).Join(text.Lua(entry.Value)), ", "
+			line = line.Add(text.Dim, separator).Join(text.Lua(entry.Value))
+			separator = ", "
 		}
 		if entry.Note != "" {
 			line = line.Add(text.Dim, separator).Add(text.Plain, entry.Note)
 		}
-		answer.Rows = append(answer.Rows, Row{Line: line, Code: entry.Text, Place: PlaceOf(entry.Location), Open: command("goto ", i+1)})
+		answer.Rows = append(answer.Rows, Row{Line: line, Code: entry.Text, Place: source.PlaceOf(entry.Location), Open: commandJob("goto ", i+1)})
 	}
 	return answer
 }
@@ -140,7 +113,7 @@ func (a *Answer) visiting(entry int) *Answer {
 	return &next
 }
 
-func completeMoments(s *Session, _ context.Context, argument string) (string, []string) {
+func completeMoments(_ context.Context, s *Session, argument string) (string, []string) {
 	words := []string{"present", "start", "output "}
 	if line := s.View().Timeline; line != nil {
 		for _, mark := range line.Marks {
@@ -148,18 +121,4 @@ func completeMoments(s *Session, _ context.Context, argument string) (string, []
 		}
 	}
 	return startingWith(argument, words)
-}
-
-// parseReverse reads what follows "rev": a way to run, by the start of its name or as "ni" or "si".
-func parseReverse(line string) (c *Command, argument string, err error) {
-	word, argument := cutWord(line)
-	var ways []string
-	for c := range Commands() {
-		if way, backwards := strings.CutPrefix(c.Name, "rev "); backwards {
-			if ways = append(ways, way); word != "" && (strings.HasPrefix(way, word) || word == way[:1]+"i" && strings.HasSuffix(way, "i")) {
-				return c, argument, nil
-			}
-		}
-	}
-	return nil, "", fmt.Errorf("usage: rev %s", strings.Join(ways, "|"))
 }

@@ -107,7 +107,9 @@ func (f *File) Highlight(n, bytes int) text.Line {
 		if t.start >= end {
 			break
 		}
-		if from, to := max(t.start, done), min(t.end, end); t.role != text.Plain {
+		from := max(t.start, done)
+		to := min(t.end, end)
+		if t.role != text.Plain {
 			spans = append(spans, text.Span{Text: f.text[done:from]}, text.Span{Role: t.role, Text: f.text[from:to]})
 			done = to
 		}
@@ -160,7 +162,8 @@ func (f *File) Mentions(n int) []string {
 	depth := 0 // of table constructors, in which "name =" is a key
 	first := f.firstToken(f.lines[n-1].start)
 	for i := first; i < min(len(f.tokens), first+40*most) && f.tokens[i].start < f.lines[n-1].end && len(found) < most; i++ {
-		chain, before := spelling(i), spelling(i-1)
+		chain := spelling(i)
+		before := spelling(i - 1)
 		switch chain {
 		case "{":
 			depth++

@@ -21,7 +21,8 @@ func Under(folder string) []string {
 	// The separator makes a walk enter a folder that is a link.
 	root := folder + string(filepath.Separator)
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch visits++; {
+		visits++
+		switch {
 		case visits > maxVisits:
 			return fs.SkipAll
 		case err != nil: // an unreadable folder offers no files
@@ -53,7 +54,8 @@ func Module(searchPath, name string) string {
 
 // Fuzzy returns the names that have the letters of query in order, best first.
 func Fuzzy(names []string, query string) []string {
-	if query = strings.ToLower(strings.ReplaceAll(query, " ", "")); query == "" {
+	query = strings.ToLower(strings.ReplaceAll(query, " ", ""))
+	if query == "" {
 		return names
 	}
 	ranks := map[string]int{}
@@ -63,7 +65,8 @@ func Fuzzy(names []string, query string) []string {
 		base := filepath.Base(whole)
 		tests := []bool{strings.HasPrefix(base, query), strings.Contains(base, query), strings.Contains(whole, query), inOrder(base, query), inOrder(whole, query)}
 		if rank := slices.Index(tests, true); rank >= 0 {
-			ranks[name], found = rank, append(found, name)
+			ranks[name] = rank
+			found = append(found, name)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b string) int { return cmp.Or(ranks[a]-ranks[b], len(a)-len(b)) })
@@ -73,7 +76,8 @@ func Fuzzy(names []string, query string) []string {
 func inOrder(name, letters string) bool {
 	for _, letter := range letters {
 		var found bool
-		if _, name, found = strings.Cut(name, string(letter)); !found {
+		_, name, found = strings.Cut(name, string(letter))
+		if !found {
 			return false
 		}
 	}

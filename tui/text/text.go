@@ -78,7 +78,8 @@ func (l Line) Mark(from, to int, role Role) Line {
 				marked = append(marked, part)
 			}
 		}
-		from, to = from-size, to-size
+		from -= size
+		to -= size
 	}
 	return marked
 }
@@ -97,9 +98,11 @@ func (l Line) Cells() iter.Seq[Cell] {
 		for _, span := range l {
 			for rest := span.Text; rest != ""; {
 				r, size := utf8.DecodeRuneInString(rest)
-				spelled, role := escape(rest, r, size), Dim
+				spelled := escape(rest, r, size)
+				role := Dim
 				if r == '\t' {
-					spelled, role = strings.Repeat(" ", tabWidth-column%tabWidth), span.Role
+					spelled = strings.Repeat(" ", tabWidth-column%tabWidth)
+					role = span.Role
 				}
 				if spelled == "" {
 					cell := Cell{rest[:1], 1, span.Role}
@@ -107,15 +110,18 @@ func (l Line) Cells() iter.Seq[Cell] {
 						cell.Text, _, cell.Width, _ = uniseg.FirstGraphemeClusterInString(rest, -1)
 					}
 					if cell.Width > 0 && utf8.ValidString(cell.Text) {
-						rest, cell.Width = rest[len(cell.Text):], min(cell.Width, 2)
-						if column += cell.Width; !yield(cell) {
+						rest = rest[len(cell.Text):]
+						cell.Width = min(cell.Width, 2)
+						column += cell.Width
+						if !yield(cell) {
 							return
 						}
 						continue
 					}
 					spelled = fmt.Sprintf(`\u{%X}`, r) // it would not be seen
 				}
-				rest, column = rest[size:], column+len(spelled)
+				rest = rest[size:]
+				column += len(spelled)
 				for i := range len(spelled) {
 					if !yield(Cell{spelled[i : i+1], 1, role}) {
 						return
@@ -144,7 +150,8 @@ func escape(text string, r rune, size int) string {
 // Safe spells out everything in text that could act on a terminal, except line ends and tabs.
 func Safe(text string) string {
 	var safe strings.Builder
-	for text = strings.ReplaceAll(text, "\r\n", "\n"); text != ""; {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
 		if spelled := escape(text, r, size); spelled != "" && r != '\n' && r != '\t' {
 			safe.WriteString(spelled)
@@ -170,7 +177,8 @@ func (l Line) Fit(width int) Line {
 	var fitted Line
 	used := 0
 	for cell := range l.Cells() {
-		if used += cell.Width; used > width {
+		used += cell.Width
+		if used > width {
 			return fitted.Add(Dim, "…"[:len("…")*min(max(width, 0), 1)])
 		}
 		if used < width {
@@ -184,18 +192,26 @@ func (l Line) Fit(width int) Line {
 func (l Line) Wrap(width int) []Line {
 	var rows []Line
 	var row Line
-	used, gap, usedAtGap := 0, 0, 0
+	used := 0
+	gap := 0
+	usedAtGap := 0
 	for cell := range l.Cells() {
 		if used+cell.Width > width && len(row) > 0 {
 			if usedAtGap <= width/2 {
-				gap, usedAtGap = len(row), used
+				gap = len(row)
+				usedAtGap = used
 			}
-			rows, row = append(rows, row[:gap:gap]), row[gap:]
-			used, gap, usedAtGap = used-usedAtGap, 0, 0
+			rows = append(rows, row[:gap:gap])
+			row = row[gap:]
+			used -= usedAtGap
+			gap = 0
+			usedAtGap = 0
 		}
-		row, used = append(row, Span{cell.Role, cell.Text}), used+cell.Width
+		row = append(row, Span{cell.Role, cell.Text})
+		used += cell.Width
 		if cell.Text == " " {
-			gap, usedAtGap = len(row), used
+			gap = len(row)
+			usedAtGap = used
 		}
 	}
 	return append(rows, row)

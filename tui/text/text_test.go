@@ -19,7 +19,9 @@ func TestNothingActsOnTheTerminal(t *testing.T) {
 		"t[i] = b[red]": "t[i] = b[red]", "\x1b[2J\a": `\x1B[2J\x07`, "caf\xe9": `caf\xE9`, "a\rb": `a\rb`,
 		"\u009b1m": `\u{9B}1m`, "a\u202eb": `a\u{202E}b`, "日本e\u0301": "日本e\u0301", "\x00\x7f": `\x00\x7F`,
 	} {
-		if cells, safe := shown(Of(Plain, raw)), Safe(raw); cells != want || safe != want {
+		cells := shown(Of(Plain, raw))
+		safe := Safe(raw)
+		if cells != want || safe != want {
 			t.Errorf("%q is shown as %q and printed as %q; want %q", raw, cells, safe, want)
 		}
 	}

@@ -1,5 +1,8 @@
 package rendezvous
 
+// This file hands a command to the process in an editor's terminal. Editors differ in what they make of "cwd" and
+// "env", so the terminal always runs luadbg, which finds the real command in the folder and applies them itself.
+
 import (
 	"cmp"
 	"encoding/json"
@@ -10,9 +13,6 @@ import (
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
 )
-
-// This file hands a command to the process in an editor's terminal. Editors differ in what they make of "cwd" and
-// "env", so the terminal always runs luadbg, which finds the real command in the folder and applies them itself.
 
 // A Command is a process to start. In Env, nil removes a variable.
 type Command struct {

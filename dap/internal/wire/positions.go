@@ -63,7 +63,7 @@ func (o origin) shiftValue(name string, value any, step int64) any {
 
 func (o origin) countsFromZero(name string) bool {
 	switch name {
-	case "line", "lines", "endLine":
+	case "line", "lines", "endLine", "firstLine", "lastLine":
 		return o.lines
 	case "column", "endColumn":
 		return o.columns
@@ -75,12 +75,12 @@ func (o origin) countsFromZero(name string) bool {
 func (c *Conn) translateRequest(m *Message) {
 	switch m.Command {
 	case "initialize":
-		var o origin
-		o, m.Arguments = takeOrigin(m.Arguments)
+		o, arguments := takeOrigin(m.Arguments)
+		m.Arguments = arguments
 		if !c.begun {
 			c.origin.Store(&o)
 		}
-	case "launch", "attach": // their attributes are the user's own words
+	case "launch", "attach": // a configuration has no positions, whatever names its keys have
 		c.begun = true
 	default:
 		m.Arguments = c.peerOrigin().shift(m.Arguments, +1)

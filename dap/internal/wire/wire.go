@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 
 	godap "github.com/google/go-dap"
+
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 // MaxContent bounds a body, so that its message stays under the 4 MiB that go-dap reads.
@@ -53,12 +55,20 @@ func (m Message) encode() json.RawMessage {
 	}{m, m.Command, m.RequestSeq})
 }
 
-// Err returns the failure that a response reports, or nil.
+// errorBody is the body of a failed response.
+type errorBody struct {
+	godap.ErrorResponseBody
+	Location *protocol.Location `json:"location,omitempty"`
+}
+
+// Err returns the *protocol.Error that a response reports, or nil.
 func (m *Message) Err() error {
 	if m.Success != nil && *m.Success {
 		return nil
 	}
-	return errors.New(m.Message)
+	var body errorBody
+	_ = json.Unmarshal(m.Body, &body) // the body is optional
+	return &protocol.Error{Message: m.Message, Location: body.Location}
 }
 
 // Decode reads a request's arguments, if it has any.
@@ -149,20 +159,28 @@ type Shown struct{ Err error }
 
 func (s Shown) Error() string { return s.Err.Error() }
 
+func (s Shown) Unwrap() error { return s.Err }
+
 // Respond answers a request with a body, or with err. A failed write is left for the reader to notice.
 func (c *Conn) Respond(request *Message, body any, err error) {
 	m := Message{Type: Response, Command: request.Command, RequestSeq: request.Seq}
 	if err == nil {
-		if m.Body = Encode(body); len(m.Body) > MaxContent {
+		m.Body = Encode(body)
+		if len(m.Body) > MaxContent {
 			err = errors.New("the answer is over 4 MiB; ask for a smaller part")
 		}
 	}
 	if err != nil {
 		m.Message = err.Error()
 		// The text goes in a variable, as a format would read its braces as names.
-		m.Body = Encode(godap.ErrorResponseBody{Error: &godap.ErrorMessage{
+		var body errorBody
+		body.Error = &godap.ErrorMessage{
 			Id: 1, Format: "{reason}", Variables: map[string]string{"reason": m.Message}, ShowUser: errors.As(err, new(Shown)),
-		}})
+		}
+		if failure, ok := errors.AsType[*protocol.Error](err); ok {
+			body.Location = failure.Location
+		}
+		m.Body = Encode(body)
 	}
 	m.Success = new(err == nil)
 	_ = c.Send(m, nil)

@@ -15,13 +15,13 @@ const Moments = "present | start | MARK | N | 50% | -1.5s | output TEXT"
 // The commands of every session.
 var (
 	Help       = Command{"help", "[COMMAND]", "List the commands, or explain one."}
-	Handlers   = Command{"handlers", "", "List who would catch an error here."}
-	Errors     = Command{"errors", "", "List the errors in flight, and those that led to them."}
-	Coroutines = Command{"coroutines", "[WORDS]", "Group the coroutines by where they wait and where they were created."}
+	Handlers   = Command{"handlers", "", "List who would catch an error here, innermost first."}
+	Errors     = Command{"errors", "", "List the errors in flight, and those that led to them, newest first."}
+	Coroutines = Command{"coroutines", "[WORDS]", "Group the coroutines by where they wait and where they were created. WORDS narrow the list."}
 	Why        = Command{"why", "[EXPR]", "Follow a value, or the cause of this error, back to where it was made."}
-	History    = Command{"history", "EXPR", "List the writes to a variable or a field."}
-	GoTo       = Command{"goto", "WHEN", "Jump in time: " + Moments + "."}
-	Mark       = Command{"mark", "[NAME]", "Name this moment, for goto."}
+	History    = Command{"history", "EXPR", "List the last writes to a variable or a field."}
+	GoTo       = Command{"goto", "WHEN", "Jump to present, start, a mark, entry N of the last answer, 40%, -1.5s, or output TEXT."}
+	Mark       = Command{"mark", "[NAME]", "Name this moment, for goto and the timeline."}
 	Timeline   = Command{"timeline", "", "Show where this stop is in the history, and how far back that reaches."}
 	Memory     = Command{"memory", "", "Show the memory in use, by type."}
 	Save       = Command{"save", "FILE EXPR", "Write a whole value to a new file: a string's bytes, or else Lua that returns it."}

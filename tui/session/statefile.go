@@ -1,0 +1,52 @@
+package session
+
+// This file carries breakpoints and watches over to the next session.
+
+import (
+	"github.com/luadbg/luadbg/tui/breakpoint"
+	"github.com/luadbg/luadbg/tui/saved"
+	"github.com/luadbg/luadbg/tui/text"
+)
+
+// A stateFile keeps breakpoints and watches from one session to the next.
+type stateFile struct {
+	out         *printer
+	breakpoints *breakpoint.List
+	inspector   *inspector
+	locator     *locator
+
+	path   string // "" if nothing is to be saved
+	script string
+}
+
+func (f *stateFile) restore() {
+	if f.path == "" {
+		return
+	}
+	state, err := saved.Load(f.path)
+	if err != nil {
+		f.out.say(text.Error, "%v\nIt is left as it is. Breakpoints and watches are not saved until you mend or remove it.", err)
+		f.path = ""
+		return
+	}
+	f.breakpoints.Restore(state.Breakpoints, f.locator.findSource)
+	f.inspector.watches = state.Watches
+	if err := f.breakpoints.SendAll(); err != nil {
+		f.out.Fail(err)
+	}
+	if len(state.Breakpoints)+len(state.Watches) > 0 {
+		f.out.say(text.Dim, "Restored %s and %s from the last run.",
+			text.Count(len(state.Breakpoints), "breakpoint", "breakpoints"), text.Count(len(state.Watches), "watch", "watches"))
+	}
+}
+
+func (f *stateFile) save() {
+	if f.path == "" {
+		return
+	}
+	state := saved.State{Script: f.script, Breakpoints: f.breakpoints.Saved(), Watches: f.inspector.watches}
+	if err := saved.Save(f.path, state); err != nil {
+		f.out.say(text.Error, "Breakpoints and watches cannot be saved: %v", err)
+		f.path = ""
+	}
+}
