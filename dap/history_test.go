@@ -425,7 +425,7 @@ func TestALongSearchShowsProgressAndCanBeInterrupted(t *testing.T) {
 	s := daptest.New(t)
 	s.Write("main.lua", `
 local n = 0
-while n < 5e7 do
+while n < 1e7 do
   n = n + 1 --@hot
 end
 print(n) --@last`)
@@ -441,6 +441,9 @@ print(n) --@last`)
 	} {
 		s.Do("reverseContinue", args{"threadId": 1})
 		s.Await("progressStart")
+		// Until its first stretch is through, which is far less than 1% here, a search has not left where it began.
+		for s.Await("progressUpdate").Body.(*godap.ProgressUpdateEventBody).Percentage == 0 {
+		}
 		interrupt()
 		s.Await("progressEnd")
 		s.Await("stopped")

@@ -18,6 +18,7 @@ import (
 
 	"github.com/luadbg/luadbg/dap/client"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 	"github.com/luadbg/luadbg/tui/session"
 )
@@ -80,6 +81,7 @@ type driver struct {
 	*simulation
 	session *session.Session
 	ended   chan error
+	clock   clock.Driven // stands still, so that no wait for the program runs out on a slow machine
 }
 
 type setup struct {
@@ -120,7 +122,7 @@ func debug(t testing.TB, program string, with setup) *driver {
 	}
 	d.latest.Store(new(picture))
 	d.session = session.New(connection, session.Options{
-		Name: "main.lua", Script: "main.lua", Breaks: with.breaks,
+		Name: "main.lua", Script: "main.lua", Breaks: with.breaks, Clock: &d.clock,
 		Begin: func(ctx context.Context, c *client.Client) error {
 			return c.Launch(ctx, protocol.LaunchArguments{Program: "main.lua", StopOnEntry: with.breaks == nil, StopOnExit: true})
 		},
@@ -200,6 +202,20 @@ func (d *driver) see(patterns ...string) *picture {
 		}
 		return true
 	})
+}
+
+// seeInTime is see for what is shown only after a delay. It keeps the session's clock going until then.
+func (d *driver) seeInTime(patterns ...string) {
+	d.Helper()
+	var seen atomic.Bool
+	defer seen.Store(true)
+	go func() {
+		for !seen.Load() {
+			d.clock.Wait(100 * time.Millisecond)
+			time.Sleep(time.Millisecond)
+		}
+	}()
+	d.see(patterns...)
 }
 
 // locate returns the row and byte at which some text first stands, below the status line.

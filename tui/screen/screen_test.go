@@ -186,7 +186,7 @@ func TestRestartShowsASyntaxErrorInTheEditedFile(t *testing.T) {
 func TestTypingInput(t *testing.T) {
 	d := debug(t, "io.write('name? ')\nprint('hello ' .. io.read())\nprint(io.read())", setup{})
 	d.press("c")
-	d.see(`RUNNING`, `^ name\? `)
+	d.seeInTime(`RUNNING`, `^ name\? `)
 	d.press("iAda\n")
 	d.see(`^ name\? Ada`, `^ hello Ada`)
 	d.key(tcell.KeyCtrlD)

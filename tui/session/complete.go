@@ -19,7 +19,7 @@ type completer func(ctx context.Context, s *Session, argument string) (partial s
 
 // Complete returns the part of a line that stays, and the words that could follow it.
 func (s *Session) Complete(line string) (kept string, words []string) {
-	ctx, cancel := context.WithTimeout(s.life, 2*time.Second)
+	ctx, cancel := withTimeout(s.life, s.clock, 2*time.Second)
 	defer cancel()
 	complete := completer(completeCommands)
 	argument := strings.TrimLeft(line, " :")

@@ -17,6 +17,7 @@ import (
 // A flush is an event of our own, which is closed once the output before it has been shown.
 type flush chan struct{}
 
+// receiveEvents runs on a goroutine of its own, until the adapter has gone.
 func (s *Session) receiveEvents() {
 	for e := range s.client.Events() {
 		if e.Dropped > 0 {
@@ -56,15 +57,17 @@ func (s *Session) receiveEvents() {
 
 // flushOutput waits until what the program has written so far is shown.
 func (s *Session) flushOutput(ctx context.Context) {
+	ctx, cancel := withTimeout(ctx, s.clock, 2*time.Second) // in case the adapter has gone
+	defer cancel()
 	shown := make(flush)
 	s.client.Post(client.Event{Body: shown})
 	select {
 	case <-shown:
 	case <-ctx.Done():
-	case <-time.After(2 * time.Second): // the adapter has gone
 	}
 }
 
+// handleEvents brings the View up to date with the inbox.
 func (s *Session) handleEvents() {
 	for _, e := range s.inbox.take() {
 		switch body := e.Body.(type) {

@@ -32,7 +32,7 @@ func (in *inspector) inlineValues(ctx context.Context, named map[string]Row) map
 	if file == nil {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, inlineBudget)
+	ctx, cancel := withTimeout(ctx, in.clock, inlineBudget)
 	defer cancel()
 	variables := in.variablesByLine(ctx, place.Line)
 	values := map[int]text.Line{}

@@ -11,6 +11,7 @@ package session
 // This file has the methods that any goroutine may call.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os/exec"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/luadbg/luadbg/dap/client"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/tui/breakpoint"
 	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
@@ -55,6 +57,8 @@ type Options struct {
 	ModulePath string
 	// SavedPath is the file that keeps breakpoints and watches, or "" for none.
 	SavedPath string
+	// Clock times the waits for the program. Unless a test gives one, it is clock.System.
+	Clock clock.Clock
 }
 
 // A Job is work for the worker. Its context ends when the user interrupts it.
@@ -64,6 +68,7 @@ type Job func(context.Context, *Session) error
 type Session struct {
 	client  *client.Client
 	options Options
+	clock   clock.Clock
 	out     *printer
 
 	life      context.Context
@@ -87,8 +92,8 @@ type Session struct {
 	locator     *locator
 	stateFile   *stateFile
 
-	resumedAt  time.Time
-	alarm      *time.Timer     // rings when there is work that was put off
+	resumedAt  time.Duration // by the clock
+	alarm      *alarm
 	waiters    []chan struct{} // closed when the program is next at rest
 	exited     bool            // the adapter has reported an exit code
 	unlaunched bool            // the adapter has died, or is a new one that has not managed to launch the program
@@ -98,8 +103,10 @@ type Session struct {
 func New(c *client.Client, options Options) *Session {
 	s := &Session{
 		client: c, options: options, jobs: make(chan func(), 64), inbox: inbox{arrived: make(chan struct{}, 1)},
-		alarm: time.NewTimer(blankDelay), view: View{Name: options.Name, State: Running},
+		clock: cmp.Or(options.Clock, clock.System), view: View{Name: options.Name, State: Running},
 	}
+	s.alarm = newAlarm(s.clock)
+	s.alarm.set(blankDelay)
 	s.life, s.end = context.WithCancelCause(context.Background())
 	s.batch, s.dropBatch = context.WithCancel(s.life)
 	s.published.Store(new(s.view))
@@ -108,7 +115,7 @@ func New(c *client.Client, options Options) *Session {
 	s.out = &printer{sources: s.sources}
 	s.breakpoints = breakpoint.NewList(s.life, c, s.sources, func(message string) { s.out.say(text.Dim, "%s", message) })
 	s.viewer = &viewer{view: &s.view, out: s.out, sources: s.sources, breakpoints: s.breakpoints}
-	s.inspector = &inspector{client: c, view: &s.view, out: s.out, sources: s.sources, tree: newTree()}
+	s.inspector = &inspector{client: c, clock: s.clock, view: &s.view, out: s.out, sources: s.sources, tree: newTree()}
 	s.stack = &stack{client: c, view: &s.view, viewer: s.viewer, inspector: s.inspector, alarm: s.alarm}
 	s.locator = &locator{
 		life: s.life, view: &s.view, sources: s.sources, viewer: s.viewer, stack: s.stack, inspector: s.inspector,
@@ -185,7 +192,7 @@ func (s *Session) Files() []string { return s.sources.Files() }
 
 // Input feeds the program's standard input, without waiting for the worker.
 func (s *Session) Input(input protocol.InputArguments) {
-	ctx, cancel := context.WithTimeout(s.life, 5*time.Second)
+	ctx, cancel := withTimeout(s.life, s.clock, 5*time.Second)
 	defer cancel()
 	if err := s.client.Input(ctx, input); err != nil {
 		s.out.Fail(err)

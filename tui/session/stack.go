@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	godap "github.com/google/go-dap"
 
@@ -28,7 +27,7 @@ type stack struct {
 	view      *View
 	viewer    *viewer
 	inspector *inspector
-	alarm     *time.Timer // the worker's
+	alarm     *alarm // the worker's
 
 	depth      int // how many frames to ask for
 	coroutines int // how many there were at the last count
@@ -46,7 +45,7 @@ func (st *stack) selectThread(ctx context.Context, thread int) error {
 	} else {
 		st.view.ThreadName = fmt.Sprint("coroutine #", thread)
 		st.view.Coroutines = []Row{{Line: text.Of(text.Dim, fmt.Sprint("about ", st.coroutines, "…"))}}
-		st.alarm.Reset(2 * blankDelay)
+		st.alarm.set(2 * blankDelay)
 	}
 	chosen := st.view.firstFrame
 	if st.view.Stop.Error != nil { // the user's own code, if a skipped library has raised it

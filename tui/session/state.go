@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/tui/text"
@@ -31,7 +30,7 @@ func (s *Session) resumed() {
 	if s.view.State != Running {
 		s.view.State = Running
 		s.view.StopView = StopView{}
-		s.resumedAt = time.Now()
+		s.resumedAt = s.clock.Now()
 	}
 }
 
@@ -54,22 +53,22 @@ func (s *Session) forgetHistory() {
 
 // awaitStop lets a step that has only just begun come to its end.
 func (s *Session) awaitStop(ctx context.Context) {
-	timeout := time.After(typeAhead - time.Since(s.resumedAt))
+	ctx, cancel := withTimeout(ctx, s.clock, s.resumedAt+typeAhead-s.clock.Now())
+	defer cancel()
 	for s.view.State == Running {
 		select {
 		case <-s.inbox.arrived:
 			s.handleEvents()
 			s.publish()
-		case <-s.alarm.C:
+		case <-s.alarm.rings:
 			s.publish()
-		case <-timeout:
-			return
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
+// needStop returns why a command cannot look at the program now, or nil if that is stopped.
 func (s *Session) needStop(ctx context.Context) error {
 	s.awaitStop(ctx)
 	switch {

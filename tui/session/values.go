@@ -12,6 +12,7 @@ import (
 
 	"github.com/luadbg/luadbg/dap/client"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/tui/source"
 	"github.com/luadbg/luadbg/tui/text"
 )
@@ -19,6 +20,7 @@ import (
 // An inspector keeps the View's values: variables, watches, those beside the source, and registers.
 type inspector struct {
 	client  *client.Client
+	clock   clock.Clock
 	view    *View
 	out     *printer
 	sources *source.Store

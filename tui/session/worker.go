@@ -19,6 +19,7 @@ const (
 	typeAhead = 2 * time.Second
 )
 
+// configure starts the program, with the saved breakpoints and those of the options.
 func (s *Session) configure(ctx context.Context) error {
 	if err := s.begin(ctx); err != nil {
 		return err
@@ -33,7 +34,7 @@ func (s *Session) configure(ctx context.Context) error {
 		}
 	}
 	s.view.AdapterCommands, _ = s.client.Commands(ctx) // an adapter need not have any
-	s.resumedAt = time.Now()
+	s.resumedAt = s.clock.Now()
 	return s.client.ConfigurationDone(ctx)
 }
 
@@ -70,7 +71,7 @@ func (s *Session) work() {
 			return
 		case <-s.inbox.arrived:
 			s.handleEvents()
-		case <-s.alarm.C:
+		case <-s.alarm.rings:
 			if s.view.State == Stopped && s.stack.coroutines > manyCoroutines {
 				s.stack.loadCoroutines(s.life)
 			}
@@ -82,9 +83,10 @@ func (s *Session) work() {
 	}
 }
 
+// publish gives the front end a copy of the View, unless the program has only just resumed.
 func (s *Session) publish() {
-	if s.view.State == Running && time.Since(s.resumedAt) < blankDelay {
-		s.alarm.Reset(blankDelay - time.Since(s.resumedAt))
+	if ranFor := s.clock.Now() - s.resumedAt; s.view.State == Running && ranFor < blankDelay {
+		s.alarm.set(blankDelay - ranFor)
 		return
 	}
 	s.view.Marks = s.viewer.marks()
