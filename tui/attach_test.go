@@ -3,7 +3,6 @@
 package tui
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -19,7 +18,7 @@ func TestAttachFindsTheProgramAndLeavesItRunning(t *testing.T) {
 	script := s.Write("ticker.lua", "for tick = 1, math.huge do\n  if stop then break end\nend\nprint 'left running'")
 	p := s.StartProgram(exec.Command(testenv.Binary(t), "run", "--listen", "--wait", script))
 	attach := exec.Command(testenv.Binary(t), "attach", "-b", script+":2 if tick == 3")
-	attach.Env = append(os.Environ(), "XDG_RUNTIME_DIR="+filepath.Dir(filepath.Dir(p.Address)))
+	attach.Env = append(s.Environ(), "XDG_RUNTIME_DIR="+filepath.Dir(filepath.Dir(p.Address)))
 	attach.Stdin = strings.NewReader("print tick\nstates\neval stop = true\n")
 	output, err := attach.CombinedOutput()
 	s.Check(err)

@@ -37,7 +37,7 @@ func openTerminal(t *testing.T, program, environment, arguments string) *termina
 	}
 	shell := `trap : INT; before=$(stty -g); sh -c 'echo $$ >pid; exec "$@"' - env -u NO_COLOR LC_ALL=en_US.UTF-8 TERM=xterm-256color XDG_STATE_HOME="$PWD" ` +
 		environment + ` "$0" ` + arguments + `; code=$?; [ "$before" = "$(stty -g)" ] && echo "restored, exit $code"; cat`
-	term.tmux("-f", os.DevNull, "new-session", "-d", "-x", "120", "-y", "40", "-c", term.folder, "sh", "-c", shell, testenv.Binary(t))
+	term.tmux("-f", os.DevNull, "new-session", "-d", "-x", "120", "-y", "40", "-c", term.folder, "-e", "GORACE="+testenv.RaceOptions(t), "sh", "-c", shell, testenv.Binary(t))
 	socket := strings.TrimSpace(term.tmux("display-message", "-p", "#{socket_path}"))
 	t.Cleanup(func() {
 		term.tmux("kill-server")

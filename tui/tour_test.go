@@ -35,6 +35,7 @@ func TestTheTour(t *testing.T) {
 			typed.WriteString(line[1])
 		}
 		command := exec.CommandContext(t.Context(), testenv.Binary(t), strings.Fields(arguments)...)
+		command.Env = append(os.Environ(), "GORACE="+testenv.RaceOptions(t))
 		command.Dir = "../testscripts/samples"
 		command.Stdin = strings.NewReader(typed.String())
 		got, err := command.CombinedOutput()

@@ -31,7 +31,7 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
-// exitStatus is the error of a verb that has said all there is to say.
+// exitStatus is the error of a verb that has already printed its messages, and only sets the exit code.
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }

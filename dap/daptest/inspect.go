@@ -26,7 +26,7 @@ func (s *Session) Frame() godap.StackFrame {
 	return Selected(s.Stack(s.Stop.ThreadId))
 }
 
-// Selected returns the first frame with a source that is not played down, or else the first.
+// Selected returns the first frame with a source that is not deemphasized, or else the first.
 func Selected(frames []godap.StackFrame) godap.StackFrame {
 	if len(frames) == 0 {
 		return godap.StackFrame{}

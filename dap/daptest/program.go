@@ -94,7 +94,7 @@ func (p *Program) Finish() (exitCode int, output string) {
 	for line := range p.lines {
 		p.seen.WriteString(line + "\n")
 	}
-	_ = p.Wait() // its state says more
+	_ = p.Wait() // ProcessState has the outcome
 	return p.ProcessState.ExitCode(), p.seen.String()
 }
 

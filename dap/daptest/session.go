@@ -94,15 +94,7 @@ func (s *Session) Start(env ...string) {
 
 // Environ returns an environment for luadbg in which a data race fails the test.
 func (s *Session) Environ() []string {
-	reports := filepath.Join(s.t.TempDir(), "race")
-	s.t.Cleanup(func() {
-		paths, _ := filepath.Glob(reports + ".*")
-		for _, path := range paths {
-			report, _ := os.ReadFile(path)
-			s.t.Errorf("%s", report)
-		}
-	})
-	return append(os.Environ(), `GORACE=atexit_sleep_ms=0 log_path="`+reports+`"`)
+	return append(os.Environ(), "GORACE="+testenv.RaceOptions(s.t))
 }
 
 // Connect speaks over any pair of streams. The test's end calls end, which must make in end too.

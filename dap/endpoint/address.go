@@ -87,7 +87,7 @@ func Dial(ctx context.Context, address, token string) (net.Conn, error) {
 }
 
 func introduce(conn net.Conn, token string) (welcomed bool) {
-	_ = conn.SetDeadline(time.Now().Add(dialTimeout)) // if it is closed, so says the read
+	_ = conn.SetDeadline(time.Now().Add(dialTimeout)) // if it is closed, the read fails too
 	defer conn.SetDeadline(time.Time{})               //nolint:errcheck // likewise
 	_, _ = io.WriteString(conn, token+"\n")
 	answer := make([]byte, len(welcome))

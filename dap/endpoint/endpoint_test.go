@@ -147,7 +147,7 @@ func TestSilentClientsBlockNobody(t *testing.T) {
 	isolate(t)
 	l := greeter(t, "0")
 	var silent []net.Conn
-	for range 2 * maxStrangers {
+	for range 2 * maxUnverified {
 		conn, err := net.Dial("tcp", l.Address)
 		must(t, err)
 		defer conn.Close()

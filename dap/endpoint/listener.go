@@ -20,20 +20,20 @@ import (
 const (
 	// tokenTimeout is how long a TCP client has to send its token.
 	tokenTimeout = 5 * time.Second
-	// maxStrangers bounds the descriptors that clients without a token can take from the program. The oldest makes way.
-	maxStrangers = 64
+	// maxUnverified bounds the descriptors that clients without a token can take from the program. The oldest is closed.
+	maxUnverified = 64
 	// acceptRetry is the wait after a failure that may pass, such as a lack of descriptors.
 	acceptRetry = 100 * time.Millisecond
 )
 
-// A Listener is an open door to this program. Programs lists it until it is closed.
+// A Listener accepts debuggers for this program. Programs lists it until it is closed.
 type Listener struct {
 	Program
 	socket net.Listener
 	files  []string // to remove
 
-	mu        sync.Mutex
-	strangers []net.Conn // oldest first
+	mu         sync.Mutex
+	unverified []net.Conn // oldest first
 }
 
 // Listen opens a Unix socket or a TCP port; see Default. A port without a host is on loopback, and 0 is any free one.
@@ -96,20 +96,20 @@ func (l *Listener) Serve(handle func(net.Conn)) {
 func (l *Listener) addStranger(conn net.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.strangers) == maxStrangers {
-		l.strangers[0].Close()
-		l.strangers = slices.Delete(l.strangers, 0, 1)
+	if len(l.unverified) == maxUnverified {
+		l.unverified[0].Close()
+		l.unverified = slices.Delete(l.unverified, 0, 1)
 	}
-	l.strangers = append(l.strangers, conn)
+	l.unverified = append(l.unverified, conn)
 }
 
 // admits reads no further than the token's line.
 func (l *Listener) admits(conn net.Conn) bool {
 	want := []byte(l.Token + "\n")
-	_ = conn.SetReadDeadline(time.Now().Add(tokenTimeout)) // if it is closed, so says the read
+	_ = conn.SetReadDeadline(time.Now().Add(tokenTimeout)) // if it is closed, the read fails too
 	got, _ := bufio.NewReader(io.LimitReader(conn, int64(len(want)))).ReadBytes('\n')
 	l.mu.Lock()
-	l.strangers = slices.DeleteFunc(l.strangers, func(other net.Conn) bool { return other == conn })
+	l.unverified = slices.DeleteFunc(l.unverified, func(other net.Conn) bool { return other == conn })
 	l.mu.Unlock()
 	if subtle.ConstantTimeCompare(got, want) != 1 || conn.SetReadDeadline(time.Time{}) != nil {
 		return false
@@ -128,7 +128,7 @@ func (l *Listener) Close() error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, conn := range l.strangers {
+	for _, conn := range l.unverified {
 		conn.Close()
 	}
 	return nil

@@ -32,7 +32,7 @@ type node struct {
 }
 
 // spawn starts the service that words name. As in skynet, it starts by a first message to itself, so the
-// script runs on the service's own turn and not on the spawner's.
+// script runs on the service's own goroutine and not on the spawner's.
 func (n *node) spawn(words []string, reply func(answer)) {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -152,7 +152,7 @@ func (p *process) spawn(command rendezvous.Command, stdinPath string) (err error
 	}
 	p.child = child
 	go func() {
-		_ = child.Wait() // its state says more
+		_ = child.Wait() // ProcessState has the outcome
 		killGroup(child.Process)
 		close(p.reaped)
 	}()

@@ -106,6 +106,7 @@ func debug(t testing.TB, program string, with setup) *driver {
 	for name, content := range with.files {
 		write(name, content)
 	}
+	t.Setenv("GORACE", testenv.RaceOptions(t))
 	connection, err := client.Start(exec.Command(binary, "dap"))
 	if err != nil {
 		t.Fatal(err)

@@ -112,7 +112,8 @@ func toggleBreak(_ context.Context, s *Session, place source.Place) error {
 	return putBreak(s, breakpoint.Breakpoint{Place: place})
 }
 
-func addWatch(ctx context.Context, s *Session, argument string) error {
+// addDataBreak is the command "watch". The View's Watches are those of "display".
+func addDataBreak(ctx context.Context, s *Session, argument string) error {
 	expression, b := clauses(argument)
 	info, err := s.client.DataBreakpointInfo(ctx, godap.DataBreakpointInfoArguments{Name: expression, FrameId: s.view.Selected().ID})
 	if err != nil {

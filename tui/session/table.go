@@ -123,7 +123,7 @@ func init() {
 			Help: "Type a condition for a breakpoint at the cursor."},
 		{Name: "log", Usage: "PLACE MESSAGE [hit COUNT] [if COND]", run: addLog, complete: completeFiles,
 			Help: "Print MESSAGE at a line without stopping. {EXPR} in it is evaluated. Write {'if'} for an if that starts no condition."},
-		{Name: "watch", Usage: "EXPR [hit COUNT] [if COND]", Keys: list("W"), Subject: OfExpression, stopped: true, run: addWatch, complete: completeLua,
+		{Name: "watch", Usage: "EXPR [hit COUNT] [if COND]", Keys: list("W"), Subject: OfExpression, stopped: true, run: addDataBreak, complete: completeLua,
 			Help: "Stop after each write to a variable or field."},
 		{Name: "catch", Usage: "[uncaught|caught|coroutine|off] [if COND]", run: addCatch, complete: completeWords(append(filters, "off")...),
 			Help: "Stop at errors of a kind, by default caught. COND sees the error as err. off leaves only uncaught."},

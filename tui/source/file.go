@@ -1,4 +1,5 @@
 // Package source indexes Lua text, so that showing a line costs the same in a file of any size, and finds files by name.
+// A Store fetches the texts of a session from the adapter.
 package source
 
 // This file is the index. A File never changes, so any goroutine may read it.
