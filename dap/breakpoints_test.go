@@ -173,7 +173,8 @@ os.time() --@time`)
 	s.Run()
 	for i, marker := range []string{"fact", "deposit", "area", "scale", "rep", "time"} {
 		want(t, s.WantStop("function breakpoint", marker).HitBreakpointIds, []int{set[i].Id})
-		if top := s.Stack(1)[0]; marker == "rep" {
+		top := s.Stack(1)[0]
+		if marker == "rep" {
 			want(t, top.Name, "string.rep")
 			wantRows(t, daptest.Rows(s.Children(s.Find(top, "Locals").VariablesReference)), `(argument 1) = "-"`, "(argument 2) = 3")
 		}

@@ -13,7 +13,8 @@ import (
 func pauseAt(s *daptest.Session, marker string) *protocol.StoppedBody {
 	for {
 		s.Do("pause", args{"threadId": 1})
-		if s.Await("stopped"); s.Where() == marker {
+		s.Await("stopped")
+		if s.Where() == marker {
 			return s.Stop
 		}
 		s.Continue()

@@ -62,12 +62,14 @@ local line = io.read()
 print(line, os.getenv("COLOUR")) --@stop
 os.exit(4)`)
 	s.Initialize(args{"supportsRunInTerminalRequest": true})
-	env, shown := s.Environ(), make(chan string, 1)
+	env := s.Environ()
+	shown := make(chan string, 1)
 	s.Client.OnRequest(func(_ string, raw json.RawMessage) (any, error) {
 		var request godap.RunInTerminalRequestArguments
 		err := json.Unmarshal(raw, &request)
 		terminal := exec.Command(request.Args[0], request.Args[1:]...)
-		terminal.Dir, terminal.Stdin = request.Cwd, strings.NewReader("typed\n")
+		terminal.Dir = request.Cwd
+		terminal.Stdin = strings.NewReader("typed\n")
 		terminal.Env = append(env, "COLOUR="+request.Env["COLOUR"].(string))
 		go func() {
 			text, _ := terminal.Output()

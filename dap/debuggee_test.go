@@ -109,10 +109,12 @@ func TestBreakpointsChooseStatesByName(t *testing.T) {
 		t.Errorf("before any State has the file: %+v", b)
 	}
 	h.Run()
-	gate, agent := h.start("gate"), h.start("agent 17")
+	gate := h.start("gate")
+	agent := h.start("agent 17")
 	gate.requests <- "yes"
 	agent.requests <- "no"
-	_, _ = <-gate.answers, <-agent.answers
+	<-gate.answers
+	<-agent.answers
 	agent.requests <- "yes"
 	h.WantStop("breakpoint", "count")
 	h.wantState("#2 agent 17")
@@ -124,7 +126,8 @@ func TestBreakpointsChooseStatesByName(t *testing.T) {
 
 func TestStatesTakeTurnsToStop(t *testing.T) {
 	h := newGoHost(t)
-	first, second := h.start("first"), h.start("second")
+	first := h.start("first")
+	second := h.start("second")
 	h.Break("count")
 	h.Run()
 	first.requests <- "a"
@@ -146,7 +149,8 @@ func TestStatesTakeTurnsToStop(t *testing.T) {
 
 func TestAStepGoesOnFromTheHost(t *testing.T) {
 	h := newGoHost(t)
-	_, w := h.start("other"), h.start("worker")
+	h.start("other")
+	w := h.start("worker")
 	h.Run()
 	h.Do("pause", daptest.Args{"threadId": 1})
 	h.Await("stopped")
@@ -197,13 +201,15 @@ func TestClosingTheDebuggeeLetsItsStatesGoOn(t *testing.T) {
 
 func TestStatesComeAndGoWhileDebuggersDo(t *testing.T) {
 	h := newGoHost(t)
-	stop, stopped := make(chan struct{}), make(chan error)
+	stop := make(chan struct{})
+	stopped := make(chan error)
 	go func() {
 		for i := 0; ; i++ {
 			state, err := engine.New(engine.Options{})
 			if err == nil {
 				h.Add(state, fmt.Sprint("brief ", i))
-				if err = state.Main().Load(workerScript, "@embedded/worker.lua", "t"); err == nil {
+				err = state.Main().Load(workerScript, "@embedded/worker.lua", "t")
+				if err == nil {
 					err = state.Main().PCall(0, 0, 0)
 				}
 				state.Close()

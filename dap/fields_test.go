@@ -99,3 +99,16 @@ func TestFailedRestartLocatesTheSyntaxError(t *testing.T) {
 	want(t, failure.Location.Source.Name, "main.lua")
 	want(t, failure.Location.Line, 3)
 }
+
+func TestInlineValuesTakeTheirBoundsAsTheClientCounts(t *testing.T) {
+	t.Parallel()
+	s := daptest.New(t)
+	path := s.Write("main.lua", "local a = 1\nlocal b = 2\nlocal c = 3\nprint(c)")
+	s.Initialize(args{"linesStartAt1": false})
+	s.Launch()
+	s.SetBreakpoints(path, args{"line": 3})
+	s.Run()
+	s.Await("stopped")
+	values := daptest.Ask[protocol.InlineValuesBody](s, protocol.RequestInlineValues, args{"firstLine": 1, "lastLine": 1}).Values
+	want(t, each(values, func(v protocol.InlineValue) string { return fmt.Sprint(v.Name, v.Line) }), []string{"b1"})
+}

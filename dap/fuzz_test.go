@@ -158,7 +158,8 @@ func serveInProcess(t *testing.T, script string) *peer {
 
 	p := &peer{t: t, script: script, conn: near, messages: make(chan wire.Message, 1024)}
 	go func() {
-		for in := bufio.NewReader(near); ; {
+		in := bufio.NewReader(near)
+		for {
 			content, err := godap.ReadBaseMessage(in)
 			if err != nil {
 				return
@@ -208,7 +209,8 @@ func (p *peer) ask(command, arguments string) {
 	answer, ok := p.await(isAnswer, 200*time.Millisecond)
 	if !ok { // the console may run for ever
 		p.send("cancel", fmt.Sprintf(`{"requestId":%d}`, seq))
-		if answer, ok = p.await(isAnswer, fuzzPatience); !ok {
+		answer, ok = p.await(isAnswer, fuzzPatience)
+		if !ok {
 			p.t.Fatalf("no answer to %s %s", command, arguments)
 		}
 	}
@@ -224,7 +226,8 @@ func (p *peer) ask(command, arguments string) {
 func isStop(m wire.Message) bool { return m.Event == "stopped" }
 
 func (p *peer) await(wanted func(wire.Message) bool, patience time.Duration) (wire.Message, bool) {
-	for late := time.After(patience); ; {
+	late := time.After(patience)
+	for {
 		select {
 		case m := <-p.messages:
 			if wanted(m) {

@@ -24,7 +24,8 @@ func BenchmarkLongRun(b *testing.B) {
 	s.Launch(args{"program": script, "args": []string{strconv.Itoa(*runLength)}})
 	s.Run()
 	for event := range s.Client.Events() { // for longer than a test would wait
-		if s.Stop, _ = event.Body.(*protocol.StoppedBody); s.Stop != nil {
+		s.Stop, _ = event.Body.(*protocol.StoppedBody)
+		if s.Stop != nil {
 			break
 		}
 	}
@@ -42,7 +43,8 @@ func BenchmarkLongRun(b *testing.B) {
 	timed := func(command string, arguments args) float64 {
 		start := time.Now()
 		s.Do(command, arguments)
-		if s.Await("stopped"); !s.Stop.Timeline.Past {
+		s.Await("stopped")
+		if !s.Stop.Timeline.Past {
 			b.Fatalf("%s %v did not lead to the past: %s", command, arguments, s.Output())
 		}
 		return float64(time.Since(start).Milliseconds())

@@ -83,13 +83,15 @@ func TestMalformedMessagesLeaveTheStreamUsable(t *testing.T) {
 		_ = godap.WriteBaseMessage(&input, []byte(message))
 	}
 	adapter := exec.Command(testenv.Binary(t), "dap")
-	adapter.Env, adapter.Stdin = daptest.New(t).Environ(), strings.NewReader(input.String())
+	adapter.Env = daptest.New(t).Environ()
+	adapter.Stdin = strings.NewReader(input.String())
 	output, err := adapter.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	var replies []godap.ErrorResponse
-	for in := bufio.NewReader(strings.NewReader(string(output))); ; {
+	in := bufio.NewReader(strings.NewReader(string(output)))
+	for {
 		content, err := godap.ReadBaseMessage(in)
 		if err != nil {
 			break
@@ -109,7 +111,8 @@ func TestUnreadableStreamEndsTheAdapterWithAReason(t *testing.T) {
 	t.Parallel()
 	for _, input := range []string{"print('hello')\r\n\r\n", "Content-Length: 99999999\r\n\r\n"} {
 		adapter := exec.Command(testenv.Binary(t), "dap")
-		adapter.Env, adapter.Stdin = daptest.New(t).Environ(), strings.NewReader(input)
+		adapter.Env = daptest.New(t).Environ()
+		adapter.Stdin = strings.NewReader(input)
 		output, err := adapter.CombinedOutput()
 		want(t, err != nil, true)
 		daptest.WantAll(t, string(output), "cannot read the debug protocol")

@@ -101,7 +101,8 @@ func (m *monkey) variable(frame godap.StackFrame) string {
 }
 
 func (m *monkey) act() {
-	frame, ended := m.Frame(), m.Stop.Reason == protocol.ReasonExit
+	frame := m.Frame()
+	ended := m.Stop.Reason == protocol.ReasonExit
 	switch action := m.IntN(14); {
 	case action < 3 && !ended:
 		m.move(pick(m, "next", "stepIn", "stepIn", "stepOut"), args{"granularity": pick(m, "line", "line", "instruction")})
@@ -146,7 +147,8 @@ func debugAtRandom(t *testing.T, folder, script string, scriptArgs ...string) {
 	folder, _ = filepath.Abs(folder)
 	s := daptest.New(t)
 	plain := exec.Command(testenv.Binary(t), append([]string{"run", script}, scriptArgs...)...)
-	plain.Dir, plain.Env = folder, s.Environ()
+	plain.Dir = folder
+	plain.Env = s.Environ()
 	expected, _ := plain.Output() // some programs fail
 
 	m := &monkey{Session: s, Rand: rand.New(rand.NewPCG(*randomSeed, uint64(len(t.Name())))), t: t}
@@ -170,7 +172,8 @@ func debugAtRandom(t *testing.T, folder, script string, scriptArgs ...string) {
 	for _, source := range daptest.Ask[godap.LoadedSourcesResponseBody](s, "loadedSources", nil).Sources {
 		s.Do("setBreakpoints", args{"source": source, "breakpoints": []args{}})
 	}
-	for s.Continue(); s.AwaitStopOrExit(); {
+	s.Continue()
+	for s.AwaitStopOrExit() {
 		s.Continue()
 	}
 	want(t, varying.ReplaceAllString(s.Output("stdout"), "…"), varying.ReplaceAllString(string(expected), "…"))

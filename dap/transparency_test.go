@@ -34,7 +34,8 @@ debug.sethook()
 print(table.concat(events, " "))
 print(xpcall(function() return object.a.b end, debug.traceback))`, args{"args": []string{"a b", "-x"}})
 	plain := exec.Command(testenv.Binary(t), "run", "main.lua", "a b", "-x")
-	plain.Dir, plain.Env = s.Dir, s.Environ()
+	plain.Dir = s.Dir
+	plain.Env = s.Environ()
 	expected, err := plain.Output()
 	s.Check(err)
 

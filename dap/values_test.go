@@ -79,7 +79,9 @@ local list, map, text = {name = "big"}, {}, ("x"):rep(1000):rep(100000)
 for i = 1, 1000000 do list[i] = i end
 for i = 1, 20000 do map["key" .. i] = i end
 print(#list) --@stop`)
-	list, table, text := s.Find(s.Frame(), "Locals", "list"), s.Find(s.Frame(), "Locals", "map"), s.Find(s.Frame(), "Locals", "text")
+	list := s.Find(s.Frame(), "Locals", "list")
+	table := s.Find(s.Frame(), "Locals", "map")
+	text := s.Find(s.Frame(), "Locals", "text")
 	daptest.WantAll(t, list.Value, "{1, 2, 3,", "(1000001 entries)")
 	daptest.WantAll(t, text.Value, `"xxx`, "(100000000 bytes)")
 	want(t, len(list.Value)+len(table.Value)+len(text.Value) < 1000, true)
@@ -99,7 +101,8 @@ print(#list) --@stop`)
 		rows := s.Children(reference)
 		want(t, len(rows) <= 10_001, true)
 		for _, row := range rows {
-			seen[row.Name], reference = true, row.VariablesReference
+			seen[row.Name] = true
+			reference = row.VariablesReference
 		}
 	}
 	want(t, len(seen), 20_000+len([]string{"(more)"}))
