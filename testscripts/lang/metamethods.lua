@@ -43,3 +43,34 @@ assert(getmetatable(locked) == "locked" and not pcall(setmetatable, locked, {}) 
 debug.setmetatable(1, {__index = function(n, k) return n + k end, __call = function(n) return -n end})
 assert((1)[2] == 3 and (5)() == -5)
 debug.setmetatable(1, nil)
+
+-- The fast loop calls these itself. Each runs twice, since the first call may have to grow the stack.
+for _ = 1, 2 do
+  local mt = {}
+  for _, event in ipairs { "add", "sub", "mod", "shl", "unm", "len", "concat", "index" } do
+    mt["__" .. event] = function(x, y) return { event, x, y } end
+  end
+  local o, log = setmetatable({}, mt), {}
+  local function is(got, event, x, y) assert(got[1] == event and rawequal(got[2], x) and rawequal(got[3], y) and math.type(got[3]) == math.type(y)) end
+  is(o + 1, "add", o, 1); is(1 + o, "add", 1, o); is(o - 1, "sub", o, 1); is(2.5 + o, "add", 2.5, o); is(o % 2.5, "mod", o, 2.5)
+  is(1 << o, "shl", 1, o); is(-o, "unm", o, o); is(#o, "len", o, o); is(o .. "x", "concat", o, "x")
+  is(o.key, "index", o, "key"); is(o[7], "index", o, 7); is(o[2.0], "index", o, 2.0); is(o[0.5], "index", o, 0.5); is(o[true], "index", o, true)
+  is(setmetatable({}, { __index = o }).deep, "index", o, "deep")
+  mt.__newindex = function(...) log = { ... } end
+  o.key = 1; assert(log[1] == o and log[2] == "key" and log[3] == 1)
+  o[3] = o; assert(log[2] == 3 and log[3] == o and next(o) == nil)
+  mt.__call = function(self, ...) return select("#", ...), ... end
+  assert(o() == 0 and select(3, o(nil, "b")) == "b")
+  mt.__lt, mt.__le, mt.__eq = function() return 0 end, function() end, function(...) return select("#", ...) == 2 end
+  assert(o < o and not (o <= o) and o == {} and {} == o and not (o ~= {}))
+  mt.__close = function(self, err) log[#log + 1] = err == nil and self end
+  log = {}
+  local function scope() local a <close>, b = o, 1; do local c <close> = o end; local d <close> = o; return #log, b end
+  local before, b = scope()
+  assert(before == 1 and b == 1 and #log == 3 and log[3] == o)
+end
+
+-- In a huge function, constants are out of the fast loop's reach.
+local huge = load("local t, x = ..., 0.5\n" .. ("x = x + 1.5; t.x = x; t[1] = 'k'; if t.x == 2.5 then x = 0 end\n"):rep(5000) .. "return x, t:get()")
+local sum, field = huge { get = function(self) return self[1] end }
+assert(sum == 7500.5 and field == "k")

@@ -139,6 +139,20 @@ func (h *Heap) sweepStrings() {
 	}
 }
 
+// KeepHash stores the hash of a long string, so that later lookups need not read its text. It ignores other
+// values. It changes the arena, so only the program's own lookups may call it, and a debugger's may not.
+func (h *Heap) KeepHash(v Value) {
+	if v.Tag == TagLong && h.StringAt(Ref(v.Bits)).Hash == 0 {
+		h.storeHash(v)
+	}
+}
+
+func (h *Heap) storeHash(v Value) {
+	if h.annex == nil {
+		Touch(h, h.StringAt(Ref(v.Bits))).Hash = hashString(h.Text(v))
+	}
+}
+
 // hashOf requires a string.
 func (h *Heap) hashOf(v Value) uint32 {
 	s := h.StringAt(Ref(v.Bits))

@@ -7,6 +7,7 @@ package heap
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/luadbg/luadbg/engine/internal/number"
@@ -46,9 +47,22 @@ func (m Mem) FieldNode(t *Table, key uint64) *Node {
 	return m.Node(t, m.StringAt(Ref(key)).Hash&t.Mask)
 }
 
-// ScatterNode returns the main node of a key that is neither a string nor an integer.
+// FloatNode returns the main node of a float that has no integer's value. Keys with the same fraction
+// are placed in order, like integers, so that a walk over times or coordinates stays within the cache.
+func (m Mem) FloatNode(t *Table, key float64) *Node {
+	var whole int64
+	if key > -1<<53 && key < 1<<53 {
+		whole = int64(key)
+	}
+	fraction := math.Float64bits(key - float64(whole))
+	return m.IntNode(t, uint64(whole)+(fraction^fraction>>32)*golden>>32)
+}
+
+// golden is 2^64 divided by the golden ratio. Multiplying by it spreads the low bits of a key over the high ones.
+const golden = 0x9e3779b97f4a7c15
+
+// ScatterNode returns the main node of a key that is neither a string nor a number.
 func (m Mem) ScatterNode(t *Table, key Value) *Node {
-	const golden = 0x9e3779b97f4a7c15
 	return m.Node(t, uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*golden>>32)&t.Mask)
 }
 
@@ -60,6 +74,8 @@ func (h *Heap) mainNode(t *Table, key Value) *Node {
 		return h.Node(t, h.hashOf(key)&t.Mask)
 	case TagInt:
 		return h.IntNode(t, key.Bits)
+	case TagFloat:
+		return h.FloatNode(t, key.Float())
 	}
 	return h.ScatterNode(t, key)
 }
@@ -77,15 +93,15 @@ func (n *Node) Find(key uint64, tag Tag) *Node {
 
 // findNode requires a normal key that is not nil.
 func (h *Heap) findNode(t *Table, key Value) *Node {
-	n := h.mainNode(t, key)
 	if key.Tag == TagLong {
-		return h.findLong(n, h.Text(key))
+		return h.findLong(t, h.Text(key), h.hashOf(key))
 	}
-	return n.Find(key.Bits, key.Tag)
+	return h.mainNode(t, key).Find(key.Bits, key.Tag)
 }
 
-func (m Mem) findLong(n *Node, text string) *Node {
-	for n.KeyTag != uint8(TagLong) || m.Text(n.KeyValue()) != text {
+func (m Mem) findLong(t *Table, text string, hash uint32) *Node {
+	n := m.Node(t, hash&t.Mask)
+	for n.KeyTag != uint8(TagLong) || m.StringAt(Ref(n.Key)).Hash != hash || m.Text(n.KeyValue()) != text {
 		if n.Next == 0 {
 			return nil
 		}

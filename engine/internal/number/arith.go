@@ -60,6 +60,50 @@ func FloatMod(a, b float64) float64 {
 	return r
 }
 
+// Floor is math.Floor without a call, which that makes on processors that cannot round.
+func Floor(x float64) float64 {
+	if !(x > -1<<mantissaBits && x < 1<<mantissaBits) || x == 0 {
+		return x
+	}
+	whole := float64(int64(x))
+	if whole > x {
+		return whole - 1
+	}
+	return whole
+}
+
+// HasQuickMod reports whether QuickMod can take a and b: no product in it overflows or underflows.
+func HasQuickMod(a, b float64) bool {
+	return b > 0x1p-500 && b < 0x1p500 && a < b*(1<<mantissaBits) && -a < b*(1<<mantissaBits)
+}
+
+// QuickMod is FloatMod without a call, for the fast loop.
+func QuickMod(a, b float64) float64 {
+	sign := math.Float64bits(a) & signBit
+	x := math.Float64frombits(math.Float64bits(a) &^ signBit)
+	q := float64(int64(x / b))
+
+	// The product q*b is exactly rounded + lost, by Dekker's method. The conversions keep Go from fusing operations.
+	qHigh, bHigh := upperHalf(q), upperHalf(b)
+	qLow, bLow := q-qHigh, b-bHigh
+	rounded := float64(q * b)
+	lost := float64(qHigh*bHigh) - rounded + float64(qHigh*bLow) + float64(qLow*bHigh) + float64(qLow*bLow)
+	r := x - rounded - lost
+	if r < 0 { // rounding made the quotient one too large
+		r += b
+	}
+	if sign != 0 && r != 0 {
+		return b - r
+	}
+	return math.Float64frombits(math.Float64bits(r) | sign)
+}
+
+// upperHalf rounds x to 26 bits, so that the rest has at most 26 too.
+func upperHalf(x float64) float64 {
+	scaled := float64(x * (1<<27 + 1))
+	return scaled - (scaled - x)
+}
+
 // Fmod returns the exact remainder of a / b with the sign of a, as math.Mod does much more slowly.
 func Fmod(a, b float64) float64 {
 	x, y := math.Abs(a), math.Abs(b)

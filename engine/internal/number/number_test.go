@@ -185,3 +185,38 @@ func BenchmarkFloatMod(b *testing.B) {
 		number.FloatMod(1234567.5, 3.25)
 	}
 }
+
+func TestQuickFormsAgreeWithTheGeneralOnes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	draw := func() float64 {
+		if random.IntN(3) == 0 {
+			return float64(random.IntN(41)-20) / 4
+		}
+		return math.Ldexp(random.NormFloat64(), random.IntN(120)-60)
+	}
+	same := func(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) }
+	quick := 0
+	for range 200_000 {
+		a, b := draw(), math.Abs(draw())
+		if random.IntN(4) == 0 { // next to a multiple of b, where the quotient may round up
+			a = math.Nextafter(b*float64(random.Int64N(1<<40)), a)
+		}
+		if HasQuickMod(a, b) {
+			quick++
+			if got, want := QuickMod(a, b), FloatMod(a, b); !same(got, want) {
+				t.Fatalf("QuickMod(%x, %x) = %x, want %x", a, b, got, want)
+			}
+		}
+		if got, want := Floor(a), math.Floor(a); !same(got, want) {
+			t.Fatalf("Floor(%x) = %x, want %x", a, got, want)
+		}
+	}
+	if quick < 100_000 {
+		t.Errorf("only %d pairs had a quick form", quick)
+	}
+	for _, x := range []float64{math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.NaN(), -0x1p52, 0x1p63} {
+		if !same(Floor(x), math.Floor(x)) || HasQuickMod(x, 1) && !same(QuickMod(x, 1), FloatMod(x, 1)) {
+			t.Errorf("wrong for %v", x)
+		}
+	}
+}

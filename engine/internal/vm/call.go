@@ -25,11 +25,12 @@ const spareFrames = 1
 
 // Frame.Then says how the caller goes on when the frame returns.
 const (
-	thenNext          = iota // with its next instruction
-	thenNative               // a native, at its Step
-	thenRetry                // as if nothing had happened; Dest is the Top to restore
-	thenFinish               // by completing its test or concatenation
-	thenFinishNegated        // likewise, with the opposite outcome
+	thenNext        = iota // with its next instruction
+	thenNative             // a native, at its Step
+	thenTest               // by completing its test
+	thenConcat             // by going on with its concatenation
+	thenRetry              // as if nothing had happened; Dest is the Top to restore
+	thenTestNegated        // like thenTest, with the opposite outcome
 )
 
 // Frame.Flags.
@@ -348,8 +349,8 @@ func (m *Machine) deliver(f *heap.Frame, first heap.Slot, n int) {
 	switch f.Then {
 	case thenNext:
 		f.Below().PC += heap.InstrSize
-	case thenFinish, thenFinishNegated:
-		m.finishInstruction(f.Then == thenFinishNegated)
+	case thenTest, thenTestNegated, thenConcat:
+		m.finishInstruction(f.Then)
 	}
 }
 

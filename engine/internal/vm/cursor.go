@@ -9,21 +9,17 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
-// A window is the registers of a frame, or the constants of a function.
+// A window is the registers of a frame.
 type window struct{ start unsafe.Pointer }
 
 func windowAt(v *heap.Value) window { return window{unsafe.Pointer(v)} }
 
-func constantsOf(p *heap.Proto) window { return window{unsafe.Pointer(p)} }
-
-// proto is the inverse of constantsOf.
-func (w window) proto() *heap.Proto { return (*heap.Proto)(w.start) }
-
-func (w window) ref(mem heap.Mem) heap.ProtoRef { return heap.ProtoRef(mem.Offset(w.start)) }
-
 func (w window) at(offset uint16) *heap.Value { return (*heap.Value)(unsafe.Add(w.start, offset)) }
 
-func (w window) far(offset int32) *heap.Value { return (*heap.Value)(unsafe.Add(w.start, offset)) }
+// beyond returns the slot after the registers of a function.
+func (w window) beyond(p *heap.Proto) *heap.Value {
+	return (*heap.Value)(unsafe.Add(w.start, p.Window))
+}
 
 // after returns the slot n places after v.
 func after(v *heap.Value, n int) *heap.Value {
@@ -31,6 +27,10 @@ func after(v *heap.Value, n int) *heap.Value {
 }
 
 func slotOf(mem heap.Mem, v *heap.Value) heap.Slot { return heap.Slot(mem.Offset(unsafe.Pointer(v))) }
+
+func refOfProto(mem heap.Mem, p *heap.Proto) heap.ProtoRef {
+	return heap.ProtoRef(mem.Offset(unsafe.Pointer(p)))
+}
 
 func refOfFrame(mem heap.Mem, f *heap.Frame) heap.FrameRef {
 	return heap.FrameRef(mem.Offset(unsafe.Pointer(f)))
@@ -51,6 +51,11 @@ func (pc cursor) jump() cursor {
 // takeBranch follows the offset that a test has in C. It is 0 where the jump after the test must be executed.
 func (pc cursor) takeBranch() cursor {
 	return cursor{(*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))}
+}
+
+// constant returns one of the function's constants, which lie before its code. See constantOffset.
+func (pc cursor) constant(offset int32) *heap.Value {
+	return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(offset)*heap.InstrSize))
 }
 
 func (pc cursor) immediateB() int64 { return int64(int16(pc.B)) }
@@ -80,6 +85,11 @@ func toFloat(v *heap.Value) float64 {
 
 // present reports whether a lookup found an entry.
 func present(n *heap.Node) bool { return n != nil && n.Tag != uint8(heap.TagNil) }
+
+// holdsField reports whether a node is the entry of an interned string.
+func holdsField(n *heap.Node, key uint64) bool {
+	return n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)
+}
 
 // upvalue returns the variable behind an upvalue of a Lua frame's function.
 func upvalue(mem heap.Mem, f *heap.Frame, i uint16) *heap.Value {

@@ -2,8 +2,8 @@ package vm
 
 // This file loads compiled functions into the arena, decoding their instructions for the fast loop.
 //
-// An operand that names a register becomes a byte offset from the frame's base, and one that names a
-// constant a byte offset from the function's Proto. A jump becomes a byte offset from the next instruction.
+// An operand that names a register becomes a byte offset from the frame's base. One that names a constant becomes
+// an offset from the instruction itself, which saves the loop a register. A jump becomes a byte offset from the next instruction.
 // The slow path does not read any of this: it works from the bytecode itself.
 
 import (
@@ -15,11 +15,14 @@ import (
 
 // Opcodes beyond the bytecode's.
 const (
-	opLoop   = bytecode.OpExtraArg + 1 + iota // a jump backwards, which ticks
-	opSquare                                  // POWK with the constant 2
-	opSlow                                    // always left to the slow path
-	opCount                                   // counts, then acts as the opcode in its counter
-	opTrap   = 255                            // a breakpoint; being the last value, it spares the switch a range check
+	opLoop      = bytecode.OpExtraArg + 1 + iota // a jump backwards, which ticks
+	opSquare                                     // POWK with the constant 2
+	opSetFieldK                                  // SETFIELD of a constant
+	opSetTableK                                  // SETTABLE of a constant
+	opCallOpen                                   // CALL with arguments up to the top
+	opSlow                                       // always left to the slow path
+	opCount                                      // counts, then acts as the opcode in its counter
+	opTrap      = 255                            // a breakpoint; being the last value, it spares the switch a range check
 )
 
 // LoadChunk returns a closure of a main function, with fresh upvalues of which the first is env.
@@ -98,46 +101,61 @@ func (m *Machine) position(f *heap.Frame) (*bytecode.Proto, int) {
 
 func register(r int) uint16 { return uint16(r * heap.ValueSize) }
 
-func constant(k int) uint16 { return uint16(heap.ProtoHeader + k*heap.ValueSize) }
+// constantOffset returns the distance from the instruction at pc to constant k, in instructions. It is negative.
+func constantOffset(p *bytecode.Proto, pc, k int) int {
+	return (k-len(p.Constants)-len(p.Protos))*(heap.ValueSize/heap.InstrSize) - pc
+}
 
 func decode(p *bytecode.Proto, pc int) (d heap.Instr) {
 	decodeInto(&d, p, pc)
 	return d
 }
 
-// decodeOperand returns B or C in the form that the fast loop reads.
-func decodeOperand(i bytecode.Instruction, kind bytecode.Operand, x int) uint16 {
+// decodeOperand returns B or C in the form that the fast loop reads. It may not fit into 16 bits.
+func decodeOperand(p *bytecode.Proto, pc int, kind bytecode.Operand, x int) int {
 	switch {
 	case kind == bytecode.Plain || kind == bytecode.UpvalueIndex:
-		return uint16(x)
+		return x
 	case kind == bytecode.Signed:
-		return uint16(x - bytecode.BiasArg)
-	case kind == bytecode.Register || kind == bytecode.RegisterOrConstant && !i.K():
-		return register(x)
+		return x - bytecode.BiasArg
+	case kind == bytecode.Register || kind == bytecode.RegisterOrConstant && !p.Code[pc].K():
+		return int(register(x))
 	}
-	return constant(x)
+	return constantOffset(p, pc, x)
 }
 
 // decodeInto writes in place: copying fields that were just written one by one would stall the processor.
 func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	i := p.Code[pc]
 	op := i.Op()
-	b, c := op.Reads()
+	bKind, cKind := op.Reads()
+	b := decodeOperand(p, pc, bKind, i.B())
+	c := decodeOperand(p, pc, cKind, i.C())
 	d.K = i.K()
 	d.A = register(i.A())
-	d.B = decodeOperand(i, b, i.B())
-	d.C = decodeOperand(i, c, i.C())
+	d.B = uint16(b)
+	d.C = uint16(c)
 	jump := func(instructions int) { d.SetWide(int32(instructions * heap.InstrSize)) }
 
 	switch op {
 	case bytecode.OpLoadI, bytecode.OpLoadF:
 		d.SetWide(int32(i.SBx()))
 	case bytecode.OpLoadK:
-		d.SetWide(int32(heap.ProtoHeader + i.Bx()*heap.ValueSize))
+		d.SetWide(int32(constantOffset(p, pc, i.Bx())))
 	case bytecode.OpLoadNil, bytecode.OpReturn, bytecode.OpTailCall:
 		d.B = register(i.B())
 	case bytecode.OpSetTabUp:
 		d.A = uint16(i.A())
+	case bytecode.OpSetField:
+		if i.K() {
+			op = opSetFieldK
+		}
+	case bytecode.OpSetTable:
+		if i.K() {
+			op = opSetTableK
+		}
+	case bytecode.OpMMBin:
+		d.K = false // it never swaps its operands
 	case bytecode.OpNewTable:
 		op = decodeNewTable(i, d)
 	case bytecode.OpSelf:
@@ -156,6 +174,9 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	case bytecode.OpCall, bytecode.OpVararg:
 		d.B = register(i.B())
 		d.C = uint16(i.C() - 1)
+		if i.UsesTop() {
+			op = opCallOpen
+		}
 	case bytecode.OpForLoop, bytecode.OpTForLoop:
 		jump(-i.Bx())
 	case bytecode.OpForPrep:
@@ -170,12 +191,15 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 		}
 	}
 
-	if op.IsTest() {
+	if i.Op().IsTest() {
 		// A test makes the jump that follows it, unless that one must tick, is too long, or can take a breakpoint.
 		d.C = 0
 		if bytes := (1 + p.Code[pc+1].SJ()) * heap.InstrSize; bytes > 0 && bytes <= math.MaxUint16 && !p.IsEntry(pc+1) {
 			d.C = uint16(bytes)
 		}
+	}
+	if min(b, c) < math.MinInt16 {
+		op = opSlow // its constant is out of reach, in a huge function
 	}
 	d.Op = uint8(op)
 }

@@ -288,8 +288,13 @@ func (m *Machine) markClosable(t *heap.Thread, slot heap.Slot) {
 
 // hasClosable reports whether the running thread has a to-be-closed variable at or above level.
 func (m *Machine) hasClosable(level heap.Slot) bool {
-	t := m.thread
-	return t.Closables.Len > 0 && t.Stack.Plus(int(m.mem.Slot(t.Closables.Data.Plus(int(t.Closables.Len)-1)).Bits)) >= level
+	return m.thread.Closables.Len > 0 && m.lastClosable() >= level
+}
+
+// lastClosable requires that the running thread has a to-be-closed variable.
+func (m *Machine) lastClosable() heap.Slot {
+	list := &m.thread.Closables
+	return m.thread.Stack.Plus(int(m.mem.Slot(list.Data.Plus(int(list.Len) - 1)).Bits))
 }
 
 func (m *Machine) popClosable(t *heap.Thread) heap.Slot {

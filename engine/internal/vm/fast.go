@@ -9,9 +9,12 @@ package vm
 //
 // The generator sets these rules:
 //   - A method that returns an exit is a handler. It is called only as "return l.handler(...)".
-//   - A handler with parameters is copied to each of its callers. One without is shared, and reached by a jump.
+//   - A handler with parameters is copied to each of its callers. One without is shared and reached by a jump,
+//     unless it is very short.
 //   - Any other function of this package or of heap is expanded in place. An argument may be evaluated
 //     more than once, so it must have no effects.
+//
+// Go lays out the first branch of an "if" straight after its test, so hot handlers put the usual case there.
 
 //go:generate go run ./expand
 
@@ -40,7 +43,6 @@ type fastLoop struct {
 	f        *heap.Frame
 	pc       cursor
 	base     window // f's registers
-	k        window // f's constants
 	stepping bool   // stop after one instruction; false in runExpanded
 }
 
@@ -49,7 +51,7 @@ func (m *Machine) runFast(f *heap.Frame, op bytecode.Op) exit {
 	if heap.Checking {
 		return m.runTemplate(f, op, false) // the expansion has no checks
 	}
-	return runExpanded(0, m, op, m.mem, f, cursor{m.mem.Instr(f.PC)}, windowAt(m.mem.Slot(f.Base)), constantsOf(m.mem.Proto(f.Proto)))
+	return runExpanded(0, m, op, m.mem, f, cursor{m.mem.Instr(f.PC)}, windowAt(m.mem.Slot(f.Base)))
 }
 
 // runOnce executes f's current instruction as op, whatever patch covers it.
@@ -78,19 +80,18 @@ func (m *Machine) runTemplate(f *heap.Frame, op bytecode.Op, stepping bool) exit
 	}
 }
 
-// loadFrame points pc, base and k at what f says.
+// loadFrame points pc and base at what f says.
 func (l *fastLoop) loadFrame() {
 	l.pc = cursor{l.mem.Instr(l.f.PC)}
 	l.base = windowAt(l.mem.Slot(l.f.Base))
-	l.k = constantsOf(l.mem.Proto(l.f.Proto))
 }
 
 // ra, rb and rc are the registers that the operands name, and kb and kc the constants.
 func (l *fastLoop) ra() *heap.Value { return l.base.at(l.pc.A) }
 func (l *fastLoop) rb() *heap.Value { return l.base.at(l.pc.B) }
 func (l *fastLoop) rc() *heap.Value { return l.base.at(l.pc.C) }
-func (l *fastLoop) kb() *heap.Value { return l.k.at(l.pc.B) }
-func (l *fastLoop) kc() *heap.Value { return l.k.at(l.pc.C) }
+func (l *fastLoop) kb() *heap.Value { return l.pc.constant(int32(int16(l.pc.B))) }
+func (l *fastLoop) kc() *heap.Value { return l.pc.constant(int32(int16(l.pc.C))) }
 
 // rkc is kc if the instruction has K, and else rc.
 func (l *fastLoop) rkc() *heap.Value {
@@ -110,7 +111,7 @@ func (l *fastLoop) dispatch() exit {
 	case bytecode.OpLoadF:
 		return l.result(heap.Float(float64(l.pc.Wide())))
 	case bytecode.OpLoadK:
-		return l.result(*l.k.far(l.pc.Wide()))
+		return l.result(*l.pc.constant(l.pc.Wide()))
 	case bytecode.OpLoadFalse:
 		return l.result(heap.Value{Tag: heap.TagFalse})
 	case bytecode.OpLFalseSkip:
@@ -135,13 +136,17 @@ func (l *fastLoop) dispatch() exit {
 	case bytecode.OpGetTable:
 		return l.getTable()
 	case bytecode.OpSetTabUp:
-		return l.setField(upvalue(l.mem, l.f, l.pc.A), l.kb().Bits)
+		return l.setField(upvalue(l.mem, l.f, l.pc.A), l.kb().Bits, l.rkc())
 	case bytecode.OpSetField:
-		return l.setField(l.ra(), l.kb().Bits)
+		return l.setField(l.ra(), l.kb().Bits, l.rc())
+	case opSetFieldK:
+		return l.setField(l.ra(), l.kb().Bits, l.kc())
 	case bytecode.OpSetI:
-		return l.setInt(l.ra(), uint64(l.pc.B))
+		return l.setInt(l.ra(), uint64(l.pc.B), l.rkc())
 	case bytecode.OpSetTable:
-		return l.setTable()
+		return l.setTable(l.rc())
+	case opSetTableK:
+		return l.setTable(l.kc())
 	case bytecode.OpNewTable:
 		return l.newTable()
 	case bytecode.OpSetList:
@@ -197,6 +202,14 @@ func (l *fastLoop) dispatch() exit {
 		return l.shift(*l.rb(), *l.rc(), 1)
 	case bytecode.OpShr:
 		return l.shift(*l.rb(), *l.rc(), -1)
+	case bytecode.OpMMBin:
+		return l.arithmeticEvent(*l.rb())
+	case bytecode.OpMMBinI:
+		return l.arithmeticEvent(heap.Int(l.pc.immediateB()))
+	case bytecode.OpMMBinK:
+		return l.arithmeticEvent(*l.kb())
+	case bytecode.OpConcat:
+		return l.concatEvent()
 	case bytecode.OpUnm:
 		return l.negate()
 	case bytecode.OpBNot:
@@ -217,9 +230,9 @@ func (l *fastLoop) dispatch() exit {
 	case bytecode.OpEqI:
 		return l.equalImmediate()
 	case bytecode.OpLt:
-		return l.less(l.ra(), l.rb())
+		return l.less()
 	case bytecode.OpLe:
-		return l.lessOrEqual(l.ra(), l.rb())
+		return l.lessOrEqual()
 	case bytecode.OpLtI:
 		return l.lessImmediate()
 	case bytecode.OpLeI:
@@ -233,10 +246,14 @@ func (l *fastLoop) dispatch() exit {
 	case bytecode.OpTestSet:
 		return l.testSet()
 
+	case bytecode.OpTBC:
+		return l.markClosable()
 	case bytecode.OpClose:
-		return l.closeUpvalues()
+		return l.closeScope()
 	case bytecode.OpCall:
-		return l.call(l.ra(), l.argumentsEnd(), int(l.pc.immediateC()))
+		return l.call(l.ra(), slotOf(l.mem, l.ra())+heap.Slot(l.pc.B), int(l.pc.immediateC()))
+	case opCallOpen:
+		return l.call(l.ra(), l.m.thread.Top, int(l.pc.immediateC()))
 	case bytecode.OpTailCall:
 		return l.tailCall()
 	case bytecode.OpReturn0:

@@ -4,7 +4,10 @@ package vm
 //
 // A binary operator is followed by an instruction that calls its metamethod. A handler that has a result skips that one.
 
-import "github.com/luadbg/luadbg/engine/internal/heap"
+import (
+	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/number"
+)
 
 func (l *fastLoop) addImmediate() exit {
 	x := l.rb()
@@ -44,11 +47,11 @@ func (l *fastLoop) subtract(x, y *heap.Value) exit {
 }
 
 func (l *fastLoop) multiply(x, y *heap.Value) exit {
-	if bothInts(x, y) {
-		return l.resultAndSkip(heap.Int(x.Int() * y.Int()))
-	}
 	if bothFloats(x, y) {
 		return l.resultAndSkip(heap.Float(x.Float() * y.Float()))
+	}
+	if bothInts(x, y) {
+		return l.resultAndSkip(heap.Int(x.Int() * y.Int()))
 	}
 	if bothNumbers(x, y) {
 		return l.resultAndSkip(heap.Float(toFloat(x) * toFloat(y)))
@@ -57,6 +60,9 @@ func (l *fastLoop) multiply(x, y *heap.Value) exit {
 }
 
 func (l *fastLoop) divide(x, y *heap.Value) exit {
+	if bothFloats(x, y) {
+		return l.resultAndSkip(heap.Float(x.Float() / y.Float()))
+	}
 	if bothNumbers(x, y) {
 		return l.resultAndSkip(heap.Float(toFloat(x) / toFloat(y)))
 	}
@@ -64,19 +70,29 @@ func (l *fastLoop) divide(x, y *heap.Value) exit {
 }
 
 func (l *fastLoop) modulo(x, y *heap.Value) exit {
-	if !bothInts(x, y) || y.Int() <= 0 {
+	if bothInts(x, y) && y.Int() > 0 {
+		sign := uint64(x.Int() >> 63) // flips a negative dividend, so that the division rounds down
+		return l.resultAndSkip(heap.Int(int64((x.Bits^sign)%y.Bits ^ sign + sign&y.Bits)))
+	}
+	if bothInts(x, y) || !bothNumbers(x, y) {
 		return l.slow()
 	}
-	sign := uint64(x.Int() >> 63) // flips a negative dividend, so that the division rounds down
-	return l.resultAndSkip(heap.Int(int64((x.Bits^sign)%y.Bits ^ sign + sign&y.Bits)))
+	a, b := toFloat(x), toFloat(y)
+	if !number.HasQuickMod(a, b) {
+		return l.slow()
+	}
+	return l.resultAndSkip(heap.Float(number.QuickMod(a, b)))
 }
 
 func (l *fastLoop) floorDivide(x, y *heap.Value) exit {
-	if !bothInts(x, y) || y.Int() <= 0 {
+	if bothInts(x, y) && y.Int() > 0 {
+		sign := uint64(x.Int() >> 63)
+		return l.resultAndSkip(heap.Int(int64((x.Bits^sign)/y.Bits ^ sign)))
+	}
+	if bothInts(x, y) || !bothNumbers(x, y) {
 		return l.slow()
 	}
-	sign := uint64(x.Int() >> 63)
-	return l.resultAndSkip(heap.Int(int64((x.Bits^sign)/y.Bits ^ sign)))
+	return l.resultAndSkip(heap.Float(number.Floor(toFloat(x) / toFloat(y))))
 }
 
 func (l *fastLoop) square() exit {
@@ -125,7 +141,7 @@ func (l *fastLoop) negate() exit {
 	if x.Tag == heap.TagFloat {
 		return l.result(heap.Float(-x.Float()))
 	}
-	return l.slow()
+	return l.unaryEvent(heap.EventUnm)
 }
 
 func (l *fastLoop) complement() exit {

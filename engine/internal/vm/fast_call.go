@@ -17,59 +17,86 @@ func (l *fastLoop) framesAreFull() bool {
 	return refOfFrame(l.mem, l.f).Plus(1+spareFrames) >= l.m.thread.FramesEnd
 }
 
+// protoOf requires a Lua function.
+func (l *fastLoop) protoOf(fn heap.Value) *heap.Proto {
+	return l.mem.Proto(l.mem.Closure(heap.Ref(fn.Bits)).Proto)
+}
+
 // call calls fn with the arguments up to top, for want results.
 func (l *fastLoop) call(fn *heap.Value, top heap.Slot, want int) exit {
 	if l.framesAreFull() {
 		return l.slow()
 	}
-	if fn.Tag != heap.TagClosure {
+	if fn.Tag == heap.TagClosure {
+		callee := l.protoOf(*fn)
+		if top+heap.Slot(callee.Reach) > l.m.thread.StackEnd {
+			return l.slow()
+		}
+		l.linkFrame(fn, want, thenNext)
+		l.pushFrame(l.f.Nesting)
+		return l.enter(fn, callee, top)
+	}
+	if fn.IsFunction() {
 		return l.callNative(fn, top, want)
 	}
-	callee := l.mem.Proto(l.mem.Closure(heap.Ref(fn.Bits)).Proto)
-	if top+heap.Slot(callee.Reach) > l.m.thread.StackEnd {
-		return l.slow()
-	}
-	l.f.PC = l.pc.ref(l.mem)
-	l.f = l.f.Above()
-	l.f.Dest = slotOf(l.mem, fn)
-	l.f.Base = slotOf(l.mem, fn).Plus(1)
-	l.f.Nesting = l.f.Below().Nesting
-	l.f.Want = int16(want)
-	l.f.Then = thenNext
-	l.f.Flags = 0
-	l.f.Builtin = 0
-	l.f.Step = 0
-	l.f.Stage = 0
-	return l.enter(fn, callee, top)
+	return l.callObject(fn, top, want)
 }
 
-// enter starts the Lua function fn in frame f, whose Base is just above fn.
+// linkFrame tells the frame above f what becomes of its results.
+func (l *fastLoop) linkFrame(dest *heap.Value, want int, then uint8) {
+	above := l.f.Above()
+	above.Dest = slotOf(l.mem, dest)
+	above.Want = int16(want)
+	above.Then = then
+	above.Flags = 0
+	above.Builtin = 0
+	above.Step = 0
+	above.Stage = 0
+}
+
+// pushFrame makes f the frame above, which linkFrame has begun and enter completes.
+func (l *fastLoop) pushFrame(nesting uint32) {
+	l.f.PC = l.pc.ref(l.mem)
+	l.f = l.f.Above()
+	l.f.Nesting = nesting
+}
+
+// enter starts the Lua function fn in frame f, with the arguments up to top.
 func (l *fastLoop) enter(fn *heap.Value, callee *heap.Proto, top heap.Slot) exit {
-	l.k = constantsOf(callee)
-	l.f.Func = heap.Ref(fn.Bits)
-	l.f.Proto = l.k.ref(l.mem)
-	l.f.Serial = l.mem.Root().Tick + 1
-	for last := l.f.Base.Plus(int(callee.NumParams)); top < last; top += heap.ValueSize {
-		*l.mem.Slot(top) = heap.Value{}
-	}
+	l.base = windowAt(after(fn, 1))
 	l.pc = cursor{l.mem.Instr(callee.Code)}
-	if !callee.IsVararg {
-		l.base = windowAt(after(fn, 1))
+	l.f.Func = heap.Ref(fn.Bits)
+	l.f.Proto = refOfProto(l.mem, callee)
+	l.f.Base = slotOf(l.mem, l.base.at(0))
+	l.f.Serial = l.mem.Root().Tick + 1
+	last := l.f.Base.Plus(int(callee.NumParams))
+	if top >= last && !callee.IsVararg {
 		return l.tick(-1)
 	}
-	// The function and its parameters move above the extra arguments. That is all of VARARGPREP, which is skipped.
-	l.f.Count = uint32(top.Minus(l.f.Base)) - uint32(callee.NumParams)
-	l.f.Base = top.Plus(1)
-	lift(l.mem.Slot(top), fn, 1+int(callee.NumParams))
-	l.base = windowAt(l.mem.Slot(l.f.Base))
+	for ; top < last; top += heap.ValueSize {
+		*l.mem.Slot(top) = heap.Value{}
+	}
+	if !callee.IsVararg {
+		return l.tick(-1)
+	}
+	l.f.Count = uint32(top.Minus(last))
+	return l.liftParameters()
+}
+
+// liftParameters moves a vararg function and its parameters above the extra arguments.
+// That is all of VARARGPREP, which is skipped.
+func (l *fastLoop) liftParameters() exit {
+	parameters := int(l.mem.Proto(l.f.Proto).NumParams)
+	fn := after(l.base.at(0), -1)
+	to := after(fn, 1+parameters+int(l.f.Count))
+	lift(to, fn, 1+parameters)
+	l.base = windowAt(after(to, 1))
+	l.f.Base = slotOf(l.mem, l.base.at(0))
 	return l.tick(0)
 }
 
 // callNative pushes a native's frame, and leaves the rest to the driver.
 func (l *fastLoop) callNative(fn *heap.Value, top heap.Slot, want int) exit {
-	if !fn.IsFunction() {
-		return l.slow()
-	}
 	l.mem.Root().Tick++
 	l.f.PC = l.pc.ref(l.mem)
 	frame := l.f.Above()
@@ -97,18 +124,18 @@ func (l *fastLoop) tailCall() exit {
 		return l.slow()
 	}
 	l.mem.CloseUpvalues(l.m.thread, l.f.Base)
-	if l.framesAreFull() {
+	if l.framesAreFull() || !fn.IsFunction() {
 		return l.slow()
 	}
 	if fn.Tag != heap.TagClosure {
 		return l.callNative(fn, top, AllResults)
 	}
-	callee := l.mem.Proto(l.mem.Closure(heap.Ref(fn.Bits)).Proto)
+	callee := l.protoOf(*fn)
 	if top+heap.Slot(callee.Reach) > l.m.thread.StackEnd {
 		return l.slow()
 	}
 	// The function and its arguments move down to where the caller's caller put the caller.
-	if caller := l.k.proto(); caller.IsVararg {
+	if caller := l.mem.Proto(l.f.Proto); caller.IsVararg {
 		l.f.Base = l.f.Base.Plus(-1 - int(l.f.Count) - int(caller.NumParams))
 	}
 	count := top.Minus(slotOf(l.mem, fn))
@@ -122,10 +149,13 @@ func (l *fastLoop) tailCall() exit {
 
 func (l *fastLoop) returnMany() exit {
 	if l.pc.K {
-		if l.m.hasClosable(l.f.Base) {
-			return l.slow()
-		}
 		l.mem.CloseUpvalues(l.m.thread, l.f.Base)
+		if l.m.hasClosable(l.f.Base) {
+			if l.pc.B == 0 {
+				return l.slow()
+			}
+			return l.closeNext()
+		}
 	}
 	count := int(l.pc.B/heap.ValueSize) - 1
 	if count < 0 {
@@ -136,46 +166,81 @@ func (l *fastLoop) returnMany() exit {
 
 // leave returns count values from R[A] on.
 func (l *fastLoop) leave(count int) exit {
-	if l.f.Then > thenNative || l.f.Below().Serial <= l.m.slowReturnsUpTo {
+	tick := l.mem.Root().Tick + 1
+	if l.f.Below().Serial <= l.m.slowReturnsUpTo || tick >= l.m.shared.deadline.Load() {
 		return l.slow()
 	}
-	if l.mem.Root().Tick+1 >= l.m.shared.deadline.Load() {
+	if l.f.Then == thenNext {
+		l.mem.Root().Tick = tick
+		l.f.PC = l.pc.ref(l.mem)
+		if count > 0 && l.f.Want == 1 {
+			*l.mem.Slot(l.f.Dest) = *l.ra()
+			return l.resumeCaller()
+		}
+		if l.f.Want == 0 {
+			return l.resumeCaller()
+		}
+		l.moveResults(count)
+		return l.resumeCaller()
+	}
+	if l.f.Then > thenRetry || l.f.Then == thenRetry && !l.canRetry() {
 		return l.slow()
 	}
-	l.mem.Root().Tick++
+	// A concatenation with more to join, or one that is due a collection, is not over yet.
+	if l.f.Then == thenConcat && (l.mem.Instr(l.f.Below().PC).B != 2 || l.mem.Root().Used > l.mem.Root().Threshold) {
+		return l.slow()
+	}
+	l.mem.Root().Tick = tick
 	l.f.PC = l.pc.ref(l.mem)
-	to, from := l.mem.Slot(l.f.Dest), l.ra()
-	switch {
-	case l.f.Want == 1 && count > 0:
-		*to = *from
-	case l.f.Want > 0:
-		adjust(to, int(l.f.Want), from, count)
-	case l.f.Want < 0:
+	l.moveResults(count)
+	return l.completeCaller()
+}
+
+// moveResults moves count values from R[A] on to where the caller wants them.
+func (l *fastLoop) moveResults(count int) {
+	if l.f.Want < 0 {
 		l.m.thread.Top = l.f.Dest.Plus(count)
-		copyDown(to, from, count)
+		copyDown(l.mem.Slot(l.f.Dest), l.ra(), count)
+	} else {
+		adjust(l.mem.Slot(l.f.Dest), int(l.f.Want), l.ra(), count)
 	}
-	if l.f.Then == thenNative {
-		return l.leaveToNative()
-	}
+}
+
+// resumeCaller pops f, and goes on after the caller's instruction.
+func (l *fastLoop) resumeCaller() exit {
 	l.f = l.f.Below()
 	l.loadFrame()
 	return l.next(0)
 }
 
-func (l *fastLoop) leaveToNative() exit {
+// completeCaller pops a frame whose caller has more to do than go on with its next instruction.
+func (l *fastLoop) completeCaller() exit {
 	if l.f.Want >= 0 {
 		l.m.thread.Top = l.f.Dest.Plus(int(l.f.Want))
 	}
-	l.m.thread.Frame = refOfFrame(l.mem, l.f.Below())
-	return exitDone
+	then := l.f.Then
+	l.f = l.f.Below()
+	if then == thenNative {
+		l.m.thread.Frame = refOfFrame(l.mem, l.f)
+		return exitDone
+	}
+	l.loadFrame()
+	switch then {
+	case thenTest:
+		return l.branch(l.windowEnd().Truthy())
+	case thenRetry:
+		l.f.Stage = 0
+		return exitNext
+	}
+	return l.next(0)
 }
 
-func (l *fastLoop) closeUpvalues() exit {
+func (l *fastLoop) closeScope() exit {
 	level := slotOf(l.mem, l.ra())
-	if l.m.hasClosable(level) {
-		return l.slow()
-	}
 	l.mem.CloseUpvalues(l.m.thread, level)
+	if l.m.hasClosable(level) {
+		return l.closeNext()
+	}
 	return l.next(0)
 }
 

@@ -25,58 +25,76 @@ func (l *fastLoop) testSet() exit {
 
 func (l *fastLoop) equalRegisters() exit {
 	x, y := l.ra(), l.rb()
+	if bothInts(x, y) {
+		return l.branch(x.Bits == y.Bits)
+	}
 	if x.Tag == heap.TagTable && y.Tag == heap.TagTable && x.Bits != y.Bits {
-		if l.mem.MayHave(l.mem.Table(*x).Meta, heap.HintEq) || l.mem.MayHave(l.mem.Table(*y).Meta, heap.HintEq) {
-			return l.slow()
+		if !l.mem.MayHave(l.mem.Table(*x).Meta, heap.HintEq) && !l.mem.MayHave(l.mem.Table(*y).Meta, heap.HintEq) {
+			return l.branch(false)
 		}
+		return l.testEvent(heap.EventEq)
 	}
 	return l.equal(x, y)
 }
 
-// equal branches on x == y, unless that takes more than comparing bits or floats.
+// equal branches on x == y, unless that takes a metamethod or the text of long strings.
 func (l *fastLoop) equal(x, y *heap.Value) exit {
-	const notByBits = 1<<heap.TagFloat | 1<<heap.TagLong | 1<<heap.TagUserdata
-	if x.Tag != y.Tag {
-		if bothNumbers(x, y) {
-			return l.slow()
+	const notByBits = 1<<heap.TagNil | 1<<heap.TagFloat | 1<<heap.TagLong | 1<<heap.TagUserdata
+	if x.Tag == y.Tag {
+		if uint32(notByBits)>>(x.Tag&31)&1 == 0 {
+			return l.branch(x.Bits == y.Bits)
 		}
+		if x.Tag == heap.TagFloat {
+			return l.branch(x.Float() == y.Float())
+		}
+		if x.IsNil() || x.Bits == y.Bits {
+			return l.branch(true)
+		}
+		return l.slow()
+	}
+	if x.Tag+y.Tag != heap.TagInt+heap.TagFloat || !x.IsNumber() {
 		return l.branch(false)
 	}
-	if 1<<(x.Tag&15)&notByBits == 0 {
-		return l.branch(x.Bits == y.Bits || x.IsNil())
-	}
-	if x.Tag == heap.TagFloat {
-		return l.branch(x.Float() == y.Float())
+	if exactFloat(x) && exactFloat(y) {
+		return l.branch(toFloat(x) == toFloat(y))
 	}
 	return l.slow()
 }
 
 func (l *fastLoop) equalImmediate() exit {
 	x := l.ra()
-	if x.Tag == heap.TagFloat {
-		return l.branch(x.Float() == float64(l.pc.immediateB()))
+	if x.Tag == heap.TagInt {
+		return l.branch(x.Int() == l.pc.immediateB())
 	}
-	return l.branch(x.Tag == heap.TagInt && x.Int() == l.pc.immediateB())
+	return l.branch(x.Tag == heap.TagFloat && x.Float() == float64(l.pc.immediateB()))
 }
 
-func (l *fastLoop) less(x, y *heap.Value) exit {
+func (l *fastLoop) less() exit {
+	x, y := l.ra(), l.rb()
 	if bothInts(x, y) {
 		return l.branch(x.Int() < y.Int())
+	}
+	if bothFloats(x, y) {
+		return l.branch(x.Float() < y.Float())
 	}
 	if exactFloat(x) && exactFloat(y) {
 		return l.branch(toFloat(x) < toFloat(y))
 	}
-	return l.slow()
+	return l.testEvent(heap.EventLt)
 }
 
-func (l *fastLoop) lessOrEqual(x, y *heap.Value) exit {
+func (l *fastLoop) lessOrEqual() exit {
+	x, y := l.ra(), l.rb()
 	if bothInts(x, y) {
 		return l.branch(x.Int() <= y.Int())
+	}
+	if bothFloats(x, y) {
+		return l.branch(x.Float() <= y.Float())
 	}
 	if exactFloat(x) && exactFloat(y) {
 		return l.branch(toFloat(x) <= toFloat(y))
 	}
-	return l.slow()
+	return l.testEvent(heap.EventLe)
 }
 
 func (l *fastLoop) lessImmediate() exit {

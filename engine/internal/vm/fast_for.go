@@ -33,24 +33,23 @@ func (l *fastLoop) forPrep() exit {
 
 func (l *fastLoop) forLoop() exit {
 	index := l.ra()
-	if after(index, 2).Tag != heap.TagInt {
-		return l.floatLoop()
-	}
 	left := after(index, 1).Int()
-	if left == 0 {
+	if after(index, 2).Tag == heap.TagInt && left != 0 {
+		// The tags are written again because debug.setlocal can have put objects here.
+		value := heap.Int(index.Int() + after(index, 2).Int())
+		*index = value
+		*after(index, 1) = heap.Int(left - 1)
+		*after(index, 3) = value
+		l.pc = l.pc.jump()
+		return l.tick(0)
+	}
+	if after(index, 2).Tag == heap.TagInt {
 		return l.next(0)
 	}
-	// The tags are written again because debug.setlocal can have put objects here.
-	value := heap.Int(index.Int() + after(index, 2).Int())
-	*index = value
-	*after(index, 1) = heap.Int(left - 1)
-	*after(index, 3) = value
-	l.pc = l.pc.jump()
-	return l.tick(0)
+	return l.floatLoop(index)
 }
 
-func (l *fastLoop) floatLoop() exit {
-	index := l.ra()
+func (l *fastLoop) floatLoop(index *heap.Value) exit {
 	limit := after(index, 1).Float()
 	step := after(index, 2).Float()
 	value := index.Float() + step

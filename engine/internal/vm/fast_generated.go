@@ -10,7 +10,7 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
-func runExpanded(_ int, m *Machine, op bytecode.Op, mem heap.Mem, f *heap.Frame, pc cursor, base, k window) exit {
+func runExpanded(_ int, m *Machine, op bytecode.Op, mem heap.Mem, f *heap.Frame, pc cursor, base window) exit {
 dispatch:
 	{
 		switch op {
@@ -46,7 +46,7 @@ dispatch:
 			}
 		case bytecode.OpLoadK:
 			{ // result
-				v := (*(*heap.Value)(unsafe.Add(k.start, (*(*int32)(unsafe.Pointer(&pc.Instr.B))))))
+				v := (*(*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))*heap.InstrSize)))
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
@@ -85,7 +85,16 @@ dispatch:
 				}
 			}
 		case bytecode.OpLoadNil:
-			goto loadNil
+			{ // loadNil
+				for r := pc.A; r <= pc.A+pc.B; r += heap.ValueSize {
+					*(*heap.Value)(unsafe.Add(base.start, r)) = heap.Value{}
+				}
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
 		case bytecode.OpGetUpval:
 			{ // result
 				v := (*(*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))))
@@ -97,62 +106,87 @@ dispatch:
 				}
 			}
 		case bytecode.OpSetUpval:
-			goto setUpvalue
+			{ // setUpvalue
+				*(*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
 
 		case bytecode.OpGetTabUp:
 			{ // getField
-				object, key := (*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))), (*heap.Value)(unsafe.Add(k.start, pc.C)).Bits
-				if object.Tag != heap.TagTable {
-					meta := func(v heap.Value) heap.TableRef {
-						switch v.Tag {
-						case heap.TagTable:
-							return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
-						case heap.TagUserdata:
-							return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
+				object, key := (*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize)).Bits
+				if object.Tag == heap.TagTable {
+					t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+						{ // result
+							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
 						}
-						return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-					}((*object))
-					if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
-						goto slow
+					}
+					for n.Next != 0 {
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+							{ // result
+								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+						}
 					}
 					{ // inherit
-						meta, key := meta, key
+						object, meta, key := (*object), t.Meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-								for n.Key != key || n.KeyTag != uint8(tag) {
-									if n.Next == 0 {
-										return nil
-									}
+							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+								if index.Next == 0 {
+									goto slow
+								}
+								index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+							}
+							if index.Tag == uint8(heap.TagTable) && left > 0 {
+								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
-								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort))
-							if index == nil || index.Tag != uint8(heap.TagTable) || left == 0 {
-								goto slow
-							}
-							t := (*heap.Table)(unsafe.Add(mem.Base(), (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)}).Bits))
-							n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-								for n.Key != key || n.KeyTag != uint8(tag) {
-									if n.Next == 0 {
-										return nil
-									}
-									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-								}
-								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-							if n != nil && n.Tag != uint8(heap.TagNil) {
-								{ // result
-									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-									{ // next
-										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-										goto fetch
+								if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+									{ // result
+										v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+										{ // next
+											skipped := int(0)
+											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+											goto fetch
+										}
 									}
 								}
+								meta = t.Meta
+								continue
 							}
-							meta = t.Meta
+							{ // setArgument
+								i, v := int(1), object
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							{ // setArgument
+								i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							goto indexEvent
 						}
 						{ // result
 							v := (heap.Value{})
@@ -165,65 +199,59 @@ dispatch:
 						}
 					}
 				}
-				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-					for n.Key != key || n.KeyTag != uint8(tag) {
-						if n.Next == 0 {
-							return nil
-						}
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+				meta := func(v heap.Value) heap.TableRef {
+					switch v.Tag {
+					case heap.TagTable:
+						return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+					case heap.TagUserdata:
+						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
 					}
-					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-				if n != nil && n.Tag != uint8(heap.TagNil) {
-					{ // result
-						v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
+					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+				}((*object))
+				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+					goto slow
 				}
 				{ // inherit
-					meta, key := t.Meta, key
+					object, meta, key := (*object), meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
+						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+							if index.Next == 0 {
+								goto slow
+							}
+							index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+						}
+						if index.Tag == uint8(heap.TagTable) && left > 0 {
+							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
-							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort))
-						if index == nil || index.Tag != uint8(heap.TagTable) || left == 0 {
-							goto slow
-						}
-						t := (*heap.Table)(unsafe.Add(mem.Base(), (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)}).Bits))
-						n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-						if n != nil && n.Tag != uint8(heap.TagNil) {
-							{ // result
-								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-									goto fetch
+							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+								{ // result
+									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										goto fetch
+									}
 								}
 							}
+							meta = t.Meta
+							continue
 						}
-						meta = t.Meta
+						{ // setArgument
+							i, v := int(1), object
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						{ // setArgument
+							i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						goto indexEvent
 					}
 					{ // result
 						v := (heap.Value{})
@@ -240,58 +268,76 @@ dispatch:
 			goto self
 		case bytecode.OpGetField:
 			{ // getField
-				object, key := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C)).Bits
-				if object.Tag != heap.TagTable {
-					meta := func(v heap.Value) heap.TableRef {
-						switch v.Tag {
-						case heap.TagTable:
-							return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
-						case heap.TagUserdata:
-							return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
+				object, key := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize)).Bits
+				if object.Tag == heap.TagTable {
+					t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+						{ // result
+							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
 						}
-						return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-					}((*object))
-					if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
-						goto slow
+					}
+					for n.Next != 0 {
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+							{ // result
+								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+						}
 					}
 					{ // inherit
-						meta, key := meta, key
+						object, meta, key := (*object), t.Meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-								for n.Key != key || n.KeyTag != uint8(tag) {
-									if n.Next == 0 {
-										return nil
-									}
+							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+								if index.Next == 0 {
+									goto slow
+								}
+								index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+							}
+							if index.Tag == uint8(heap.TagTable) && left > 0 {
+								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
-								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort))
-							if index == nil || index.Tag != uint8(heap.TagTable) || left == 0 {
-								goto slow
-							}
-							t := (*heap.Table)(unsafe.Add(mem.Base(), (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)}).Bits))
-							n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-								for n.Key != key || n.KeyTag != uint8(tag) {
-									if n.Next == 0 {
-										return nil
-									}
-									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-								}
-								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-							if n != nil && n.Tag != uint8(heap.TagNil) {
-								{ // result
-									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-									{ // next
-										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-										goto fetch
+								if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+									{ // result
+										v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+										{ // next
+											skipped := int(0)
+											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+											goto fetch
+										}
 									}
 								}
+								meta = t.Meta
+								continue
 							}
-							meta = t.Meta
+							{ // setArgument
+								i, v := int(1), object
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							{ // setArgument
+								i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							goto indexEvent
 						}
 						{ // result
 							v := (heap.Value{})
@@ -304,65 +350,59 @@ dispatch:
 						}
 					}
 				}
-				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-					for n.Key != key || n.KeyTag != uint8(tag) {
-						if n.Next == 0 {
-							return nil
-						}
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+				meta := func(v heap.Value) heap.TableRef {
+					switch v.Tag {
+					case heap.TagTable:
+						return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+					case heap.TagUserdata:
+						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
 					}
-					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-				if n != nil && n.Tag != uint8(heap.TagNil) {
-					{ // result
-						v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
+					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+				}((*object))
+				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+					goto slow
 				}
 				{ // inherit
-					meta, key := t.Meta, key
+					object, meta, key := (*object), meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
+						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+							if index.Next == 0 {
+								goto slow
+							}
+							index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+						}
+						if index.Tag == uint8(heap.TagTable) && left > 0 {
+							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
-							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort))
-						if index == nil || index.Tag != uint8(heap.TagTable) || left == 0 {
-							goto slow
-						}
-						t := (*heap.Table)(unsafe.Add(mem.Base(), (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)}).Bits))
-						n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-						if n != nil && n.Tag != uint8(heap.TagNil) {
-							{ // result
-								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-									goto fetch
+							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+								{ // result
+									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										goto fetch
+									}
 								}
 							}
+							meta = t.Meta
+							continue
 						}
-						meta = t.Meta
+						{ // setArgument
+							i, v := int(1), object
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						{ // setArgument
+							i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						goto indexEvent
 					}
 					{ // result
 						v := (heap.Value{})
@@ -383,42 +423,9 @@ dispatch:
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
 				if key-1 < uint64(t.Size) {
-					element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + (key-1)*heap.ValueSize)))
-					if (*element).Tag == heap.TagNil {
-						{ // getAbsent
-							t := t
-							if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0 {
-								goto slow
-							}
-							{ // result
-								v := (heap.Value{})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-									goto fetch
-								}
-							}
-						}
-					}
-					{ // result
-						v := (*element)
-						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-				}
-				if t.Nodes == heap.NoNodes {
-					{ // getAbsent
-						t := t
-						if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0 {
-							goto slow
-						}
+					if element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + (key-1)*heap.ValueSize))); element.Tag != heap.TagNil {
 						{ // result
-							v := (heap.Value{})
+							v := (*element)
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
@@ -427,9 +434,8 @@ dispatch:
 							}
 						}
 					}
-				}
-				{ // getNode
-					t, n := t, func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+				} else if t.Nodes != heap.NoNodes {
+					if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 						for n.Key != key || n.KeyTag != uint8(tag) {
 							if n.Next == 0 {
 								return nil
@@ -437,8 +443,7 @@ dispatch:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
-					if n != nil && n.Tag != uint8(heap.TagNil) {
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -449,11 +454,10 @@ dispatch:
 							}
 						}
 					}
-					{ // getAbsent
-						t := t
-						if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0 {
-							goto slow
-						}
+				}
+				{ // getAbsent
+					t, key := t, (heap.Value{Bits: uint64(int64(key)), Tag: heap.TagInt})
+					if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
 						{ // result
 							v := (heap.Value{})
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -464,18 +468,50 @@ dispatch:
 							}
 						}
 					}
+					{ // setArgument
+						i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), key
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					goto indexEvent
 				}
 			}
 		case bytecode.OpGetTable:
 			goto getTable
 		case bytecode.OpSetTabUp:
 			{ // setField
-				object, key := (*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.A))))))).Slot))), (*heap.Value)(unsafe.Add(k.start, pc.B)).Bits
+				object, key, value := (*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.A))))))).Slot))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize)).Bits, func() *heap.Value {
+					if pc.K {
+						return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+					}
+					return (*heap.Value)(unsafe.Add(base.start, pc.C))
+				}()
 				if object.Tag != heap.TagTable {
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+					{ // setNode
+						t, n, value := t, n, value
+						if t.Watched {
+							goto slow
+						}
+						{ // SetValue
+							n, v := n, (*value)
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 					for n.Key != key || n.KeyTag != uint8(tag) {
 						if n.Next == 0 {
 							return nil
@@ -483,21 +519,49 @@ dispatch:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-				if n != nil {
+				}(n, key, heap.Tag(heap.TagShort))
+				if n != nil && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
-						t, n := t, n
-						if n == nil || t.Watched || !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+						t, n, value := t, n, value
+						if t.Watched {
 							goto slow
 						}
-						value := *func() *heap.Value {
-							if pc.K {
-								return (*heap.Value)(unsafe.Add(k.start, pc.C))
-							}
-							return (*heap.Value)(unsafe.Add(base.start, pc.C))
-						}()
 						{ // SetValue
-							n, v := n, value
+							n, v := n, (*value)
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+					{ // setAbsent
+						t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+						if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+							goto slow
+						}
+						{ // setArgument
+							i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						{ // setArgument
+							i, v := int(2), key
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						goto newIndexEvent
+					}
+				}
+				if n != nil {
+					{ // setNode
+						t, n, value := t, n, value
+						if t.Watched {
+							goto slow
+						}
+						{ // SetValue
+							n, v := n, (*value)
 							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
 						}
 						{ // next
@@ -508,16 +572,10 @@ dispatch:
 					}
 				}
 				{ // addField
-					t, key := t, key
-					if t.Watched || (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+					t, key, value := t, key, value
+					if t.Watched {
 						goto slow
 					}
-					value := func() *heap.Value {
-						if pc.K {
-							return (*heap.Value)(unsafe.Add(k.start, pc.C))
-						}
-						return (*heap.Value)(unsafe.Add(base.start, pc.C))
-					}()
 					if (*value).Tag == heap.TagNil {
 						{ // next
 							skipped := int(0)
@@ -545,12 +603,30 @@ dispatch:
 			}
 		case bytecode.OpSetField:
 			{ // setField
-				object, key := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(k.start, pc.B)).Bits
+				object, key, value := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize)).Bits, (*heap.Value)(unsafe.Add(base.start, pc.C))
 				if object.Tag != heap.TagTable {
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+					{ // setNode
+						t, n, value := t, n, value
+						if t.Watched {
+							goto slow
+						}
+						{ // SetValue
+							n, v := n, (*value)
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 					for n.Key != key || n.KeyTag != uint8(tag) {
 						if n.Next == 0 {
 							return nil
@@ -558,21 +634,49 @@ dispatch:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-				if n != nil {
+				}(n, key, heap.Tag(heap.TagShort))
+				if n != nil && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
-						t, n := t, n
-						if n == nil || t.Watched || !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+						t, n, value := t, n, value
+						if t.Watched {
 							goto slow
 						}
-						value := *func() *heap.Value {
-							if pc.K {
-								return (*heap.Value)(unsafe.Add(k.start, pc.C))
-							}
-							return (*heap.Value)(unsafe.Add(base.start, pc.C))
-						}()
 						{ // SetValue
-							n, v := n, value
+							n, v := n, (*value)
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+					{ // setAbsent
+						t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+						if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+							goto slow
+						}
+						{ // setArgument
+							i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						{ // setArgument
+							i, v := int(2), key
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						goto newIndexEvent
+					}
+				}
+				if n != nil {
+					{ // setNode
+						t, n, value := t, n, value
+						if t.Watched {
+							goto slow
+						}
+						{ // SetValue
+							n, v := n, (*value)
 							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
 						}
 						{ // next
@@ -583,16 +687,125 @@ dispatch:
 					}
 				}
 				{ // addField
-					t, key := t, key
-					if t.Watched || (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+					t, key, value := t, key, value
+					if t.Watched {
 						goto slow
 					}
-					value := func() *heap.Value {
-						if pc.K {
-							return (*heap.Value)(unsafe.Add(k.start, pc.C))
+					if (*value).Tag == heap.TagNil {
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
 						}
-						return (*heap.Value)(unsafe.Add(base.start, pc.C))
-					}()
+					}
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
+						goto slow
+					}
+					t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
+					n.Key = key
+					n.KeyTag = uint8(heap.TagShort)
+					{ // SetValue
+						n, v := n, (*value)
+						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+					}
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+			}
+		case opSetFieldK:
+			{ // setField
+				object, key, value := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize)).Bits, (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				if object.Tag != heap.TagTable {
+					goto slow
+				}
+				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+					{ // setNode
+						t, n, value := t, n, value
+						if t.Watched {
+							goto slow
+						}
+						{ // SetValue
+							n, v := n, (*value)
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
+						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					}
+					return n
+				}(n, key, heap.Tag(heap.TagShort))
+				if n != nil && n.Tag != uint8(heap.TagNil) {
+					{ // setNode
+						t, n, value := t, n, value
+						if t.Watched {
+							goto slow
+						}
+						{ // SetValue
+							n, v := n, (*value)
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+					{ // setAbsent
+						t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+						if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+							goto slow
+						}
+						{ // setArgument
+							i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						{ // setArgument
+							i, v := int(2), key
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						goto newIndexEvent
+					}
+				}
+				if n != nil {
+					{ // setNode
+						t, n, value := t, n, value
+						if t.Watched {
+							goto slow
+						}
+						{ // SetValue
+							n, v := n, (*value)
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				{ // addField
+					t, key, value := t, key, value
+					if t.Watched {
+						goto slow
+					}
 					if (*value).Tag == heap.TagNil {
 						{ // next
 							skipped := int(0)
@@ -620,33 +833,48 @@ dispatch:
 			}
 		case bytecode.OpSetI:
 			{ // setInt
-				object, key := (*heap.Value)(unsafe.Add(base.start, pc.A)), uint64(pc.B)
+				object, key, value := (*heap.Value)(unsafe.Add(base.start, pc.A)), uint64(pc.B), func() *heap.Value {
+					if pc.K {
+						return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+					}
+					return (*heap.Value)(unsafe.Add(base.start, pc.C))
+				}()
 				if object.Tag != heap.TagTable {
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
 				if key-1 < uint64(t.Size) {
 					element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + (key-1)*heap.ValueSize)))
-					if t.Watched || (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) && ((*element).Tag == heap.TagNil) {
-						goto slow
-					}
-					*element = *func() *heap.Value {
-						if pc.K {
-							return (*heap.Value)(unsafe.Add(k.start, pc.C))
+					if t.Meta == 0 {
+						{ // setElement
+							t, element, value := t, element, value
+							if t.Watched {
+								goto slow
+							}
+							*element = *value
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
 						}
-						return (*heap.Value)(unsafe.Add(base.start, pc.C))
-					}()
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-						goto fetch
 					}
-				}
-				if t.Nodes == heap.NoNodes {
-					goto slow
-				}
-				{ // setNode
-					t, n := t, func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					if !((*element).Tag == heap.TagNil) || !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+						{ // setElement
+							t, element, value := t, element, value
+							if t.Watched {
+								goto slow
+							}
+							*element = *value
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+				} else {
+					n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 						for n.Key != key || n.KeyTag != uint8(tag) {
 							if n.Next == 0 {
 								return nil
@@ -655,28 +883,448 @@ dispatch:
 						}
 						return n
 					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
-					if n == nil || t.Watched || !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+					if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+						{ // setNode
+							t, n, value := t, n, value
+							if t.Watched {
+								goto slow
+							}
+							{ // SetValue
+								n, v := n, (*value)
+								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+				}
+				{ // setAbsent
+					t, key := t, (heap.Value{Bits: uint64(int64(key)), Tag: heap.TagInt})
+					if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 						goto slow
 					}
-					value := *func() *heap.Value {
-						if pc.K {
-							return (*heap.Value)(unsafe.Add(k.start, pc.C))
-						}
-						return (*heap.Value)(unsafe.Add(base.start, pc.C))
-					}()
-					{ // SetValue
-						n, v := n, value
-						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+					{ // setArgument
+						i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
 					}
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-						goto fetch
+					{ // setArgument
+						i, v := int(2), key
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
 					}
+					goto newIndexEvent
 				}
 			}
 		case bytecode.OpSetTable:
-			goto setTable
+			{ // setTable
+				value := (*heap.Value)(unsafe.Add(base.start, pc.C))
+				object, key := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
+				if key.Tag == heap.TagInt {
+					{ // setInt
+						object, key, value := object, key.Bits, value
+						if object.Tag != heap.TagTable {
+							goto slow
+						}
+						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+						if key-1 < uint64(t.Size) {
+							element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + (key-1)*heap.ValueSize)))
+							if t.Meta == 0 {
+								{ // setElement
+									t, element, value := t, element, value
+									if t.Watched {
+										goto slow
+									}
+									*element = *value
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										goto fetch
+									}
+								}
+							}
+							if !((*element).Tag == heap.TagNil) || !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+								{ // setElement
+									t, element, value := t, element, value
+									if t.Watched {
+										goto slow
+									}
+									*element = *value
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										goto fetch
+									}
+								}
+							}
+						} else {
+							n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
+							if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+								{ // setNode
+									t, n, value := t, n, value
+									if t.Watched {
+										goto slow
+									}
+									{ // SetValue
+										n, v := n, (*value)
+										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										goto fetch
+									}
+								}
+							}
+						}
+						{ // setAbsent
+							t, key := t, (heap.Value{Bits: uint64(int64(key)), Tag: heap.TagInt})
+							if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+								goto slow
+							}
+							{ // setArgument
+								i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							{ // setArgument
+								i, v := int(2), key
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							goto newIndexEvent
+						}
+					}
+				}
+				if key.Tag == heap.TagShort {
+					{ // setField
+						object, key, value := object, key.Bits, value
+						if object.Tag != heap.TagTable {
+							goto slow
+						}
+						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+							{ // setNode
+								t, n, value := t, n, value
+								if t.Watched {
+									goto slow
+								}
+								{ // SetValue
+									n, v := n, (*value)
+									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+								}
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+						}
+						n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+							for n.Key != key || n.KeyTag != uint8(tag) {
+								if n.Next == 0 {
+									return nil
+								}
+								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+							}
+							return n
+						}(n, key, heap.Tag(heap.TagShort))
+						if n != nil && n.Tag != uint8(heap.TagNil) {
+							{ // setNode
+								t, n, value := t, n, value
+								if t.Watched {
+									goto slow
+								}
+								{ // SetValue
+									n, v := n, (*value)
+									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+								}
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+						}
+						if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+							{ // setAbsent
+								t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+								if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+									goto slow
+								}
+								{ // setArgument
+									i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+								}
+								{ // setArgument
+									i, v := int(2), key
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+								}
+								goto newIndexEvent
+							}
+						}
+						if n != nil {
+							{ // setNode
+								t, n, value := t, n, value
+								if t.Watched {
+									goto slow
+								}
+								{ // SetValue
+									n, v := n, (*value)
+									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+								}
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+						}
+						{ // addField
+							t, key, value := t, key, value
+							if t.Watched {
+								goto slow
+							}
+							if (*value).Tag == heap.TagNil {
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
+								goto slow
+							}
+							t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
+							n.Key = key
+							n.KeyTag = uint8(heap.TagShort)
+							{ // SetValue
+								n, v := n, (*value)
+								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+				}
+				goto setOther
+			}
+		case opSetTableK:
+			{ // setTable
+				value := (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				object, key := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
+				if key.Tag == heap.TagInt {
+					{ // setInt
+						object, key, value := object, key.Bits, value
+						if object.Tag != heap.TagTable {
+							goto slow
+						}
+						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+						if key-1 < uint64(t.Size) {
+							element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + (key-1)*heap.ValueSize)))
+							if t.Meta == 0 {
+								{ // setElement
+									t, element, value := t, element, value
+									if t.Watched {
+										goto slow
+									}
+									*element = *value
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										goto fetch
+									}
+								}
+							}
+							if !((*element).Tag == heap.TagNil) || !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+								{ // setElement
+									t, element, value := t, element, value
+									if t.Watched {
+										goto slow
+									}
+									*element = *value
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										goto fetch
+									}
+								}
+							}
+						} else {
+							n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
+							if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+								{ // setNode
+									t, n, value := t, n, value
+									if t.Watched {
+										goto slow
+									}
+									{ // SetValue
+										n, v := n, (*value)
+										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										goto fetch
+									}
+								}
+							}
+						}
+						{ // setAbsent
+							t, key := t, (heap.Value{Bits: uint64(int64(key)), Tag: heap.TagInt})
+							if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+								goto slow
+							}
+							{ // setArgument
+								i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							{ // setArgument
+								i, v := int(2), key
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							goto newIndexEvent
+						}
+					}
+				}
+				if key.Tag == heap.TagShort {
+					{ // setField
+						object, key, value := object, key.Bits, value
+						if object.Tag != heap.TagTable {
+							goto slow
+						}
+						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+							{ // setNode
+								t, n, value := t, n, value
+								if t.Watched {
+									goto slow
+								}
+								{ // SetValue
+									n, v := n, (*value)
+									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+								}
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+						}
+						n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+							for n.Key != key || n.KeyTag != uint8(tag) {
+								if n.Next == 0 {
+									return nil
+								}
+								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+							}
+							return n
+						}(n, key, heap.Tag(heap.TagShort))
+						if n != nil && n.Tag != uint8(heap.TagNil) {
+							{ // setNode
+								t, n, value := t, n, value
+								if t.Watched {
+									goto slow
+								}
+								{ // SetValue
+									n, v := n, (*value)
+									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+								}
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+						}
+						if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+							{ // setAbsent
+								t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+								if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+									goto slow
+								}
+								{ // setArgument
+									i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+								}
+								{ // setArgument
+									i, v := int(2), key
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+								}
+								goto newIndexEvent
+							}
+						}
+						if n != nil {
+							{ // setNode
+								t, n, value := t, n, value
+								if t.Watched {
+									goto slow
+								}
+								{ // SetValue
+									n, v := n, (*value)
+									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+								}
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+						}
+						{ // addField
+							t, key, value := t, key, value
+							if t.Watched {
+								goto slow
+							}
+							if (*value).Tag == heap.TagNil {
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
+								goto slow
+							}
+							t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
+							n.Key = key
+							n.KeyTag = uint8(heap.TagShort)
+							{ // SetValue
+								n, v := n, (*value)
+								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+				}
+				goto setOther
+			}
 		case bytecode.OpNewTable:
 			goto newTable
 		case bytecode.OpSetList:
@@ -688,7 +1336,7 @@ dispatch:
 			goto addImmediate
 		case bytecode.OpAddK:
 			{ // add
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
 				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
 					{ // resultAndSkip
 						v := (heap.Value{Bits: uint64((int64((*x).Bits) + int64((*y).Bits))), Tag: heap.TagInt})
@@ -792,7 +1440,7 @@ dispatch:
 			}
 		case bytecode.OpSubK:
 			{ // subtract
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
 				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
 					{ // resultAndSkip
 						v := (heap.Value{Bits: uint64((int64((*x).Bits) - int64((*y).Bits))), Tag: heap.TagInt})
@@ -896,10 +1544,10 @@ dispatch:
 			}
 		case bytecode.OpMulK:
 			{ // multiply
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C))
-				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: uint64((int64((*x).Bits) * int64((*y).Bits))), Tag: heap.TagInt})
+						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) * math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
@@ -908,9 +1556,9 @@ dispatch:
 						}
 					}
 				}
-				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) * math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: uint64((int64((*x).Bits) * int64((*y).Bits))), Tag: heap.TagInt})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
@@ -949,9 +1597,9 @@ dispatch:
 		case bytecode.OpMul:
 			{ // multiply
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
-				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: uint64((int64((*x).Bits) * int64((*y).Bits))), Tag: heap.TagInt})
+						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) * math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
@@ -960,9 +1608,9 @@ dispatch:
 						}
 					}
 				}
-				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) * math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: uint64((int64((*x).Bits) * int64((*y).Bits))), Tag: heap.TagInt})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
@@ -1000,7 +1648,18 @@ dispatch:
 			}
 		case bytecode.OpDivK:
 			{ // divide
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) / math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
 				if ((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1) {
 					{ // resultAndSkip
 						v := (heap.Value{Bits: math.Float64bits((func(v *heap.Value) float64 {
@@ -1031,6 +1690,17 @@ dispatch:
 		case bytecode.OpDiv:
 			{ // divide
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
+				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) / math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
 				if ((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1) {
 					{ // resultAndSkip
 						v := (heap.Value{Bits: math.Float64bits((func(v *heap.Value) float64 {
@@ -1060,13 +1730,60 @@ dispatch:
 			}
 		case bytecode.OpModK:
 			{ // modulo
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) || int64((*y).Bits) <= 0 {
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) && int64((*y).Bits) > 0 {
+					sign := uint64(int64((*x).Bits) >> 63) // flips a negative dividend, so that the division rounds down
+					{                                      // resultAndSkip
+						v := (heap.Value{Bits: uint64(int64((x.Bits^sign)%y.Bits ^ sign + sign&y.Bits)), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) || !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
 					goto slow
 				}
-				sign := uint64(int64((*x).Bits) >> 63)
+				a, b := func(v *heap.Value) float64 {
+					if v.Tag == heap.TagInt {
+						return float64(int64((*v).Bits))
+					}
+					return math.Float64frombits((*v).Bits)
+				}(x), func(v *heap.Value) float64 {
+					if v.Tag == heap.TagInt {
+						return float64(int64((*v).Bits))
+					}
+					return math.Float64frombits((*v).Bits)
+				}(y)
+				if !(b > 0x1p-500 && b < 0x1p500 && a < b*(1<<(52)) && -a < b*(1<<(52))) {
+					goto slow
+				}
 				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64(int64((x.Bits^sign)%y.Bits ^ sign + sign&y.Bits)), Tag: heap.TagInt})
+					v := (heap.Value{Bits: math.Float64bits(func(a float64, b float64) float64 {
+						sign := math.Float64bits(a) & (9223372036854775808)
+						x := math.Float64frombits(math.Float64bits(a) &^ (9223372036854775808))
+						q := float64(int64(x / b))
+						qHigh, bHigh := func(x float64) float64 {
+							scaled := float64(x * (1<<27 + 1))
+							return scaled - (scaled - x)
+						}(q), func(x float64) float64 {
+							scaled := float64(x * (1<<27 + 1))
+							return scaled - (scaled - x)
+						}(b)
+						qLow, bLow := q-qHigh, b-bHigh
+						rounded := float64(q * b)
+						lost := float64(qHigh*bHigh) - rounded + float64(qHigh*bLow) + float64(qLow*bHigh) + float64(qLow*bLow)
+						r := x - rounded - lost
+						if r < 0 { // rounding made the quotient one too large
+							r += b
+						}
+						if sign != 0 && r != 0 {
+							return b - r
+						}
+						return math.Float64frombits(math.Float64bits(r) | sign)
+					}(a, b)), Tag: heap.TagFloat})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
@@ -1078,12 +1795,59 @@ dispatch:
 		case bytecode.OpMod:
 			{ // modulo
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) || int64((*y).Bits) <= 0 {
+				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) && int64((*y).Bits) > 0 {
+					sign := uint64(int64((*x).Bits) >> 63) // flips a negative dividend, so that the division rounds down
+					{                                      // resultAndSkip
+						v := (heap.Value{Bits: uint64(int64((x.Bits^sign)%y.Bits ^ sign + sign&y.Bits)), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) || !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
 					goto slow
 				}
-				sign := uint64(int64((*x).Bits) >> 63)
+				a, b := func(v *heap.Value) float64 {
+					if v.Tag == heap.TagInt {
+						return float64(int64((*v).Bits))
+					}
+					return math.Float64frombits((*v).Bits)
+				}(x), func(v *heap.Value) float64 {
+					if v.Tag == heap.TagInt {
+						return float64(int64((*v).Bits))
+					}
+					return math.Float64frombits((*v).Bits)
+				}(y)
+				if !(b > 0x1p-500 && b < 0x1p500 && a < b*(1<<(52)) && -a < b*(1<<(52))) {
+					goto slow
+				}
 				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64(int64((x.Bits^sign)%y.Bits ^ sign + sign&y.Bits)), Tag: heap.TagInt})
+					v := (heap.Value{Bits: math.Float64bits(func(a float64, b float64) float64 {
+						sign := math.Float64bits(a) & (9223372036854775808)
+						x := math.Float64frombits(math.Float64bits(a) &^ (9223372036854775808))
+						q := float64(int64(x / b))
+						qHigh, bHigh := func(x float64) float64 {
+							scaled := float64(x * (1<<27 + 1))
+							return scaled - (scaled - x)
+						}(q), func(x float64) float64 {
+							scaled := float64(x * (1<<27 + 1))
+							return scaled - (scaled - x)
+						}(b)
+						qLow, bLow := q-qHigh, b-bHigh
+						rounded := float64(q * b)
+						lost := float64(qHigh*bHigh) - rounded + float64(qHigh*bLow) + float64(qLow*bHigh) + float64(qLow*bLow)
+						r := x - rounded - lost
+						if r < 0 { // rounding made the quotient one too large
+							r += b
+						}
+						if sign != 0 && r != 0 {
+							return b - r
+						}
+						return math.Float64frombits(math.Float64bits(r) | sign)
+					}(a, b)), Tag: heap.TagFloat})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
@@ -1094,13 +1858,43 @@ dispatch:
 			}
 		case bytecode.OpIDivK:
 			{ // floorDivide
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) || int64((*y).Bits) <= 0 {
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) && int64((*y).Bits) > 0 {
+					sign := uint64(int64((*x).Bits) >> 63)
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64(int64((x.Bits^sign)/y.Bits ^ sign)), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) || !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
 					goto slow
 				}
-				sign := uint64(int64((*x).Bits) >> 63)
 				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64(int64((x.Bits^sign)/y.Bits ^ sign)), Tag: heap.TagInt})
+					v := (heap.Value{Bits: math.Float64bits(func(x float64) float64 {
+						if !(x > -1<<(52) && x < 1<<(52)) || x == 0 {
+							return x
+						}
+						whole := float64(int64(x))
+						if whole > x {
+							return whole - 1
+						}
+						return whole
+					}((func(v *heap.Value) float64 {
+						if v.Tag == heap.TagInt {
+							return float64(int64((*v).Bits))
+						}
+						return math.Float64frombits((*v).Bits)
+					}(x) / func(v *heap.Value) float64 {
+						if v.Tag == heap.TagInt {
+							return float64(int64((*v).Bits))
+						}
+						return math.Float64frombits((*v).Bits)
+					}(y)))), Tag: heap.TagFloat})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
@@ -1112,12 +1906,42 @@ dispatch:
 		case bytecode.OpIDiv:
 			{ // floorDivide
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) || int64((*y).Bits) <= 0 {
+				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) && int64((*y).Bits) > 0 {
+					sign := uint64(int64((*x).Bits) >> 63)
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64(int64((x.Bits^sign)/y.Bits ^ sign)), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) || !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
 					goto slow
 				}
-				sign := uint64(int64((*x).Bits) >> 63)
 				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64(int64((x.Bits^sign)/y.Bits ^ sign)), Tag: heap.TagInt})
+					v := (heap.Value{Bits: math.Float64bits(func(x float64) float64 {
+						if !(x > -1<<(52) && x < 1<<(52)) || x == 0 {
+							return x
+						}
+						whole := float64(int64(x))
+						if whole > x {
+							return whole - 1
+						}
+						return whole
+					}((func(v *heap.Value) float64 {
+						if v.Tag == heap.TagInt {
+							return float64(int64((*v).Bits))
+						}
+						return math.Float64frombits((*v).Bits)
+					}(x) / func(v *heap.Value) float64 {
+						if v.Tag == heap.TagInt {
+							return float64(int64((*v).Bits))
+						}
+						return math.Float64frombits((*v).Bits)
+					}(y)))), Tag: heap.TagFloat})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
@@ -1127,10 +1951,38 @@ dispatch:
 				}
 			}
 		case opSquare:
-			goto square
+			{ // square
+				x := (*heap.Value)(unsafe.Add(base.start, pc.B))
+				if (*x).Tag-heap.TagInt <= 1 {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: math.Float64bits((func(v *heap.Value) float64 {
+							if v.Tag == heap.TagInt {
+								return float64(int64((*v).Bits))
+							}
+							return math.Float64frombits((*v).Bits)
+						}(x) * func(v *heap.Value) float64 {
+							if v.Tag == heap.TagInt {
+								return float64(int64((*v).Bits))
+							}
+							return math.Float64frombits((*v).Bits)
+						}(x))), Tag: heap.TagFloat})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
 		case bytecode.OpBAndK:
 			{ // and
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
 				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
 					goto slow
 				}
@@ -1162,7 +2014,7 @@ dispatch:
 			}
 		case bytecode.OpBOrK:
 			{ // or
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
 				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
 					goto slow
 				}
@@ -1194,7 +2046,7 @@ dispatch:
 			}
 		case bytecode.OpBXorK:
 			{ // xor
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(k.start, pc.C))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
 				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
 					goto slow
 				}
@@ -1226,7 +2078,7 @@ dispatch:
 			}
 		case bytecode.OpShrI:
 			{ // shift
-				x, y, direction := (*(*heap.Value)(unsafe.Add(base.start, pc.B))), (heap.Value{Bits: uint64(int64(int16(pc.C))), Tag: heap.TagInt}), int64(-1)
+				x, y, direction := (*(*heap.Value)(unsafe.Add(base.start, pc.B))), (heap.Value{Bits: uint64(int64(int16(pc.C))), Tag: heap.TagInt}), func() int64 { return int64(-1) }()
 				if x.Tag != heap.TagInt || y.Tag != heap.TagInt {
 					goto slow
 				}
@@ -1277,7 +2129,7 @@ dispatch:
 			}
 		case bytecode.OpShr:
 			{ // shift
-				x, y, direction := (*(*heap.Value)(unsafe.Add(base.start, pc.B))), (*(*heap.Value)(unsafe.Add(base.start, pc.C))), int64(-1)
+				x, y, direction := (*(*heap.Value)(unsafe.Add(base.start, pc.B))), (*(*heap.Value)(unsafe.Add(base.start, pc.C))), func() int64 { return int64(-1) }()
 				if x.Tag != heap.TagInt || y.Tag != heap.TagInt {
 					goto slow
 				}
@@ -1292,6 +2144,80 @@ dispatch:
 					}
 				}
 			}
+		case bytecode.OpMMBin:
+			{ // arithmeticEvent
+				y := (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+				if pc.K {
+					{ // setArgument
+						i, v := int(1), y
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+				} else {
+					{ // setArgument
+						i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), y
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+				}
+				goto callArithmetic
+			}
+		case bytecode.OpMMBinI:
+			{ // arithmeticEvent
+				y := (heap.Value{Bits: uint64(int64(int16(pc.B))), Tag: heap.TagInt})
+				if pc.K {
+					{ // setArgument
+						i, v := int(1), y
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+				} else {
+					{ // setArgument
+						i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), y
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+				}
+				goto callArithmetic
+			}
+		case bytecode.OpMMBinK:
+			{ // arithmeticEvent
+				y := (*(*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize)))
+				if pc.K {
+					{ // setArgument
+						i, v := int(1), y
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+				} else {
+					{ // setArgument
+						i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), y
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+				}
+				goto callArithmetic
+			}
+		case bytecode.OpConcat:
+			goto concatEvent
 		case bytecode.OpUnm:
 			goto negate
 		case bytecode.OpBNot:
@@ -1334,12 +2260,66 @@ dispatch:
 			goto equalRegisters
 		case bytecode.OpEqK:
 			{ // equal
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(k.start, pc.B))
-				const notByBits = 1<<heap.TagFloat | 1<<heap.TagLong | 1<<heap.TagUserdata
-				if x.Tag != y.Tag {
-					if ((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1) {
-						goto slow
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize))
+				const notByBits = 1<<heap.TagNil | 1<<heap.TagFloat | 1<<heap.TagLong | 1<<heap.TagUserdata
+				if x.Tag == y.Tag {
+					if uint32(notByBits)>>(x.Tag&31)&1 == 0 {
+						{ // branch
+							outcome := (x.Bits == y.Bits)
+							if outcome != pc.K {
+								{ // next
+									skipped := int(1)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
 					}
+					if x.Tag == heap.TagFloat {
+						{ // branch
+							outcome := (math.Float64frombits((*x).Bits) == math.Float64frombits((*y).Bits))
+							if outcome != pc.K {
+								{ // next
+									skipped := int(1)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+					if ((*x).Tag == heap.TagNil) || x.Bits == y.Bits {
+						{ // branch
+							outcome := bool(true)
+							if outcome != pc.K {
+								{ // next
+									skipped := int(1)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+					goto slow
+				}
+				if x.Tag+y.Tag != heap.TagInt+heap.TagFloat || !((*x).Tag-heap.TagInt <= 1) {
 					{ // branch
 						outcome := bool(false)
 						if outcome != pc.K {
@@ -1357,27 +2337,19 @@ dispatch:
 						}
 					}
 				}
-				if 1<<(x.Tag&15)&notByBits == 0 {
+				if (x.Tag == heap.TagFloat || x.Tag == heap.TagInt && x.Bits+1<<53 <= 1<<54) && (y.Tag == heap.TagFloat || y.Tag == heap.TagInt && y.Bits+1<<53 <= 1<<54) {
 					{ // branch
-						outcome := (x.Bits == y.Bits || ((*x).Tag == heap.TagNil))
-						if outcome != pc.K {
-							{ // next
-								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								goto fetch
+						outcome := (func(v *heap.Value) float64 {
+							if v.Tag == heap.TagInt {
+								return float64(int64((*v).Bits))
 							}
-						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-				}
-				if x.Tag == heap.TagFloat {
-					{ // branch
-						outcome := (math.Float64frombits((*x).Bits) == math.Float64frombits((*y).Bits))
+							return math.Float64frombits((*v).Bits)
+						}(x) == func(v *heap.Value) float64 {
+							if v.Tag == heap.TagInt {
+								return float64(int64((*v).Bits))
+							}
+							return math.Float64frombits((*v).Bits)
+						}(y))
 						if outcome != pc.K {
 							{ // next
 								skipped := int(1)
@@ -1398,107 +2370,9 @@ dispatch:
 		case bytecode.OpEqI:
 			goto equalImmediate
 		case bytecode.OpLt:
-			{ // less
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
-				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
-					{ // branch
-						outcome := (int64((*x).Bits) < int64((*y).Bits))
-						if outcome != pc.K {
-							{ // next
-								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								goto fetch
-							}
-						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-				}
-				if (x.Tag == heap.TagFloat || x.Tag == heap.TagInt && x.Bits+1<<53 <= 1<<54) && (y.Tag == heap.TagFloat || y.Tag == heap.TagInt && y.Bits+1<<53 <= 1<<54) {
-					{ // branch
-						outcome := (func(v *heap.Value) float64 {
-							if v.Tag == heap.TagInt {
-								return float64(int64((*v).Bits))
-							}
-							return math.Float64frombits((*v).Bits)
-						}(x) < func(v *heap.Value) float64 {
-							if v.Tag == heap.TagInt {
-								return float64(int64((*v).Bits))
-							}
-							return math.Float64frombits((*v).Bits)
-						}(y))
-						if outcome != pc.K {
-							{ // next
-								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								goto fetch
-							}
-						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-				}
-				goto slow
-			}
+			goto less
 		case bytecode.OpLe:
-			{ // lessOrEqual
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
-				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
-					{ // branch
-						outcome := (int64((*x).Bits) <= int64((*y).Bits))
-						if outcome != pc.K {
-							{ // next
-								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								goto fetch
-							}
-						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-				}
-				if (x.Tag == heap.TagFloat || x.Tag == heap.TagInt && x.Bits+1<<53 <= 1<<54) && (y.Tag == heap.TagFloat || y.Tag == heap.TagInt && y.Bits+1<<53 <= 1<<54) {
-					{ // branch
-						outcome := (func(v *heap.Value) float64 {
-							if v.Tag == heap.TagInt {
-								return float64(int64((*v).Bits))
-							}
-							return math.Float64frombits((*v).Bits)
-						}(x) <= func(v *heap.Value) float64 {
-							if v.Tag == heap.TagInt {
-								return float64(int64((*v).Bits))
-							}
-							return math.Float64frombits((*v).Bits)
-						}(y))
-						if outcome != pc.K {
-							{ // next
-								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								goto fetch
-							}
-						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-				}
-				goto slow
-			}
+			goto lessOrEqual
 		case bytecode.OpLtI:
 			goto lessImmediate
 		case bytecode.OpLeI:
@@ -1527,25 +2401,79 @@ dispatch:
 		case bytecode.OpTestSet:
 			goto testSet
 
+		case bytecode.OpTBC:
+			goto markClosable
 		case bytecode.OpClose:
-			goto closeUpvalues
+			goto closeScope
 		case bytecode.OpCall:
 			{ // call
-				fn, top, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), func() heap.Slot {
-					if pc.B == 0 {
-						return m.thread.Top
-					}
-					return heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B)
-				}(), int(int64(int16(pc.C)))
+				fn, top, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), (heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B)), int(int64(int16(pc.C)))
 				if (heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd {
 					goto slow
 				}
-				if fn.Tag != heap.TagClosure {
+				if fn.Tag == heap.TagClosure {
+					callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto)))
+					if top+heap.Slot(callee.Reach) > m.thread.StackEnd {
+						goto slow
+					}
+					{ // linkFrame
+						dest, want, then := fn, want, uint8(thenNext)
+						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						above.Want = int16(want)
+						above.Then = then
+						above.Flags = 0
+						above.Builtin = 0
+						above.Step = 0
+						above.Stage = 0
+					}
+					{ // pushFrame
+						nesting := f.Nesting
+						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						f.Nesting = nesting
+					}
+					{ // enter
+						fn, callee, top := fn, callee, top
+						base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
+						pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
+						f.Func = heap.Ref(fn.Bits)
+						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+						if top >= last && !callee.IsVararg {
+							{ // tick
+								skipped := func() int { return int(-1) }()
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								(*heap.Root)(mem.Base()).Tick++
+								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
+							}
+						}
+						for ; top < last; top += heap.ValueSize {
+							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+						}
+						if !callee.IsVararg {
+							{ // tick
+								skipped := func() int { return int(-1) }()
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								(*heap.Root)(mem.Base()).Tick++
+								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
+							}
+						}
+						f.Count = uint32((int(top-last) >> 4))
+						goto liftParameters
+					}
+				}
+				if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
 					{ // callNative
 						fn, top, want := fn, top, want
-						if !((*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin) {
-							goto slow
-						}
 						(*heap.Root)(mem.Base()).Tick++
 						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
 						frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
@@ -1565,61 +2493,261 @@ dispatch:
 						return exitNative
 					}
 				}
-				callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(fn.Bits)))).Proto)))
-				if top+heap.Slot(callee.Reach) > m.thread.StackEnd {
+				{ // callObject
+					fn, top, want := fn, top, want
+					if fn.Tag != heap.TagTable {
+						goto slow
+					}
+					handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+						if meta != 0 {
+							name := uint64((*heap.Root)(mem.Base()).Names[event])
+							if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							}
+						}
+						return heap.Value{}
+					}((*heap.Table)(unsafe.Add(mem.Base(), (*fn).Bits)).Meta, heap.Event(heap.EventCall))
+					if handler.Tag != heap.TagClosure || (top+heap.Slot(int(1)*heap.ValueSize))+heap.Slot((*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(handler.Bits)))).Proto))).Reach) > m.thread.StackEnd {
+						goto slow
+					}
+					for v := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))); v != fn; v = (*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize)) {
+						*v = *(*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize))
+					}
+					*fn = handler
+					{ // linkFrame
+						dest, want, then := fn, want, uint8(thenNext)
+						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						above.Want = int16(want)
+						above.Then = then
+						above.Flags = 0
+						above.Builtin = 0
+						above.Step = 0
+						above.Stage = 0
+					}
+					{ // pushFrame
+						nesting := f.Nesting
+						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						f.Nesting = nesting
+					}
+					{ // enter
+						fn, callee, top := fn, (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto))), (top + heap.Slot(int(1)*heap.ValueSize))
+						base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
+						pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
+						f.Func = heap.Ref(fn.Bits)
+						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+						if top >= last && !callee.IsVararg {
+							{ // tick
+								skipped := func() int { return int(-1) }()
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								(*heap.Root)(mem.Base()).Tick++
+								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
+							}
+						}
+						for ; top < last; top += heap.ValueSize {
+							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+						}
+						if !callee.IsVararg {
+							{ // tick
+								skipped := func() int { return int(-1) }()
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								(*heap.Root)(mem.Base()).Tick++
+								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
+							}
+						}
+						f.Count = uint32((int(top-last) >> 4))
+						goto liftParameters
+					}
+				}
+			}
+		case opCallOpen:
+			{ // call
+				fn, top, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), m.thread.Top, int(int64(int16(pc.C)))
+				if (heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd {
 					goto slow
 				}
-				f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-				f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-				f.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
-				f.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
-				f.Nesting = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Nesting
-				f.Want = int16(want)
-				f.Then = thenNext
-				f.Flags = 0
-				f.Builtin = 0
-				f.Step = 0
-				f.Stage = 0
-				{ // enter
-					fn, callee, top := fn, callee, top
-					k = (window{start: unsafe.Pointer(callee)})
-					f.Func = heap.Ref(fn.Bits)
-					f.Proto = heap.ProtoRef(uint64(uintptr(k.start) - uintptr(mem.Base())))
-					f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-					for last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize)); top < last; top += heap.ValueSize {
-						*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+				if fn.Tag == heap.TagClosure {
+					callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto)))
+					if top+heap.Slot(callee.Reach) > m.thread.StackEnd {
+						goto slow
 					}
-					pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
-					if !callee.IsVararg {
+					{ // linkFrame
+						dest, want, then := fn, want, uint8(thenNext)
+						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						above.Want = int16(want)
+						above.Then = then
+						above.Flags = 0
+						above.Builtin = 0
+						above.Step = 0
+						above.Stage = 0
+					}
+					{ // pushFrame
+						nesting := f.Nesting
+						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						f.Nesting = nesting
+					}
+					{ // enter
+						fn, callee, top := fn, callee, top
 						base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
-						{ // tick
-							skipped := int(-1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							(*heap.Root)(mem.Base()).Tick++
-							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-								goto done
+						pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
+						f.Func = heap.Ref(fn.Bits)
+						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+						if top >= last && !callee.IsVararg {
+							{ // tick
+								skipped := func() int { return int(-1) }()
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								(*heap.Root)(mem.Base()).Tick++
+								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
 							}
-							goto fetch
 						}
-					}
-					f.Count = uint32((int(top-f.Base) >> 4)) - uint32(callee.NumParams)
-					f.Base = (top + heap.Slot(int(1)*heap.ValueSize))
-					{ // lift
-						to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))), fn, (1 + int(callee.NumParams))
-						for i := range n {
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = heap.Value{}
+						for ; top < last; top += heap.ValueSize {
+							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
 						}
+						if !callee.IsVararg {
+							{ // tick
+								skipped := func() int { return int(-1) }()
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								(*heap.Root)(mem.Base()).Tick++
+								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
+							}
+						}
+						f.Count = uint32((int(top-last) >> 4))
+						goto liftParameters
 					}
-					base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
-					{ // tick
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				}
+				if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
+					{ // callNative
+						fn, top, want := fn, top, want
 						(*heap.Root)(mem.Base()).Tick++
-						if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-							goto done
+						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+						frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						*frame = heap.Frame{}
+						frame.Builtin = uint16(fn.Bits)
+						if fn.Tag == heap.TagNative {
+							frame.Func = heap.Ref(fn.Bits)
+							frame.Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(frame.Func))).Builtin
 						}
-						goto fetch
+						frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
+						frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+						frame.Serial = (*heap.Root)(mem.Base()).Tick
+						frame.Nesting = f.Nesting
+						frame.Want = int16(want)
+						m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer(frame)) - uintptr(mem.Base())))
+						m.thread.Top = top
+						return exitNative
+					}
+				}
+				{ // callObject
+					fn, top, want := fn, top, want
+					if fn.Tag != heap.TagTable {
+						goto slow
+					}
+					handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+						if meta != 0 {
+							name := uint64((*heap.Root)(mem.Base()).Names[event])
+							if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							}
+						}
+						return heap.Value{}
+					}((*heap.Table)(unsafe.Add(mem.Base(), (*fn).Bits)).Meta, heap.Event(heap.EventCall))
+					if handler.Tag != heap.TagClosure || (top+heap.Slot(int(1)*heap.ValueSize))+heap.Slot((*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(handler.Bits)))).Proto))).Reach) > m.thread.StackEnd {
+						goto slow
+					}
+					for v := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))); v != fn; v = (*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize)) {
+						*v = *(*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize))
+					}
+					*fn = handler
+					{ // linkFrame
+						dest, want, then := fn, want, uint8(thenNext)
+						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						above.Want = int16(want)
+						above.Then = then
+						above.Flags = 0
+						above.Builtin = 0
+						above.Step = 0
+						above.Stage = 0
+					}
+					{ // pushFrame
+						nesting := f.Nesting
+						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						f.Nesting = nesting
+					}
+					{ // enter
+						fn, callee, top := fn, (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto))), (top + heap.Slot(int(1)*heap.ValueSize))
+						base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
+						pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
+						f.Func = heap.Ref(fn.Bits)
+						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+						if top >= last && !callee.IsVararg {
+							{ // tick
+								skipped := func() int { return int(-1) }()
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								(*heap.Root)(mem.Base()).Tick++
+								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
+							}
+						}
+						for ; top < last; top += heap.ValueSize {
+							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+						}
+						if !callee.IsVararg {
+							{ // tick
+								skipped := func() int { return int(-1) }()
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								(*heap.Root)(mem.Base()).Tick++
+								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
+							}
+						}
+						f.Count = uint32((int(top-last) >> 4))
+						goto liftParameters
 					}
 				}
 			}
@@ -1628,102 +2756,218 @@ dispatch:
 		case bytecode.OpReturn0:
 			{ // leave
 				count := int(0)
-				if f.Then > thenNative || (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo {
+				tick := (*heap.Root)(mem.Base()).Tick + 1
+				if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= m.shared.deadline.Load() {
 					goto slow
 				}
-				if (*heap.Root)(mem.Base()).Tick+1 >= m.shared.deadline.Load() {
-					goto slow
-				}
-				(*heap.Root)(mem.Base()).Tick++
-				f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-				to, from := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), (*heap.Value)(unsafe.Add(base.start, pc.A))
-				switch {
-				case f.Want == 1 && count > 0:
-					*to = *from
-				case f.Want > 0:
-					{ // adjust
-						to, want, from, have := to, int(f.Want), from, count
-						for i := range want {
-							if i < have {
-								*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
-							} else {
-								*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = heap.Value{}
+				if f.Then == thenNext {
+					(*heap.Root)(mem.Base()).Tick = tick
+					f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+					if count > 0 && f.Want == 1 {
+						*(*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
+						{ // resumeCaller
+							f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+							{ // loadFrame
+								pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+								base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
 							}
 						}
 					}
-				case f.Want < 0:
-					m.thread.Top = (f.Dest + heap.Slot(count*heap.ValueSize))
-					{ // copyDown
-						to, from, n := to, from, count
-						for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
-							*to = *from
+					if f.Want == 0 {
+						{ // resumeCaller
+							f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+							{ // loadFrame
+								pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+								base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+					{ // moveResults
+						count := count
+						if f.Want < 0 {
+							m.thread.Top = (f.Dest + heap.Slot(count*heap.ValueSize))
+							{ // copyDown
+								to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+								for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
+									*to = *from
+								}
+							}
+						} else {
+							{ // adjust
+								to, want, from, have := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), int(f.Want), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+								for i := range want {
+									if i < have {
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+									} else {
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = heap.Value{}
+									}
+								}
+							}
+						}
+					}
+					{ // resumeCaller
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+						{ // loadFrame
+							pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+							base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
 						}
 					}
 				}
-				if f.Then == thenNative {
-					goto leaveToNative
+				if f.Then > thenRetry || f.Then == thenRetry && !((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Proto != 0 && (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Stage == stageBegun && bytecode.Op((*heap.Instr)(unsafe.Add(mem.Base(), uint64((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).PC))).Op) < opCount) {
+					goto slow
 				}
-				f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
-				{ // loadFrame
-					pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
-					base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
-					k = (window{start: unsafe.Pointer((*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))))})
+				if f.Then == thenConcat && ((*heap.Instr)(unsafe.Add(mem.Base(), uint64((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).PC))).B != 2 || (*heap.Root)(mem.Base()).Used > (*heap.Root)(mem.Base()).Threshold) {
+					goto slow
 				}
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					goto fetch
+				(*heap.Root)(mem.Base()).Tick = tick
+				f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+				{ // moveResults
+					count := count
+					if f.Want < 0 {
+						m.thread.Top = (f.Dest + heap.Slot(count*heap.ValueSize))
+						{ // copyDown
+							to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+							for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
+								*to = *from
+							}
+						}
+					} else {
+						{ // adjust
+							to, want, from, have := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), int(f.Want), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+							for i := range want {
+								if i < have {
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+								} else {
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = heap.Value{}
+								}
+							}
+						}
+					}
 				}
+				goto completeCaller
 			}
 		case bytecode.OpReturn1:
 			{ // leave
 				count := int(1)
-				if f.Then > thenNative || (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo {
+				tick := (*heap.Root)(mem.Base()).Tick + 1
+				if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= m.shared.deadline.Load() {
 					goto slow
 				}
-				if (*heap.Root)(mem.Base()).Tick+1 >= m.shared.deadline.Load() {
-					goto slow
-				}
-				(*heap.Root)(mem.Base()).Tick++
-				f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-				to, from := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), (*heap.Value)(unsafe.Add(base.start, pc.A))
-				switch {
-				case f.Want == 1 && count > 0:
-					*to = *from
-				case f.Want > 0:
-					{ // adjust
-						to, want, from, have := to, int(f.Want), from, count
-						for i := range want {
-							if i < have {
-								*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
-							} else {
-								*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = heap.Value{}
+				if f.Then == thenNext {
+					(*heap.Root)(mem.Base()).Tick = tick
+					f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+					if count > 0 && f.Want == 1 {
+						*(*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
+						{ // resumeCaller
+							f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+							{ // loadFrame
+								pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+								base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
 							}
 						}
 					}
-				case f.Want < 0:
-					m.thread.Top = (f.Dest + heap.Slot(count*heap.ValueSize))
-					{ // copyDown
-						to, from, n := to, from, count
-						for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
-							*to = *from
+					if f.Want == 0 {
+						{ // resumeCaller
+							f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+							{ // loadFrame
+								pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+								base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+					{ // moveResults
+						count := count
+						if f.Want < 0 {
+							m.thread.Top = (f.Dest + heap.Slot(count*heap.ValueSize))
+							{ // copyDown
+								to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+								for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
+									*to = *from
+								}
+							}
+						} else {
+							{ // adjust
+								to, want, from, have := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), int(f.Want), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+								for i := range want {
+									if i < have {
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+									} else {
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = heap.Value{}
+									}
+								}
+							}
+						}
+					}
+					{ // resumeCaller
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+						{ // loadFrame
+							pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+							base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
 						}
 					}
 				}
-				if f.Then == thenNative {
-					goto leaveToNative
+				if f.Then > thenRetry || f.Then == thenRetry && !((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Proto != 0 && (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Stage == stageBegun && bytecode.Op((*heap.Instr)(unsafe.Add(mem.Base(), uint64((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).PC))).Op) < opCount) {
+					goto slow
 				}
-				f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
-				{ // loadFrame
-					pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
-					base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
-					k = (window{start: unsafe.Pointer((*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))))})
+				if f.Then == thenConcat && ((*heap.Instr)(unsafe.Add(mem.Base(), uint64((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).PC))).B != 2 || (*heap.Root)(mem.Base()).Used > (*heap.Root)(mem.Base()).Threshold) {
+					goto slow
 				}
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					goto fetch
+				(*heap.Root)(mem.Base()).Tick = tick
+				f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+				{ // moveResults
+					count := count
+					if f.Want < 0 {
+						m.thread.Top = (f.Dest + heap.Slot(count*heap.ValueSize))
+						{ // copyDown
+							to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+							for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
+								*to = *from
+							}
+						}
+					} else {
+						{ // adjust
+							to, want, from, have := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), int(f.Want), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+							for i := range want {
+								if i < have {
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+								} else {
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = heap.Value{}
+								}
+							}
+						}
+					}
 				}
+				goto completeCaller
 			}
 		case bytecode.OpReturn:
 			goto returnMany
@@ -1735,7 +2979,17 @@ dispatch:
 		case bytecode.OpForLoop:
 			goto forLoop
 		case bytecode.OpTForPrep:
-			goto genericPrep
+			{ // genericPrep
+				if (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize))).Tag > heap.TagFalse {
+					goto slow
+				}
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
 		case bytecode.OpTForCall:
 			goto genericCall
 		case bytecode.OpTForLoop:
@@ -1756,26 +3010,6 @@ dispatch:
 		}
 		goto slow
 	}
-loadNil:
-	{
-		for r := pc.A; r <= pc.A+pc.B; r += heap.ValueSize {
-			*(*heap.Value)(unsafe.Add(base.start, r)) = heap.Value{}
-		}
-		{ // next
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			goto fetch
-		}
-	}
-setUpvalue:
-	{
-		*(*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
-		{ // next
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			goto fetch
-		}
-	}
 slow:
 	{
 		{ // stop
@@ -1785,63 +3019,128 @@ slow:
 			return why
 		}
 	}
+indexEvent:
+	{
+		{ // callMetamethod
+			handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
+				if meta != 0 {
+					name := uint64((*heap.Root)(mem.Base()).Names[event])
+					if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+						for n.Key != key || n.KeyTag != uint8(tag) {
+							if n.Next == 0 {
+								return nil
+							}
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						}
+						return n
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+					}
+				}
+				return heap.Value{}
+			}(func(v heap.Value) heap.TableRef {
+				switch v.Tag {
+				case heap.TagTable:
+					return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+				case heap.TagUserdata:
+					return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
+				}
+				return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+			}((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(1)*heap.ValueSize)))), heap.Event(heap.EventIndex)), uint32(2), (*heap.Value)(unsafe.Add(base.start, pc.A)), int(1), uint8(thenNext)
+			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+				goto slow
+			}
+			*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+			{ // linkFrame
+				dest, want, then := dest, want, then
+				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				above.Want = int16(want)
+				above.Then = then
+				above.Flags = 0
+				above.Builtin = 0
+				above.Step = 0
+				above.Stage = 0
+			}
+			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+			goto enterMetamethod
+		}
+	}
 self:
 	{
 		object := (*heap.Value)(unsafe.Add(base.start, pc.B))
 		*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize)) = *object
 		{ // getField
-			object, key := object, (*heap.Value)(unsafe.Add(k.start, pc.C)).Bits
-			if object.Tag != heap.TagTable {
-				meta := func(v heap.Value) heap.TableRef {
-					switch v.Tag {
-					case heap.TagTable:
-						return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
-					case heap.TagUserdata:
-						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
+			object, key := object, (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize)).Bits
+			if object.Tag == heap.TagTable {
+				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+					{ // result
+						v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
 					}
-					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-				}((*object))
-				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
-					goto slow
+				}
+				for n.Next != 0 {
+					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+						{ // result
+							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
 				}
 				{ // inherit
-					meta, key := meta, key
+					object, meta, key := (*object), t.Meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
+						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+							if index.Next == 0 {
+								goto slow
+							}
+							index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+						}
+						if index.Tag == uint8(heap.TagTable) && left > 0 {
+							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
-							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort))
-						if index == nil || index.Tag != uint8(heap.TagTable) || left == 0 {
-							goto slow
-						}
-						t := (*heap.Table)(unsafe.Add(mem.Base(), (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)}).Bits))
-						n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-						if n != nil && n.Tag != uint8(heap.TagNil) {
-							{ // result
-								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-									goto fetch
+							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+								{ // result
+									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										goto fetch
+									}
 								}
 							}
+							meta = t.Meta
+							continue
 						}
-						meta = t.Meta
+						{ // setArgument
+							i, v := int(1), object
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						{ // setArgument
+							i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+						}
+						goto indexEvent
 					}
 					{ // result
 						v := (heap.Value{})
@@ -1854,65 +3153,59 @@ self:
 					}
 				}
 			}
-			t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-			n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-				for n.Key != key || n.KeyTag != uint8(tag) {
-					if n.Next == 0 {
-						return nil
-					}
-					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+			meta := func(v heap.Value) heap.TableRef {
+				switch v.Tag {
+				case heap.TagTable:
+					return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+				case heap.TagUserdata:
+					return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
 				}
-				return n
-			}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-			if n != nil && n.Tag != uint8(heap.TagNil) {
-				{ // result
-					v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-						goto fetch
-					}
-				}
+				return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+			}((*object))
+			if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+				goto slow
 			}
 			{ // inherit
-				meta, key := t.Meta, key
+				object, meta, key := (*object), meta, key
 				for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 					name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-					index := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-						for n.Key != key || n.KeyTag != uint8(tag) {
-							if n.Next == 0 {
-								return nil
-							}
+					index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+					for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+						if index.Next == 0 {
+							goto slow
+						}
+						index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+					}
+					if index.Tag == uint8(heap.TagTable) && left > 0 {
+						object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+						t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
-						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort))
-					if index == nil || index.Tag != uint8(heap.TagTable) || left == 0 {
-						goto slow
-					}
-					t := (*heap.Table)(unsafe.Add(mem.Base(), (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)}).Bits))
-					n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-						for n.Key != key || n.KeyTag != uint8(tag) {
-							if n.Next == 0 {
-								return nil
-							}
-							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-						}
-						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-					if n != nil && n.Tag != uint8(heap.TagNil) {
-						{ // result
-							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								goto fetch
+						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+							{ // result
+								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
 							}
 						}
+						meta = t.Meta
+						continue
 					}
-					meta = t.Meta
+					{ // setArgument
+						i, v := int(1), object
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					goto indexEvent
 				}
 				{ // result
 					v := (heap.Value{})
@@ -1937,42 +3230,9 @@ getTable:
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
 				if key-1 < uint64(t.Size) {
-					element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + (key-1)*heap.ValueSize)))
-					if (*element).Tag == heap.TagNil {
-						{ // getAbsent
-							t := t
-							if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0 {
-								goto slow
-							}
-							{ // result
-								v := (heap.Value{})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-									goto fetch
-								}
-							}
-						}
-					}
-					{ // result
-						v := (*element)
-						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-				}
-				if t.Nodes == heap.NoNodes {
-					{ // getAbsent
-						t := t
-						if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0 {
-							goto slow
-						}
+					if element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + (key-1)*heap.ValueSize))); element.Tag != heap.TagNil {
 						{ // result
-							v := (heap.Value{})
+							v := (*element)
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
@@ -1981,9 +3241,8 @@ getTable:
 							}
 						}
 					}
-				}
-				{ // getNode
-					t, n := t, func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+				} else if t.Nodes != heap.NoNodes {
+					if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 						for n.Key != key || n.KeyTag != uint8(tag) {
 							if n.Next == 0 {
 								return nil
@@ -1991,8 +3250,7 @@ getTable:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
-					if n != nil && n.Tag != uint8(heap.TagNil) {
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -2003,10 +3261,104 @@ getTable:
 							}
 						}
 					}
-					{ // getAbsent
-						t := t
-						if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0 {
-							goto slow
+				}
+				{ // getAbsent
+					t, key := t, (heap.Value{Bits: uint64(int64(key)), Tag: heap.TagInt})
+					if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+						{ // result
+							v := (heap.Value{})
+							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+					{ // setArgument
+						i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), key
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					goto indexEvent
+				}
+			}
+		}
+		if key.Tag == heap.TagShort {
+			{ // getField
+				object, key := object, key.Bits
+				if object.Tag == heap.TagTable {
+					t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+						{ // result
+							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+					}
+					for n.Next != 0 {
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+							{ // result
+								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									goto fetch
+								}
+							}
+						}
+					}
+					{ // inherit
+						object, meta, key := (*object), t.Meta, key
+						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
+							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
+							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+								if index.Next == 0 {
+									goto slow
+								}
+								index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+							}
+							if index.Tag == uint8(heap.TagTable) && left > 0 {
+								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+									{ // result
+										v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+										{ // next
+											skipped := int(0)
+											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+											goto fetch
+										}
+									}
+								}
+								meta = t.Meta
+								continue
+							}
+							{ // setArgument
+								i, v := int(1), object
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							{ // setArgument
+								i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							goto indexEvent
 						}
 						{ // result
 							v := (heap.Value{})
@@ -2019,51 +3371,37 @@ getTable:
 						}
 					}
 				}
-			}
-		}
-		if key.Tag == heap.TagShort {
-			{ // getField
-				object, key := object, key.Bits
-				if object.Tag != heap.TagTable {
-					meta := func(v heap.Value) heap.TableRef {
-						switch v.Tag {
-						case heap.TagTable:
-							return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
-						case heap.TagUserdata:
-							return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
-						}
-						return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-					}((*object))
-					if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
-						goto slow
+				meta := func(v heap.Value) heap.TableRef {
+					switch v.Tag {
+					case heap.TagTable:
+						return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+					case heap.TagUserdata:
+						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
 					}
-					{ // inherit
-						meta, key := meta, key
-						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
-							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-								for n.Key != key || n.KeyTag != uint8(tag) {
-									if n.Next == 0 {
-										return nil
-									}
-									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-								}
-								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort))
-							if index == nil || index.Tag != uint8(heap.TagTable) || left == 0 {
+					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+				}((*object))
+				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+					goto slow
+				}
+				{ // inherit
+					object, meta, key := (*object), meta, key
+					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
+						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
+						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+							if index.Next == 0 {
 								goto slow
 							}
-							t := (*heap.Table)(unsafe.Add(mem.Base(), (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)}).Bits))
-							n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-								for n.Key != key || n.KeyTag != uint8(tag) {
-									if n.Next == 0 {
-										return nil
-									}
-									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-								}
-								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-							if n != nil && n.Tag != uint8(heap.TagNil) {
+							index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+						}
+						if index.Tag == uint8(heap.TagTable) && left > 0 {
+							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
+								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+							}
+							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 								{ // result
 									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -2075,77 +3413,17 @@ getTable:
 								}
 							}
 							meta = t.Meta
+							continue
 						}
-						{ // result
-							v := (heap.Value{})
-							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								goto fetch
-							}
+						{ // setArgument
+							i, v := int(1), object
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
 						}
-					}
-				}
-				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-					for n.Key != key || n.KeyTag != uint8(tag) {
-						if n.Next == 0 {
-							return nil
+						{ // setArgument
+							i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
 						}
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					}
-					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-				if n != nil && n.Tag != uint8(heap.TagNil) {
-					{ // result
-						v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-				}
-				{ // inherit
-					meta, key := t.Meta, key
-					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
-						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort))
-						if index == nil || index.Tag != uint8(heap.TagTable) || left == 0 {
-							goto slow
-						}
-						t := (*heap.Table)(unsafe.Add(mem.Base(), (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)}).Bits))
-						n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-						if n != nil && n.Tag != uint8(heap.TagNil) {
-							{ // result
-								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-									goto fetch
-								}
-							}
-						}
-						meta = t.Meta
+						goto indexEvent
 					}
 					{ // result
 						v := (heap.Value{})
@@ -2159,83 +3437,24 @@ getTable:
 				}
 			}
 		}
-		if key.Tag < heap.TagTable || object.Tag != heap.TagTable {
-			goto slow
-		}
-		t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-		{ // getNode
-			t, n := t, func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-				for n.Key != key || n.KeyTag != uint8(tag) {
-					if n.Next == 0 {
-						return nil
-					}
-					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-				}
-				return n
-			}(func(t *heap.Table, key heap.Value) *heap.Node {
-				const golden = 0x9e3779b97f4a7c15
-				return (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*golden>>32)&t.Mask))*heap.NodeSize))
-			}(t, (*key)), key.Bits, key.Tag)
-			if n != nil && n.Tag != uint8(heap.TagNil) {
-				{ // result
-					v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-						goto fetch
-					}
-				}
-			}
-			{ // getAbsent
-				t := t
-				if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0 {
-					goto slow
-				}
-				{ // result
-					v := (heap.Value{})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-						goto fetch
-					}
-				}
-			}
-		}
+		goto getOther
 	}
-setTable:
+newIndexEvent:
 	{
-		object, key := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
-		if key.Tag == heap.TagInt {
-			{ // setInt
-				object, key := object, key.Bits
-				if object.Tag != heap.TagTable {
-					goto slow
+		{ // setArgument
+			i, v := int(3), (*func() *heap.Value {
+				if pc.K {
+					return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
 				}
-				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				if key-1 < uint64(t.Size) {
-					element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + (key-1)*heap.ValueSize)))
-					if t.Watched || (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) && ((*element).Tag == heap.TagNil) {
-						goto slow
-					}
-					*element = *func() *heap.Value {
-						if pc.K {
-							return (*heap.Value)(unsafe.Add(k.start, pc.C))
-						}
-						return (*heap.Value)(unsafe.Add(base.start, pc.C))
-					}()
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-						goto fetch
-					}
-				}
-				if t.Nodes == heap.NoNodes {
-					goto slow
-				}
-				{ // setNode
-					t, n := t, func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+				return (*heap.Value)(unsafe.Add(base.start, pc.C))
+			}())
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+		}
+		{ // callMetamethod
+			handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
+				if meta != 0 {
+					name := uint64((*heap.Root)(mem.Base()).Names[event])
+					if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 						for n.Key != key || n.KeyTag != uint8(tag) {
 							if n.Next == 0 {
 								return nil
@@ -2243,110 +3462,80 @@ setTable:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
-					if n == nil || t.Watched || !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-						goto slow
-					}
-					value := *func() *heap.Value {
-						if pc.K {
-							return (*heap.Value)(unsafe.Add(k.start, pc.C))
-						}
-						return (*heap.Value)(unsafe.Add(base.start, pc.C))
-					}()
-					{ // SetValue
-						n, v := n, value
-						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-					}
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-						goto fetch
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 					}
 				}
+				return heap.Value{}
+			}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(1)*heap.ValueSize))).Bits)).Meta, heap.Event(heap.EventNewIndex)), uint32(3), (*heap.Value)(unsafe.Add(base.start, uint16(0))), int(0), uint8(thenNext)
+			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+				goto slow
 			}
-		}
-		if key.Tag == heap.TagShort {
-			{ // setField
-				object, key := object, key.Bits
-				if object.Tag != heap.TagTable {
-					goto slow
-				}
-				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-					for n.Key != key || n.KeyTag != uint8(tag) {
-						if n.Next == 0 {
-							return nil
-						}
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					}
-					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
-				if n != nil {
-					{ // setNode
-						t, n := t, n
-						if n == nil || t.Watched || !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-							goto slow
-						}
-						value := *func() *heap.Value {
-							if pc.K {
-								return (*heap.Value)(unsafe.Add(k.start, pc.C))
-							}
-							return (*heap.Value)(unsafe.Add(base.start, pc.C))
-						}()
-						{ // SetValue
-							n, v := n, value
-							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-						}
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-				}
-				{ // addField
-					t, key := t, key
-					if t.Watched || (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-						goto slow
-					}
-					value := func() *heap.Value {
-						if pc.K {
-							return (*heap.Value)(unsafe.Add(k.start, pc.C))
-						}
-						return (*heap.Value)(unsafe.Add(base.start, pc.C))
-					}()
-					if (*value).Tag == heap.TagNil {
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							goto fetch
-						}
-					}
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
-						goto slow
-					}
-					t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
-					n.Key = key
-					n.KeyTag = uint8(heap.TagShort)
-					{ // SetValue
-						n, v := n, (*value)
-						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-					}
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-						goto fetch
-					}
-				}
+			*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+			{ // linkFrame
+				dest, want, then := dest, want, then
+				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				above.Want = int16(want)
+				above.Then = then
+				above.Flags = 0
+				above.Builtin = 0
+				above.Step = 0
+				above.Stage = 0
 			}
+			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+			goto enterMetamethod
 		}
-		if key.Tag < heap.TagTable || object.Tag != heap.TagTable {
+	}
+setOther:
+	{
+		object, key := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
+		if object.Tag != heap.TagTable {
 			goto slow
 		}
 		t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-		{ // setNode
-			t, n := t, func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+		if key.Tag == heap.TagFloat && ((math.Float64frombits((*key).Bits) > -1<<53 && math.Float64frombits((*key).Bits) < 1<<53) && float64(int64(math.Float64frombits((*key).Bits))) == math.Float64frombits((*key).Bits)) {
+			if i := uint64(int64(math.Float64frombits((*key).Bits))) - 1; i < uint64(t.Size) && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+				{ // setElement
+					t, element, value := t, (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array)+i*heap.ValueSize))), func() *heap.Value {
+						if pc.K {
+							return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+						}
+						return (*heap.Value)(unsafe.Add(base.start, pc.C))
+					}()
+					if t.Watched {
+						goto slow
+					}
+					*element = *value
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+			}
+			goto slow
+		}
+		n := func(t *heap.Table, key heap.Value) *heap.Node {
+			var n *heap.Node
+			switch key.Tag {
+			case heap.TagNil:
+				return nil
+			case heap.TagFloat:
+				n = func(t *heap.Table, key float64) *heap.Node {
+					var whole int64
+					if key > -1<<53 && key < 1<<53 {
+						whole = int64(key)
+					}
+					fraction := math.Float64bits(key - float64(whole))
+					return (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
+				}(t, math.Float64frombits(key.Bits))
+			case heap.TagLong:
+				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
+			default:
+				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
+			}
+			return func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 				for n.Key != key || n.KeyTag != uint8(tag) {
 					if n.Next == 0 {
 						return nil
@@ -2354,21 +3543,23 @@ setTable:
 					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 				}
 				return n
-			}(func(t *heap.Table, key heap.Value) *heap.Node {
-				const golden = 0x9e3779b97f4a7c15
-				return (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*golden>>32)&t.Mask))*heap.NodeSize))
-			}(t, (*key)), key.Bits, key.Tag)
-			if n == nil || t.Watched || !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-				goto slow
-			}
-			value := *func() *heap.Value {
+			}(n, key.Bits, key.Tag)
+		}(t, (*key))
+		if n == nil || !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+			goto slow
+		}
+		{ // setNode
+			t, n, value := t, n, func() *heap.Value {
 				if pc.K {
-					return (*heap.Value)(unsafe.Add(k.start, pc.C))
+					return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
 				}
 				return (*heap.Value)(unsafe.Add(base.start, pc.C))
 			}()
+			if t.Watched {
+				goto slow
+			}
 			{ // SetValue
-				n, v := n, value
+				n, v := n, (*value)
 				n.Bits, n.Tag = v.Bits, uint8(v.Tag)
 			}
 			{ // next
@@ -2458,7 +3649,56 @@ length:
 		}
 		t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
 		if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintLen) != 0 {
-			goto slow
+			{ // unaryEvent
+				event := heap.Event(heap.EventLen)
+				if (*heap.Value)(unsafe.Add(base.start, pc.B)).Tag != heap.TagTable {
+					goto slow
+				}
+				{ // setArgument
+					i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+				}
+				{ // setArgument
+					i, v := int(2), (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+				}
+				{ // callMetamethod
+					handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
+						if meta != 0 {
+							name := uint64((*heap.Root)(mem.Base()).Names[event])
+							if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							}
+						}
+						return heap.Value{}
+					}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(base.start, pc.B))).Bits)).Meta, event), uint32(2), (*heap.Value)(unsafe.Add(base.start, pc.A)), int(1), uint8(thenNext)
+					if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+						goto slow
+					}
+					*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+					{ // linkFrame
+						dest, want, then := dest, want, then
+						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						above.Want = int16(want)
+						above.Then = then
+						above.Flags = 0
+						above.Builtin = 0
+						above.Step = 0
+						above.Stage = 0
+					}
+					(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+					goto enterMetamethod
+				}
+			}
 		}
 		size := uint64(t.Size)
 		if size == 0 || !((*(*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + (size-1)*heap.ValueSize)))).Tag == heap.TagNil) {
@@ -2540,34 +3780,103 @@ addImmediate:
 			goto fetch
 		}
 	}
-square:
+callArithmetic:
 	{
-		x := (*heap.Value)(unsafe.Add(base.start, pc.B))
-		if (*x).Tag-heap.TagInt <= 1 {
-			{ // resultAndSkip
-				v := (heap.Value{Bits: math.Float64bits((func(v *heap.Value) float64 {
-					if v.Tag == heap.TagInt {
-						return float64(int64((*v).Bits))
+		handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+			if meta != 0 {
+				name := uint64((*heap.Root)(mem.Base()).Names[event])
+				if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
+						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
-					return math.Float64frombits((*v).Bits)
-				}(x) * func(v *heap.Value) float64 {
-					if v.Tag == heap.TagInt {
-						return float64(int64((*v).Bits))
-					}
-					return math.Float64frombits((*v).Bits)
-				}(x))), Tag: heap.TagFloat})
-				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-				{ // next
-					skipped := int(1)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					goto fetch
+					return n
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 				}
 			}
+			return heap.Value{}
+		}(func() heap.TableRef {
+			x, y := (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(2)*heap.ValueSize))
+			if x.Tag == heap.TagTable {
+				return (*heap.Table)(unsafe.Add(mem.Base(), (*x).Bits)).Meta
+			}
+			if y.Tag == heap.TagTable && ((*x).Tag-heap.TagInt <= 1) && (*heap.Root)(mem.Base()).Metatables[heap.TypeNumber] == 0 {
+				return (*heap.Table)(unsafe.Add(mem.Base(), (*y).Bits)).Meta
+			}
+			return 0
+		}(), heap.Event(pc.C))
+		{ // callMetamethod
+			handler, args, dest, want, then := handler, uint32(2), (*heap.Value)(unsafe.Add(base.start, (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), func() int { return int(-1) }()*heap.InstrSize))}).A)), int(1), uint8(thenNext)
+			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+				goto slow
+			}
+			*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+			{ // linkFrame
+				dest, want, then := dest, want, then
+				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				above.Want = int16(want)
+				above.Then = then
+				above.Flags = 0
+				above.Builtin = 0
+				above.Step = 0
+				above.Stage = 0
+			}
+			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+			goto enterMetamethod
 		}
-		{ // next
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			goto fetch
+	}
+concatEvent:
+	{
+		if (*heap.Value)(unsafe.Add(base.start, pc.A)).Tag != heap.TagTable || pc.B != 2 {
+			goto slow
+		}
+		{ // setArgument
+			i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+		}
+		{ // setArgument
+			i, v := int(2), (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize)))
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+		}
+		{ // callMetamethod
+			handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
+				if meta != 0 {
+					name := uint64((*heap.Root)(mem.Base()).Names[event])
+					if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+						for n.Key != key || n.KeyTag != uint8(tag) {
+							if n.Next == 0 {
+								return nil
+							}
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						}
+						return n
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+					}
+				}
+				return heap.Value{}
+			}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(base.start, pc.A))).Bits)).Meta, heap.Event(heap.EventConcat)), uint32(2), (*heap.Value)(unsafe.Add(base.start, pc.A)), int(1), uint8(thenConcat)
+			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+				goto slow
+			}
+			*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+			{ // linkFrame
+				dest, want, then := dest, want, then
+				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				above.Want = int16(want)
+				above.Then = then
+				above.Flags = 0
+				above.Builtin = 0
+				above.Step = 0
+				above.Stage = 0
+			}
+			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+			goto enterMetamethod
 		}
 	}
 negate:
@@ -2595,7 +3904,56 @@ negate:
 				}
 			}
 		}
-		goto slow
+		{ // unaryEvent
+			event := heap.Event(heap.EventUnm)
+			if (*heap.Value)(unsafe.Add(base.start, pc.B)).Tag != heap.TagTable {
+				goto slow
+			}
+			{ // setArgument
+				i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+			}
+			{ // setArgument
+				i, v := int(2), (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+			}
+			{ // callMetamethod
+				handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
+					if meta != 0 {
+						name := uint64((*heap.Root)(mem.Base()).Names[event])
+						if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+							for n.Key != key || n.KeyTag != uint8(tag) {
+								if n.Next == 0 {
+									return nil
+								}
+								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+							}
+							return n
+						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+						}
+					}
+					return heap.Value{}
+				}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(base.start, pc.B))).Bits)).Meta, event), uint32(2), (*heap.Value)(unsafe.Add(base.start, pc.A)), int(1), uint8(thenNext)
+				if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+					goto slow
+				}
+				*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+				{ // linkFrame
+					dest, want, then := dest, want, then
+					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					above.Want = int16(want)
+					above.Then = then
+					above.Flags = 0
+					above.Builtin = 0
+					above.Step = 0
+					above.Stage = 0
+				}
+				(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+				goto enterMetamethod
+			}
+		}
 	}
 complement:
 	{
@@ -2625,18 +3983,26 @@ done:
 equalRegisters:
 	{
 		x, y := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
-		if x.Tag == heap.TagTable && y.Tag == heap.TagTable && x.Bits != y.Bits {
-			if ((*heap.Table)(unsafe.Add(mem.Base(), (*x).Bits)).Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), (*x).Bits)).Meta))).Hints&heap.Hint(heap.HintEq) != 0) || ((*heap.Table)(unsafe.Add(mem.Base(), (*y).Bits)).Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), (*y).Bits)).Meta))).Hints&heap.Hint(heap.HintEq) != 0) {
-				goto slow
+		if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+			{ // branch
+				outcome := (x.Bits == y.Bits)
+				if outcome != pc.K {
+					{ // next
+						skipped := int(1)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
 			}
 		}
-		{ // equal
-			x, y := x, y
-			const notByBits = 1<<heap.TagFloat | 1<<heap.TagLong | 1<<heap.TagUserdata
-			if x.Tag != y.Tag {
-				if ((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1) {
-					goto slow
-				}
+		if x.Tag == heap.TagTable && y.Tag == heap.TagTable && x.Bits != y.Bits {
+			if !((*heap.Table)(unsafe.Add(mem.Base(), (*x).Bits)).Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), (*x).Bits)).Meta))).Hints&heap.Hint(heap.HintEq) != 0) && !((*heap.Table)(unsafe.Add(mem.Base(), (*y).Bits)).Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), (*y).Bits)).Meta))).Hints&heap.Hint(heap.HintEq) != 0) {
 				{ // branch
 					outcome := bool(false)
 					if outcome != pc.K {
@@ -2654,9 +4020,120 @@ equalRegisters:
 					}
 				}
 			}
-			if 1<<(x.Tag&15)&notByBits == 0 {
+			{ // testEvent
+				event := heap.Event(heap.EventEq)
+				if (*heap.Value)(unsafe.Add(base.start, pc.A)).Tag != heap.TagTable {
+					goto slow
+				}
+				{ // setArgument
+					i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+				}
+				{ // setArgument
+					i, v := int(2), (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+				}
+				{ // callMetamethod
+					handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
+						if meta != 0 {
+							name := uint64((*heap.Root)(mem.Base()).Names[event])
+							if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							}
+						}
+						return heap.Value{}
+					}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(base.start, pc.A))).Bits)).Meta, event), uint32(2), (*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)), int(1), uint8(thenTest)
+					if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+						goto slow
+					}
+					*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+					{ // linkFrame
+						dest, want, then := dest, want, then
+						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						above.Want = int16(want)
+						above.Then = then
+						above.Flags = 0
+						above.Builtin = 0
+						above.Step = 0
+						above.Stage = 0
+					}
+					(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+					goto enterMetamethod
+				}
+			}
+		}
+		{ // equal
+			x, y := x, y
+			const notByBits = 1<<heap.TagNil | 1<<heap.TagFloat | 1<<heap.TagLong | 1<<heap.TagUserdata
+			if x.Tag == y.Tag {
+				if uint32(notByBits)>>(x.Tag&31)&1 == 0 {
+					{ // branch
+						outcome := (x.Bits == y.Bits)
+						if outcome != pc.K {
+							{ // next
+								skipped := int(1)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				if x.Tag == heap.TagFloat {
+					{ // branch
+						outcome := (math.Float64frombits((*x).Bits) == math.Float64frombits((*y).Bits))
+						if outcome != pc.K {
+							{ // next
+								skipped := int(1)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				if ((*x).Tag == heap.TagNil) || x.Bits == y.Bits {
+					{ // branch
+						outcome := bool(true)
+						if outcome != pc.K {
+							{ // next
+								skipped := int(1)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								goto fetch
+							}
+						}
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				goto slow
+			}
+			if x.Tag+y.Tag != heap.TagInt+heap.TagFloat || !((*x).Tag-heap.TagInt <= 1) {
 				{ // branch
-					outcome := (x.Bits == y.Bits || ((*x).Tag == heap.TagNil))
+					outcome := bool(false)
 					if outcome != pc.K {
 						{ // next
 							skipped := int(1)
@@ -2672,9 +4149,19 @@ equalRegisters:
 					}
 				}
 			}
-			if x.Tag == heap.TagFloat {
+			if (x.Tag == heap.TagFloat || x.Tag == heap.TagInt && x.Bits+1<<53 <= 1<<54) && (y.Tag == heap.TagFloat || y.Tag == heap.TagInt && y.Bits+1<<53 <= 1<<54) {
 				{ // branch
-					outcome := (math.Float64frombits((*x).Bits) == math.Float64frombits((*y).Bits))
+					outcome := (func(v *heap.Value) float64 {
+						if v.Tag == heap.TagInt {
+							return float64(int64((*v).Bits))
+						}
+						return math.Float64frombits((*v).Bits)
+					}(x) == func(v *heap.Value) float64 {
+						if v.Tag == heap.TagInt {
+							return float64(int64((*v).Bits))
+						}
+						return math.Float64frombits((*v).Bits)
+					}(y))
 					if outcome != pc.K {
 						{ // next
 							skipped := int(1)
@@ -2696,9 +4183,9 @@ equalRegisters:
 equalImmediate:
 	{
 		x := (*heap.Value)(unsafe.Add(base.start, pc.A))
-		if x.Tag == heap.TagFloat {
+		if x.Tag == heap.TagInt {
 			{ // branch
-				outcome := (math.Float64frombits((*x).Bits) == float64(int64(int16(pc.B))))
+				outcome := (int64((*x).Bits) == int64(int16(pc.B)))
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
@@ -2715,7 +4202,7 @@ equalImmediate:
 			}
 		}
 		{ // branch
-			outcome := (x.Tag == heap.TagInt && int64((*x).Bits) == int64(int16(pc.B)))
+			outcome := (x.Tag == heap.TagFloat && math.Float64frombits((*x).Bits) == float64(int64(int16(pc.B))))
 			if outcome != pc.K {
 				{ // next
 					skipped := int(1)
@@ -2728,6 +4215,242 @@ equalImmediate:
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 				goto fetch
+			}
+		}
+	}
+less:
+	{
+		x, y := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
+		if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+			{ // branch
+				outcome := (int64((*x).Bits) < int64((*y).Bits))
+				if outcome != pc.K {
+					{ // next
+						skipped := int(1)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
+		}
+		if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
+			{ // branch
+				outcome := (math.Float64frombits((*x).Bits) < math.Float64frombits((*y).Bits))
+				if outcome != pc.K {
+					{ // next
+						skipped := int(1)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
+		}
+		if (x.Tag == heap.TagFloat || x.Tag == heap.TagInt && x.Bits+1<<53 <= 1<<54) && (y.Tag == heap.TagFloat || y.Tag == heap.TagInt && y.Bits+1<<53 <= 1<<54) {
+			{ // branch
+				outcome := (func(v *heap.Value) float64 {
+					if v.Tag == heap.TagInt {
+						return float64(int64((*v).Bits))
+					}
+					return math.Float64frombits((*v).Bits)
+				}(x) < func(v *heap.Value) float64 {
+					if v.Tag == heap.TagInt {
+						return float64(int64((*v).Bits))
+					}
+					return math.Float64frombits((*v).Bits)
+				}(y))
+				if outcome != pc.K {
+					{ // next
+						skipped := int(1)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
+		}
+		{ // testEvent
+			event := heap.Event(heap.EventLt)
+			if (*heap.Value)(unsafe.Add(base.start, pc.A)).Tag != heap.TagTable {
+				goto slow
+			}
+			{ // setArgument
+				i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+			}
+			{ // setArgument
+				i, v := int(2), (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+			}
+			{ // callMetamethod
+				handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
+					if meta != 0 {
+						name := uint64((*heap.Root)(mem.Base()).Names[event])
+						if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+							for n.Key != key || n.KeyTag != uint8(tag) {
+								if n.Next == 0 {
+									return nil
+								}
+								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+							}
+							return n
+						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+						}
+					}
+					return heap.Value{}
+				}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(base.start, pc.A))).Bits)).Meta, event), uint32(2), (*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)), int(1), uint8(thenTest)
+				if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+					goto slow
+				}
+				*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+				{ // linkFrame
+					dest, want, then := dest, want, then
+					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					above.Want = int16(want)
+					above.Then = then
+					above.Flags = 0
+					above.Builtin = 0
+					above.Step = 0
+					above.Stage = 0
+				}
+				(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+				goto enterMetamethod
+			}
+		}
+	}
+lessOrEqual:
+	{
+		x, y := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
+		if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+			{ // branch
+				outcome := (int64((*x).Bits) <= int64((*y).Bits))
+				if outcome != pc.K {
+					{ // next
+						skipped := int(1)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
+		}
+		if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
+			{ // branch
+				outcome := (math.Float64frombits((*x).Bits) <= math.Float64frombits((*y).Bits))
+				if outcome != pc.K {
+					{ // next
+						skipped := int(1)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
+		}
+		if (x.Tag == heap.TagFloat || x.Tag == heap.TagInt && x.Bits+1<<53 <= 1<<54) && (y.Tag == heap.TagFloat || y.Tag == heap.TagInt && y.Bits+1<<53 <= 1<<54) {
+			{ // branch
+				outcome := (func(v *heap.Value) float64 {
+					if v.Tag == heap.TagInt {
+						return float64(int64((*v).Bits))
+					}
+					return math.Float64frombits((*v).Bits)
+				}(x) <= func(v *heap.Value) float64 {
+					if v.Tag == heap.TagInt {
+						return float64(int64((*v).Bits))
+					}
+					return math.Float64frombits((*v).Bits)
+				}(y))
+				if outcome != pc.K {
+					{ // next
+						skipped := int(1)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
+		}
+		{ // testEvent
+			event := heap.Event(heap.EventLe)
+			if (*heap.Value)(unsafe.Add(base.start, pc.A)).Tag != heap.TagTable {
+				goto slow
+			}
+			{ // setArgument
+				i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.A)))
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+			}
+			{ // setArgument
+				i, v := int(2), (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+			}
+			{ // callMetamethod
+				handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
+					if meta != 0 {
+						name := uint64((*heap.Root)(mem.Base()).Names[event])
+						if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+							for n.Key != key || n.KeyTag != uint8(tag) {
+								if n.Next == 0 {
+									return nil
+								}
+								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+							}
+							return n
+						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+						}
+					}
+					return heap.Value{}
+				}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(base.start, pc.A))).Bits)).Meta, event), uint32(2), (*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)), int(1), uint8(thenTest)
+				if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+					goto slow
+				}
+				*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+				{ // linkFrame
+					dest, want, then := dest, want, then
+					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					above.Want = int16(want)
+					above.Then = then
+					above.Flags = 0
+					above.Builtin = 0
+					above.Step = 0
+					above.Stage = 0
+				}
+				(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+				goto enterMetamethod
 			}
 		}
 	}
@@ -2913,15 +4636,54 @@ testSet:
 			goto fetch
 		}
 	}
-closeUpvalues:
+markClosable:
 	{
-		level := heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A)))) - uintptr(mem.Base())))
-		if func(level heap.Slot) bool {
-			t := m.thread
-			return t.Closables.Len > 0 && (t.Stack+heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((t.Closables.Data+heap.Slot((int(t.Closables.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize)) >= level
-		}(level) {
+		v, list := *(*heap.Value)(unsafe.Add(base.start, pc.A)), &m.thread.Closables
+		if !(v.Tag > heap.TagFalse) {
+			{ // next
+				skipped := int(0)
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				goto fetch
+			}
+		}
+		slot := heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A)))) - uintptr(mem.Base())))
+		if false || v.Tag != heap.TagTable || list.Len == list.Cap || (m.thread.Closables.Len > 0 && func() heap.Slot {
+			list := &m.thread.Closables
+			return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
+		}() >= slot) {
 			goto slow
 		}
+		handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+			if meta != 0 {
+				name := uint64((*heap.Root)(mem.Base()).Names[event])
+				if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
+						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					}
+					return n
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+				}
+			}
+			return heap.Value{}
+		}((*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta, heap.Event(heap.EventClose))
+		if handler.Tag == heap.TagNil {
+			goto slow
+		}
+		*(*heap.Value)(unsafe.Add(mem.Base(), uint64((list.Data + heap.Slot(int(list.Len)*heap.ValueSize))))) = (heap.Value{Bits: uint64(int64((int(slot-m.thread.Stack) >> 4))), Tag: heap.TagInt})
+		list.Len++
+		{ // next
+			skipped := int(0)
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			goto fetch
+		}
+	}
+closeScope:
+	{
+		level := heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A)))) - uintptr(mem.Base())))
 		func(t *heap.Thread, level heap.Slot) {
 			for t.Open != 0 {
 				u := (*heap.Upvalue)(unsafe.Add(mem.Base(), uint64(t.Open)))
@@ -2932,9 +4694,39 @@ closeUpvalues:
 				u.Slot, t.Open = heap.Slot(t.Open), heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24))))*(16)
 			}
 		}(m.thread, level)
+		if m.thread.Closables.Len > 0 && func() heap.Slot {
+			list := &m.thread.Closables
+			return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
+		}() >= level {
+			goto closeNext
+		}
 		{ // next
 			skipped := int(0)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			goto fetch
+		}
+	}
+liftParameters:
+	{
+		parameters := int((*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).NumParams)
+		fn := (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0)))), func() int { return int(-1) }()*heap.ValueSize))
+		to := (*heap.Value)(unsafe.Add(unsafe.Pointer(fn), (1+parameters+int(f.Count))*heap.ValueSize))
+		{ // lift
+			to, from, n := to, fn, (1 + parameters)
+			for i := range n {
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = heap.Value{}
+			}
+		}
+		base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)))})
+		f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+		{ // tick
+			skipped := int(0)
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			(*heap.Root)(mem.Base()).Tick++
+			if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+				goto done
+			}
 			goto fetch
 		}
 	}
@@ -2946,10 +4738,10 @@ tailCall:
 			}
 			return heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B)
 		}()
-		if func(level heap.Slot) bool {
-			t := m.thread
-			return t.Closables.Len > 0 && (t.Stack+heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((t.Closables.Data+heap.Slot((int(t.Closables.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize)) >= level
-		}(f.Base) || m.mask&OnCall != 0 && fn.Tag == heap.TagClosure {
+		if (m.thread.Closables.Len > 0 && func() heap.Slot {
+			list := &m.thread.Closables
+			return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
+		}() >= f.Base) || m.mask&OnCall != 0 && fn.Tag == heap.TagClosure {
 			goto slow
 		}
 		func(t *heap.Thread, level heap.Slot) {
@@ -2962,15 +4754,12 @@ tailCall:
 				u.Slot, t.Open = heap.Slot(t.Open), heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24))))*(16)
 			}
 		}(m.thread, f.Base)
-		if (heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd {
+		if ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) || !((*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin) {
 			goto slow
 		}
 		if fn.Tag != heap.TagClosure {
 			{ // callNative
-				fn, top, want := fn, top, int(AllResults)
-				if !((*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin) {
-					goto slow
-				}
+				fn, top, want := fn, top, func() int { return int(AllResults) }()
 				(*heap.Root)(mem.Base()).Tick++
 				f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
 				frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
@@ -2990,17 +4779,15 @@ tailCall:
 				return exitNative
 			}
 		}
-		callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(fn.Bits)))).Proto)))
+		callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto)))
 		if top+heap.Slot(callee.Reach) > m.thread.StackEnd {
 			goto slow
 		}
-		if caller := (*heap.Proto)(k.start); caller.IsVararg {
+		if caller := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))); caller.IsVararg {
 			f.Base = (f.Base + heap.Slot((-1-int(f.Count)-int(caller.NumParams))*heap.ValueSize))
 		}
 		count := (int(top-heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base())))) >> 4)
-		start := (*heap.Value)(unsafe.Add(mem.Base(), uint64(func(s heap.Slot, n int) heap.Slot {
-			return s + heap.Slot(n*heap.ValueSize)
-		}(f.Base, int(-1)))))
+		start := (*heap.Value)(unsafe.Add(mem.Base(), uint64((f.Base + heap.Slot(func() int { return int(-1) }()*heap.ValueSize)))))
 		{ // copyDown
 			to, from, n := start, fn, count
 			for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
@@ -3012,18 +4799,16 @@ tailCall:
 		f.Flags |= flagTail
 		{ // enter
 			fn, callee, top := start, callee, top
-			k = (window{start: unsafe.Pointer(callee)})
-			f.Func = heap.Ref(fn.Bits)
-			f.Proto = heap.ProtoRef(uint64(uintptr(k.start) - uintptr(mem.Base())))
-			f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-			for last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize)); top < last; top += heap.ValueSize {
-				*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-			}
+			base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
 			pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
-			if !callee.IsVararg {
-				base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
+			f.Func = heap.Ref(fn.Bits)
+			f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+			f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+			f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+			last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+			if top >= last && !callee.IsVararg {
 				{ // tick
-					skipped := int(-1)
+					skipped := func() int { return int(-1) }()
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 					(*heap.Root)(mem.Base()).Tick++
 					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
@@ -3032,44 +4817,70 @@ tailCall:
 					goto fetch
 				}
 			}
-			f.Count = uint32((int(top-f.Base) >> 4)) - uint32(callee.NumParams)
-			f.Base = (top + heap.Slot(int(1)*heap.ValueSize))
-			{ // lift
-				to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))), fn, (1 + int(callee.NumParams))
-				for i := range n {
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = heap.Value{}
+			for ; top < last; top += heap.ValueSize {
+				*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+			}
+			if !callee.IsVararg {
+				{ // tick
+					skipped := func() int { return int(-1) }()
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					(*heap.Root)(mem.Base()).Tick++
+					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+						goto done
+					}
+					goto fetch
 				}
 			}
-			base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
-			{ // tick
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-				(*heap.Root)(mem.Base()).Tick++
-				if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-					goto done
-				}
-				goto fetch
-			}
+			f.Count = uint32((int(top-last) >> 4))
+			goto liftParameters
 		}
 	}
-leaveToNative:
+completeCaller:
 	{
 		if f.Want >= 0 {
 			m.thread.Top = (f.Dest + heap.Slot(int(f.Want)*heap.ValueSize))
 		}
-		m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)))) - uintptr(mem.Base())))
-		return exitDone
+		then := f.Then
+		f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+		if then == thenNative {
+			m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer(f)) - uintptr(mem.Base())))
+			return exitDone
+		}
+		{ // loadFrame
+			pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+			base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+		}
+		switch then {
+		case thenTest:
+			{ // branch
+				outcome := ((*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))).Tag > heap.TagFalse)
+				if outcome != pc.K {
+					{ // next
+						skipped := int(1)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
+		case thenRetry:
+			f.Stage = 0
+			goto fetch
+		}
+		{ // next
+			skipped := int(0)
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			goto fetch
+		}
 	}
 returnMany:
 	{
 		if pc.K {
-			if func(level heap.Slot) bool {
-				t := m.thread
-				return t.Closables.Len > 0 && (t.Stack+heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((t.Closables.Data+heap.Slot((int(t.Closables.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize)) >= level
-			}(f.Base) {
-				goto slow
-			}
 			func(t *heap.Thread, level heap.Slot) {
 				for t.Open != 0 {
 					u := (*heap.Upvalue)(unsafe.Add(mem.Base(), uint64(t.Open)))
@@ -3080,6 +4891,15 @@ returnMany:
 					u.Slot, t.Open = heap.Slot(t.Open), heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24))))*(16)
 				}
 			}(m.thread, f.Base)
+			if m.thread.Closables.Len > 0 && func() heap.Slot {
+				list := &m.thread.Closables
+				return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
+			}() >= f.Base {
+				if pc.B == 0 {
+					goto slow
+				}
+				goto closeNext
+			}
 		}
 		count := int(pc.B/heap.ValueSize) - 1
 		if count < 0 {
@@ -3087,52 +4907,110 @@ returnMany:
 		}
 		{ // leave
 			count := count
-			if f.Then > thenNative || (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo {
+			tick := (*heap.Root)(mem.Base()).Tick + 1
+			if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= m.shared.deadline.Load() {
 				goto slow
 			}
-			if (*heap.Root)(mem.Base()).Tick+1 >= m.shared.deadline.Load() {
-				goto slow
-			}
-			(*heap.Root)(mem.Base()).Tick++
-			f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-			to, from := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), (*heap.Value)(unsafe.Add(base.start, pc.A))
-			switch {
-			case f.Want == 1 && count > 0:
-				*to = *from
-			case f.Want > 0:
-				{ // adjust
-					to, want, from, have := to, int(f.Want), from, count
-					for i := range want {
-						if i < have {
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
-						} else {
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = heap.Value{}
+			if f.Then == thenNext {
+				(*heap.Root)(mem.Base()).Tick = tick
+				f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+				if count > 0 && f.Want == 1 {
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
+					{ // resumeCaller
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+						{ // loadFrame
+							pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+							base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
 						}
 					}
 				}
-			case f.Want < 0:
-				m.thread.Top = (f.Dest + heap.Slot(count*heap.ValueSize))
-				{ // copyDown
-					to, from, n := to, from, count
-					for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
-						*to = *from
+				if f.Want == 0 {
+					{ // resumeCaller
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+						{ // loadFrame
+							pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+							base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							goto fetch
+						}
+					}
+				}
+				{ // moveResults
+					count := count
+					if f.Want < 0 {
+						m.thread.Top = (f.Dest + heap.Slot(count*heap.ValueSize))
+						{ // copyDown
+							to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+							for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
+								*to = *from
+							}
+						}
+					} else {
+						{ // adjust
+							to, want, from, have := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), int(f.Want), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+							for i := range want {
+								if i < have {
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+								} else {
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = heap.Value{}
+								}
+							}
+						}
+					}
+				}
+				{ // resumeCaller
+					f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
+					{ // loadFrame
+						pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
+						base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
+					}
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
 					}
 				}
 			}
-			if f.Then == thenNative {
-				goto leaveToNative
+			if f.Then > thenRetry || f.Then == thenRetry && !((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Proto != 0 && (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Stage == stageBegun && bytecode.Op((*heap.Instr)(unsafe.Add(mem.Base(), uint64((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).PC))).Op) < opCount) {
+				goto slow
 			}
-			f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize))
-			{ // loadFrame
-				pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(f.PC)))}
-				base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
-				k = (window{start: unsafe.Pointer((*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))))})
+			if f.Then == thenConcat && ((*heap.Instr)(unsafe.Add(mem.Base(), uint64((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).PC))).B != 2 || (*heap.Root)(mem.Base()).Used > (*heap.Root)(mem.Base()).Threshold) {
+				goto slow
 			}
-			{ // next
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-				goto fetch
+			(*heap.Root)(mem.Base()).Tick = tick
+			f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+			{ // moveResults
+				count := count
+				if f.Want < 0 {
+					m.thread.Top = (f.Dest + heap.Slot(count*heap.ValueSize))
+					{ // copyDown
+						to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+						for ; n > 0; n, to, from = n-1, (*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(from), int(1)*heap.ValueSize)) {
+							*to = *from
+						}
+					}
+				} else {
+					{ // adjust
+						to, want, from, have := (*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Dest))), int(f.Want), (*heap.Value)(unsafe.Add(base.start, pc.A)), count
+						for i := range want {
+							if i < have {
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
+							} else {
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = heap.Value{}
+							}
+						}
+					}
+				}
 			}
+			goto completeCaller
 		}
 	}
 vararg:
@@ -3197,42 +5075,55 @@ forPrep:
 forLoop:
 	{
 		index := (*heap.Value)(unsafe.Add(base.start, pc.A))
-		if (*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize)).Tag != heap.TagInt {
-			goto floatLoop
-		}
 		left := int64((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize))).Bits)
-		if left == 0 {
+		if (*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize)).Tag == heap.TagInt && left != 0 {
+			// The tags are written again because debug.setlocal can have put objects here.
+			value := (heap.Value{Bits: uint64((int64((*index).Bits) + int64((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize))).Bits))), Tag: heap.TagInt})
+			*index = value
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize)) = (heap.Value{Bits: uint64((left - 1)), Tag: heap.TagInt})
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = value
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
+			{ // tick
+				skipped := int(0)
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				(*heap.Root)(mem.Base()).Tick++
+				if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+					goto done
+				}
+				goto fetch
+			}
+		}
+		if (*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize)).Tag == heap.TagInt {
 			{ // next
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
 				goto fetch
 			}
 		}
-		value := (heap.Value{Bits: uint64((int64((*index).Bits) + int64((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize))).Bits))), Tag: heap.TagInt})
-		*index = value
-		*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize)) = (heap.Value{Bits: uint64((left - 1)), Tag: heap.TagInt})
-		*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = value
-		pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
-		{ // tick
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			(*heap.Root)(mem.Base()).Tick++
-			if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-				goto done
+		{ // floatLoop
+			index := index
+			limit := math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize))).Bits)
+			step := math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize))).Bits)
+			value := math.Float64frombits((*index).Bits) + step
+			if step > 0 && value <= limit || !(step > 0) && limit <= value {
+				*index = (heap.Value{Bits: math.Float64bits(value), Tag: heap.TagFloat})
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = (heap.Value{Bits: math.Float64bits(value), Tag: heap.TagFloat})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
+				{ // tick
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					(*heap.Root)(mem.Base()).Tick++
+					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+						goto done
+					}
+					goto fetch
+				}
 			}
-			goto fetch
-		}
-	}
-genericPrep:
-	{
-		if (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize))).Tag > heap.TagFalse {
-			goto slow
-		}
-		pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
-		{ // next
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			goto fetch
+			{ // next
+				skipped := int(0)
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				goto fetch
+			}
 		}
 	}
 genericCall:
@@ -3344,30 +5235,230 @@ genericLoop:
 			goto fetch
 		}
 	}
-floatLoop:
+enterMetamethod:
 	{
-		index := (*heap.Value)(unsafe.Add(base.start, pc.A))
-		limit := math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize))).Bits)
-		step := math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize))).Bits)
-		value := math.Float64frombits((*index).Bits) + step
-		if step > 0 && value <= limit || !(step > 0) && limit <= value {
-			*index = (heap.Value{Bits: math.Float64bits(value), Tag: heap.TagFloat})
-			*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = (heap.Value{Bits: math.Float64bits(value), Tag: heap.TagFloat})
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
-			{ // tick
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-				(*heap.Root)(mem.Base()).Tick++
-				if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-					goto done
+		fn := (*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))
+		top := heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), (1+int((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count))*heap.ValueSize)))) - uintptr(mem.Base())))
+		if !((int(m.thread.BaseDepth)+int((f.Nesting+1)&nestDepth)) < MaxNesting && top+heap.Slot((*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto))).Reach) <= m.thread.StackEnd) {
+			goto slow
+		}
+		m.thread.Top = top
+		{ // pushFrame
+			nesting := (f.Nesting + 1)
+			f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+			f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+			f.Nesting = nesting
+		}
+		f.Count = 0
+		{ // enter
+			fn, callee, top := fn, (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto))), top
+			base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
+			pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
+			f.Func = heap.Ref(fn.Bits)
+			f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+			f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+			f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+			last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+			if top >= last && !callee.IsVararg {
+				{ // tick
+					skipped := func() int { return int(-1) }()
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					(*heap.Root)(mem.Base()).Tick++
+					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+						goto done
+					}
+					goto fetch
 				}
-				goto fetch
+			}
+			for ; top < last; top += heap.ValueSize {
+				*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+			}
+			if !callee.IsVararg {
+				{ // tick
+					skipped := func() int { return int(-1) }()
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					(*heap.Root)(mem.Base()).Tick++
+					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+						goto done
+					}
+					goto fetch
+				}
+			}
+			f.Count = uint32((int(top-last) >> 4))
+			goto liftParameters
+		}
+	}
+getOther:
+	{
+		object, key := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
+		if object.Tag != heap.TagTable {
+			goto slow
+		}
+		t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
+		if key.Tag == heap.TagFloat && ((math.Float64frombits((*key).Bits) > -1<<53 && math.Float64frombits((*key).Bits) < 1<<53) && float64(int64(math.Float64frombits((*key).Bits))) == math.Float64frombits((*key).Bits)) {
+			{ // getWholeFloat
+				t, key := t, uint64(int64(math.Float64frombits((*key).Bits)))
+				v := func(t *heap.Table, key int64) heap.Value {
+					if i := uint64(key - 1); i < uint64(t.Size) {
+						return *(*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + i*heap.ValueSize)))
+					}
+					return func(n *heap.Node) heap.Value {
+						if n == nil {
+							return heap.Value{}
+						}
+						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+					}(func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+						for n.Key != key || n.KeyTag != uint8(tag) {
+							if n.Next == 0 {
+								return nil
+							}
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						}
+						return n
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(uint64(key)%uint64(t.Mask|1)))*heap.NodeSize)), uint64(key), heap.Tag(heap.TagInt)))
+				}(t, int64(key))
+				if v.Tag == heap.TagNil {
+					goto slow
+				}
+				{ // result
+					v := v
+					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
 			}
 		}
-		{ // next
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			goto fetch
+		n := func(t *heap.Table, key heap.Value) *heap.Node {
+			var n *heap.Node
+			switch key.Tag {
+			case heap.TagNil:
+				return nil
+			case heap.TagFloat:
+				n = func(t *heap.Table, key float64) *heap.Node {
+					var whole int64
+					if key > -1<<53 && key < 1<<53 {
+						whole = int64(key)
+					}
+					fraction := math.Float64bits(key - float64(whole))
+					return (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
+				}(t, math.Float64frombits(key.Bits))
+			case heap.TagLong:
+				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
+			default:
+				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
+			}
+			return func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+				for n.Key != key || n.KeyTag != uint8(tag) {
+					if n.Next == 0 {
+						return nil
+					}
+					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+				}
+				return n
+			}(n, key.Bits, key.Tag)
+		}(t, (*key))
+		if n != nil && n.Tag != uint8(heap.TagNil) {
+			{ // result
+				v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					goto fetch
+				}
+			}
+		}
+		if key.Tag == heap.TagLong || key.Tag == heap.TagFloat && !(math.Float64frombits((*key).Bits) > -1<<53 && math.Float64frombits((*key).Bits) < 1<<53) {
+			goto slow // an equal key may have other bits
+		}
+		{ // getAbsent
+			t, key := t, (*key)
+			if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+				{ // result
+					v := (heap.Value{})
+					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						goto fetch
+					}
+				}
+			}
+			{ // setArgument
+				i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+			}
+			{ // setArgument
+				i, v := int(2), key
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+			}
+			goto indexEvent
+		}
+	}
+closeNext:
+	{
+		v := (*heap.Value)(unsafe.Add(mem.Base(), uint64(func() heap.Slot {
+			list := &m.thread.Closables
+			return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
+		}())))
+		if false || func() heap.Slot {
+			list := &m.thread.Closables
+			return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
+		}() >= heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))))-uintptr(mem.Base()))) || v.Tag != heap.TagTable {
+			goto slow
+		}
+		handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+			if meta != 0 {
+				name := uint64((*heap.Root)(mem.Base()).Names[event])
+				if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
+						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					}
+					return n
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+				}
+			}
+			return heap.Value{}
+		}((*heap.Table)(unsafe.Add(mem.Base(), (*v).Bits)).Meta, heap.Event(heap.EventClose))
+		if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) || !((int(m.thread.BaseDepth)+int((f.Nesting+1)&nestDepth)) < MaxNesting && heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(3)*heap.ValueSize))))-uintptr(mem.Base())))+heap.Slot((*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(handler.Bits)))).Proto))).Reach) <= m.thread.StackEnd) {
+			goto slow
+		}
+		{ // setArgument
+			i, v := int(1), (*v)
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+		}
+		{ // setArgument
+			i, v := int(2), (heap.Value{})
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+		}
+		m.thread.Closables.Len--
+		f.Stage |= stageBegun
+		{ // callMetamethod
+			handler, args, dest, want, then := handler, uint32(2), (*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)), int(0), uint8(thenRetry)
+			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+				goto slow
+			}
+			*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+			{ // linkFrame
+				dest, want, then := dest, want, then
+				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				above.Want = int16(want)
+				above.Then = then
+				above.Flags = 0
+				above.Builtin = 0
+				above.Step = 0
+				above.Stage = 0
+			}
+			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+			goto enterMetamethod
 		}
 	}
 callIterator:
@@ -3381,12 +5472,69 @@ callIterator:
 			if (heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd {
 				goto slow
 			}
-			if fn.Tag != heap.TagClosure {
+			if fn.Tag == heap.TagClosure {
+				callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto)))
+				if top+heap.Slot(callee.Reach) > m.thread.StackEnd {
+					goto slow
+				}
+				{ // linkFrame
+					dest, want, then := fn, want, uint8(thenNext)
+					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					above.Want = int16(want)
+					above.Then = then
+					above.Flags = 0
+					above.Builtin = 0
+					above.Step = 0
+					above.Stage = 0
+				}
+				{ // pushFrame
+					nesting := f.Nesting
+					f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+					f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+					f.Nesting = nesting
+				}
+				{ // enter
+					fn, callee, top := fn, callee, top
+					base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
+					pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
+					f.Func = heap.Ref(fn.Bits)
+					f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+					f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+					f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+					last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+					if top >= last && !callee.IsVararg {
+						{ // tick
+							skipped := func() int { return int(-1) }()
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							(*heap.Root)(mem.Base()).Tick++
+							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								goto done
+							}
+							goto fetch
+						}
+					}
+					for ; top < last; top += heap.ValueSize {
+						*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+					}
+					if !callee.IsVararg {
+						{ // tick
+							skipped := func() int { return int(-1) }()
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							(*heap.Root)(mem.Base()).Tick++
+							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								goto done
+							}
+							goto fetch
+						}
+					}
+					f.Count = uint32((int(top-last) >> 4))
+					goto liftParameters
+				}
+			}
+			if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
 				{ // callNative
 					fn, top, want := fn, top, want
-					if !((*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin) {
-						goto slow
-					}
 					(*heap.Root)(mem.Base()).Tick++
 					f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
 					frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
@@ -3406,61 +5554,88 @@ callIterator:
 					return exitNative
 				}
 			}
-			callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(fn.Bits)))).Proto)))
-			if top+heap.Slot(callee.Reach) > m.thread.StackEnd {
-				goto slow
-			}
-			f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-			f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-			f.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
-			f.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
-			f.Nesting = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Nesting
-			f.Want = int16(want)
-			f.Then = thenNext
-			f.Flags = 0
-			f.Builtin = 0
-			f.Step = 0
-			f.Stage = 0
-			{ // enter
-				fn, callee, top := fn, callee, top
-				k = (window{start: unsafe.Pointer(callee)})
-				f.Func = heap.Ref(fn.Bits)
-				f.Proto = heap.ProtoRef(uint64(uintptr(k.start) - uintptr(mem.Base())))
-				f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-				for last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize)); top < last; top += heap.ValueSize {
-					*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+			{ // callObject
+				fn, top, want := fn, top, want
+				if fn.Tag != heap.TagTable {
+					goto slow
 				}
-				pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
-				if !callee.IsVararg {
-					base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
-					{ // tick
-						skipped := int(-1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-						(*heap.Root)(mem.Base()).Tick++
-						if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-							goto done
+				handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+					if meta != 0 {
+						name := uint64((*heap.Root)(mem.Base()).Names[event])
+						if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+							for n.Key != key || n.KeyTag != uint8(tag) {
+								if n.Next == 0 {
+									return nil
+								}
+								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+							}
+							return n
+						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 						}
-						goto fetch
 					}
+					return heap.Value{}
+				}((*heap.Table)(unsafe.Add(mem.Base(), (*fn).Bits)).Meta, heap.Event(heap.EventCall))
+				if handler.Tag != heap.TagClosure || (top+heap.Slot(int(1)*heap.ValueSize))+heap.Slot((*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(handler.Bits)))).Proto))).Reach) > m.thread.StackEnd {
+					goto slow
 				}
-				f.Count = uint32((int(top-f.Base) >> 4)) - uint32(callee.NumParams)
-				f.Base = (top + heap.Slot(int(1)*heap.ValueSize))
-				{ // lift
-					to, from, n := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))), fn, (1 + int(callee.NumParams))
-					for i := range n {
-						*(*heap.Value)(unsafe.Add(unsafe.Pointer(to), i*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize))
-						*(*heap.Value)(unsafe.Add(unsafe.Pointer(from), i*heap.ValueSize)) = heap.Value{}
-					}
+				for v := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))); v != fn; v = (*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize)) {
+					*v = *(*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize))
 				}
-				base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(mem.Base(), uint64(f.Base))))})
-				{ // tick
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					(*heap.Root)(mem.Base()).Tick++
-					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-						goto done
+				*fn = handler
+				{ // linkFrame
+					dest, want, then := fn, want, uint8(thenNext)
+					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					above.Want = int16(want)
+					above.Then = then
+					above.Flags = 0
+					above.Builtin = 0
+					above.Step = 0
+					above.Stage = 0
+				}
+				{ // pushFrame
+					nesting := f.Nesting
+					f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+					f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+					f.Nesting = nesting
+				}
+				{ // enter
+					fn, callee, top := fn, (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto))), (top + heap.Slot(int(1)*heap.ValueSize))
+					base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
+					pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
+					f.Func = heap.Ref(fn.Bits)
+					f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+					f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+					f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+					last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+					if top >= last && !callee.IsVararg {
+						{ // tick
+							skipped := func() int { return int(-1) }()
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							(*heap.Root)(mem.Base()).Tick++
+							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								goto done
+							}
+							goto fetch
+						}
 					}
-					goto fetch
+					for ; top < last; top += heap.ValueSize {
+						*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+					}
+					if !callee.IsVararg {
+						{ // tick
+							skipped := func() int { return int(-1) }()
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							(*heap.Root)(mem.Base()).Tick++
+							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								goto done
+							}
+							goto fetch
+						}
+					}
+					f.Count = uint32((int(top-last) >> 4))
+					goto liftParameters
 				}
 			}
 		}

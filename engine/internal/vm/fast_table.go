@@ -21,44 +21,110 @@ func (l *fastLoop) getTable() exit {
 	if key.Tag == heap.TagShort {
 		return l.getField(object, key.Bits)
 	}
-	if key.Tag < heap.TagTable || object.Tag != heap.TagTable {
+	return l.getOther()
+}
+
+// getOther is getTable for a key that is no integer or interned string.
+func (l *fastLoop) getOther() exit {
+	object, key := l.rb(), l.rc()
+	if object.Tag != heap.TagTable {
 		return l.slow()
 	}
 	t := l.mem.Table(*object)
-	return l.getNode(t, l.mem.ScatterNode(t, *key).Find(key.Bits, key.Tag))
+	if key.Tag == heap.TagFloat && isWhole(key.Float()) {
+		return l.getWholeFloat(t, uint64(int64(key.Float())))
+	}
+	n := l.findOther(t, *key)
+	if present(n) {
+		return l.result(n.Value())
+	}
+	if key.Tag == heap.TagLong || key.Tag == heap.TagFloat && !isSmall(key.Float()) {
+		return l.slow() // an equal key may have other bits
+	}
+	return l.getAbsent(t, *key)
+}
+
+// isSmall reports whether a float is in the range where every integer is one.
+func isSmall(x float64) bool { return x > -1<<53 && x < 1<<53 }
+
+// isWhole reports whether a float is small, and has an integer's value.
+func isWhole(x float64) bool { return isSmall(x) && float64(int64(x)) == x }
+
+// findOther returns the node of a key with the very same bits, or nil. The key is no integer or interned string.
+func (l *fastLoop) findOther(t *heap.Table, key heap.Value) *heap.Node {
+	var n *heap.Node
+	switch key.Tag {
+	case heap.TagNil:
+		return nil
+	case heap.TagFloat:
+		n = l.mem.FloatNode(t, key.Float())
+	case heap.TagLong:
+		n = l.mem.FieldNode(t, key.Bits)
+	default:
+		n = l.mem.ScatterNode(t, key)
+	}
+	return n.Find(key.Bits, key.Tag)
+}
+
+// getWholeFloat handles only a key that t has, since a metamethod must get the key as a float.
+func (l *fastLoop) getWholeFloat(t *heap.Table, key uint64) exit {
+	v := l.mem.GetInt(t, int64(key))
+	if v.IsNil() {
+		return l.slow()
+	}
+	return l.result(v)
 }
 
 // getField does R[A] = object[key], for an interned string.
 func (l *fastLoop) getField(object *heap.Value, key uint64) exit {
-	if object.Tag != heap.TagTable {
-		meta := l.mem.Metatable(*object)
-		if !l.mem.MayHave(meta, heap.HintIndex) {
-			return l.slow()
-		}
-		return l.inherit(meta, key)
-	}
-	t := l.mem.Table(*object)
-	n := l.mem.FieldNode(t, key).Find(key, heap.TagShort)
-	if present(n) {
-		return l.result(n.Value())
-	}
-	return l.inherit(t.Meta, key)
-}
-
-// inherit looks for a field in the chain of __index tables that starts at a metatable.
-func (l *fastLoop) inherit(meta heap.TableRef, key uint64) exit {
-	for left := maxInherit; l.mem.MayHave(meta, heap.HintIndex); left-- {
-		name := uint64(l.mem.Root().Names[heap.EventIndex])
-		index := l.mem.FieldNode(l.mem.TableAt(meta), name).Find(name, heap.TagShort)
-		if index == nil || index.Tag != uint8(heap.TagTable) || left == 0 {
-			return l.slow()
-		}
-		t := l.mem.Table(index.Value())
-		n := l.mem.FieldNode(t, key).Find(key, heap.TagShort)
-		if present(n) {
+	if object.Tag == heap.TagTable {
+		t := l.mem.Table(*object)
+		n := l.mem.FieldNode(t, key)
+		if holdsField(n, key) {
 			return l.result(n.Value())
 		}
-		meta = t.Meta
+		for n.Next != 0 {
+			n = n.Following()
+			if holdsField(n, key) {
+				return l.result(n.Value())
+			}
+		}
+		return l.inherit(*object, t.Meta, key)
+	}
+	meta := l.mem.Metatable(*object)
+	if !l.mem.MayHave(meta, heap.HintIndex) {
+		return l.slow()
+	}
+	return l.inherit(*object, meta, key)
+}
+
+// inherit looks for a field that an object lacks in the chain of __index that starts at its metatable.
+func (l *fastLoop) inherit(object heap.Value, meta heap.TableRef, key uint64) exit {
+	for left := maxInherit; l.mem.MayHave(meta, heap.HintIndex); left-- {
+		name := uint64(l.mem.Root().Names[heap.EventIndex])
+		index := l.mem.FieldNode(l.mem.TableAt(meta), name)
+		for !holdsField(index, name) {
+			if index.Next == 0 {
+				return l.slow()
+			}
+			index = index.Following()
+		}
+		if index.Tag == uint8(heap.TagTable) && left > 0 {
+			object = index.Value()
+			t := l.mem.Table(object)
+			n := l.mem.FieldNode(t, key)
+			for !holdsField(n, key) && n.Next != 0 {
+				n = n.Following()
+			}
+			if holdsField(n, key) {
+				return l.result(n.Value())
+			}
+			meta = t.Meta
+			continue
+		}
+		l.setArgument(1, object)
+		l.setArgument(2, heap.Value{Bits: key, Tag: heap.TagShort})
+		return l.indexEvent()
 	}
 	return l.result(heap.Value{})
 }
@@ -70,68 +136,87 @@ func (l *fastLoop) getInt(object *heap.Value, key uint64) exit {
 	}
 	t := l.mem.Table(*object)
 	if key-1 < uint64(t.Size) {
-		element := l.mem.Element(t, key-1)
-		if element.IsNil() {
-			return l.getAbsent(t)
+		if element := l.mem.Element(t, key-1); element.Tag != heap.TagNil {
+			return l.result(*element)
 		}
-		return l.result(*element)
+	} else if t.Nodes != heap.NoNodes {
+		if n := l.mem.IntNode(t, key).Find(key, heap.TagInt); present(n) {
+			return l.result(n.Value())
+		}
 	}
-	if t.Nodes == heap.NoNodes {
-		return l.getAbsent(t)
-	}
-	return l.getNode(t, l.mem.IntNode(t, key).Find(key, heap.TagInt))
+	return l.getAbsent(t, heap.Int(int64(key)))
 }
 
-// getNode ends a read of t that found the node n, which may be nil.
-func (l *fastLoop) getNode(t *heap.Table, n *heap.Node) exit {
-	if present(n) {
-		return l.result(n.Value())
+// getAbsent ends a read of a key that a table does not have.
+func (l *fastLoop) getAbsent(t *heap.Table, key heap.Value) exit {
+	if !l.mem.MayHave(t.Meta, heap.HintIndex) {
+		return l.result(heap.Value{})
 	}
-	return l.getAbsent(t)
+	l.setArgument(1, heap.Value{Bits: uint64(l.mem.TableRef(t)), Tag: heap.TagTable})
+	l.setArgument(2, key)
+	return l.indexEvent()
 }
 
-// getAbsent ends a read of a key that t does not have.
-func (l *fastLoop) getAbsent(t *heap.Table) exit {
-	if l.mem.MayHave(t.Meta, heap.HintIndex) {
-		return l.slow()
-	}
-	return l.result(heap.Value{})
-}
-
-func (l *fastLoop) setTable() exit {
+// setTable does R[A][R[B]] = value.
+func (l *fastLoop) setTable(value *heap.Value) exit {
 	object, key := l.ra(), l.rb()
 	if key.Tag == heap.TagInt {
-		return l.setInt(object, key.Bits)
+		return l.setInt(object, key.Bits, value)
 	}
 	if key.Tag == heap.TagShort {
-		return l.setField(object, key.Bits)
+		return l.setField(object, key.Bits, value)
 	}
-	if key.Tag < heap.TagTable || object.Tag != heap.TagTable {
-		return l.slow()
-	}
-	t := l.mem.Table(*object)
-	return l.setNode(t, l.mem.ScatterNode(t, *key).Find(key.Bits, key.Tag))
+	return l.setOther()
 }
 
-// setField does object[key] = RK[C], for an interned string.
-func (l *fastLoop) setField(object *heap.Value, key uint64) exit {
+// setOther is setTable for a key that is no integer or interned string.
+func (l *fastLoop) setOther() exit {
+	object, key := l.ra(), l.rb()
 	if object.Tag != heap.TagTable {
 		return l.slow()
 	}
 	t := l.mem.Table(*object)
-	n := l.mem.FieldNode(t, key).Find(key, heap.TagShort)
-	if n != nil {
-		return l.setNode(t, n)
+	if key.Tag == heap.TagFloat && isWhole(key.Float()) {
+		if i := uint64(int64(key.Float())) - 1; i < uint64(t.Size) && !l.mem.MayHave(t.Meta, heap.HintNewIndex) {
+			return l.setElement(t, l.mem.Element(t, i), l.rkc())
+		}
+		return l.slow()
 	}
-	return l.addField(t, key)
+	n := l.findOther(t, *key)
+	if n == nil || !present(n) && l.mem.MayHave(t.Meta, heap.HintNewIndex) {
+		return l.slow()
+	}
+	return l.setNode(t, n, l.rkc())
+}
+
+// setField does object[key] = value, for an interned string.
+func (l *fastLoop) setField(object *heap.Value, key uint64, value *heap.Value) exit {
+	if object.Tag != heap.TagTable {
+		return l.slow()
+	}
+	t := l.mem.Table(*object)
+	n := l.mem.FieldNode(t, key)
+	if holdsField(n, key) {
+		return l.setNode(t, n, value)
+	}
+	n = n.Find(key, heap.TagShort)
+	if present(n) {
+		return l.setNode(t, n, value)
+	}
+	if l.mem.MayHave(t.Meta, heap.HintNewIndex) {
+		return l.setAbsent(t, heap.Value{Bits: key, Tag: heap.TagShort})
+	}
+	if n != nil {
+		return l.setNode(t, n, value)
+	}
+	return l.addField(t, key, value)
 }
 
 // addField is setField for a key that has no node. It handles only a key whose main node is free.
-func (l *fastLoop) addField(t *heap.Table, key uint64) exit {
-	if t.Watched || l.mem.MayHave(t.Meta, heap.HintNewIndex) {
+func (l *fastLoop) addField(t *heap.Table, key uint64, value *heap.Value) exit {
+	if t.Watched {
 		return l.slow()
 	}
-	value := l.rkc()
 	if value.IsNil() {
 		return l.next(0)
 	}
@@ -146,34 +231,55 @@ func (l *fastLoop) addField(t *heap.Table, key uint64) exit {
 	return l.next(0)
 }
 
-// setInt does object[key] = RK[C].
-func (l *fastLoop) setInt(object *heap.Value, key uint64) exit {
+// setInt does object[key] = value.
+func (l *fastLoop) setInt(object *heap.Value, key uint64, value *heap.Value) exit {
 	if object.Tag != heap.TagTable {
 		return l.slow()
 	}
 	t := l.mem.Table(*object)
 	if key-1 < uint64(t.Size) {
 		element := l.mem.Element(t, key-1)
-		if t.Watched || l.mem.MayHave(t.Meta, heap.HintNewIndex) && element.IsNil() {
-			return l.slow()
+		if t.Meta == 0 {
+			return l.setElement(t, element, value)
 		}
-		*element = *l.rkc()
-		return l.next(0)
+		if !element.IsNil() || !l.mem.MayHave(t.Meta, heap.HintNewIndex) {
+			return l.setElement(t, element, value)
+		}
+	} else {
+		n := l.mem.IntNode(t, key).Find(key, heap.TagInt)
+		if present(n) || n != nil && !l.mem.MayHave(t.Meta, heap.HintNewIndex) {
+			return l.setNode(t, n, value)
+		}
 	}
-	if t.Nodes == heap.NoNodes {
-		return l.slow()
-	}
-	return l.setNode(t, l.mem.IntNode(t, key).Find(key, heap.TagInt))
+	return l.setAbsent(t, heap.Int(int64(key)))
 }
 
-// setNode ends a write to t that found the node n, which may be nil.
-func (l *fastLoop) setNode(t *heap.Table, n *heap.Node) exit {
-	if n == nil || t.Watched || !present(n) && l.mem.MayHave(t.Meta, heap.HintNewIndex) {
+// setElement stores a value in t's array.
+func (l *fastLoop) setElement(t *heap.Table, element, value *heap.Value) exit {
+	if t.Watched {
 		return l.slow()
 	}
-	value := *l.rkc()
-	n.SetValue(value)
+	*element = *value
 	return l.next(0)
+}
+
+// setNode stores a value in one of t's nodes.
+func (l *fastLoop) setNode(t *heap.Table, n *heap.Node, value *heap.Value) exit {
+	if t.Watched {
+		return l.slow()
+	}
+	n.SetValue(*value)
+	return l.next(0)
+}
+
+// setAbsent ends a write of a key that a table does not have, unless that only adds the key.
+func (l *fastLoop) setAbsent(t *heap.Table, key heap.Value) exit {
+	if !l.mem.MayHave(t.Meta, heap.HintNewIndex) {
+		return l.slow()
+	}
+	l.setArgument(1, heap.Value{Bits: uint64(l.mem.TableRef(t)), Tag: heap.TagTable})
+	l.setArgument(2, key)
+	return l.newIndexEvent()
 }
 
 // newTable takes a block from a free list. See decodeNewTable for its operands.
@@ -222,7 +328,7 @@ func (l *fastLoop) length() exit {
 	}
 	t := l.mem.Table(*object)
 	if l.mem.MayHave(t.Meta, heap.HintLen) {
-		return l.slow()
+		return l.unaryEvent(heap.EventLen)
 	}
 	size := uint64(t.Size)
 	if size == 0 || !l.mem.Element(t, size-1).IsNil() {

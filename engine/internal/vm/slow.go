@@ -199,6 +199,7 @@ func (s *site) indexable(object heap.Value, event heap.Event, culprit int) bool 
 }
 
 func (s *site) get(object, key heap.Value, culprit int) {
+	s.heap.KeepHash(key)
 	if object.Tag != heap.TagTable && !s.indexable(object, heap.EventIndex, culprit) {
 		return
 	}
@@ -208,6 +209,7 @@ func (s *site) get(object, key heap.Value, culprit int) {
 }
 
 func (s *site) set(object, key heap.Value, culprit int) {
+	s.heap.KeepHash(key)
 	if object.Tag != heap.TagTable && !s.indexable(object, heap.EventNewIndex, culprit) {
 		return
 	}
@@ -266,10 +268,10 @@ func (s *site) compare(x, y heap.Value) {
 		s.branch(c.outcome)
 		return
 	}
-	then := uint8(thenFinish)
+	then := uint8(thenTest)
 	if c.reversed {
 		x, y = y, x
-		then = thenFinishNegated
+		then = thenTestNegated
 	}
 	s.callMetamethod(link{dest: s.windowEnd(s.f), want: 1, then: then}, c.handler, x, y)
 }
@@ -287,20 +289,20 @@ func (s *site) concatenate(n int) {
 	if handler := s.eitherMetamethod(heap.EventConcat, x, y); handler.IsNil() {
 		s.reject(s.wrongOperands(heap.EventConcat, x, y, a+n-2, a+n-1))
 	} else {
-		s.callMetamethod(link{dest: s.slot(a + n - 2), want: 1, then: thenFinish}, handler, x, y)
+		s.callMetamethod(link{dest: s.slot(a + n - 2), want: 1, then: thenConcat}, handler, x, y)
 	}
 }
 
 // finishInstruction completes a test or concatenation whose metamethod has returned.
-func (m *Machine) finishInstruction(negated bool) {
+func (m *Machine) finishInstruction(then uint8) {
 	s := site{Machine: m, f: m.frame()}
 	s.p, s.pc = m.position(s.f)
 	s.i = s.p.Code[s.pc]
 	m.leaveTrail(s.f)
-	if s.i.Op() == bytecode.OpConcat {
+	if then == thenConcat {
 		s.concatenate(m.thread.Top.Minus(s.slot(s.i.A())))
 	} else {
-		s.branch(m.mem.Slot(m.thread.Top.Plus(-1)).Truthy() != negated)
+		s.branch(m.mem.Slot(m.thread.Top.Plus(-1)).Truthy() != (then == thenTestNegated))
 	}
 }
 

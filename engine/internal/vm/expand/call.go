@@ -59,6 +59,9 @@ func (e *expander) arguments(call *ast.CallExpr, in scope) []argument {
 		if known := e.info.Types[value]; known.Value != nil || known.IsNil() {
 			text = e.convert(parameter.Type(), e.text(value, in))
 		}
+		if e.isNegative(value) { // as a constant, it could not be converted to an unsigned type
+			text = "func() " + e.typeName(parameter.Type()) + " { return " + text + " }()"
+		}
 		list = append(list, argument{parameter, text})
 	}
 	return list
@@ -90,8 +93,7 @@ func (e *expander) expression(call *ast.CallExpr, in scope) string {
 		return e.fail(call, "a handler is called only as \"return l.handler(...)\", by another handler")
 	}
 	arguments := e.arguments(call, in)
-	// A negative constant must stay a variable, as a conversion of it to an unsigned type would not compile.
-	if result := e.onlyResult(f); result != nil && !slices.ContainsFunc(call.Args, e.isNegative) {
+	if result := e.onlyResult(f); result != nil {
 		inner := scope{values: map[types.Object]string{}}
 		for _, a := range arguments {
 			inner.values[a.parameter] = a.value

@@ -27,7 +27,7 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
-func runExpanded(_ int, m *Machine, op bytecode.Op, mem heap.Mem, f *heap.Frame, pc cursor, base, k window) exit {
+func runExpanded(_ int, m *Machine, op bytecode.Op, mem heap.Mem, f *heap.Frame, pc cursor, base window) exit {
 `
 
 // An expander writes the loop.
@@ -98,10 +98,19 @@ func (e *expander) handlerReturn(statement *ast.ReturnStmt, in scope) string {
 	switch {
 	case handler == nil || !e.isHandler(handler):
 		return "return " + e.text(result, in)
-	case len(call.Args) > 0:
+	case len(call.Args) > 0 || e.isSmall(handler):
 		return e.block(handler, e.arguments(call, in), true)
 	case !slices.Contains(e.labels, handler):
 		e.labels = append(e.labels, handler)
 	}
 	return "goto " + handler.Name()
+}
+
+// isSmall reports whether a handler is so short that a copy is better than a jump. It must end by going on to the next
+// instruction, so that it is no part of a cycle.
+func (e *expander) isSmall(handler *types.Func) bool {
+	const maxStatements = 3
+	list := e.statements(handler)
+	last := list[len(list)-1]
+	return len(list) <= maxStatements && e.source(last.Pos(), last.End()) == "return l.next(0)"
 }
