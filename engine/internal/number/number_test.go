@@ -201,13 +201,13 @@ func TestQuickFormsAgreeWithTheGeneralOnes(t *testing.T) {
 		if random.IntN(4) == 0 { // next to a multiple of b, where the quotient may round up
 			a = math.Nextafter(b*float64(random.Int64N(1<<40)), a)
 		}
-		if HasQuickMod(a, b) {
+		if number.HasQuickMod(a, b) {
 			quick++
-			if got, want := QuickMod(a, b), FloatMod(a, b); !same(got, want) {
+			if got, want := number.QuickMod(a, b), number.FloatMod(a, b); !same(got, want) {
 				t.Fatalf("QuickMod(%x, %x) = %x, want %x", a, b, got, want)
 			}
 		}
-		if got, want := Floor(a), math.Floor(a); !same(got, want) {
+		if got, want := number.Floor(a), math.Floor(a); !same(got, want) {
 			t.Fatalf("Floor(%x) = %x, want %x", a, got, want)
 		}
 	}
@@ -215,7 +215,7 @@ func TestQuickFormsAgreeWithTheGeneralOnes(t *testing.T) {
 		t.Errorf("only %d pairs had a quick form", quick)
 	}
 	for _, x := range []float64{math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.NaN(), -0x1p52, 0x1p63} {
-		if !same(Floor(x), math.Floor(x)) || HasQuickMod(x, 1) && !same(QuickMod(x, 1), FloatMod(x, 1)) {
+		if !same(number.Floor(x), math.Floor(x)) || number.HasQuickMod(x, 1) && !same(number.QuickMod(x, 1), number.FloatMod(x, 1)) {
 			t.Errorf("wrong for %v", x)
 		}
 	}

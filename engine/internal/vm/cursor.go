@@ -39,23 +39,17 @@ func refOfFrame(mem heap.Mem, f *heap.Frame) heap.FrameRef {
 // A cursor points at the current instruction.
 type cursor struct{ *heap.Instr }
 
-func (pc cursor) skip(n int) cursor {
-	return cursor{(*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), n*heap.InstrSize))}
+// plus moves by bytes.
+func (pc cursor) plus(offset int) cursor {
+	return cursor{(*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))}
 }
 
-// jump follows the offset in B and C.
-func (pc cursor) jump() cursor {
-	return cursor{(*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.Wide()))}
-}
-
-// takeBranch follows the offset that a test has in C. It is 0 where the jump after the test must be executed.
-func (pc cursor) takeBranch() cursor {
-	return cursor{(*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))}
-}
+// skip moves by instructions.
+func (pc cursor) skip(n int) cursor { return pc.plus(n * heap.InstrSize) }
 
 // constant returns one of the function's constants, which lie before its code. See constantOffset.
-func (pc cursor) constant(offset int32) *heap.Value {
-	return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(offset)*heap.InstrSize))
+func (pc cursor) constant(offset int64) *heap.Value {
+	return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), offset*heap.InstrSize))
 }
 
 func (pc cursor) immediateB() int64 { return int64(int16(pc.B)) }
@@ -75,12 +69,15 @@ func exactFloat(v *heap.Value) bool {
 	return v.Tag == heap.TagFloat || v.Tag == heap.TagInt && v.Bits+1<<53 <= 1<<54
 }
 
+// floatAt is Value.Float as one load. That one goes through an integer register, which adds to every operation's latency.
+func floatAt(v *heap.Value) float64 { return *(*float64)(unsafe.Pointer(v)) }
+
 // toFloat requires a number.
 func toFloat(v *heap.Value) float64 {
 	if v.Tag == heap.TagInt {
 		return float64(v.Int())
 	}
-	return v.Float()
+	return floatAt(v)
 }
 
 // present reports whether a lookup found an entry.

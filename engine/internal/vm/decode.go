@@ -3,7 +3,7 @@ package vm
 // This file loads compiled functions into the arena, decoding their instructions for the fast loop.
 //
 // An operand that names a register becomes a byte offset from the frame's base. One that names a constant becomes
-// an offset from the instruction itself, which saves the loop a register. A jump becomes a byte offset from the next instruction.
+// an offset from the instruction itself, which saves the loop a register. So does a jump.
 // The slow path does not read any of this: it works from the bytecode itself.
 
 import (
@@ -135,7 +135,7 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 	d.A = register(i.A())
 	d.B = uint16(b)
 	d.C = uint16(c)
-	jump := func(instructions int) { d.SetWide(int32(instructions * heap.InstrSize)) }
+	jump := func(instructions int) { d.SetWide(int32((1 + instructions) * heap.InstrSize)) }
 
 	switch op {
 	case bytecode.OpLoadI, bytecode.OpLoadF:
@@ -193,8 +193,8 @@ func decodeInto(d *heap.Instr, p *bytecode.Proto, pc int) {
 
 	if i.Op().IsTest() {
 		// A test makes the jump that follows it, unless that one must tick, is too long, or can take a breakpoint.
-		d.C = 0
-		if bytes := (1 + p.Code[pc+1].SJ()) * heap.InstrSize; bytes > 0 && bytes <= math.MaxUint16 && !p.IsEntry(pc+1) {
+		d.C = heap.InstrSize
+		if bytes := (2 + p.Code[pc+1].SJ()) * heap.InstrSize; bytes > heap.InstrSize && bytes <= math.MaxUint16 && !p.IsEntry(pc+1) {
 			d.C = uint16(bytes)
 		}
 	}

@@ -10,7 +10,7 @@ package vm
 // The generator sets these rules:
 //   - A method that returns an exit is a handler. It is called only as "return l.handler(...)".
 //   - A handler with parameters is copied to each of its callers. One without is shared and reached by a jump,
-//     unless it is very short.
+//     unless it is a few statements that end by going on with the next instruction.
 //   - Any other function of this package or of heap is expanded in place. An argument may be evaluated
 //     more than once, so it must have no effects.
 //
@@ -90,8 +90,8 @@ func (l *fastLoop) loadFrame() {
 func (l *fastLoop) ra() *heap.Value { return l.base.at(l.pc.A) }
 func (l *fastLoop) rb() *heap.Value { return l.base.at(l.pc.B) }
 func (l *fastLoop) rc() *heap.Value { return l.base.at(l.pc.C) }
-func (l *fastLoop) kb() *heap.Value { return l.pc.constant(int32(int16(l.pc.B))) }
-func (l *fastLoop) kc() *heap.Value { return l.pc.constant(int32(int16(l.pc.C))) }
+func (l *fastLoop) kb() *heap.Value { return l.pc.constant(l.pc.immediateB()) }
+func (l *fastLoop) kc() *heap.Value { return l.pc.constant(l.pc.immediateC()) }
 
 // rkc is kc if the instruction has K, and else rc.
 func (l *fastLoop) rkc() *heap.Value {
@@ -111,7 +111,7 @@ func (l *fastLoop) dispatch() exit {
 	case bytecode.OpLoadF:
 		return l.result(heap.Float(float64(l.pc.Wide())))
 	case bytecode.OpLoadK:
-		return l.result(*l.pc.constant(l.pc.Wide()))
+		return l.result(*l.pc.constant(int64(l.pc.Wide())))
 	case bytecode.OpLoadFalse:
 		return l.result(heap.Value{Tag: heap.TagFalse})
 	case bytecode.OpLFalseSkip:
@@ -218,11 +218,9 @@ func (l *fastLoop) dispatch() exit {
 		return l.result(heap.Bool(!l.rb().Truthy()))
 
 	case bytecode.OpJmp:
-		l.pc = l.pc.jump()
-		return l.next(0)
+		return l.jump(int(l.pc.Wide()))
 	case opLoop:
-		l.pc = l.pc.jump()
-		return l.tick(0)
+		return l.jumpBack()
 	case bytecode.OpEq:
 		return l.equalRegisters()
 	case bytecode.OpEqK:
@@ -293,11 +291,23 @@ func (l *fastLoop) next(skipped int) exit {
 	return exitNext
 }
 
-// tick is next for a call or a jump backwards. It counts a tick, and stops if the driver is due.
-func (l *fastLoop) tick(skipped int) exit {
-	l.pc = l.pc.skip(1 + skipped)
-	l.mem.Root().Tick++
-	if l.mem.Root().Tick >= l.m.shared.deadline.Load() {
+// jump ends an instruction with a jump forwards, by so many bytes.
+func (l *fastLoop) jump(offset int) exit {
+	l.pc = l.pc.plus(offset)
+	return exitNext
+}
+
+// jumpBack ends an instruction with the jump in its B and C, which starts another iteration of a loop.
+func (l *fastLoop) jumpBack() exit {
+	l.pc = l.pc.plus(int(l.pc.Wide()))
+	return l.tick()
+}
+
+// tick ends a call or a jump backwards, which has moved pc. It counts a tick, and stops if the driver is due.
+func (l *fastLoop) tick() exit {
+	tick := l.mem.Root().Tick + 1
+	l.mem.Root().Tick = tick
+	if tick >= l.m.shared.deadline.Load() {
 		return l.done()
 	}
 	return exitNext

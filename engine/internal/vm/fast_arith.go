@@ -15,7 +15,7 @@ func (l *fastLoop) addImmediate() exit {
 		return l.resultAndSkip(heap.Int(x.Int() + l.pc.immediateC()))
 	}
 	if x.Tag == heap.TagFloat {
-		return l.resultAndSkip(heap.Float(x.Float() + float64(l.pc.immediateC())))
+		return l.resultAndSkip(heap.Float(floatAt(x) + float64(l.pc.immediateC())))
 	}
 	return l.next(0)
 }
@@ -25,7 +25,7 @@ func (l *fastLoop) add(x, y *heap.Value) exit {
 		return l.resultAndSkip(heap.Int(x.Int() + y.Int()))
 	}
 	if bothFloats(x, y) {
-		return l.resultAndSkip(heap.Float(x.Float() + y.Float()))
+		return l.resultAndSkip(heap.Float(floatAt(x) + floatAt(y)))
 	}
 	if bothNumbers(x, y) {
 		return l.resultAndSkip(heap.Float(toFloat(x) + toFloat(y)))
@@ -38,7 +38,7 @@ func (l *fastLoop) subtract(x, y *heap.Value) exit {
 		return l.resultAndSkip(heap.Int(x.Int() - y.Int()))
 	}
 	if bothFloats(x, y) {
-		return l.resultAndSkip(heap.Float(x.Float() - y.Float()))
+		return l.resultAndSkip(heap.Float(floatAt(x) - floatAt(y)))
 	}
 	if bothNumbers(x, y) {
 		return l.resultAndSkip(heap.Float(toFloat(x) - toFloat(y)))
@@ -48,7 +48,7 @@ func (l *fastLoop) subtract(x, y *heap.Value) exit {
 
 func (l *fastLoop) multiply(x, y *heap.Value) exit {
 	if bothFloats(x, y) {
-		return l.resultAndSkip(heap.Float(x.Float() * y.Float()))
+		return l.resultAndSkip(heap.Float(floatAt(x) * floatAt(y)))
 	}
 	if bothInts(x, y) {
 		return l.resultAndSkip(heap.Int(x.Int() * y.Int()))
@@ -61,7 +61,7 @@ func (l *fastLoop) multiply(x, y *heap.Value) exit {
 
 func (l *fastLoop) divide(x, y *heap.Value) exit {
 	if bothFloats(x, y) {
-		return l.resultAndSkip(heap.Float(x.Float() / y.Float()))
+		return l.resultAndSkip(heap.Float(floatAt(x) / floatAt(y)))
 	}
 	if bothNumbers(x, y) {
 		return l.resultAndSkip(heap.Float(toFloat(x) / toFloat(y)))
@@ -139,7 +139,7 @@ func (l *fastLoop) negate() exit {
 		return l.result(heap.Int(-x.Int()))
 	}
 	if x.Tag == heap.TagFloat {
-		return l.result(heap.Float(-x.Float()))
+		return l.result(heap.Float(-floatAt(x)))
 	}
 	return l.unaryEvent(heap.EventUnm)
 }

@@ -71,13 +71,13 @@ func (l *fastLoop) enter(fn *heap.Value, callee *heap.Proto, top heap.Slot) exit
 	l.f.Serial = l.mem.Root().Tick + 1
 	last := l.f.Base.Plus(int(callee.NumParams))
 	if top >= last && !callee.IsVararg {
-		return l.tick(-1)
+		return l.tick()
 	}
 	for ; top < last; top += heap.ValueSize {
 		*l.mem.Slot(top) = heap.Value{}
 	}
 	if !callee.IsVararg {
-		return l.tick(-1)
+		return l.tick()
 	}
 	l.f.Count = uint32(top.Minus(last))
 	return l.liftParameters()
@@ -92,7 +92,8 @@ func (l *fastLoop) liftParameters() exit {
 	lift(to, fn, 1+parameters)
 	l.base = windowAt(after(to, 1))
 	l.f.Base = slotOf(l.mem, l.base.at(0))
-	return l.tick(0)
+	l.pc = l.pc.skip(1)
+	return l.tick()
 }
 
 // callNative pushes a native's frame, and leaves the rest to the driver.

@@ -5,12 +5,12 @@ package vm
 import "github.com/luadbg/luadbg/engine/internal/heap"
 
 // branch ends a test. If the outcome is K, the jump that follows is taken, and else it is skipped.
+// C has the distance to the jump's target, or to the jump itself where that must be executed.
 func (l *fastLoop) branch(outcome bool) exit {
 	if outcome != l.pc.K {
 		return l.next(1)
 	}
-	l.pc = l.pc.takeBranch()
-	return l.next(0)
+	return l.jump(int(l.pc.C))
 }
 
 func (l *fastLoop) testSet() exit {
@@ -19,8 +19,7 @@ func (l *fastLoop) testSet() exit {
 		return l.next(1)
 	}
 	*l.ra() = *x
-	l.pc = l.pc.takeBranch()
-	return l.next(0)
+	return l.jump(int(l.pc.C))
 }
 
 func (l *fastLoop) equalRegisters() exit {
@@ -45,7 +44,7 @@ func (l *fastLoop) equal(x, y *heap.Value) exit {
 			return l.branch(x.Bits == y.Bits)
 		}
 		if x.Tag == heap.TagFloat {
-			return l.branch(x.Float() == y.Float())
+			return l.branch(floatAt(x) == floatAt(y))
 		}
 		if x.IsNil() || x.Bits == y.Bits {
 			return l.branch(true)
@@ -66,7 +65,7 @@ func (l *fastLoop) equalImmediate() exit {
 	if x.Tag == heap.TagInt {
 		return l.branch(x.Int() == l.pc.immediateB())
 	}
-	return l.branch(x.Tag == heap.TagFloat && x.Float() == float64(l.pc.immediateB()))
+	return l.branch(x.Tag == heap.TagFloat && floatAt(x) == float64(l.pc.immediateB()))
 }
 
 func (l *fastLoop) less() exit {
@@ -75,7 +74,7 @@ func (l *fastLoop) less() exit {
 		return l.branch(x.Int() < y.Int())
 	}
 	if bothFloats(x, y) {
-		return l.branch(x.Float() < y.Float())
+		return l.branch(floatAt(x) < floatAt(y))
 	}
 	if exactFloat(x) && exactFloat(y) {
 		return l.branch(toFloat(x) < toFloat(y))
@@ -89,7 +88,7 @@ func (l *fastLoop) lessOrEqual() exit {
 		return l.branch(x.Int() <= y.Int())
 	}
 	if bothFloats(x, y) {
-		return l.branch(x.Float() <= y.Float())
+		return l.branch(floatAt(x) <= floatAt(y))
 	}
 	if exactFloat(x) && exactFloat(y) {
 		return l.branch(toFloat(x) <= toFloat(y))
@@ -103,7 +102,7 @@ func (l *fastLoop) lessImmediate() exit {
 		return l.branch(x.Int() < l.pc.immediateB())
 	}
 	if x.Tag == heap.TagFloat {
-		return l.branch(x.Float() < float64(l.pc.immediateB()))
+		return l.branch(floatAt(x) < float64(l.pc.immediateB()))
 	}
 	return l.slow()
 }
@@ -114,7 +113,7 @@ func (l *fastLoop) lessOrEqualImmediate() exit {
 		return l.branch(x.Int() <= l.pc.immediateB())
 	}
 	if x.Tag == heap.TagFloat {
-		return l.branch(x.Float() <= float64(l.pc.immediateB()))
+		return l.branch(floatAt(x) <= float64(l.pc.immediateB()))
 	}
 	return l.slow()
 }
@@ -125,7 +124,7 @@ func (l *fastLoop) greaterImmediate() exit {
 		return l.branch(x.Int() > l.pc.immediateB())
 	}
 	if x.Tag == heap.TagFloat {
-		return l.branch(x.Float() > float64(l.pc.immediateB()))
+		return l.branch(floatAt(x) > float64(l.pc.immediateB()))
 	}
 	return l.slow()
 }
@@ -136,7 +135,7 @@ func (l *fastLoop) greaterOrEqualImmediate() exit {
 		return l.branch(x.Int() >= l.pc.immediateB())
 	}
 	if x.Tag == heap.TagFloat {
-		return l.branch(x.Float() >= float64(l.pc.immediateB()))
+		return l.branch(floatAt(x) >= float64(l.pc.immediateB()))
 	}
 	return l.slow()
 }

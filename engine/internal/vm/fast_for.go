@@ -23,8 +23,7 @@ func (l *fastLoop) forPrep() exit {
 		return l.slow()
 	}
 	if low > high {
-		l.pc = l.pc.jump()
-		return l.next(0)
+		return l.jump(int(l.pc.Wide()))
 	}
 	limit.Bits = uint64(high - low)
 	*after(index, 3) = *index
@@ -40,8 +39,7 @@ func (l *fastLoop) forLoop() exit {
 		*index = value
 		*after(index, 1) = heap.Int(left - 1)
 		*after(index, 3) = value
-		l.pc = l.pc.jump()
-		return l.tick(0)
+		return l.jumpBack()
 	}
 	if after(index, 2).Tag == heap.TagInt {
 		return l.next(0)
@@ -50,14 +48,13 @@ func (l *fastLoop) forLoop() exit {
 }
 
 func (l *fastLoop) floatLoop(index *heap.Value) exit {
-	limit := after(index, 1).Float()
-	step := after(index, 2).Float()
-	value := index.Float() + step
+	limit := floatAt(after(index, 1))
+	step := floatAt(after(index, 2))
+	value := floatAt(index) + step
 	if step > 0 && value <= limit || !(step > 0) && limit <= value {
 		*index = heap.Float(value)
 		*after(index, 3) = heap.Float(value)
-		l.pc = l.pc.jump()
-		return l.tick(0)
+		return l.jumpBack()
 	}
 	return l.next(0)
 }
@@ -66,8 +63,7 @@ func (l *fastLoop) genericPrep() exit {
 	if after(l.ra(), 3).Truthy() {
 		return l.slow()
 	}
-	l.pc = l.pc.jump()
-	return l.next(0)
+	return l.jump(int(l.pc.Wide()))
 }
 
 func (l *fastLoop) genericLoop() exit {
@@ -76,8 +72,7 @@ func (l *fastLoop) genericLoop() exit {
 		return l.next(0)
 	}
 	*after(loop, 2) = *after(loop, 4)
-	l.pc = l.pc.jump()
-	return l.tick(0)
+	return l.jumpBack()
 }
 
 // genericCall does the work of the iterators of pairs and ipairs in place, unless a hook would see their calls.

@@ -20,7 +20,7 @@ dispatch:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -30,7 +30,7 @@ dispatch:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -40,17 +40,17 @@ dispatch:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
 		case bytecode.OpLoadK:
 			{ // result
-				v := (*(*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))*heap.InstrSize)))
+				v := (*(*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64((*(*int32)(unsafe.Pointer(&pc.Instr.B))))*heap.InstrSize)))
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -60,7 +60,7 @@ dispatch:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -70,7 +70,7 @@ dispatch:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(1)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -80,7 +80,7 @@ dispatch:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -91,7 +91,7 @@ dispatch:
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -101,7 +101,7 @@ dispatch:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -110,14 +110,14 @@ dispatch:
 				*(*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
 
 		case bytecode.OpGetTabUp:
 			{ // getField
-				object, key := (*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize)).Bits
+				object, key := (*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 				if object.Tag == heap.TagTable {
 					t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
 					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
@@ -127,7 +127,7 @@ dispatch:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -140,7 +140,7 @@ dispatch:
 								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -170,7 +170,7 @@ dispatch:
 										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 										{ // next
 											skipped := int(0)
-											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 											goto fetch
 										}
 									}
@@ -193,7 +193,7 @@ dispatch:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -235,7 +235,7 @@ dispatch:
 									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -258,7 +258,7 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -268,7 +268,7 @@ dispatch:
 			goto self
 		case bytecode.OpGetField:
 			{ // getField
-				object, key := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize)).Bits
+				object, key := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 				if object.Tag == heap.TagTable {
 					t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
 					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
@@ -278,7 +278,7 @@ dispatch:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -291,7 +291,7 @@ dispatch:
 								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -321,7 +321,7 @@ dispatch:
 										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 										{ // next
 											skipped := int(0)
-											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 											goto fetch
 										}
 									}
@@ -344,7 +344,7 @@ dispatch:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -386,7 +386,7 @@ dispatch:
 									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -409,7 +409,7 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -429,7 +429,7 @@ dispatch:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -449,7 +449,7 @@ dispatch:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -463,7 +463,7 @@ dispatch:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -483,9 +483,9 @@ dispatch:
 			goto getTable
 		case bytecode.OpSetTabUp:
 			{ // setField
-				object, key, value := (*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.A))))))).Slot))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize)).Bits, func() *heap.Value {
+				object, key, value := (*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.A))))))).Slot))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.B))*heap.InstrSize)).Bits, func() *heap.Value {
 					if pc.K {
-						return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+						return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 					}
 					return (*heap.Value)(unsafe.Add(base.start, pc.C))
 				}()
@@ -506,7 +506,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -532,7 +532,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -566,7 +566,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -579,7 +579,7 @@ dispatch:
 					if (*value).Tag == heap.TagNil {
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -596,14 +596,14 @@ dispatch:
 					}
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
 			}
 		case bytecode.OpSetField:
 			{ // setField
-				object, key, value := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize)).Bits, (*heap.Value)(unsafe.Add(base.start, pc.C))
+				object, key, value := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.B))*heap.InstrSize)).Bits, (*heap.Value)(unsafe.Add(base.start, pc.C))
 				if object.Tag != heap.TagTable {
 					goto slow
 				}
@@ -621,7 +621,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -647,7 +647,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -681,7 +681,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -694,7 +694,7 @@ dispatch:
 					if (*value).Tag == heap.TagNil {
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -711,14 +711,14 @@ dispatch:
 					}
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
 			}
 		case opSetFieldK:
 			{ // setField
-				object, key, value := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize)).Bits, (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				object, key, value := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.B))*heap.InstrSize)).Bits, (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if object.Tag != heap.TagTable {
 					goto slow
 				}
@@ -736,7 +736,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -762,7 +762,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -796,7 +796,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -809,7 +809,7 @@ dispatch:
 					if (*value).Tag == heap.TagNil {
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -826,7 +826,7 @@ dispatch:
 					}
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -835,7 +835,7 @@ dispatch:
 			{ // setInt
 				object, key, value := (*heap.Value)(unsafe.Add(base.start, pc.A)), uint64(pc.B), func() *heap.Value {
 					if pc.K {
-						return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+						return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 					}
 					return (*heap.Value)(unsafe.Add(base.start, pc.C))
 				}()
@@ -854,7 +854,7 @@ dispatch:
 							*element = *value
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -868,7 +868,7 @@ dispatch:
 							*element = *value
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -895,7 +895,7 @@ dispatch:
 							}
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -939,7 +939,7 @@ dispatch:
 									*element = *value
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -953,7 +953,7 @@ dispatch:
 									*element = *value
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -980,7 +980,7 @@ dispatch:
 									}
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -1023,7 +1023,7 @@ dispatch:
 								}
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -1049,7 +1049,7 @@ dispatch:
 								}
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -1083,7 +1083,7 @@ dispatch:
 								}
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -1096,7 +1096,7 @@ dispatch:
 							if (*value).Tag == heap.TagNil {
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -1113,7 +1113,7 @@ dispatch:
 							}
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -1123,7 +1123,7 @@ dispatch:
 			}
 		case opSetTableK:
 			{ // setTable
-				value := (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				value := (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				object, key := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(base.start, pc.B))
 				if key.Tag == heap.TagInt {
 					{ // setInt
@@ -1143,7 +1143,7 @@ dispatch:
 									*element = *value
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -1157,7 +1157,7 @@ dispatch:
 									*element = *value
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -1184,7 +1184,7 @@ dispatch:
 									}
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -1227,7 +1227,7 @@ dispatch:
 								}
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -1253,7 +1253,7 @@ dispatch:
 								}
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -1287,7 +1287,7 @@ dispatch:
 								}
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -1300,7 +1300,7 @@ dispatch:
 							if (*value).Tag == heap.TagNil {
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -1317,7 +1317,7 @@ dispatch:
 							}
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -1333,28 +1333,57 @@ dispatch:
 			goto length
 
 		case bytecode.OpAddI:
-			goto addImmediate
+			{ // addImmediate
+				x := (*heap.Value)(unsafe.Add(base.start, pc.B))
+				if x.Tag == heap.TagInt {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((int64((*x).Bits) + int64(int16(pc.C)))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				if x.Tag == heap.TagFloat {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: math.Float64bits(((*(*float64)(unsafe.Pointer(x))) + float64(int64(int16(pc.C))))), Tag: heap.TagFloat})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					goto fetch
+				}
+			}
 		case bytecode.OpAddK:
 			{ // add
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
 					{ // resultAndSkip
 						v := (heap.Value{Bits: uint64((int64((*x).Bits) + int64((*y).Bits))), Tag: heap.TagInt})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) + math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: math.Float64bits(((*(*float64)(unsafe.Pointer(x))) + (*(*float64)(unsafe.Pointer(y))))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1365,24 +1394,24 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) + func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(y))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -1395,18 +1424,18 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) + math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: math.Float64bits(((*(*float64)(unsafe.Pointer(x))) + (*(*float64)(unsafe.Pointer(y))))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1417,48 +1446,48 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) + func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(y))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
 		case bytecode.OpSubK:
 			{ // subtract
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
 					{ // resultAndSkip
 						v := (heap.Value{Bits: uint64((int64((*x).Bits) - int64((*y).Bits))), Tag: heap.TagInt})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) - math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: math.Float64bits(((*(*float64)(unsafe.Pointer(x))) - (*(*float64)(unsafe.Pointer(y))))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1469,24 +1498,24 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) - func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(y))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -1499,18 +1528,18 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) - math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: math.Float64bits(((*(*float64)(unsafe.Pointer(x))) - (*(*float64)(unsafe.Pointer(y))))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1521,37 +1550,37 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) - func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(y))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
 		case bytecode.OpMulK:
 			{ // multiply
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) * math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: math.Float64bits(((*(*float64)(unsafe.Pointer(x))) * (*(*float64)(unsafe.Pointer(y))))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1562,7 +1591,7 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1573,24 +1602,24 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) * func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(y))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -1599,11 +1628,11 @@ dispatch:
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
 				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) * math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: math.Float64bits(((*(*float64)(unsafe.Pointer(x))) * (*(*float64)(unsafe.Pointer(y))))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1614,7 +1643,7 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1625,37 +1654,37 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) * func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(y))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
 		case bytecode.OpDivK:
 			{ // divide
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) / math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: math.Float64bits(((*(*float64)(unsafe.Pointer(x))) / (*(*float64)(unsafe.Pointer(y))))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1666,24 +1695,24 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) / func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(y))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -1692,11 +1721,11 @@ dispatch:
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
 				if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 					{ // resultAndSkip
-						v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) / math.Float64frombits((*y).Bits))), Tag: heap.TagFloat})
+						v := (heap.Value{Bits: math.Float64bits(((*(*float64)(unsafe.Pointer(x))) / (*(*float64)(unsafe.Pointer(y))))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1707,30 +1736,30 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) / func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(y))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
 		case bytecode.OpModK:
 			{ // modulo
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) && int64((*y).Bits) > 0 {
 					sign := uint64(int64((*x).Bits) >> 63) // flips a negative dividend, so that the division rounds down
 					{                                      // resultAndSkip
@@ -1738,7 +1767,7 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1750,12 +1779,12 @@ dispatch:
 					if v.Tag == heap.TagInt {
 						return float64(int64((*v).Bits))
 					}
-					return math.Float64frombits((*v).Bits)
+					return (*(*float64)(unsafe.Pointer(v)))
 				}(x), func(v *heap.Value) float64 {
 					if v.Tag == heap.TagInt {
 						return float64(int64((*v).Bits))
 					}
-					return math.Float64frombits((*v).Bits)
+					return (*(*float64)(unsafe.Pointer(v)))
 				}(y)
 				if !(b > 0x1p-500 && b < 0x1p500 && a < b*(1<<(52)) && -a < b*(1<<(52))) {
 					goto slow
@@ -1787,7 +1816,7 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -1802,7 +1831,7 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1814,12 +1843,12 @@ dispatch:
 					if v.Tag == heap.TagInt {
 						return float64(int64((*v).Bits))
 					}
-					return math.Float64frombits((*v).Bits)
+					return (*(*float64)(unsafe.Pointer(v)))
 				}(x), func(v *heap.Value) float64 {
 					if v.Tag == heap.TagInt {
 						return float64(int64((*v).Bits))
 					}
-					return math.Float64frombits((*v).Bits)
+					return (*(*float64)(unsafe.Pointer(v)))
 				}(y)
 				if !(b > 0x1p-500 && b < 0x1p500 && a < b*(1<<(52)) && -a < b*(1<<(52))) {
 					goto slow
@@ -1851,14 +1880,14 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
 			}
 		case bytecode.OpIDivK:
 			{ // floorDivide
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) && int64((*y).Bits) > 0 {
 					sign := uint64(int64((*x).Bits) >> 63)
 					{ // resultAndSkip
@@ -1866,7 +1895,7 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1888,17 +1917,17 @@ dispatch:
 						if v.Tag == heap.TagInt {
 							return float64(int64((*v).Bits))
 						}
-						return math.Float64frombits((*v).Bits)
+						return (*(*float64)(unsafe.Pointer(v)))
 					}(x) / func(v *heap.Value) float64 {
 						if v.Tag == heap.TagInt {
 							return float64(int64((*v).Bits))
 						}
-						return math.Float64frombits((*v).Bits)
+						return (*(*float64)(unsafe.Pointer(v)))
 					}(y)))), Tag: heap.TagFloat})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -1913,7 +1942,7 @@ dispatch:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -1935,17 +1964,17 @@ dispatch:
 						if v.Tag == heap.TagInt {
 							return float64(int64((*v).Bits))
 						}
-						return math.Float64frombits((*v).Bits)
+						return (*(*float64)(unsafe.Pointer(v)))
 					}(x) / func(v *heap.Value) float64 {
 						if v.Tag == heap.TagInt {
 							return float64(int64((*v).Bits))
 						}
-						return math.Float64frombits((*v).Bits)
+						return (*(*float64)(unsafe.Pointer(v)))
 					}(y)))), Tag: heap.TagFloat})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -1959,30 +1988,30 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) * func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x))), Tag: heap.TagFloat})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
 		case bytecode.OpBAndK:
 			{ // and
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
 					goto slow
 				}
@@ -1991,7 +2020,7 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -2007,14 +2036,14 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
 			}
 		case bytecode.OpBOrK:
 			{ // or
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
 					goto slow
 				}
@@ -2023,7 +2052,7 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -2039,14 +2068,14 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
 			}
 		case bytecode.OpBXorK:
 			{ // xor
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
 					goto slow
 				}
@@ -2055,7 +2084,7 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -2071,7 +2100,7 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -2088,7 +2117,7 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -2105,7 +2134,7 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -2122,7 +2151,7 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -2139,7 +2168,7 @@ dispatch:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -2194,7 +2223,7 @@ dispatch:
 			}
 		case bytecode.OpMMBinK:
 			{ // arithmeticEvent
-				y := (*(*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize)))
+				y := (*(*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.B))*heap.InstrSize)))
 				if pc.K {
 					{ // setArgument
 						i, v := int(1), y
@@ -2233,34 +2262,34 @@ dispatch:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
 
 		case bytecode.OpJmp:
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
-			{ // next
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			{ // jump
+				offset := int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 				goto fetch
 			}
 		case opLoop:
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
-			{ // tick
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-				(*heap.Root)(mem.Base()).Tick++
-				if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-					goto done
+			{ // jumpBack
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))))})
+				{ // tick
+					tick := (*heap.Root)(mem.Base()).Tick + 1
+					(*heap.Root)(mem.Base()).Tick = tick
+					if tick >= m.shared.deadline.Load() {
+						goto done
+					}
+					goto fetch
 				}
-				goto fetch
 			}
 		case bytecode.OpEq:
 			goto equalRegisters
 		case bytecode.OpEqK:
 			{ // equal
-				x, y := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.B)))*heap.InstrSize))
+				x, y := (*heap.Value)(unsafe.Add(base.start, pc.A)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.B))*heap.InstrSize))
 				const notByBits = 1<<heap.TagNil | 1<<heap.TagFloat | 1<<heap.TagLong | 1<<heap.TagUserdata
 				if x.Tag == y.Tag {
 					if uint32(notByBits)>>(x.Tag&31)&1 == 0 {
@@ -2269,32 +2298,30 @@ dispatch:
 							if outcome != pc.K {
 								{ // next
 									skipped := int(1)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							{ // jump
+								offset := int(pc.C)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 								goto fetch
 							}
 						}
 					}
 					if x.Tag == heap.TagFloat {
 						{ // branch
-							outcome := (math.Float64frombits((*x).Bits) == math.Float64frombits((*y).Bits))
+							outcome := ((*(*float64)(unsafe.Pointer(x))) == (*(*float64)(unsafe.Pointer(y))))
 							if outcome != pc.K {
 								{ // next
 									skipped := int(1)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							{ // jump
+								offset := int(pc.C)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 								goto fetch
 							}
 						}
@@ -2305,14 +2332,13 @@ dispatch:
 							if outcome != pc.K {
 								{ // next
 									skipped := int(1)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							{ // jump
+								offset := int(pc.C)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 								goto fetch
 							}
 						}
@@ -2325,14 +2351,13 @@ dispatch:
 						if outcome != pc.K {
 							{ // next
 								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						{ // jump
+							offset := int(pc.C)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 							goto fetch
 						}
 					}
@@ -2343,24 +2368,23 @@ dispatch:
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(x) == func(v *heap.Value) float64 {
 							if v.Tag == heap.TagInt {
 								return float64(int64((*v).Bits))
 							}
-							return math.Float64frombits((*v).Bits)
+							return (*(*float64)(unsafe.Pointer(v)))
 						}(y))
 						if outcome != pc.K {
 							{ // next
 								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						{ // jump
+							offset := int(pc.C)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 							goto fetch
 						}
 					}
@@ -2387,14 +2411,13 @@ dispatch:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -2404,7 +2427,30 @@ dispatch:
 		case bytecode.OpTBC:
 			goto markClosable
 		case bytecode.OpClose:
-			goto closeScope
+			{ // closeScope
+				level := heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A)))) - uintptr(mem.Base())))
+				func(t *heap.Thread, level heap.Slot) {
+					for t.Open != 0 {
+						u := (*heap.Upvalue)(unsafe.Add(mem.Base(), uint64(t.Open)))
+						if u.Slot < level {
+							return
+						}
+						u.Closed = *(*heap.Value)(unsafe.Add(mem.Base(), uint64(u.Slot)))
+						u.Slot, t.Open = heap.Slot(t.Open), heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24))))*(16)
+					}
+				}(m.thread, level)
+				if m.thread.Closables.Len > 0 && func() heap.Slot {
+					list := &m.thread.Closables
+					return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
+				}() >= level {
+					goto closeNext
+				}
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					goto fetch
+				}
+			}
 		case bytecode.OpCall:
 			{ // call
 				fn, top, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), (heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B)), int(int64(int16(pc.C)))
@@ -2444,10 +2490,9 @@ dispatch:
 						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
 						if top >= last && !callee.IsVararg {
 							{ // tick
-								skipped := func() int { return int(-1) }()
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								(*heap.Root)(mem.Base()).Tick++
-								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
 								goto fetch
@@ -2458,10 +2503,9 @@ dispatch:
 						}
 						if !callee.IsVararg {
 							{ // tick
-								skipped := func() int { return int(-1) }()
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								(*heap.Root)(mem.Base()).Tick++
-								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
 								goto fetch
@@ -2550,10 +2594,9 @@ dispatch:
 						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
 						if top >= last && !callee.IsVararg {
 							{ // tick
-								skipped := func() int { return int(-1) }()
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								(*heap.Root)(mem.Base()).Tick++
-								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
 								goto fetch
@@ -2564,10 +2607,9 @@ dispatch:
 						}
 						if !callee.IsVararg {
 							{ // tick
-								skipped := func() int { return int(-1) }()
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								(*heap.Root)(mem.Base()).Tick++
-								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
 								goto fetch
@@ -2617,10 +2659,9 @@ dispatch:
 						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
 						if top >= last && !callee.IsVararg {
 							{ // tick
-								skipped := func() int { return int(-1) }()
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								(*heap.Root)(mem.Base()).Tick++
-								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
 								goto fetch
@@ -2631,10 +2672,9 @@ dispatch:
 						}
 						if !callee.IsVararg {
 							{ // tick
-								skipped := func() int { return int(-1) }()
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								(*heap.Root)(mem.Base()).Tick++
-								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
 								goto fetch
@@ -2723,10 +2763,9 @@ dispatch:
 						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
 						if top >= last && !callee.IsVararg {
 							{ // tick
-								skipped := func() int { return int(-1) }()
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								(*heap.Root)(mem.Base()).Tick++
-								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
 								goto fetch
@@ -2737,10 +2776,9 @@ dispatch:
 						}
 						if !callee.IsVararg {
 							{ // tick
-								skipped := func() int { return int(-1) }()
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-								(*heap.Root)(mem.Base()).Tick++
-								if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
 								goto fetch
@@ -2773,7 +2811,7 @@ dispatch:
 							}
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -2787,7 +2825,7 @@ dispatch:
 							}
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -2823,7 +2861,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -2881,7 +2919,7 @@ dispatch:
 							}
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -2895,7 +2933,7 @@ dispatch:
 							}
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -2931,7 +2969,7 @@ dispatch:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -2979,17 +3017,7 @@ dispatch:
 		case bytecode.OpForLoop:
 			goto forLoop
 		case bytecode.OpTForPrep:
-			{ // genericPrep
-				if (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize))).Tag > heap.TagFalse {
-					goto slow
-				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					goto fetch
-				}
-			}
+			goto genericPrep
 		case bytecode.OpTForCall:
 			goto genericCall
 		case bytecode.OpTForLoop:
@@ -3071,7 +3099,7 @@ self:
 		object := (*heap.Value)(unsafe.Add(base.start, pc.B))
 		*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize)) = *object
 		{ // getField
-			object, key := object, (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize)).Bits
+			object, key := object, (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 			if object.Tag == heap.TagTable {
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
 				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
@@ -3081,7 +3109,7 @@ self:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -3094,7 +3122,7 @@ self:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -3124,7 +3152,7 @@ self:
 									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -3147,7 +3175,7 @@ self:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -3189,7 +3217,7 @@ self:
 								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -3212,7 +3240,7 @@ self:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -3236,7 +3264,7 @@ getTable:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -3256,7 +3284,7 @@ getTable:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -3270,7 +3298,7 @@ getTable:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -3299,7 +3327,7 @@ getTable:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -3312,7 +3340,7 @@ getTable:
 								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 								{ // next
 									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 									goto fetch
 								}
 							}
@@ -3342,7 +3370,7 @@ getTable:
 										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 										{ // next
 											skipped := int(0)
-											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 											goto fetch
 										}
 									}
@@ -3365,7 +3393,7 @@ getTable:
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
@@ -3407,7 +3435,7 @@ getTable:
 									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 									{ // next
 										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 										goto fetch
 									}
 								}
@@ -3430,7 +3458,7 @@ getTable:
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -3444,7 +3472,7 @@ newIndexEvent:
 		{ // setArgument
 			i, v := int(3), (*func() *heap.Value {
 				if pc.K {
-					return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+					return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				}
 				return (*heap.Value)(unsafe.Add(base.start, pc.C))
 			}())
@@ -3499,7 +3527,7 @@ setOther:
 				{ // setElement
 					t, element, value := t, (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array)+i*heap.ValueSize))), func() *heap.Value {
 						if pc.K {
-							return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+							return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 						}
 						return (*heap.Value)(unsafe.Add(base.start, pc.C))
 					}()
@@ -3509,7 +3537,7 @@ setOther:
 					*element = *value
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -3551,7 +3579,7 @@ setOther:
 		{ // setNode
 			t, n, value := t, n, func() *heap.Value {
 				if pc.K {
-					return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int(int32(int16(pc.C)))*heap.InstrSize))
+					return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
 				}
 				return (*heap.Value)(unsafe.Add(base.start, pc.C))
 			}()
@@ -3564,7 +3592,7 @@ setOther:
 			}
 			{ // next
 				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 				goto fetch
 			}
 		}
@@ -3606,7 +3634,7 @@ newTable:
 			*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 			{ // next
 				skipped := int(1)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 				goto fetch
 			}
 		}
@@ -3626,7 +3654,7 @@ setList:
 		}
 		{ // next
 			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 			goto fetch
 		}
 	}
@@ -3639,7 +3667,7 @@ length:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -3726,7 +3754,7 @@ length:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -3744,40 +3772,9 @@ length:
 			*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 			{ // next
 				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 				goto fetch
 			}
-		}
-	}
-addImmediate:
-	{
-		x := (*heap.Value)(unsafe.Add(base.start, pc.B))
-		if x.Tag == heap.TagInt {
-			{ // resultAndSkip
-				v := (heap.Value{Bits: uint64((int64((*x).Bits) + int64(int16(pc.C)))), Tag: heap.TagInt})
-				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-				{ // next
-					skipped := int(1)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					goto fetch
-				}
-			}
-		}
-		if x.Tag == heap.TagFloat {
-			{ // resultAndSkip
-				v := (heap.Value{Bits: math.Float64bits((math.Float64frombits((*x).Bits) + float64(int64(int16(pc.C))))), Tag: heap.TagFloat})
-				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-				{ // next
-					skipped := int(1)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					goto fetch
-				}
-			}
-		}
-		{ // next
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			goto fetch
 		}
 	}
 callArithmetic:
@@ -3809,7 +3806,7 @@ callArithmetic:
 			return 0
 		}(), heap.Event(pc.C))
 		{ // callMetamethod
-			handler, args, dest, want, then := handler, uint32(2), (*heap.Value)(unsafe.Add(base.start, (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), func() int { return int(-1) }()*heap.InstrSize))}).A)), int(1), uint8(thenNext)
+			handler, args, dest, want, then := handler, uint32(2), (*heap.Value)(unsafe.Add(base.start, (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (func() int { return int(-1) }() * heap.InstrSize)))}).A)), int(1), uint8(thenNext)
 			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
 				goto slow
 			}
@@ -3888,18 +3885,18 @@ negate:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
 		}
 		if x.Tag == heap.TagFloat {
 			{ // result
-				v := (heap.Value{Bits: math.Float64bits((-math.Float64frombits((*x).Bits))), Tag: heap.TagFloat})
+				v := (heap.Value{Bits: math.Float64bits((-(*(*float64)(unsafe.Pointer(x))))), Tag: heap.TagFloat})
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -3966,7 +3963,7 @@ complement:
 			*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 			{ // next
 				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 				goto fetch
 			}
 		}
@@ -3989,14 +3986,13 @@ equalRegisters:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4008,14 +4004,13 @@ equalRegisters:
 					if outcome != pc.K {
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					{ // jump
+						offset := int(pc.C)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 						goto fetch
 					}
 				}
@@ -4081,32 +4076,30 @@ equalRegisters:
 						if outcome != pc.K {
 							{ // next
 								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						{ // jump
+							offset := int(pc.C)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 							goto fetch
 						}
 					}
 				}
 				if x.Tag == heap.TagFloat {
 					{ // branch
-						outcome := (math.Float64frombits((*x).Bits) == math.Float64frombits((*y).Bits))
+						outcome := ((*(*float64)(unsafe.Pointer(x))) == (*(*float64)(unsafe.Pointer(y))))
 						if outcome != pc.K {
 							{ // next
 								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						{ // jump
+							offset := int(pc.C)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 							goto fetch
 						}
 					}
@@ -4117,14 +4110,13 @@ equalRegisters:
 						if outcome != pc.K {
 							{ // next
 								skipped := int(1)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 								goto fetch
 							}
 						}
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						{ // jump
+							offset := int(pc.C)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 							goto fetch
 						}
 					}
@@ -4137,14 +4129,13 @@ equalRegisters:
 					if outcome != pc.K {
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					{ // jump
+						offset := int(pc.C)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 						goto fetch
 					}
 				}
@@ -4155,24 +4146,23 @@ equalRegisters:
 						if v.Tag == heap.TagInt {
 							return float64(int64((*v).Bits))
 						}
-						return math.Float64frombits((*v).Bits)
+						return (*(*float64)(unsafe.Pointer(v)))
 					}(x) == func(v *heap.Value) float64 {
 						if v.Tag == heap.TagInt {
 							return float64(int64((*v).Bits))
 						}
-						return math.Float64frombits((*v).Bits)
+						return (*(*float64)(unsafe.Pointer(v)))
 					}(y))
 					if outcome != pc.K {
 						{ // next
 							skipped := int(1)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					{ // jump
+						offset := int(pc.C)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 						goto fetch
 					}
 				}
@@ -4189,31 +4179,29 @@ equalImmediate:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
 		}
 		{ // branch
-			outcome := (x.Tag == heap.TagFloat && math.Float64frombits((*x).Bits) == float64(int64(int16(pc.B))))
+			outcome := (x.Tag == heap.TagFloat && (*(*float64)(unsafe.Pointer(x))) == float64(int64(int16(pc.B))))
 			if outcome != pc.K {
 				{ // next
 					skipped := int(1)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-			{ // next
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			{ // jump
+				offset := int(pc.C)
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 				goto fetch
 			}
 		}
@@ -4227,32 +4215,30 @@ less:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
 		}
 		if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 			{ // branch
-				outcome := (math.Float64frombits((*x).Bits) < math.Float64frombits((*y).Bits))
+				outcome := ((*(*float64)(unsafe.Pointer(x))) < (*(*float64)(unsafe.Pointer(y))))
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4263,24 +4249,23 @@ less:
 					if v.Tag == heap.TagInt {
 						return float64(int64((*v).Bits))
 					}
-					return math.Float64frombits((*v).Bits)
+					return (*(*float64)(unsafe.Pointer(v)))
 				}(x) < func(v *heap.Value) float64 {
 					if v.Tag == heap.TagInt {
 						return float64(int64((*v).Bits))
 					}
-					return math.Float64frombits((*v).Bits)
+					return (*(*float64)(unsafe.Pointer(v)))
 				}(y))
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4345,32 +4330,30 @@ lessOrEqual:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
 		}
 		if x.Tag == heap.TagFloat && y.Tag == heap.TagFloat {
 			{ // branch
-				outcome := (math.Float64frombits((*x).Bits) <= math.Float64frombits((*y).Bits))
+				outcome := ((*(*float64)(unsafe.Pointer(x))) <= (*(*float64)(unsafe.Pointer(y))))
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4381,24 +4364,23 @@ lessOrEqual:
 					if v.Tag == heap.TagInt {
 						return float64(int64((*v).Bits))
 					}
-					return math.Float64frombits((*v).Bits)
+					return (*(*float64)(unsafe.Pointer(v)))
 				}(x) <= func(v *heap.Value) float64 {
 					if v.Tag == heap.TagInt {
 						return float64(int64((*v).Bits))
 					}
-					return math.Float64frombits((*v).Bits)
+					return (*(*float64)(unsafe.Pointer(v)))
 				}(y))
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4463,32 +4445,30 @@ lessImmediate:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
 		}
 		if x.Tag == heap.TagFloat {
 			{ // branch
-				outcome := (math.Float64frombits((*x).Bits) < float64(int64(int16(pc.B))))
+				outcome := ((*(*float64)(unsafe.Pointer(x))) < float64(int64(int16(pc.B))))
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4504,32 +4484,30 @@ lessOrEqualImmediate:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
 		}
 		if x.Tag == heap.TagFloat {
 			{ // branch
-				outcome := (math.Float64frombits((*x).Bits) <= float64(int64(int16(pc.B))))
+				outcome := ((*(*float64)(unsafe.Pointer(x))) <= float64(int64(int16(pc.B))))
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4545,32 +4523,30 @@ greaterImmediate:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
 		}
 		if x.Tag == heap.TagFloat {
 			{ // branch
-				outcome := (math.Float64frombits((*x).Bits) > float64(int64(int16(pc.B))))
+				outcome := ((*(*float64)(unsafe.Pointer(x))) > float64(int64(int16(pc.B))))
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4586,32 +4562,30 @@ greaterOrEqualImmediate:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
 		}
 		if x.Tag == heap.TagFloat {
 			{ // branch
-				outcome := (math.Float64frombits((*x).Bits) >= float64(int64(int16(pc.B))))
+				outcome := ((*(*float64)(unsafe.Pointer(x))) >= float64(int64(int16(pc.B))))
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4624,15 +4598,14 @@ testSet:
 		if ((*x).Tag > heap.TagFalse) != pc.K {
 			{ // next
 				skipped := int(1)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 				goto fetch
 			}
 		}
 		*(*heap.Value)(unsafe.Add(base.start, pc.A)) = *x
-		pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-		{ // next
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+		{ // jump
+			offset := int(pc.C)
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 			goto fetch
 		}
 	}
@@ -4642,7 +4615,7 @@ markClosable:
 		if !(v.Tag > heap.TagFalse) {
 			{ // next
 				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 				goto fetch
 			}
 		}
@@ -4677,33 +4650,71 @@ markClosable:
 		list.Len++
 		{ // next
 			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 			goto fetch
 		}
 	}
-closeScope:
+closeNext:
 	{
-		level := heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A)))) - uintptr(mem.Base())))
-		func(t *heap.Thread, level heap.Slot) {
-			for t.Open != 0 {
-				u := (*heap.Upvalue)(unsafe.Add(mem.Base(), uint64(t.Open)))
-				if u.Slot < level {
-					return
-				}
-				u.Closed = *(*heap.Value)(unsafe.Add(mem.Base(), uint64(u.Slot)))
-				u.Slot, t.Open = heap.Slot(t.Open), heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24))))*(16)
-			}
-		}(m.thread, level)
-		if m.thread.Closables.Len > 0 && func() heap.Slot {
+		v := (*heap.Value)(unsafe.Add(mem.Base(), uint64(func() heap.Slot {
 			list := &m.thread.Closables
 			return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
-		}() >= level {
-			goto closeNext
+		}())))
+		if false || func() heap.Slot {
+			list := &m.thread.Closables
+			return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
+		}() >= heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))))-uintptr(mem.Base()))) || v.Tag != heap.TagTable {
+			goto slow
 		}
-		{ // next
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			goto fetch
+		handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+			if meta != 0 {
+				name := uint64((*heap.Root)(mem.Base()).Names[event])
+				if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
+						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					}
+					return n
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+				}
+			}
+			return heap.Value{}
+		}((*heap.Table)(unsafe.Add(mem.Base(), (*v).Bits)).Meta, heap.Event(heap.EventClose))
+		if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) || !((int(m.thread.BaseDepth)+int((f.Nesting+1)&nestDepth)) < MaxNesting && heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(3)*heap.ValueSize))))-uintptr(mem.Base())))+heap.Slot((*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(handler.Bits)))).Proto))).Reach) <= m.thread.StackEnd) {
+			goto slow
+		}
+		{ // setArgument
+			i, v := int(1), (*v)
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+		}
+		{ // setArgument
+			i, v := int(2), (heap.Value{})
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+		}
+		m.thread.Closables.Len--
+		f.Stage |= stageBegun
+		{ // callMetamethod
+			handler, args, dest, want, then := handler, uint32(2), (*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)), int(0), uint8(thenRetry)
+			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+				goto slow
+			}
+			*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+			{ // linkFrame
+				dest, want, then := dest, want, then
+				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				above.Want = int16(want)
+				above.Then = then
+				above.Flags = 0
+				above.Builtin = 0
+				above.Step = 0
+				above.Stage = 0
+			}
+			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+			goto enterMetamethod
 		}
 	}
 liftParameters:
@@ -4720,11 +4731,11 @@ liftParameters:
 		}
 		base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(to), int(1)*heap.ValueSize)))})
 		f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+		pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (int(1) * heap.InstrSize)))})
 		{ // tick
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			(*heap.Root)(mem.Base()).Tick++
-			if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+			tick := (*heap.Root)(mem.Base()).Tick + 1
+			(*heap.Root)(mem.Base()).Tick = tick
+			if tick >= m.shared.deadline.Load() {
 				goto done
 			}
 			goto fetch
@@ -4808,10 +4819,9 @@ tailCall:
 			last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
 			if top >= last && !callee.IsVararg {
 				{ // tick
-					skipped := func() int { return int(-1) }()
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					(*heap.Root)(mem.Base()).Tick++
-					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+					tick := (*heap.Root)(mem.Base()).Tick + 1
+					(*heap.Root)(mem.Base()).Tick = tick
+					if tick >= m.shared.deadline.Load() {
 						goto done
 					}
 					goto fetch
@@ -4822,10 +4832,9 @@ tailCall:
 			}
 			if !callee.IsVararg {
 				{ // tick
-					skipped := func() int { return int(-1) }()
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					(*heap.Root)(mem.Base()).Tick++
-					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+					tick := (*heap.Root)(mem.Base()).Tick + 1
+					(*heap.Root)(mem.Base()).Tick = tick
+					if tick >= m.shared.deadline.Load() {
 						goto done
 					}
 					goto fetch
@@ -4857,14 +4866,13 @@ completeCaller:
 				if outcome != pc.K {
 					{ // next
 						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), pc.C))})
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				{ // jump
+					offset := int(pc.C)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
 				}
 			}
@@ -4874,7 +4882,7 @@ completeCaller:
 		}
 		{ // next
 			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 			goto fetch
 		}
 	}
@@ -4924,7 +4932,7 @@ returnMany:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -4938,7 +4946,7 @@ returnMany:
 						}
 						{ // next
 							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 							goto fetch
 						}
 					}
@@ -4974,7 +4982,7 @@ returnMany:
 					}
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -5038,7 +5046,7 @@ vararg:
 		}
 		{ // next
 			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 			goto fetch
 		}
 	}
@@ -5057,10 +5065,9 @@ forPrep:
 			goto slow
 		}
 		if low > high {
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
-			{ // next
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			{ // jump
+				offset := int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 				goto fetch
 			}
 		}
@@ -5068,7 +5075,7 @@ forPrep:
 		*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = *index
 		{ // next
 			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 			goto fetch
 		}
 	}
@@ -5082,48 +5089,61 @@ forLoop:
 			*index = value
 			*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize)) = (heap.Value{Bits: uint64((left - 1)), Tag: heap.TagInt})
 			*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = value
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
-			{ // tick
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-				(*heap.Root)(mem.Base()).Tick++
-				if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-					goto done
-				}
-				goto fetch
-			}
-		}
-		if (*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize)).Tag == heap.TagInt {
-			{ // next
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-				goto fetch
-			}
-		}
-		{ // floatLoop
-			index := index
-			limit := math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize))).Bits)
-			step := math.Float64frombits((*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize))).Bits)
-			value := math.Float64frombits((*index).Bits) + step
-			if step > 0 && value <= limit || !(step > 0) && limit <= value {
-				*index = (heap.Value{Bits: math.Float64bits(value), Tag: heap.TagFloat})
-				*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = (heap.Value{Bits: math.Float64bits(value), Tag: heap.TagFloat})
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
+			{ // jumpBack
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))))})
 				{ // tick
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					(*heap.Root)(mem.Base()).Tick++
-					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+					tick := (*heap.Root)(mem.Base()).Tick + 1
+					(*heap.Root)(mem.Base()).Tick = tick
+					if tick >= m.shared.deadline.Load() {
 						goto done
 					}
 					goto fetch
 				}
 			}
+		}
+		if (*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize)).Tag == heap.TagInt {
 			{ // next
 				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 				goto fetch
 			}
+		}
+		{ // floatLoop
+			index := index
+			limit := (*(*float64)(unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize)))))
+			step := (*(*float64)(unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize)))))
+			value := (*(*float64)(unsafe.Pointer(index))) + step
+			if step > 0 && value <= limit || !(step > 0) && limit <= value {
+				*index = (heap.Value{Bits: math.Float64bits(value), Tag: heap.TagFloat})
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = (heap.Value{Bits: math.Float64bits(value), Tag: heap.TagFloat})
+				{ // jumpBack
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))))})
+					{ // tick
+						tick := (*heap.Root)(mem.Base()).Tick + 1
+						(*heap.Root)(mem.Base()).Tick = tick
+						if tick >= m.shared.deadline.Load() {
+							goto done
+						}
+						goto fetch
+					}
+				}
+			}
+			{ // next
+				skipped := int(0)
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+				goto fetch
+			}
+		}
+	}
+genericPrep:
+	{
+		if (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize))).Tag > heap.TagFalse {
+			goto slow
+		}
+		{ // jump
+			offset := int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
+			goto fetch
 		}
 	}
 genericCall:
@@ -5145,7 +5165,7 @@ genericCall:
 					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + last*heap.ValueSize)))
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -5155,7 +5175,7 @@ genericCall:
 				*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -5188,7 +5208,7 @@ genericCall:
 					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = *element
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -5200,7 +5220,7 @@ genericCall:
 					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -5208,7 +5228,7 @@ genericCall:
 			*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
 			{ // next
 				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 				goto fetch
 			}
 		}
@@ -5219,20 +5239,21 @@ genericLoop:
 		if (*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize))).Tag == heap.TagNil {
 			{ // next
 				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 				goto fetch
 			}
 		}
 		*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize))
-		pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (*(*int32)(unsafe.Pointer(&pc.Instr.B)))))})
-		{ // tick
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-			(*heap.Root)(mem.Base()).Tick++
-			if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
-				goto done
+		{ // jumpBack
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))))})
+			{ // tick
+				tick := (*heap.Root)(mem.Base()).Tick + 1
+				(*heap.Root)(mem.Base()).Tick = tick
+				if tick >= m.shared.deadline.Load() {
+					goto done
+				}
+				goto fetch
 			}
-			goto fetch
 		}
 	}
 enterMetamethod:
@@ -5261,10 +5282,9 @@ enterMetamethod:
 			last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
 			if top >= last && !callee.IsVararg {
 				{ // tick
-					skipped := func() int { return int(-1) }()
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					(*heap.Root)(mem.Base()).Tick++
-					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+					tick := (*heap.Root)(mem.Base()).Tick + 1
+					(*heap.Root)(mem.Base()).Tick = tick
+					if tick >= m.shared.deadline.Load() {
 						goto done
 					}
 					goto fetch
@@ -5275,10 +5295,9 @@ enterMetamethod:
 			}
 			if !callee.IsVararg {
 				{ // tick
-					skipped := func() int { return int(-1) }()
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-					(*heap.Root)(mem.Base()).Tick++
-					if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+					tick := (*heap.Root)(mem.Base()).Tick + 1
+					(*heap.Root)(mem.Base()).Tick = tick
+					if tick >= m.shared.deadline.Load() {
 						goto done
 					}
 					goto fetch
@@ -5325,7 +5344,7 @@ getOther:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -5366,7 +5385,7 @@ getOther:
 				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 				{ // next
 					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 					goto fetch
 				}
 			}
@@ -5382,7 +5401,7 @@ getOther:
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
 						goto fetch
 					}
 				}
@@ -5396,69 +5415,6 @@ getOther:
 				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
 			}
 			goto indexEvent
-		}
-	}
-closeNext:
-	{
-		v := (*heap.Value)(unsafe.Add(mem.Base(), uint64(func() heap.Slot {
-			list := &m.thread.Closables
-			return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
-		}())))
-		if false || func() heap.Slot {
-			list := &m.thread.Closables
-			return (m.thread.Stack + heap.Slot(int((*heap.Value)(unsafe.Add(m.mem.Base(), uint64((list.Data+heap.Slot((int(list.Len)-1)*heap.ValueSize))))).Bits)*heap.ValueSize))
-		}() >= heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))))-uintptr(mem.Base()))) || v.Tag != heap.TagTable {
-			goto slow
-		}
-		handler := func(meta heap.TableRef, event heap.Event) heap.Value {
-			if meta != 0 {
-				name := uint64((*heap.Root)(mem.Base()).Names[event])
-				if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-					for n.Key != key || n.KeyTag != uint8(tag) {
-						if n.Next == 0 {
-							return nil
-						}
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					}
-					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
-					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-				}
-			}
-			return heap.Value{}
-		}((*heap.Table)(unsafe.Add(mem.Base(), (*v).Bits)).Meta, heap.Event(heap.EventClose))
-		if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) || !((int(m.thread.BaseDepth)+int((f.Nesting+1)&nestDepth)) < MaxNesting && heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(3)*heap.ValueSize))))-uintptr(mem.Base())))+heap.Slot((*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(handler.Bits)))).Proto))).Reach) <= m.thread.StackEnd) {
-			goto slow
-		}
-		{ // setArgument
-			i, v := int(1), (*v)
-			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-		}
-		{ // setArgument
-			i, v := int(2), (heap.Value{})
-			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-		}
-		m.thread.Closables.Len--
-		f.Stage |= stageBegun
-		{ // callMetamethod
-			handler, args, dest, want, then := handler, uint32(2), (*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)), int(0), uint8(thenRetry)
-			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
-				goto slow
-			}
-			*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
-			{ // linkFrame
-				dest, want, then := dest, want, then
-				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
-				above.Want = int16(want)
-				above.Then = then
-				above.Flags = 0
-				above.Builtin = 0
-				above.Step = 0
-				above.Stage = 0
-			}
-			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
-			goto enterMetamethod
 		}
 	}
 callIterator:
@@ -5505,10 +5461,9 @@ callIterator:
 					last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
 					if top >= last && !callee.IsVararg {
 						{ // tick
-							skipped := func() int { return int(-1) }()
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							(*heap.Root)(mem.Base()).Tick++
-							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+							tick := (*heap.Root)(mem.Base()).Tick + 1
+							(*heap.Root)(mem.Base()).Tick = tick
+							if tick >= m.shared.deadline.Load() {
 								goto done
 							}
 							goto fetch
@@ -5519,10 +5474,9 @@ callIterator:
 					}
 					if !callee.IsVararg {
 						{ // tick
-							skipped := func() int { return int(-1) }()
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							(*heap.Root)(mem.Base()).Tick++
-							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+							tick := (*heap.Root)(mem.Base()).Tick + 1
+							(*heap.Root)(mem.Base()).Tick = tick
+							if tick >= m.shared.deadline.Load() {
 								goto done
 							}
 							goto fetch
@@ -5611,10 +5565,9 @@ callIterator:
 					last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
 					if top >= last && !callee.IsVararg {
 						{ // tick
-							skipped := func() int { return int(-1) }()
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							(*heap.Root)(mem.Base()).Tick++
-							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+							tick := (*heap.Root)(mem.Base()).Tick + 1
+							(*heap.Root)(mem.Base()).Tick = tick
+							if tick >= m.shared.deadline.Load() {
 								goto done
 							}
 							goto fetch
@@ -5625,10 +5578,9 @@ callIterator:
 					}
 					if !callee.IsVararg {
 						{ // tick
-							skipped := func() int { return int(-1) }()
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (1+skipped)*heap.InstrSize))})
-							(*heap.Root)(mem.Base()).Tick++
-							if (*heap.Root)(mem.Base()).Tick >= m.shared.deadline.Load() {
+							tick := (*heap.Root)(mem.Base()).Tick + 1
+							(*heap.Root)(mem.Base()).Tick = tick
+							if tick >= m.shared.deadline.Load() {
 								goto done
 							}
 							goto fetch

@@ -35,7 +35,7 @@ func (m *Machine) patch(r heap.ProtoRef, at heap.PC, bare bool) {
 	}
 	if c := m.counted[r]; c != nil && !bare {
 		if p.Code[pc].Op().IsTest() && c.wanted[pc+1] {
-			instr.C = 0 // go through the jump, so that it is counted
+			instr.C = heap.InstrSize // go through the jump, so that it is counted
 		}
 		if _, counted := c.entered[pc]; counted {
 			instr.Op = uint8(opSlow)

@@ -106,11 +106,12 @@ func (e *expander) handlerReturn(statement *ast.ReturnStmt, in scope) string {
 	return "goto " + handler.Name()
 }
 
-// isSmall reports whether a handler is so short that a copy is better than a jump. It must end by going on to the next
-// instruction, so that it is no part of a cycle.
+// isSmall reports whether a handler is so short that a copy is better than a jump. The endings that leave
+// the loop are rare, so they stay shared.
 func (e *expander) isSmall(handler *types.Func) bool {
-	const maxStatements = 3
+	const maxStatements = 4
 	list := e.statements(handler)
 	last := list[len(list)-1]
-	return len(list) <= maxStatements && e.source(last.Pos(), last.End()) == "return l.next(0)"
+	ending := e.source(last.Pos(), last.End())
+	return len(list) <= maxStatements && slices.Contains([]string{"return exitNext", "return l.next(0)", "return l.tick()"}, ending)
 }
