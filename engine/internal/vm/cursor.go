@@ -36,6 +36,9 @@ func refOfFrame(mem heap.Mem, f *heap.Frame) heap.FrameRef {
 	return heap.FrameRef(mem.Offset(unsafe.Pointer(f)))
 }
 
+// clearLink zeroes a frame's last word with one store: Want, Then, Flags, Builtin, Step and Stage.
+func clearLink(frame *heap.Frame) { *(*uint64)(unsafe.Pointer(&frame.Want)) = 0 }
+
 // A cursor points at the current instruction.
 type cursor struct{ *heap.Instr }
 

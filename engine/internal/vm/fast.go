@@ -126,11 +126,11 @@ func (l *fastLoop) dispatch() exit {
 		return l.setUpvalue()
 
 	case bytecode.OpGetTabUp:
-		return l.getField(upvalue(l.mem, l.f, l.pc.B), l.kc().Bits)
+		return l.getField(*upvalue(l.mem, l.f, l.pc.B), l.kc().Bits)
 	case bytecode.OpSelf:
 		return l.self()
 	case bytecode.OpGetField:
-		return l.getField(l.rb(), l.kc().Bits)
+		return l.getField(*l.rb(), l.kc().Bits)
 	case bytecode.OpGetI:
 		return l.getInt(l.rb(), uint64(l.pc.C))
 	case bytecode.OpGetTable:

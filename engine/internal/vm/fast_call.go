@@ -46,12 +46,11 @@ func (l *fastLoop) call(fn *heap.Value, top heap.Slot, want int) exit {
 func (l *fastLoop) linkFrame(dest *heap.Value, want int, then uint8) {
 	above := l.f.Above()
 	above.Dest = slotOf(l.mem, dest)
+	clearLink(above)
 	above.Want = int16(want)
-	above.Then = then
-	above.Flags = 0
-	above.Builtin = 0
-	above.Step = 0
-	above.Stage = 0
+	if then != thenNext {
+		above.Then = then
+	}
 }
 
 // pushFrame makes f the frame above, which linkFrame has begun and enter completes.
@@ -69,10 +68,16 @@ func (l *fastLoop) enter(fn *heap.Value, callee *heap.Proto, top heap.Slot) exit
 	l.f.Proto = refOfProto(l.mem, callee)
 	l.f.Base = slotOf(l.mem, l.base.at(0))
 	l.f.Serial = l.mem.Root().Tick + 1
-	last := l.f.Base.Plus(int(callee.NumParams))
-	if top >= last && !callee.IsVararg {
+	if top >= l.f.Base.Plus(int(callee.NumParams)) && !callee.IsVararg {
 		return l.tick()
 	}
+	return l.adjustArguments(top)
+}
+
+// adjustArguments is the end of enter for a call with too few arguments, or of a vararg function.
+func (l *fastLoop) adjustArguments(top heap.Slot) exit {
+	callee := l.mem.Proto(l.f.Proto)
+	last := l.f.Base.Plus(int(callee.NumParams))
 	for ; top < last; top += heap.ValueSize {
 		*l.mem.Slot(top) = heap.Value{}
 	}
@@ -168,7 +173,8 @@ func (l *fastLoop) returnMany() exit {
 // leave returns count values from R[A] on.
 func (l *fastLoop) leave(count int) exit {
 	tick := l.mem.Root().Tick + 1
-	if l.f.Below().Serial <= l.m.slowReturnsUpTo || tick >= l.m.shared.deadline.Load() {
+	deadline := l.m.shared.deadline.Load()
+	if l.f.Below().Serial <= l.m.slowReturnsUpTo || tick >= deadline {
 		return l.slow()
 	}
 	if l.f.Then == thenNext {

@@ -117,10 +117,10 @@ dispatch:
 
 		case bytecode.OpGetTabUp:
 			{ // getField
-				object, key := (*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
+				object, key := (*(*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot)))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 				if object.Tag == heap.TagTable {
-					t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
@@ -147,10 +147,10 @@ dispatch:
 						}
 					}
 					{ // inherit
-						object, meta, key := (*object), t.Meta, key
+						object, meta, key := object, t.Meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+							index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 								if index.Next == 0 {
 									goto slow
@@ -160,7 +160,7 @@ dispatch:
 							if index.Tag == uint8(heap.TagTable) && left > 0 {
 								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+								n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
@@ -207,15 +207,15 @@ dispatch:
 						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
 					}
 					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-				}((*object))
+				}(object)
 				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
 					goto slow
 				}
 				{ // inherit
-					object, meta, key := (*object), meta, key
+					object, meta, key := object, meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 							if index.Next == 0 {
 								goto slow
@@ -225,7 +225,7 @@ dispatch:
 						if index.Tag == uint8(heap.TagTable) && left > 0 {
 							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
@@ -268,10 +268,10 @@ dispatch:
 			goto self
 		case bytecode.OpGetField:
 			{ // getField
-				object, key := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
+				object, key := (*(*heap.Value)(unsafe.Add(base.start, pc.B))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 				if object.Tag == heap.TagTable {
-					t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
@@ -298,10 +298,10 @@ dispatch:
 						}
 					}
 					{ // inherit
-						object, meta, key := (*object), t.Meta, key
+						object, meta, key := object, t.Meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+							index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 								if index.Next == 0 {
 									goto slow
@@ -311,7 +311,7 @@ dispatch:
 							if index.Tag == uint8(heap.TagTable) && left > 0 {
 								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+								n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
@@ -358,15 +358,15 @@ dispatch:
 						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
 					}
 					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-				}((*object))
+				}(object)
 				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
 					goto slow
 				}
 				{ // inherit
-					object, meta, key := (*object), meta, key
+					object, meta, key := object, meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 							if index.Next == 0 {
 								goto slow
@@ -376,7 +376,7 @@ dispatch:
 						if index.Tag == uint8(heap.TagTable) && left > 0 {
 							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
@@ -443,7 +443,7 @@ dispatch:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -493,7 +493,7 @@ dispatch:
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
 						t, n, value := t, n, value
@@ -511,68 +511,70 @@ dispatch:
 						}
 					}
 				}
-				n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-					for n.Key != key || n.KeyTag != uint8(tag) {
-						if n.Next == 0 {
-							return nil
-						}
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					}
-					return n
-				}(n, key, heap.Tag(heap.TagShort))
-				if n != nil && n.Tag != uint8(heap.TagNil) {
-					{ // setNode
-						t, n, value := t, n, value
-						if t.Watched {
-							goto slow
-						}
-						{ // SetValue
-							n, v := n, (*value)
-							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-						}
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
-						}
-					}
-				}
-				if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
-					{ // setAbsent
-						t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
-						if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-							goto slow
-						}
-						{ // setArgument
-							i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						{ // setArgument
-							i, v := int(2), key
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						goto newIndexEvent
-					}
-				}
-				if n != nil {
-					{ // setNode
-						t, n, value := t, n, value
-						if t.Watched {
-							goto slow
-						}
-						{ // SetValue
-							n, v := n, (*value)
-							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-						}
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+				for n.Next != 0 {
+					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+						{ // setNode
+							t, n, value := t, n, value
+							if t.Watched {
+								goto slow
+							}
+							{ // SetValue
+								n, v := n, (*value)
+								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+								goto fetch
+							}
 						}
 					}
 				}
 				{ // addField
 					t, key, value := t, key, value
+					if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+						{ // setAbsent
+							t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+							if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+								goto slow
+							}
+							{ // setArgument
+								i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							{ // setArgument
+								i, v := int(2), key
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							goto newIndexEvent
+						}
+					}
+					if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+						for n.Key != key || n.KeyTag != uint8(tag) {
+							if n.Next == 0 {
+								return nil
+							}
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						}
+						return n
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+						{ // setNode
+							t, n, value := t, old, value
+							if t.Watched {
+								goto slow
+							}
+							{ // SetValue
+								n, v := n, (*value)
+								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+								goto fetch
+							}
+						}
+					}
 					if t.Watched {
 						goto slow
 					}
@@ -583,7 +585,7 @@ dispatch:
 							goto fetch
 						}
 					}
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 						goto slow
 					}
@@ -608,7 +610,7 @@ dispatch:
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
 						t, n, value := t, n, value
@@ -626,68 +628,70 @@ dispatch:
 						}
 					}
 				}
-				n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-					for n.Key != key || n.KeyTag != uint8(tag) {
-						if n.Next == 0 {
-							return nil
-						}
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					}
-					return n
-				}(n, key, heap.Tag(heap.TagShort))
-				if n != nil && n.Tag != uint8(heap.TagNil) {
-					{ // setNode
-						t, n, value := t, n, value
-						if t.Watched {
-							goto slow
-						}
-						{ // SetValue
-							n, v := n, (*value)
-							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-						}
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
-						}
-					}
-				}
-				if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
-					{ // setAbsent
-						t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
-						if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-							goto slow
-						}
-						{ // setArgument
-							i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						{ // setArgument
-							i, v := int(2), key
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						goto newIndexEvent
-					}
-				}
-				if n != nil {
-					{ // setNode
-						t, n, value := t, n, value
-						if t.Watched {
-							goto slow
-						}
-						{ // SetValue
-							n, v := n, (*value)
-							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-						}
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+				for n.Next != 0 {
+					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+						{ // setNode
+							t, n, value := t, n, value
+							if t.Watched {
+								goto slow
+							}
+							{ // SetValue
+								n, v := n, (*value)
+								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+								goto fetch
+							}
 						}
 					}
 				}
 				{ // addField
 					t, key, value := t, key, value
+					if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+						{ // setAbsent
+							t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+							if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+								goto slow
+							}
+							{ // setArgument
+								i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							{ // setArgument
+								i, v := int(2), key
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							goto newIndexEvent
+						}
+					}
+					if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+						for n.Key != key || n.KeyTag != uint8(tag) {
+							if n.Next == 0 {
+								return nil
+							}
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						}
+						return n
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+						{ // setNode
+							t, n, value := t, old, value
+							if t.Watched {
+								goto slow
+							}
+							{ // SetValue
+								n, v := n, (*value)
+								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+								goto fetch
+							}
+						}
+					}
 					if t.Watched {
 						goto slow
 					}
@@ -698,7 +702,7 @@ dispatch:
 							goto fetch
 						}
 					}
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 						goto slow
 					}
@@ -723,7 +727,7 @@ dispatch:
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
 						t, n, value := t, n, value
@@ -741,68 +745,70 @@ dispatch:
 						}
 					}
 				}
-				n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-					for n.Key != key || n.KeyTag != uint8(tag) {
-						if n.Next == 0 {
-							return nil
-						}
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					}
-					return n
-				}(n, key, heap.Tag(heap.TagShort))
-				if n != nil && n.Tag != uint8(heap.TagNil) {
-					{ // setNode
-						t, n, value := t, n, value
-						if t.Watched {
-							goto slow
-						}
-						{ // SetValue
-							n, v := n, (*value)
-							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-						}
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
-						}
-					}
-				}
-				if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
-					{ // setAbsent
-						t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
-						if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-							goto slow
-						}
-						{ // setArgument
-							i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						{ // setArgument
-							i, v := int(2), key
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						goto newIndexEvent
-					}
-				}
-				if n != nil {
-					{ // setNode
-						t, n, value := t, n, value
-						if t.Watched {
-							goto slow
-						}
-						{ // SetValue
-							n, v := n, (*value)
-							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-						}
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+				for n.Next != 0 {
+					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+						{ // setNode
+							t, n, value := t, n, value
+							if t.Watched {
+								goto slow
+							}
+							{ // SetValue
+								n, v := n, (*value)
+								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+								goto fetch
+							}
 						}
 					}
 				}
 				{ // addField
 					t, key, value := t, key, value
+					if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+						{ // setAbsent
+							t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+							if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+								goto slow
+							}
+							{ // setArgument
+								i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							{ // setArgument
+								i, v := int(2), key
+								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+							}
+							goto newIndexEvent
+						}
+					}
+					if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+						for n.Key != key || n.KeyTag != uint8(tag) {
+							if n.Next == 0 {
+								return nil
+							}
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						}
+						return n
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+						{ // setNode
+							t, n, value := t, old, value
+							if t.Watched {
+								goto slow
+							}
+							{ // SetValue
+								n, v := n, (*value)
+								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+								goto fetch
+							}
+						}
+					}
 					if t.Watched {
 						goto slow
 					}
@@ -813,7 +819,7 @@ dispatch:
 							goto fetch
 						}
 					}
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 						goto slow
 					}
@@ -882,7 +888,7 @@ dispatch:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
 					if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 						{ // setNode
 							t, n, value := t, n, value
@@ -967,7 +973,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
+							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 								{ // setNode
 									t, n, value := t, n, value
@@ -1010,7 +1016,7 @@ dispatch:
 							goto slow
 						}
 						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 							{ // setNode
 								t, n, value := t, n, value
@@ -1028,68 +1034,70 @@ dispatch:
 								}
 							}
 						}
-						n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							return n
-						}(n, key, heap.Tag(heap.TagShort))
-						if n != nil && n.Tag != uint8(heap.TagNil) {
-							{ // setNode
-								t, n, value := t, n, value
-								if t.Watched {
-									goto slow
-								}
-								{ // SetValue
-									n, v := n, (*value)
-									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-								}
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
-								}
-							}
-						}
-						if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
-							{ // setAbsent
-								t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
-								if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-									goto slow
-								}
-								{ // setArgument
-									i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
-									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-								}
-								{ // setArgument
-									i, v := int(2), key
-									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-								}
-								goto newIndexEvent
-							}
-						}
-						if n != nil {
-							{ // setNode
-								t, n, value := t, n, value
-								if t.Watched {
-									goto slow
-								}
-								{ // SetValue
-									n, v := n, (*value)
-									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-								}
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+						for n.Next != 0 {
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+								{ // setNode
+									t, n, value := t, n, value
+									if t.Watched {
+										goto slow
+									}
+									{ // SetValue
+										n, v := n, (*value)
+										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+										goto fetch
+									}
 								}
 							}
 						}
 						{ // addField
 							t, key, value := t, key, value
+							if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+								{ // setAbsent
+									t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+									if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+										goto slow
+									}
+									{ // setArgument
+										i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+									}
+									{ // setArgument
+										i, v := int(2), key
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+									}
+									goto newIndexEvent
+								}
+							}
+							if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+								{ // setNode
+									t, n, value := t, old, value
+									if t.Watched {
+										goto slow
+									}
+									{ // SetValue
+										n, v := n, (*value)
+										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+										goto fetch
+									}
+								}
+							}
 							if t.Watched {
 								goto slow
 							}
@@ -1100,7 +1108,7 @@ dispatch:
 									goto fetch
 								}
 							}
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 								goto slow
 							}
@@ -1171,7 +1179,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
+							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 								{ // setNode
 									t, n, value := t, n, value
@@ -1214,7 +1222,7 @@ dispatch:
 							goto slow
 						}
 						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 							{ // setNode
 								t, n, value := t, n, value
@@ -1232,68 +1240,70 @@ dispatch:
 								}
 							}
 						}
-						n = func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-							for n.Key != key || n.KeyTag != uint8(tag) {
-								if n.Next == 0 {
-									return nil
-								}
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							return n
-						}(n, key, heap.Tag(heap.TagShort))
-						if n != nil && n.Tag != uint8(heap.TagNil) {
-							{ // setNode
-								t, n, value := t, n, value
-								if t.Watched {
-									goto slow
-								}
-								{ // SetValue
-									n, v := n, (*value)
-									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-								}
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
-								}
-							}
-						}
-						if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
-							{ // setAbsent
-								t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
-								if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-									goto slow
-								}
-								{ // setArgument
-									i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
-									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-								}
-								{ // setArgument
-									i, v := int(2), key
-									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-								}
-								goto newIndexEvent
-							}
-						}
-						if n != nil {
-							{ // setNode
-								t, n, value := t, n, value
-								if t.Watched {
-									goto slow
-								}
-								{ // SetValue
-									n, v := n, (*value)
-									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-								}
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+						for n.Next != 0 {
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+								{ // setNode
+									t, n, value := t, n, value
+									if t.Watched {
+										goto slow
+									}
+									{ // SetValue
+										n, v := n, (*value)
+										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+										goto fetch
+									}
 								}
 							}
 						}
 						{ // addField
 							t, key, value := t, key, value
+							if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+								{ // setAbsent
+									t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+									if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+										goto slow
+									}
+									{ // setArgument
+										i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+									}
+									{ // setArgument
+										i, v := int(2), key
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+									}
+									goto newIndexEvent
+								}
+							}
+							if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+								{ // setNode
+									t, n, value := t, old, value
+									if t.Watched {
+										goto slow
+									}
+									{ // SetValue
+										n, v := n, (*value)
+										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+										goto fetch
+									}
+								}
+							}
 							if t.Watched {
 								goto slow
 							}
@@ -1304,7 +1314,7 @@ dispatch:
 									goto fetch
 								}
 							}
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 								goto slow
 							}
@@ -2466,12 +2476,14 @@ dispatch:
 						dest, want, then := fn, want, uint8(thenNext)
 						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						{ // clearLink
+							frame := above
+							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+						}
 						above.Want = int16(want)
-						above.Then = then
-						above.Flags = 0
-						above.Builtin = 0
-						above.Step = 0
-						above.Stage = 0
+						if then != thenNext {
+							above.Then = then
+						}
 					}
 					{ // pushFrame
 						nesting := f.Nesting
@@ -2487,8 +2499,7 @@ dispatch:
 						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
 						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-						if top >= last && !callee.IsVararg {
+						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
 							{ // tick
 								tick := (*heap.Root)(mem.Base()).Tick + 1
 								(*heap.Root)(mem.Base()).Tick = tick
@@ -2498,21 +2509,26 @@ dispatch:
 								goto fetch
 							}
 						}
-						for ; top < last; top += heap.ValueSize {
-							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-						}
-						if !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
-								(*heap.Root)(mem.Base()).Tick = tick
-								if tick >= m.shared.deadline.Load() {
-									goto done
-								}
-								goto fetch
+						{ // adjustArguments
+							top := top
+							callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+							last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+							for ; top < last; top += heap.ValueSize {
+								*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
 							}
+							if !callee.IsVararg {
+								{ // tick
+									tick := (*heap.Root)(mem.Base()).Tick + 1
+									(*heap.Root)(mem.Base()).Tick = tick
+									if tick >= m.shared.deadline.Load() {
+										goto done
+									}
+									goto fetch
+								}
+							}
+							f.Count = uint32((int(top-last) >> 4))
+							goto liftParameters
 						}
-						f.Count = uint32((int(top-last) >> 4))
-						goto liftParameters
 					}
 				}
 				if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
@@ -2553,7 +2569,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							}
 						}
@@ -2570,12 +2586,14 @@ dispatch:
 						dest, want, then := fn, want, uint8(thenNext)
 						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						{ // clearLink
+							frame := above
+							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+						}
 						above.Want = int16(want)
-						above.Then = then
-						above.Flags = 0
-						above.Builtin = 0
-						above.Step = 0
-						above.Stage = 0
+						if then != thenNext {
+							above.Then = then
+						}
 					}
 					{ // pushFrame
 						nesting := f.Nesting
@@ -2591,8 +2609,7 @@ dispatch:
 						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
 						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-						if top >= last && !callee.IsVararg {
+						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
 							{ // tick
 								tick := (*heap.Root)(mem.Base()).Tick + 1
 								(*heap.Root)(mem.Base()).Tick = tick
@@ -2602,21 +2619,26 @@ dispatch:
 								goto fetch
 							}
 						}
-						for ; top < last; top += heap.ValueSize {
-							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-						}
-						if !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
-								(*heap.Root)(mem.Base()).Tick = tick
-								if tick >= m.shared.deadline.Load() {
-									goto done
-								}
-								goto fetch
+						{ // adjustArguments
+							top := top
+							callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+							last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+							for ; top < last; top += heap.ValueSize {
+								*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
 							}
+							if !callee.IsVararg {
+								{ // tick
+									tick := (*heap.Root)(mem.Base()).Tick + 1
+									(*heap.Root)(mem.Base()).Tick = tick
+									if tick >= m.shared.deadline.Load() {
+										goto done
+									}
+									goto fetch
+								}
+							}
+							f.Count = uint32((int(top-last) >> 4))
+							goto liftParameters
 						}
-						f.Count = uint32((int(top-last) >> 4))
-						goto liftParameters
 					}
 				}
 			}
@@ -2635,12 +2657,14 @@ dispatch:
 						dest, want, then := fn, want, uint8(thenNext)
 						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						{ // clearLink
+							frame := above
+							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+						}
 						above.Want = int16(want)
-						above.Then = then
-						above.Flags = 0
-						above.Builtin = 0
-						above.Step = 0
-						above.Stage = 0
+						if then != thenNext {
+							above.Then = then
+						}
 					}
 					{ // pushFrame
 						nesting := f.Nesting
@@ -2656,8 +2680,7 @@ dispatch:
 						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
 						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-						if top >= last && !callee.IsVararg {
+						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
 							{ // tick
 								tick := (*heap.Root)(mem.Base()).Tick + 1
 								(*heap.Root)(mem.Base()).Tick = tick
@@ -2667,21 +2690,26 @@ dispatch:
 								goto fetch
 							}
 						}
-						for ; top < last; top += heap.ValueSize {
-							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-						}
-						if !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
-								(*heap.Root)(mem.Base()).Tick = tick
-								if tick >= m.shared.deadline.Load() {
-									goto done
-								}
-								goto fetch
+						{ // adjustArguments
+							top := top
+							callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+							last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+							for ; top < last; top += heap.ValueSize {
+								*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
 							}
+							if !callee.IsVararg {
+								{ // tick
+									tick := (*heap.Root)(mem.Base()).Tick + 1
+									(*heap.Root)(mem.Base()).Tick = tick
+									if tick >= m.shared.deadline.Load() {
+										goto done
+									}
+									goto fetch
+								}
+							}
+							f.Count = uint32((int(top-last) >> 4))
+							goto liftParameters
 						}
-						f.Count = uint32((int(top-last) >> 4))
-						goto liftParameters
 					}
 				}
 				if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
@@ -2722,7 +2750,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							}
 						}
@@ -2739,12 +2767,14 @@ dispatch:
 						dest, want, then := fn, want, uint8(thenNext)
 						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						{ // clearLink
+							frame := above
+							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+						}
 						above.Want = int16(want)
-						above.Then = then
-						above.Flags = 0
-						above.Builtin = 0
-						above.Step = 0
-						above.Stage = 0
+						if then != thenNext {
+							above.Then = then
+						}
 					}
 					{ // pushFrame
 						nesting := f.Nesting
@@ -2760,8 +2790,7 @@ dispatch:
 						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
 						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-						if top >= last && !callee.IsVararg {
+						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
 							{ // tick
 								tick := (*heap.Root)(mem.Base()).Tick + 1
 								(*heap.Root)(mem.Base()).Tick = tick
@@ -2771,21 +2800,26 @@ dispatch:
 								goto fetch
 							}
 						}
-						for ; top < last; top += heap.ValueSize {
-							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-						}
-						if !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
-								(*heap.Root)(mem.Base()).Tick = tick
-								if tick >= m.shared.deadline.Load() {
-									goto done
-								}
-								goto fetch
+						{ // adjustArguments
+							top := top
+							callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+							last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+							for ; top < last; top += heap.ValueSize {
+								*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
 							}
+							if !callee.IsVararg {
+								{ // tick
+									tick := (*heap.Root)(mem.Base()).Tick + 1
+									(*heap.Root)(mem.Base()).Tick = tick
+									if tick >= m.shared.deadline.Load() {
+										goto done
+									}
+									goto fetch
+								}
+							}
+							f.Count = uint32((int(top-last) >> 4))
+							goto liftParameters
 						}
-						f.Count = uint32((int(top-last) >> 4))
-						goto liftParameters
 					}
 				}
 			}
@@ -2795,7 +2829,8 @@ dispatch:
 			{ // leave
 				count := int(0)
 				tick := (*heap.Root)(mem.Base()).Tick + 1
-				if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= m.shared.deadline.Load() {
+				deadline := m.shared.deadline.Load()
+				if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= deadline {
 					goto slow
 				}
 				if f.Then == thenNext {
@@ -2903,7 +2938,8 @@ dispatch:
 			{ // leave
 				count := int(1)
 				tick := (*heap.Root)(mem.Base()).Tick + 1
-				if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= m.shared.deadline.Load() {
+				deadline := m.shared.deadline.Load()
+				if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= deadline {
 					goto slow
 				}
 				if f.Then == thenNext {
@@ -3061,7 +3097,7 @@ indexEvent:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 					}
 				}
@@ -3083,12 +3119,14 @@ indexEvent:
 				dest, want, then := dest, want, then
 				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				{ // clearLink
+					frame := above
+					*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+				}
 				above.Want = int16(want)
-				above.Then = then
-				above.Flags = 0
-				above.Builtin = 0
-				above.Step = 0
-				above.Stage = 0
+				if then != thenNext {
+					above.Then = then
+				}
 			}
 			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 			goto enterMetamethod
@@ -3096,13 +3134,13 @@ indexEvent:
 	}
 self:
 	{
-		object := (*heap.Value)(unsafe.Add(base.start, pc.B))
-		*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize)) = *object
+		object := *(*heap.Value)(unsafe.Add(base.start, pc.B))
+		*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize)) = object
 		{ // getField
 			object, key := object, (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 			if object.Tag == heap.TagTable {
-				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+				n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // result
 						v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
@@ -3129,10 +3167,10 @@ self:
 					}
 				}
 				{ // inherit
-					object, meta, key := (*object), t.Meta, key
+					object, meta, key := object, t.Meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 							if index.Next == 0 {
 								goto slow
@@ -3142,7 +3180,7 @@ self:
 						if index.Tag == uint8(heap.TagTable) && left > 0 {
 							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
@@ -3189,15 +3227,15 @@ self:
 					return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
 				}
 				return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-			}((*object))
+			}(object)
 			if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
 				goto slow
 			}
 			{ // inherit
-				object, meta, key := (*object), meta, key
+				object, meta, key := object, meta, key
 				for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 					name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-					index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+					index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 					for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 						if index.Next == 0 {
 							goto slow
@@ -3207,7 +3245,7 @@ self:
 					if index.Tag == uint8(heap.TagTable) && left > 0 {
 						object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 						t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 						for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
@@ -3278,7 +3316,7 @@ getTable:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -3317,10 +3355,10 @@ getTable:
 		}
 		if key.Tag == heap.TagShort {
 			{ // getField
-				object, key := object, key.Bits
+				object, key := (*object), key.Bits
 				if object.Tag == heap.TagTable {
-					t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
@@ -3347,10 +3385,10 @@ getTable:
 						}
 					}
 					{ // inherit
-						object, meta, key := (*object), t.Meta, key
+						object, meta, key := object, t.Meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+							index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 								if index.Next == 0 {
 									goto slow
@@ -3360,7 +3398,7 @@ getTable:
 							if index.Tag == uint8(heap.TagTable) && left > 0 {
 								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+								n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
@@ -3407,15 +3445,15 @@ getTable:
 						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
 					}
 					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-				}((*object))
+				}(object)
 				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
 					goto slow
 				}
 				{ // inherit
-					object, meta, key := (*object), meta, key
+					object, meta, key := object, meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 							if index.Next == 0 {
 								goto slow
@@ -3425,7 +3463,7 @@ getTable:
 						if index.Tag == uint8(heap.TagTable) && left > 0 {
 							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
@@ -3490,7 +3528,7 @@ newIndexEvent:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 					}
 				}
@@ -3504,12 +3542,14 @@ newIndexEvent:
 				dest, want, then := dest, want, then
 				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				{ // clearLink
+					frame := above
+					*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+				}
 				above.Want = int16(want)
-				above.Then = then
-				above.Flags = 0
-				above.Builtin = 0
-				above.Step = 0
-				above.Stage = 0
+				if then != thenNext {
+					above.Then = then
+				}
 			}
 			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 			goto enterMetamethod
@@ -3556,12 +3596,12 @@ setOther:
 						whole = int64(key)
 					}
 					fraction := math.Float64bits(key - float64(whole))
-					return (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
+					return (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
 				}(t, math.Float64frombits(key.Bits))
 			case heap.TagLong:
-				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
+				n = (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
 			default:
-				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
+				n = (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
 			}
 			return func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 				for n.Key != key || n.KeyTag != uint8(tag) {
@@ -3702,7 +3742,7 @@ length:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							}
 						}
@@ -3716,12 +3756,14 @@ length:
 						dest, want, then := dest, want, then
 						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						{ // clearLink
+							frame := above
+							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+						}
 						above.Want = int16(want)
-						above.Then = then
-						above.Flags = 0
-						above.Builtin = 0
-						above.Step = 0
-						above.Stage = 0
+						if then != thenNext {
+							above.Then = then
+						}
 					}
 					(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 					goto enterMetamethod
@@ -3738,7 +3780,7 @@ length:
 					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 				}
 				return n
-			}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((size+1)%uint64(t.Mask|1)))*heap.NodeSize)), (size+1), heap.Tag(heap.TagInt)) != nil && func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+			}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32((size+1)%uint64(t.Mask|1)))*heap.NodeSize)), (size+1), heap.Tag(heap.TagInt)) != nil && func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 				for n.Key != key || n.KeyTag != uint8(tag) {
 					if n.Next == 0 {
 						return nil
@@ -3746,7 +3788,7 @@ length:
 					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 				}
 				return n
-			}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((size+1)%uint64(t.Mask|1)))*heap.NodeSize)), (size+1), heap.Tag(heap.TagInt)).Tag != uint8(heap.TagNil)) {
+			}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32((size+1)%uint64(t.Mask|1)))*heap.NodeSize)), (size+1), heap.Tag(heap.TagInt)).Tag != uint8(heap.TagNil)) {
 				goto slow
 			}
 			{ // result
@@ -3790,7 +3832,7 @@ callArithmetic:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 				}
 			}
@@ -3815,12 +3857,14 @@ callArithmetic:
 				dest, want, then := dest, want, then
 				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				{ // clearLink
+					frame := above
+					*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+				}
 				above.Want = int16(want)
-				above.Then = then
-				above.Flags = 0
-				above.Builtin = 0
-				above.Step = 0
-				above.Stage = 0
+				if then != thenNext {
+					above.Then = then
+				}
 			}
 			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 			goto enterMetamethod
@@ -3851,7 +3895,7 @@ concatEvent:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 					}
 				}
@@ -3865,12 +3909,14 @@ concatEvent:
 				dest, want, then := dest, want, then
 				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				{ // clearLink
+					frame := above
+					*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+				}
 				above.Want = int16(want)
-				above.Then = then
-				above.Flags = 0
-				above.Builtin = 0
-				above.Step = 0
-				above.Stage = 0
+				if then != thenNext {
+					above.Then = then
+				}
 			}
 			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 			goto enterMetamethod
@@ -3926,7 +3972,7 @@ negate:
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
 							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 						}
 					}
@@ -3940,12 +3986,14 @@ negate:
 					dest, want, then := dest, want, then
 					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					{ // clearLink
+						frame := above
+						*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+					}
 					above.Want = int16(want)
-					above.Then = then
-					above.Flags = 0
-					above.Builtin = 0
-					above.Step = 0
-					above.Stage = 0
+					if then != thenNext {
+						above.Then = then
+					}
 				}
 				(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 				goto enterMetamethod
@@ -4040,7 +4088,7 @@ equalRegisters:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							}
 						}
@@ -4054,12 +4102,14 @@ equalRegisters:
 						dest, want, then := dest, want, then
 						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						{ // clearLink
+							frame := above
+							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+						}
 						above.Want = int16(want)
-						above.Then = then
-						above.Flags = 0
-						above.Builtin = 0
-						above.Step = 0
-						above.Stage = 0
+						if then != thenNext {
+							above.Then = then
+						}
 					}
 					(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 					goto enterMetamethod
@@ -4295,7 +4345,7 @@ less:
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
 							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 						}
 					}
@@ -4309,12 +4359,14 @@ less:
 					dest, want, then := dest, want, then
 					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					{ // clearLink
+						frame := above
+						*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+					}
 					above.Want = int16(want)
-					above.Then = then
-					above.Flags = 0
-					above.Builtin = 0
-					above.Step = 0
-					above.Stage = 0
+					if then != thenNext {
+						above.Then = then
+					}
 				}
 				(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 				goto enterMetamethod
@@ -4410,7 +4462,7 @@ lessOrEqual:
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
 							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 						}
 					}
@@ -4424,12 +4476,14 @@ lessOrEqual:
 					dest, want, then := dest, want, then
 					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					{ // clearLink
+						frame := above
+						*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+					}
 					above.Want = int16(want)
-					above.Then = then
-					above.Flags = 0
-					above.Builtin = 0
-					above.Step = 0
-					above.Stage = 0
+					if then != thenNext {
+						above.Then = then
+					}
 				}
 				(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 				goto enterMetamethod
@@ -4637,7 +4691,7 @@ markClosable:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 				}
 			}
@@ -4677,7 +4731,7 @@ closeNext:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 				}
 			}
@@ -4706,12 +4760,14 @@ closeNext:
 				dest, want, then := dest, want, then
 				above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 				above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+				{ // clearLink
+					frame := above
+					*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+				}
 				above.Want = int16(want)
-				above.Then = then
-				above.Flags = 0
-				above.Builtin = 0
-				above.Step = 0
-				above.Stage = 0
+				if then != thenNext {
+					above.Then = then
+				}
 			}
 			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 			goto enterMetamethod
@@ -4816,8 +4872,7 @@ tailCall:
 			f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 			f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
 			f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-			last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-			if top >= last && !callee.IsVararg {
+			if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
 				{ // tick
 					tick := (*heap.Root)(mem.Base()).Tick + 1
 					(*heap.Root)(mem.Base()).Tick = tick
@@ -4827,21 +4882,26 @@ tailCall:
 					goto fetch
 				}
 			}
-			for ; top < last; top += heap.ValueSize {
-				*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-			}
-			if !callee.IsVararg {
-				{ // tick
-					tick := (*heap.Root)(mem.Base()).Tick + 1
-					(*heap.Root)(mem.Base()).Tick = tick
-					if tick >= m.shared.deadline.Load() {
-						goto done
-					}
-					goto fetch
+			{ // adjustArguments
+				top := top
+				callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+				last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+				for ; top < last; top += heap.ValueSize {
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
 				}
+				if !callee.IsVararg {
+					{ // tick
+						tick := (*heap.Root)(mem.Base()).Tick + 1
+						(*heap.Root)(mem.Base()).Tick = tick
+						if tick >= m.shared.deadline.Load() {
+							goto done
+						}
+						goto fetch
+					}
+				}
+				f.Count = uint32((int(top-last) >> 4))
+				goto liftParameters
 			}
-			f.Count = uint32((int(top-last) >> 4))
-			goto liftParameters
 		}
 	}
 completeCaller:
@@ -4916,7 +4976,8 @@ returnMany:
 		{ // leave
 			count := count
 			tick := (*heap.Root)(mem.Base()).Tick + 1
-			if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= m.shared.deadline.Load() {
+			deadline := m.shared.deadline.Load()
+			if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= deadline {
 				goto slow
 			}
 			if f.Then == thenNext {
@@ -5194,7 +5255,7 @@ genericCall:
 			if last > uint64(t.Mask) {
 				goto callIterator
 			}
-			n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(last))*heap.NodeSize))
+			n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(last))*heap.NodeSize))
 			if n.Key != control.Bits || heap.Tag(n.KeyTag) != control.Tag {
 				goto callIterator
 			}
@@ -5214,7 +5275,7 @@ genericCall:
 				}
 			}
 			for i := position - uint64(t.Size); i <= uint64(t.Mask); i++ {
-				if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
+				if n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
 					(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = i
 					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: n.Key, Tag: heap.Tag(n.KeyTag)})
 					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
@@ -5279,8 +5340,7 @@ enterMetamethod:
 			f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 			f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
 			f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-			last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-			if top >= last && !callee.IsVararg {
+			if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
 				{ // tick
 					tick := (*heap.Root)(mem.Base()).Tick + 1
 					(*heap.Root)(mem.Base()).Tick = tick
@@ -5290,21 +5350,26 @@ enterMetamethod:
 					goto fetch
 				}
 			}
-			for ; top < last; top += heap.ValueSize {
-				*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-			}
-			if !callee.IsVararg {
-				{ // tick
-					tick := (*heap.Root)(mem.Base()).Tick + 1
-					(*heap.Root)(mem.Base()).Tick = tick
-					if tick >= m.shared.deadline.Load() {
-						goto done
-					}
-					goto fetch
+			{ // adjustArguments
+				top := top
+				callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+				last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+				for ; top < last; top += heap.ValueSize {
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
 				}
+				if !callee.IsVararg {
+					{ // tick
+						tick := (*heap.Root)(mem.Base()).Tick + 1
+						(*heap.Root)(mem.Base()).Tick = tick
+						if tick >= m.shared.deadline.Load() {
+							goto done
+						}
+						goto fetch
+					}
+				}
+				f.Count = uint32((int(top-last) >> 4))
+				goto liftParameters
 			}
-			f.Count = uint32((int(top-last) >> 4))
-			goto liftParameters
 		}
 	}
 getOther:
@@ -5334,7 +5399,7 @@ getOther:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(uint64(key)%uint64(t.Mask|1)))*heap.NodeSize)), uint64(key), heap.Tag(heap.TagInt)))
+					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(uint64(key)%uint64(t.Mask|1)))*heap.NodeSize)), uint64(key), heap.Tag(heap.TagInt)))
 				}(t, int64(key))
 				if v.Tag == heap.TagNil {
 					goto slow
@@ -5362,12 +5427,12 @@ getOther:
 						whole = int64(key)
 					}
 					fraction := math.Float64bits(key - float64(whole))
-					return (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
+					return (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
 				}(t, math.Float64frombits(key.Bits))
 			case heap.TagLong:
-				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
+				n = (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
 			default:
-				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
+				n = (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
 			}
 			return func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 				for n.Key != key || n.KeyTag != uint8(tag) {
@@ -5437,12 +5502,14 @@ callIterator:
 					dest, want, then := fn, want, uint8(thenNext)
 					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					{ // clearLink
+						frame := above
+						*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+					}
 					above.Want = int16(want)
-					above.Then = then
-					above.Flags = 0
-					above.Builtin = 0
-					above.Step = 0
-					above.Stage = 0
+					if then != thenNext {
+						above.Then = then
+					}
 				}
 				{ // pushFrame
 					nesting := f.Nesting
@@ -5458,8 +5525,7 @@ callIterator:
 					f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 					f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
 					f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-					last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-					if top >= last && !callee.IsVararg {
+					if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
 						{ // tick
 							tick := (*heap.Root)(mem.Base()).Tick + 1
 							(*heap.Root)(mem.Base()).Tick = tick
@@ -5469,21 +5535,26 @@ callIterator:
 							goto fetch
 						}
 					}
-					for ; top < last; top += heap.ValueSize {
-						*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-					}
-					if !callee.IsVararg {
-						{ // tick
-							tick := (*heap.Root)(mem.Base()).Tick + 1
-							(*heap.Root)(mem.Base()).Tick = tick
-							if tick >= m.shared.deadline.Load() {
-								goto done
-							}
-							goto fetch
+					{ // adjustArguments
+						top := top
+						callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+						for ; top < last; top += heap.ValueSize {
+							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
 						}
+						if !callee.IsVararg {
+							{ // tick
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
+							}
+						}
+						f.Count = uint32((int(top-last) >> 4))
+						goto liftParameters
 					}
-					f.Count = uint32((int(top-last) >> 4))
-					goto liftParameters
 				}
 			}
 			if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
@@ -5524,7 +5595,7 @@ callIterator:
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
 							return n
-						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 						}
 					}
@@ -5541,12 +5612,14 @@ callIterator:
 					dest, want, then := fn, want, uint8(thenNext)
 					above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
 					above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+					{ // clearLink
+						frame := above
+						*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+					}
 					above.Want = int16(want)
-					above.Then = then
-					above.Flags = 0
-					above.Builtin = 0
-					above.Step = 0
-					above.Stage = 0
+					if then != thenNext {
+						above.Then = then
+					}
 				}
 				{ // pushFrame
 					nesting := f.Nesting
@@ -5562,8 +5635,7 @@ callIterator:
 					f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 					f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
 					f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-					last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-					if top >= last && !callee.IsVararg {
+					if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
 						{ // tick
 							tick := (*heap.Root)(mem.Base()).Tick + 1
 							(*heap.Root)(mem.Base()).Tick = tick
@@ -5573,21 +5645,26 @@ callIterator:
 							goto fetch
 						}
 					}
-					for ; top < last; top += heap.ValueSize {
-						*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-					}
-					if !callee.IsVararg {
-						{ // tick
-							tick := (*heap.Root)(mem.Base()).Tick + 1
-							(*heap.Root)(mem.Base()).Tick = tick
-							if tick >= m.shared.deadline.Load() {
-								goto done
-							}
-							goto fetch
+					{ // adjustArguments
+						top := top
+						callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+						last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+						for ; top < last; top += heap.ValueSize {
+							*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
 						}
+						if !callee.IsVararg {
+							{ // tick
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								goto fetch
+							}
+						}
+						f.Count = uint32((int(top-last) >> 4))
+						goto liftParameters
 					}
-					f.Count = uint32((int(top-last) >> 4))
-					goto liftParameters
 				}
 			}
 		}

@@ -8,8 +8,8 @@ import "github.com/luadbg/luadbg/engine/internal/heap"
 const maxInherit = 16
 
 func (l *fastLoop) self() exit {
-	object := l.rb()
-	*after(l.ra(), 1) = *object
+	object := *l.rb()
+	*after(l.ra(), 1) = object
 	return l.getField(object, l.kc().Bits)
 }
 
@@ -19,7 +19,7 @@ func (l *fastLoop) getTable() exit {
 		return l.getInt(object, key.Bits)
 	}
 	if key.Tag == heap.TagShort {
-		return l.getField(object, key.Bits)
+		return l.getField(*object, key.Bits)
 	}
 	return l.getOther()
 }
@@ -76,9 +76,9 @@ func (l *fastLoop) getWholeFloat(t *heap.Table, key uint64) exit {
 }
 
 // getField does R[A] = object[key], for an interned string.
-func (l *fastLoop) getField(object *heap.Value, key uint64) exit {
+func (l *fastLoop) getField(object heap.Value, key uint64) exit {
 	if object.Tag == heap.TagTable {
-		t := l.mem.Table(*object)
+		t := l.mem.Table(object)
 		n := l.mem.FieldNode(t, key)
 		if holdsField(n, key) {
 			return l.result(n.Value())
@@ -89,13 +89,13 @@ func (l *fastLoop) getField(object *heap.Value, key uint64) exit {
 				return l.result(n.Value())
 			}
 		}
-		return l.inherit(*object, t.Meta, key)
+		return l.inherit(object, t.Meta, key)
 	}
-	meta := l.mem.Metatable(*object)
+	meta := l.mem.Metatable(object)
 	if !l.mem.MayHave(meta, heap.HintIndex) {
 		return l.slow()
 	}
-	return l.inherit(*object, meta, key)
+	return l.inherit(object, meta, key)
 }
 
 // inherit looks for a field that an object lacks in the chain of __index that starts at its metatable.
@@ -199,21 +199,23 @@ func (l *fastLoop) setField(object *heap.Value, key uint64, value *heap.Value) e
 	if holdsField(n, key) {
 		return l.setNode(t, n, value)
 	}
-	n = n.Find(key, heap.TagShort)
-	if present(n) {
-		return l.setNode(t, n, value)
-	}
-	if l.mem.MayHave(t.Meta, heap.HintNewIndex) {
-		return l.setAbsent(t, heap.Value{Bits: key, Tag: heap.TagShort})
-	}
-	if n != nil {
-		return l.setNode(t, n, value)
+	for n.Next != 0 {
+		n = n.Following()
+		if holdsField(n, key) {
+			return l.setNode(t, n, value)
+		}
 	}
 	return l.addField(t, key, value)
 }
 
-// addField is setField for a key that has no node. It handles only a key whose main node is free.
+// addField is setField for a key that has no value. It handles a key that still has its node, or whose main node is free.
 func (l *fastLoop) addField(t *heap.Table, key uint64, value *heap.Value) exit {
+	if l.mem.MayHave(t.Meta, heap.HintNewIndex) {
+		return l.setAbsent(t, heap.Value{Bits: key, Tag: heap.TagShort})
+	}
+	if old := l.mem.FieldNode(t, key).Find(key, heap.TagShort); old != nil {
+		return l.setNode(t, old, value)
+	}
 	if t.Watched {
 		return l.slow()
 	}
