@@ -116,7 +116,7 @@ func (s *Snippet) run(ctx context.Context, scope Scope, effects bool) ([]engine.
 func (s *Snippet) job(scope Scope) (vm.Job, error) {
 	var at site
 	if place, ok := vm.Activation(scope.Frame).Open(); ok && place.Machine == machine(scope.State) {
-		at.proto, at.pc = place.Position(place.Frame)
+		at = site{ProtoOf(scope.Frame), ScopePC(scope.Frame)}
 	}
 	reusable := len(scope.Values) == 0 && len(scope.Aliases) == 0 && scope.At.Chunk == nil
 	p := s.plans[at]

@@ -98,7 +98,7 @@ func outOfReach(name, why string) error {
 // Lookup returns the variable that a name means, with its Frame and its Value. It is false for a global.
 // The scope's Values and Aliases play no part.
 func (scope Scope) Lookup(name string) (v Variable, found bool, err error) {
-	code, pc := Executing(scope.Frame)
+	code, pc := inScope(scope.Frame)
 	if scope.At.Chunk != nil {
 		if d := scope.At.declarationOf(name); d != nil {
 			v, err = reach(scope.Frame, scope.At.Chunk, d)

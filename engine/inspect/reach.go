@@ -16,7 +16,7 @@ import (
 // reach returns the variable that a declaration of a chunk stands for in a frame.
 func reach(frame engine.CallInfo, chunk *Chunk, d *compile.Declaration) (Variable, error) {
 	const elsewhere = "it is a local of another function"
-	code, pc := Executing(frame)
+	code, pc := inScope(frame)
 	p := code.Proto()
 	if p == nil || p.Chunk != chunk {
 		return Variable{}, outOfReach(d.Name, elsewhere)
@@ -137,7 +137,7 @@ func sharedRegister(outer, inner engine.CallInfo) int {
 // hasNotRedeclared reports whether a local of the maker is still the one that was in scope when it made the closure.
 // Each iteration of a loop declares a new one.
 func (m maker) hasNotRedeclared(v Variable) bool {
-	code, pc := Executing(m.frame)
+	code, pc := inScope(m.frame)
 	p := code.Proto()
 	local := p.Locals[v.record]
 	if m.shared >= v.Index || !isInLoop(p, local) {

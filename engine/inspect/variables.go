@@ -39,7 +39,7 @@ type Variable struct {
 // Variables returns a frame's variables, each of which shadows any earlier one of its name: those of enclosing
 // functions, then its own in order of declaration. Those that the compiler added are left out.
 func Variables(c engine.CallInfo) []Variable {
-	code, pc := Executing(c)
+	code, pc := inScope(c)
 	if code.Proto() == nil {
 		return nil
 	}

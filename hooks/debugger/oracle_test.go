@@ -16,6 +16,7 @@ import (
 	"github.com/luadbg/luadbg/hooks/debugger"
 	"github.com/luadbg/luadbg/hooks/debugger/travel"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/hooks/locate"
 	"github.com/luadbg/luadbg/hooks/scene"
 )
 
@@ -40,6 +41,7 @@ type examination struct {
 	*session
 	*program
 	transcript []string
+	edits      []int // lines at which the console is used
 }
 
 func examine(t *testing.T, seed uint64, pace history.Pace) (transcript []string) {
@@ -53,7 +55,11 @@ func examine(t *testing.T, seed uint64, pace history.Pace) (transcript []string)
 		}
 	})
 	x.run(firstLine, p.lastLine())
+	for range seed % 3 * 3 {
+		x.editAt(firstLine + 1 + p.IntN(len(p.body)-1))
+	}
 	x.checkWatch(pick(p, subjects...), firstLine, (*debugger.Stop).Continue)
+	x.breakAt(firstLine, p.lastLine())
 	x.checkAnswers(p.lastLine())
 	for range 3 {
 		x.checkWatch(pick(p, subjects...), p.lastLine(), (*debugger.Stop).ReverseContinue)
@@ -67,6 +73,27 @@ func examine(t *testing.T, seed uint64, pace history.Pace) (transcript []string)
 	x.move((*debugger.Stop).Continue)
 	x.checkAnswers(middle)
 	return x.transcript
+}
+
+func (x *examination) editAt(line int) {
+	x.edits = append(x.edits, line)
+	x.breakAt(append([]int{firstLine, x.lastLine()}, x.edits...)...)
+}
+
+// moveOn runs code in the console wherever the program stops by itself. That cuts the history, and changes no answer.
+func (x *examination) moveOn(run func(*debugger.Stop) error) where {
+	for {
+		at := x.move(run)
+		x.check(x.WhileStopped(func(stop *debugger.Stop) (err error) {
+			if len(x.edits) > 0 && !stop.ReadOnly() {
+				_, err = stop.Values.Execute(x.t.Context(), stop.Frame(), locate.Location{}, "type(1)")
+			}
+			return err
+		}))
+		if at.reason != scene.AtBreakpoint || !slices.Contains(x.edits, at.line) {
+			return at
+		}
+	}
 }
 
 func (x *examination) note(about question, subject place) travel.Answer {
@@ -125,9 +152,6 @@ func (x *examination) changes(subject place, until int) (changes []change) {
 
 func (x *examination) checkHistory(subject place, line int) {
 	answer := x.note((*debugger.Stop).Writes, subject)
-	if subject.viaRef == "ref" { // a history is that of a table's field, whatever variable has held the table
-		subject = subject.fixedIn(x.before[line])
-	}
 	subject = subject.withKeyOf(x.before[line])
 	listed := map[int]string{}
 	for _, entry := range slices.Backward(answer.Entries) {
@@ -158,7 +182,7 @@ func (x *examination) checkHistory(subject place, line int) {
 func (x *examination) checkWatch(subject place, from int, run func(*debugger.Stop) error) {
 	x.watch(subject.text)
 	var got []change
-	for at := x.move(run); at.reason == scene.AtData; at = x.move(run) {
+	for at := x.moveOn(run); at.reason == scene.AtData; at = x.moveOn(run) {
 		x.transcript = append(x.transcript, fmt.Sprint(at))
 		c := change{Line: at.line}
 		if _, err := fmt.Sscanf(at.text, subject.text+" changed from %s to %s", &c.From, &c.To); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/hooks/debugger/travel"
+	"github.com/luadbg/luadbg/hooks/debugger/watch"
 	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/scene"
 	"github.com/luadbg/luadbg/hooks/values"
@@ -102,7 +103,13 @@ func (s *Stop) Writes(ctx context.Context, ref values.Reference) (travel.Answer,
 	if strings.TrimSpace(ref.Text) == "" {
 		return travel.Answer{}, errors.New("name a variable or a field, such as x, t.name or t[i]")
 	}
-	return s.ask(ctx, ref, (*travel.Past).Writes)
+	return s.ask(ctx, ref, func(past *travel.Past, ctx context.Context, subject provenance.Subject) (travel.Answer, error) {
+		var datum *watch.Datum
+		if place, err := s.Values.Place(ctx, ref); err == nil && place.IsField() {
+			datum, _, _ = watch.New(s.target.state, s.Scene, place) // what cannot be watched has only its own writes
+		}
+		return past.Writes(ctx, subject, datum, s.Point)
+	})
 }
 
 type question func(*travel.Past, context.Context, provenance.Subject) (travel.Answer, error)

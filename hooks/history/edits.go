@@ -21,12 +21,16 @@ func (r *Recording) Edits(after, until Moment) (moments []Moment) {
 
 // BeforeEdit returns the State as it was just before one of the Edits. It lasts until the next search.
 func (r *Recording) BeforeEdit(ctx context.Context, edit Moment) (*engine.State, error) {
-	// A search that finds nothing leaves the replica at its end.
-	nothing := Search[bool]{From: Moment{Tick: edit.Tick}, Until: edit, Probe: func(*engine.State, func(*engine.Event, bool)) {}}
-	if _, _, err := FindLast(ctx, r, nothing); err != nil {
+	replica, err := r.replica(&r.search)
+	if err != nil {
 		return nil, err
 	}
-	return r.search.State(), nil
+	i := slices.IndexFunc(r.checkpoints, func(c *checkpoint) bool { return c.end != nil && *c.end == edit })
+	if i < 0 {
+		return nil, ErrNoHistory
+	}
+	run := &stretch{Recording: r, ctx: ctx, replica: replica, base: r.checkpoints[i], until: edit}
+	return replica.State(), run.run()
 }
 
 // AfterEdit is BeforeEdit for the other side. That must have been called.

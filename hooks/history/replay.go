@@ -32,6 +32,9 @@ type stretch struct {
 	until      Moment
 	endWatcher *engine.Watcher
 
+	// seesEdit lets the other watchers be told of the instruction before which the user has edited.
+	seesEdit bool
+
 	cues     []cue        // those still to come, in order
 	progress func(Moment) // if set, it is called now and then
 
@@ -66,7 +69,8 @@ func (s *stretch) run() error {
 	state := s.replica.State()
 	// This is the first watcher, so no other is told of anything past the end.
 	s.endWatcher = state.Watch(0, func(e *engine.Event) {
-		if !inspect.MomentOf(e).Before(s.until) {
+		isSpared := s.seesEdit && s.isAtEdit(e)
+		if !inspect.MomentOf(e).Before(s.until) && !isSpared {
 			s.replica.Halt(errEnd)
 		}
 	})
@@ -86,6 +90,20 @@ func (s *stretch) run() error {
 		return ErrDiverged
 	}
 	return nil
+}
+
+// isAtEdit reports whether an event is before the instruction at which an edit ends the stretch.
+func (s *stretch) isAtEdit(e *engine.Event) bool {
+	return s.base.end != nil && inspect.MomentOf(e) == *s.base.end && e.Mask()&inspect.BeforeInstruction != 0
+}
+
+// haltAtEdit adds the last watcher, so that the instruction does not run as if there had been no edit.
+func (s *stretch) haltAtEdit() {
+	inspect.SeeHooks(s.replica.State().Watch(engine.OnInstruction, func(e *engine.Event) {
+		if s.isAtEdit(e) {
+			s.replica.Halt(errEnd)
+		}
+	}))
 }
 
 var endOfTime = Moment{Tick: 1 << 63}
@@ -130,11 +148,12 @@ func (s *stretch) onAlarm() {
 	if next != nil {
 		wake = min(wake, next.Moment.Tick)
 	}
-	if now.Tick >= s.until.Tick && s.endWatcher.Mask() == 0 {
-		s.endWatcher.SetMask(Landmarks, 0)
-	}
 	for ; len(s.cues) > 0 && now.Tick >= s.cues[0].tick; s.cues = s.cues[1:] {
 		s.cues[0].do()
+	}
+	if now.Tick >= s.until.Tick && s.endWatcher.Mask() == 0 {
+		s.endWatcher.SetMask(Landmarks, 0)
+		s.haltAtEdit()
 	}
 	if len(s.cues) > 0 {
 		wake = min(wake, s.cues[0].tick)
@@ -142,7 +161,9 @@ func (s *stretch) onAlarm() {
 	if s.progress != nil {
 		s.progress(now)
 	}
-	if now.Tick > s.base.Moment.Tick && now.Tick < s.focus && (next == nil || now.Tick < next.Moment.Tick) {
+	// Only the start of a tick will do, as a replay at full speed stops nowhere else.
+	atStartOfTick := now.Tick > s.base.Moment.Tick && now.Tick < s.until.Tick && (next == nil || now.Tick < next.Moment.Tick)
+	if atStartOfTick && now.Tick < s.focus {
 		s.checkpointIfNear(now.Tick)
 	}
 	inspect.SetAlarm(state, min(wake, s.until.Tick), s.onAlarm)

@@ -29,6 +29,9 @@ type Search[T any] struct {
 	Dense bool
 	// SkipFrom, if set, lets FindLast skip a period. It returns a moment such that there is no hit between it and the replica's.
 	SkipFrom func(replica *engine.State) Moment
+	// AtEdit, if set, chooses among the hits at an instruction before which the user has edited the program. The probe
+	// is then told of that instruction twice: as the program came to it, and as it went on. Without AtEdit, only the second.
+	AtEdit func(T) bool
 	// Progress, if set, is told how far the search has come.
 	Progress Progress
 }
@@ -54,7 +57,7 @@ func Earlier(m Moment, ticks uint64) Moment {
 }
 
 func (s Search[T]) stretch(ctx context.Context, r *Recording, replica *inspect.Replica, base *checkpoint, found func(Hit[T])) *stretch {
-	run := &stretch{Recording: r, ctx: ctx, replica: replica, base: base, until: s.Until}
+	run := &stretch{Recording: r, ctx: ctx, replica: replica, base: base, until: s.Until, seesEdit: s.AtEdit != nil}
 	if s.Prepare != nil {
 		run.cues = append(run.cues, cue{Earlier(s.From, s.Lead).Tick, func() { s.Prepare(replica.State()) }})
 	}
@@ -64,7 +67,8 @@ func (s Search[T]) stretch(ctx context.Context, r *Recording, replica *inspect.R
 	}
 	run.cues = append(run.cues, cue{attach.Tick, func() {
 		s.Probe(replica.State(), func(e *engine.Event, v T) {
-			if m := inspect.MomentOf(e); !m.Before(s.From) && m.Before(s.Until) {
+			m := inspect.MomentOf(e)
+			if !m.Before(s.From) && m.Before(s.Until) && (!run.isAtEdit(e) || s.AtEdit(v)) {
 				found(Hit[T]{m, v})
 			}
 		})
@@ -103,7 +107,10 @@ func findFirst[T any](ctx context.Context, r *Recording, slot **inspect.Replica,
 	}
 	start := Earlier(s.From, s.Lead)
 	base, next := r.around(start)
-	for base == nil && next != nil || base != nil && base.end != nil && !start.Before(*base.end) {
+	endsTooSoon := func(c *checkpoint) bool {
+		return c.end != nil && (c.end.Before(start) || *c.end == start && s.AtEdit == nil)
+	}
+	for base == nil && next != nil || base != nil && endsTooSoon(base) {
 		base = next
 		if base != nil {
 			_, next = r.around(base.Moment)

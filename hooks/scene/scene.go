@@ -41,10 +41,11 @@ type Scene struct {
 	raised *errorlog.Record // at an error
 	thrown Held             // its value
 
-	weak    []*inspect.Weak
-	errors  []Error
-	stacks  map[*engine.Thread][]Frame
-	natives map[uint64]string
+	undoScope func() // may be nil
+	weak      []*inspect.Weak
+	errors    []Error
+	stacks    map[*engine.Thread][]Frame
+	natives   map[uint64]string
 }
 
 // New returns the scene of an event. Log has followed the State's errors up to there. Close must follow.
@@ -54,6 +55,9 @@ func New(program Program, point Point, e *engine.Event, log *errorlog.Log) *Scen
 		Event: e, State: e.Thread().State(), Innermost: e.CallInfo(), Blocked: inspect.Blocked(e),
 	}
 	s.Refresh()
+	if point.After != nil {
+		s.undoScope = inspect.KeepScope(s.Innermost, *point.After)
+	}
 	if point.Reason == AtError {
 		s.raised = log.Newest()
 		s.thrown = s.Hold(e.Value(0))
@@ -65,6 +69,7 @@ func New(program Program, point Point, e *engine.Event, log *errorlog.Log) *Scen
 func (s *Scene) As(point Point) *Scene {
 	other := *s
 	other.Point = point
+	other.undoScope = nil
 	other.weak = nil
 	other.errors = nil
 	other.Refresh()
@@ -81,6 +86,9 @@ func (s *Scene) Refresh() {
 func (s *Scene) Close() {
 	for _, w := range s.weak {
 		w.Drop()
+	}
+	if s.undoScope != nil {
+		s.undoScope()
 	}
 }
 

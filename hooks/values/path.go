@@ -4,10 +4,12 @@ package values
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/history/provenance"
+	"github.com/luadbg/luadbg/hooks/preview"
 )
 
 // A Path is the way to a field, as far back as it can be read without running code.
@@ -17,6 +19,8 @@ type Path struct {
 	Computed string // the field that gave the root through an __index function, if one did
 	Keys     []inspect.Key
 	Names    []string // of the value after each key
+
+	HasObjectKey bool // a key that no literal names
 }
 
 // Path requires a field.
@@ -25,6 +29,7 @@ func (p Place) Path() (path Path) {
 		path.Root = at.Table
 		path.Keys = slices.Insert(path.Keys, 0, at.tableKey())
 		path.Names = slices.Insert(path.Names, 0, at.Label)
+		path.HasObjectKey = path.HasObjectKey || at.Key.Type() >= engine.TypeTable
 		switch parent := at.parent; {
 		case parent == nil, inspect.IsTemporary(parent.Table):
 			return path
@@ -36,6 +41,22 @@ func (p Place) Path() (path Path) {
 			return path
 		}
 	}
+}
+
+// FixedLabel is the Label with literals in place of the keys that were computed, such as list[2] for list[i].
+func (p Place) FixedLabel() string {
+	if p.owner == "" {
+		return p.Label
+	}
+	owner := p.owner
+	if p.parent != nil {
+		owner = p.parent.FixedLabel()
+	}
+	suffix := strings.TrimPrefix(p.Label, p.owner)
+	if !strings.HasSuffix(suffix, "]") || p.Key.Type() >= engine.TypeTable {
+		return owner + suffix
+	}
+	return owner + "[" + preview.Brief(p.Key, preview.Width) + "]"
 }
 
 func (p Place) tableKey() inspect.Key {

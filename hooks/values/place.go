@@ -31,11 +31,23 @@ type Place struct {
 	Variable inspect.Variable
 	Function engine.Value // whose upvalue it is
 
+	IsGlobal bool
+	// Later is set for a global that is nil, if the frame is yet to declare a local of its name. That is what the user means.
+	Later *LaterLocal
+
 	Table, Key engine.Value
+	owner      string // the start of the Label that gave the table, if it was typed
 	field      string // the key, if that is the zero Value
-	// parent is where the table was read from. It is nil for the table of globals, and for a table
-	// that came from no variable or field, such as a call's result.
+	// parent is where the table was read from. It is nil for a table that came from no variable or field,
+	// such as a call's result.
 	parent *Place
+}
+
+// A LaterLocal is a variable that is not in scope yet.
+type LaterLocal struct {
+	inspect.Variable
+	Start int // the first instruction in its scope
+	Line  int
 }
 
 // IsField is false for a variable.
@@ -199,6 +211,7 @@ func (in *Inspector) placeOfExpression(ctx context.Context, scope inspect.Scope,
 	if f, isFloat := at.Key.Float(); at.Key.Type() == engine.TypeNil || isFloat && f != f {
 		return Place{}, fmt.Errorf("the key of %s is %s, which no field has", at.Label, preview.Value(at.Key))
 	}
+	at.owner = table
 	at.parent = in.pathTo(ctx, scope, table)
 	return at, nil
 }
@@ -212,8 +225,16 @@ func (in *Inspector) placeOfName(scope inspect.Scope, name string) (Place, error
 	case found:
 		return placeOfVariable(v), nil
 	case name == "_ENV":
-		return Place{}, errors.New("'_ENV' is out of reach from this Frame: the function does not capture it")
+		return Place{}, errors.New("'_ENV' is out of reach from this frame: the function does not capture it")
 	}
 	env, err := scope.Environment()
-	return Place{Label: name, Frame: scope.Frame, Table: env, field: name}, err
+	global := Place{Label: name, Frame: scope.Frame, IsGlobal: true, Table: env, field: name}
+	if variable, found, _ := scope.Lookup("_ENV"); found {
+		global.parent = new(placeOfVariable(variable))
+	}
+	local, start, isLater := inspect.LaterLocal(scope.Frame, name)
+	if isLater && scope.At.Chunk == nil && env.Field(name).Type() <= engine.TypeNil {
+		global.Later = &LaterLocal{local, start, inspect.ProtoOf(scope.Frame).ShownLine(start - 1)}
+	}
+	return global, err
 }

@@ -41,6 +41,8 @@ func (in *Inspector) Subject(ctx context.Context, ref Reference) (provenance.Sub
 	switch {
 	case err != nil:
 		return provenance.Subject{}, err
+	case place.Later != nil:
+		return provenance.Subject{}, fmt.Errorf("the local '%s' of line %d is not declared yet; for the global, ask about _G.%[1]s", place.Label, place.Later.Line)
 	case place.IsField():
 		return in.fieldSubject(ctx, at, place)
 	case place.Frame.Valid():

@@ -119,7 +119,7 @@ func addDataBreak(ctx context.Context, s *Session, argument string) error {
 	if err != nil {
 		return err
 	}
-	b.Expression = expression
+	b.Expression = cmp.Or(info.Description, expression)
 	b.DataID, _ = info.DataId.(string)
 	if b.DataID == "" {
 		return errors.New(cmp.Or(info.Description, "that cannot be watched"))

@@ -151,7 +151,11 @@ var eventOrder = [...]Mask{
 
 // Moment returns the moment of an event of the given kind, or for 0 that at which this turn starts.
 func (m *Machine) Moment(kind Mask) Moment {
-	_, pc := m.Position(m.frame())
+	f := m.frame()
+	p, pc := m.Position(f)
+	if kind == OnWrite && p == nil && f.Serial == m.root.Tick && m.hasBegun(f) {
+		kind = OnInstruction // a native has written within the tick of its call, so this comes after OnCall
+	}
 	now := Moment{m.root.Tick, m.root.Ops, uint32(pc+1) << 4}
 	for rank, kinds := range eventOrder {
 		if kind&kinds != 0 || kind == kinds {

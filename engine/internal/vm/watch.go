@@ -90,6 +90,14 @@ type watching struct {
 	interrupted heap.Trail // the trail of the frame that a hook or finalizer last interrupted
 	writes      []pendingWrite
 	lastTail    tailSite
+
+	KeptScope KeptScope
+}
+
+// A KeptScope is a debugger's note that a frame's names are those of an earlier instruction. The VM does not read it.
+type KeptScope struct {
+	Serial uint64
+	PC     int
 }
 
 // Watch adds a watcher with an empty mask.

@@ -120,7 +120,7 @@ func (b *Breakpoint) resolve() Status {
 	case b.source != nil:
 		return b.resolveLine()
 	case b.Kind == OnFunction && !b.status.Verified && !b.Function.isDefinedIn(b.table.sources.Expected()):
-		return Status{Pending: true, Message: "no function of this name has been loaded yet"}
+		return Status{Pending: true, Message: "no definition, global or module has a function of this name yet"}
 	}
 	return Status{Verified: true}
 }

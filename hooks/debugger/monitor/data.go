@@ -7,6 +7,8 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/hooks/debugger/breakpoint"
+	"github.com/luadbg/luadbg/hooks/debugger/watch"
 	"github.com/luadbg/luadbg/hooks/scene"
 )
 
@@ -43,15 +45,41 @@ func (m *Monitor) afterWrite(e *engine.Event) {
 	}
 }
 
-// judgeData is judge for the data breakpoints.
-func (m *Monitor) judgeData(e *engine.Event) []match {
-	m.matches = m.matches[:0]
+// dataChanged returns the stop that is due for the data breakpoints, or nil.
+func (m *Monitor) dataChanged(e *engine.Event) *scene.Point {
+	var changes []match
 	for _, a := range m.watches {
 		if text := a.sight.Change(e); text != "" {
-			m.consider(a, e, text)
+			changes = append(changes, match{armed: a, text: text})
 		}
 	}
-	return m.matches
+	if len(changes) == 0 {
+		return nil
+	}
+	writer := writerOf(e, changes[0].Datum)
+	if writer != nil {
+		defer inspect.KeepScope(e.CallInfo(), *writer)() // conditions are about that instruction
+	}
+	m.matches = m.matches[:0]
+	for _, change := range changes {
+		m.consider(change.armed, e, change.text)
+	}
+	point := m.act(e, m.matches)
+	if point != nil {
+		point.After = writer
+	}
+	return point
+}
+
+// writerOf returns the instruction of the event's frame that has changed a datum, or nil if it was none of those.
+func writerOf(e *engine.Event, datum *watch.Datum) *int {
+	if e.Mask() != engine.OnWrite {
+		return datum.WriterBefore(e.CallInfo())
+	}
+	if w := inspect.WriteOf(e); w.Proto != nil && w.Site == inspect.IdentifyFrame(e.CallInfo()) {
+		return &w.PC
+	}
+	return nil
 }
 
 // written stops for what the write of an OnWrite event has changed.
@@ -59,30 +87,24 @@ func (m *Monitor) written(e *engine.Event) {
 	if !slices.ContainsFunc(m.watches, func(a *armed) bool { return a.Datum.Concerns(e) }) {
 		return
 	}
-	point := m.act(e, m.judgeData(e))
+	point := m.dataChanged(e)
 	m.afterWrite(e)
-	if w := inspect.WriteOf(e); point != nil && w.Proto != nil && w.Site == inspect.IdentifyFrame(e.CallInfo()) {
-		point.After = &w.PC
-	}
 	m.stop(e, point)
 }
 
 // variablesChanged returns the stop that is due for what the last instruction has done to a variable, or nil.
 func (m *Monitor) variablesChanged(e *engine.Event) *scene.Point {
-	matches := m.judgeData(e)
-	writer := -1
-	if len(matches) > 0 {
-		writer = matches[0].Datum.WriterBefore(e.CallInfo())
-	}
-	point := m.act(e, matches)
+	point := m.dataChanged(e)
 	m.observe(e.CallInfo())
 	for _, a := range m.watches {
 		if a.sight.IsGone() {
 			m.run.Outlived(a.Breakpoint)
 		}
 	}
-	if point != nil && writer >= 0 {
-		point.After = &writer
-	}
 	return point
+}
+
+// ValueOf returns a preview of what an armed data breakpoint's datum is at an event.
+func (m *Monitor) ValueOf(b *breakpoint.Breakpoint, e *engine.Event) string {
+	return m.armed[b].sight.Preview(e.CallInfo())
 }

@@ -5,9 +5,11 @@ package travel
 import (
 	"context"
 
+	"github.com/luadbg/luadbg/hooks/debugger/watch"
 	"github.com/luadbg/luadbg/hooks/history/provenance"
 	"github.com/luadbg/luadbg/hooks/locate"
 	"github.com/luadbg/luadbg/hooks/preview"
+	"github.com/luadbg/luadbg/hooks/scene"
 )
 
 // maxWrites is as many as fit on a few screens.
@@ -41,10 +43,17 @@ func (p *Past) Why(ctx context.Context, subject provenance.Subject) (Answer, err
 	return answer, err
 }
 
-// Writes lists the last writes to a variable or a field.
-func (p *Past) Writes(ctx context.Context, subject provenance.Subject) (Answer, error) {
+// Writes lists the last writes to a variable or a field. Datum, if not nil, is the same field as a data breakpoint sees it.
+func (p *Past) Writes(ctx context.Context, subject provenance.Subject, datum *watch.Datum, at scene.Point) (Answer, error) {
 	answer := p.newAnswer(subject)
 	writes, complete, err := provenance.Writes(ctx, p.Recording, subject, maxWrites, p.searching)
+	if datum != nil && err == nil {
+		writes, err = p.addChanges(ctx, writes, datum, at)
+	}
+	if len(writes) > maxWrites {
+		writes = writes[:maxWrites]
+		complete = false
+	}
 	p.listener.Searching(1)
 	for _, w := range writes {
 		p.list(&answer, w.Site, w.Note, w.Value)

@@ -105,6 +105,7 @@ func (n *navigation) visit(from history.Moment, lead uint64, probe func(*replay,
 	var current *replay
 	hit, found, err := history.Visit(n.ctx, n.Recording, history.Search[replayHit]{
 		From: from, Until: n.end(), Lead: lead,
+		AtEdit: func(hit replayHit) bool { return hit.point.Early },
 		Prepare: func(replica *engine.State) {
 			before := current
 			current = n.newReplay(replica)

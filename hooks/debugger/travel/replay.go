@@ -17,7 +17,8 @@ type replay struct {
 	*monitor.Monitor
 	from     history.Moment // earlier events only keep the Monitor informed
 	backward bool
-	report   report // nil until it is engaged
+	only     *breakpoint.Breakpoint // if set, it takes the place of the user's
+	report   report                 // nil until it is engaged
 }
 
 // A report says that a replay has come to a stop.
@@ -44,7 +45,12 @@ func (r *replay) engageBackward(from history.Moment, report report) {
 	r.engage(from, nil, report)
 }
 
-func (r *replay) Select(all []*breakpoint.Breakpoint) []*breakpoint.Breakpoint { return all }
+func (r *replay) Select(all []*breakpoint.Breakpoint) []*breakpoint.Breakpoint {
+	if r.only != nil {
+		return []*breakpoint.Breakpoint{r.only}
+	}
+	return all
+}
 
 func (r *replay) Loaded(*inspect.Chunk) {}
 

@@ -96,6 +96,7 @@ func (n *navigation) back(legs []leg) (Destination, error) {
 		}
 		hit, found, err := history.FindLast(n.ctx, n.Recording, history.Search[scene.Point]{
 			From: l.from, Until: until, Dense: true, Progress: n.progress,
+			AtEdit: func(point scene.Point) bool { return point.Early },
 			Probe: func(replica *engine.State, report func(*engine.Event, scene.Point)) {
 				l.probe(n.newReplay(replica), n.start, report)
 			},

@@ -33,7 +33,11 @@ var errNotInProgram = errors.New("only the fields of the program's tables can be
 
 // New returns the datum at a place in a scene of a live State, and a description of it.
 func New(live *engine.State, s *scene.Scene, at values.Place) (d *Datum, description string, err error) {
-	d = &Datum{Label: at.Label, State: live}
+	d = &Datum{Label: at.FixedLabel(), State: live}
+	if at.Later != nil {
+		d.variable = laterVariable(s, at.Later)
+		return d, fmt.Sprintf("%s (the local of line %d)", at.Label, at.Later.Line), nil
+	}
 	if !at.IsField() {
 		d.variable, err = variableAt(s, at)
 		return d, at.Label, err
@@ -60,9 +64,22 @@ func New(live *engine.State, s *scene.Scene, at values.Place) (d *Datum, descrip
 	case d.variable == nil && d.root.IsZero():
 		return nil, "", errNotInProgram
 	case path.Computed != "":
-		return d, at.Label + " (in the table that " + path.Computed + " gives now)", nil
+		return d, d.Label + " (in the table that " + path.Computed + " gives now)", nil
+	case path.HasObjectKey:
+		return d, d.Label + " (under the key as it is now)", nil
+	case at.IsGlobal && found.Value.Type() == engine.TypeNone:
+		return d, d.Label + " (a global that is not set)", nil
 	}
-	return d, at.Label, nil
+	return d, d.Label, nil
+}
+
+// RootVariable returns the name of the variable that a path starts at, if the code assigns to that.
+// Since is a moment before which the variable did not exist.
+func (d *Datum) RootVariable() (name string, since history.Moment, exists bool) {
+	if d.variable == nil || len(d.keys) == 0 {
+		return "", since, false
+	}
+	return d.variable.name, history.Moment{Tick: d.variable.local.Frame.Serial}, true
 }
 
 // IsTraced reports whether the datum can be followed in the past without a call of Trace.

@@ -84,12 +84,26 @@ func (s *Sight) Change(e *engine.Event) string {
 		if start.Type() == engine.TypeNone || from == fromLocal && inspect.MomentOf(e).Before(s.variable.declared) {
 			continue
 		}
-		text := s.describeChange(s.seen[from], provenance.Look(start, s.keys))
+		found := provenance.Look(start, s.keys)
+		text := s.describeChange(s.seen[from], found)
+		if text == "" && s.seen[from].undeclared && found.Value.Type() != engine.TypeNone && !s.root.Is(start) {
+			return s.Label + " is " + show(found.Value) + ", as " + s.variable.name + " was declared"
+		}
 		if text != "" || len(s.keys) > 0 {
 			return text
 		}
 	}
 	return ""
+}
+
+// Preview shows what the datum is now.
+func (s *Sight) Preview(running engine.CallInfo) string {
+	for _, start := range s.starts(running) {
+		if start.Type() != engine.TypeNone {
+			return show(provenance.Look(start, s.keys).Value)
+		}
+	}
+	return "nil"
 }
 
 // Observe remembers what the datum is now. It reports whether that depends on other tables than Watch has asked for.

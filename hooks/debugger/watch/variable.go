@@ -63,6 +63,16 @@ func variableAt(s *scene.Scene, at values.Place) (*variable, error) {
 	return v, nil
 }
 
+// laterVariable is a local that its frame has yet to declare.
+func laterVariable(s *scene.Scene, later *values.LaterLocal) *variable {
+	local := provenance.LocalOf(later.Frame, later.Index)
+	local.PC = later.Start
+	v := &variable{name: later.Name, proto: local.Proto, named: s.Moment}
+	v.setLocal(local)
+	v.traced = !s.Past || !inspect.MayCapture(v.proto, local.Register)
+	return v
+}
+
 func (v *variable) setLocal(local provenance.Local) {
 	v.local = local
 	v.start, v.end = inspect.ScopeOf(local.Proto, local.PC, local.Register)
@@ -163,17 +173,17 @@ func stoppableUpTo(p *inspect.Proto, pc int) int {
 	return pc
 }
 
-// WriterBefore returns the assignment or declaration that has led straight to a frame's instruction, or -1.
-func (d *Datum) WriterBefore(frame engine.CallInfo) int {
+// WriterBefore returns the assignment or declaration that has led straight to a frame's instruction, or nil.
+func (d *Datum) WriterBefore(frame engine.CallInfo) *int {
 	v := d.variable
 	code, next := inspect.Executing(frame)
 	if v == nil || next <= 0 {
-		return -1
+		return nil
 	}
 	p := code.Proto()
 	pc := stoppableUpTo(p, next-1)
 	if v.assignsCell(p, pc, true) || p == v.local.Proto && (v.assignsLocal(pc) || next == v.start) {
-		return pc
+		return &pc
 	}
-	return -1
+	return nil
 }

@@ -215,6 +215,9 @@ func (l *fieldLead) neverSet(t *trail, birth history.Hit[fieldWrite], born bool)
 		t.passWrite(birth, "the table was created")
 		return t.end("the table is weak, and the collector has since removed that entry")
 	}
+	if index, isElement := l.lastKey().Integer(); isElement && index > 0 && birth.Value.Native == "table.pack" {
+		return &placementLead{birth, index, "packed under the key " + l.label}, nil
+	}
 	certain := born
 	for _, other := range l.fallbacks {
 		hit, found, err := other.lastWrite(t)

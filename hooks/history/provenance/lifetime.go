@@ -20,7 +20,7 @@ type Local struct {
 
 // LocalOf returns the local in a frame's register.
 func LocalOf(c engine.CallInfo, register int) Local {
-	return Local{inspect.IdentifyFrame(c), inspect.ProtoOf(c), register, c.PC()}
+	return Local{inspect.IdentifyFrame(c), inspect.ProtoOf(c), register, inspect.ScopePC(c)}
 }
 
 // Declaration returns the local that a cell was captured from, and a moment before which that variable did not exist.

@@ -76,6 +76,9 @@ func (l *placementLead) source(call *engine.Event) (from lead, note string) {
 	w, list, before := l.write.Value, call.Value(0), inspect.MomentOf(call)
 	switch w.Native {
 	case "table.pack":
+		if l.index > int64(call.NumValues()) {
+			return ending(fmt.Sprintf("the key %d was never set; n is %d", l.index, call.NumValues())), "the table was created"
+		}
 		return &argumentLead{frame: w.Writer, n: int(l.index) - 1, callee: w.Native}, l.note
 	case "table.insert":
 		if call.NumValues() == 2 || integerOr(call.Value(1), 0) == l.index {

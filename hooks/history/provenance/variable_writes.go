@@ -3,6 +3,8 @@ package provenance
 // This file finds the writes of a local or a cell, with the values that they stored.
 
 import (
+	"context"
+
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
 	"github.com/luadbg/luadbg/hooks/history"
@@ -67,9 +69,34 @@ func (r *reader) entry(e *engine.Event, why cause, local *registerLead) *written
 	case aboutToWrite:
 		w := r.await(c, local.register)
 		w.first = local.isDeclaredAt(w.proto, w.pc)
+		if w.first && inspect.FlowInto(w.proto, w.pc, local.register).Kind == inspect.Created {
+			w.constructed = local
+		}
 		return w
 	}
 	return nil
+}
+
+// firstValue returns a preview of what the local holds when its scope begins, or "" if that has not happened.
+func (l *registerLead) firstValue(ctx context.Context, r *history.Recording, from, until history.Moment) (string, error) {
+	hit, _, err := history.FindFirst(ctx, r, history.Search[string]{
+		From: from, Until: until.Next(),
+		Probe: func(s *engine.State, report func(*engine.Event, string)) {
+			frame, exists := l.frame.In(s)
+			if !exists {
+				return
+			}
+			w := s.Watch(engine.OnInstruction, func(e *engine.Event) {
+				if e.CallInfo() != frame {
+					report(e, "")
+				} else if !l.isDeclaredAt(inspect.ProtoOf(frame), frame.PC()) {
+					report(e, short(frame.Register(l.register)))
+				}
+			})
+			inspect.SetScope(w, frame.Thread(), frame.Serial())
+		},
+	})
+	return hit.Value, err
 }
 
 // isDeclaredAt reports whether an instruction that writes the register is the declaration, which is outside the scope.

@@ -24,7 +24,7 @@ const noPC = -1
 
 // localOf returns the lead for a register of a frame that is between two instructions.
 func localOf(c engine.CallInfo, register int, before history.Moment) *registerLead {
-	l := &registerLead{inspect.IdentifyFrame(c), register, inspect.ProtoOf(c).LocalName(register, c.PC()), noPC, before}
+	l := &registerLead{inspect.IdentifyFrame(c), register, inspect.ProtoOf(c).LocalName(register, inspect.ScopePC(c)), noPC, before}
 	if inMetamethod(c) {
 		l.unfinishedPC = c.PC() - 1
 	}

@@ -142,6 +142,11 @@ func (t *trail) lastEventThat(fits func(*engine.Event) bool, mask engine.Mask, f
 
 const maxText = 120
 
+// SiteOf returns the site of a frame's instruction.
+func SiteOf(frame engine.CallInfo, pc int, m history.Moment) Site {
+	return siteOf(inspect.IdentifyFrame(frame), inspect.ProtoOf(frame), pc, m)
+}
+
 func siteOf(frame inspect.FrameID, p *inspect.Proto, pc int, m history.Moment) Site {
 	site := Site{Moment: m, Frame: frame, Proto: p, PC: pc, Position: inspect.PositionOf(p, pc), Function: nameOf(p)}
 	if p.Spans != nil {

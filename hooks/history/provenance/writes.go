@@ -3,6 +3,7 @@ package provenance
 // This file lists the writes of a variable or a field.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,9 +27,10 @@ type written struct {
 	proto       *inspect.Proto
 	pc          int
 	value, note string
-	first       bool   // one of the things that are followed begins here
-	before      lead   // if set, it has the earlier writes
-	finish      func() // fills in the value, if the replay has ended just after the instruction
+	first       bool          // one of the things that are followed begins here
+	constructed *registerLead // a local that is declared as a table, whose constructor has yet to fill it
+	before      lead          // if set, it has the earlier writes
+	finish      func()        // fills in the value, if the replay has ended just after the instruction
 }
 
 func writtenBy(w inspect.Write, value engine.Value) *written {
@@ -100,6 +102,13 @@ func Writes(ctx context.Context, r *history.Recording, subject Subject, limit in
 		return nil, false, err
 	}
 	for _, hit := range hits {
+		if local := hit.Value.constructed; local != nil {
+			filled, err := local.firstValue(ctx, r, hit.Moment, search.Until)
+			if err != nil {
+				return nil, false, err
+			}
+			hit.Value.value = cmp.Or(filled, hit.Value.value)
+		}
 		if hit.Value.value != "" {
 			writes = append(writes, hit.Value.at(hit.Moment))
 		}
