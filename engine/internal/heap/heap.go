@@ -41,6 +41,7 @@ type Heap struct {
 	Marked func()
 
 	region    []byte
+	limit     int64 // of the program's own objects; the region has journalRoom beyond it
 	committed int
 	policy    Policy
 	charged   int64
@@ -82,11 +83,13 @@ func New(limit int64, policy Policy) (h *Heap, err error) {
 
 // Blank returns an arena with no content, for Restore to fill.
 func Blank(limit int64) (*Heap, error) {
-	region, err := reserve(min(max(limit, MinLimit), MaxLimit))
+	limit = min(max(limit, MinLimit), MaxLimit) &^ (regionAlign - 1)
+	region, err := reserve(min(limit+journalRoom, MaxLimit))
 	if err != nil {
 		return nil, err
 	}
 	h := &Heap{Mem: memAt(region), region: region, goValues: []any{nil}}
+	h.limit = min(limit, max(int64(len(region))-journalRoom, int64(len(region))/2))
 	if !h.commit(PageSize) {
 		h.Close()
 		return nil, ErrRefused
@@ -135,7 +138,7 @@ func (h *Heap) Close() {
 func (h *Heap) Closed() bool { return h.region == nil }
 
 // Limit returns the size to which the arena can grow.
-func (h *Heap) Limit() int64 { return int64(len(h.region)) }
+func (h *Heap) Limit() int64 { return h.limit }
 
 // Epoch changes whenever objects may have been freed.
 func (h *Heap) Epoch() uint64 { return h.epoch }

@@ -11,6 +11,9 @@ type journal struct {
 	saved map[Ref]*[journalLine]byte
 }
 
+// journalRoom lets a debugger evaluate in a program that has used all the memory that it may.
+const journalRoom = 4 << 20
+
 // journalLine is the unit in which old content is saved.
 const journalLine = 256
 

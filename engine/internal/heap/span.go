@@ -63,7 +63,7 @@ func (h *Heap) admit(end Ref, more int64) bool {
 	root := h.Root()
 	root.requests++
 	need := root.inSpans + more
-	refused := !h.commit(int(end)) || need > h.charged && !h.chargeFor(need)
+	refused := int64(end) > h.limit || !h.commit(int(end)) || need > h.charged && !h.chargeFor(need)
 	if h.Refuses != nil {
 		refused = h.Refuses(root.requests, refused)
 	}
