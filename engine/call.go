@@ -68,7 +68,7 @@ func (t *Thread) finish(results int, err error) {
 			cause = &vm.Cause{Message: failed.Message, Err: failed.Cause, Stack: failed.GoStack}
 		}
 		t.vm().SetCause(cause)
-		t.do(&vm.Op{Kind: vm.OpRaise, A: 1, Text: cause.Message})
+		t.do(&vm.Op{Kind: vm.OpRaise, A: vm.RaiseText, Text: cause.Message})
 	case t.need(results >= 0 && results <= t.Top(), "a Function returned more results than it pushed"):
 		t.do(&vm.Op{Kind: vm.OpReturn, A: results})
 	}
@@ -86,6 +86,9 @@ func (t *Thread) CallK(args, results int, k Continuation) {
 	status := t.call(&vm.Op{A: args, B: results, Protect: forward, Payload: k.payload()})
 	if status == vm.OK {
 		return
+	}
+	if !forward || status == vm.ErrException {
+		panic(vm.Relayed{Status: status})
 	}
 	if !m.InCall() {
 		t.MoveTo(t.State().Main(), 1)

@@ -21,10 +21,11 @@ const (
 	StatusMemoryError
 	StatusHandlerError // an error while running a message handler
 	StatusFileError
+	StatusException // a C++ exception has left a C function
 )
 
 func (s Status) String() string {
-	names := [...]string{"ok", "yield", "runtime error", "syntax error", "memory error", "error in error handling", "file error"}
+	names := [...]string{"ok", "yield", "runtime error", "syntax error", "memory error", "error in error handling", "file error", "exception"}
 	if int(s) >= len(names) {
 		return fmt.Sprintf("status %d", uint8(s))
 	}
@@ -84,7 +85,7 @@ func (t *Thread) Throwf(format string, args ...any) {
 }
 
 func (t *Thread) throw(message string) {
-	t.do(&vm.Op{Kind: vm.OpRaise, A: 1, Text: message})
+	t.do(&vm.Op{Kind: vm.OpRaise, A: vm.RaiseText, Text: message})
 	vm.Abandon()
 }
 

@@ -10,7 +10,7 @@ import (
 // A BoundaryKind says what stands in an error's way.
 type BoundaryKind uint8
 
-// The kinds of boundary. All but BoundaryWrap catch the error.
+// The kinds of boundary. All but BoundaryWrap and BoundaryUnwind catch the error.
 const (
 	BoundaryPCall BoundaryKind = iota
 	BoundaryXPCall
@@ -21,10 +21,14 @@ const (
 	BoundaryClose      // coroutine.close
 	BoundaryFinalizer  // the error of a __gc becomes a warning
 	BoundaryLoad       // load returns the error of its reader function
+	BoundaryUnwind     // a C++ host's Call: its frames run their destructors, and the error goes on
 )
 
+// Catches reports whether an error ends at such a boundary.
+func (k BoundaryKind) Catches() bool { return k != BoundaryWrap && k != BoundaryUnwind }
+
 func (k BoundaryKind) String() string {
-	return [...]string{"pcall", "xpcall", "resume", "wrap", "host call", "host resume", "close", "finalizer", "load"}[min(k, BoundaryLoad)]
+	return [...]string{"pcall", "xpcall", "resume", "wrap", "host call", "host resume", "close", "finalizer", "load", "C++ frames"}[min(k, BoundaryUnwind)]
 }
 
 // A Boundary is one link in the chain of protected calls.
@@ -40,6 +44,8 @@ type Boundary struct {
 	// Closes lists the to-be-closed variables between the previous boundary and this one, innermost first.
 	// Those of a coroutine that dies under a resume are closed only when the coroutine is.
 	Closes []Closable
+	// PassesOn is set for a host's Call that a C++ exception is heading for. The host's frames get it from there.
+	PassesOn bool
 }
 
 // A Closable is a to-be-closed variable.
@@ -83,10 +89,15 @@ func (w *chainWalk) appendBoundaries(chain []Boundary) ([]Boundary, *Thread) {
 			closes = append(closes, t.closable(at, int(w.closables[n-1].Int())))
 			w.closables = w.closables[:n-1]
 		}
+		if t.vm().Relays(f) {
+			frame, _ := t.callInfo(t.vm().VisibleFrom(raw, at))
+			chain = append(chain, Boundary{Kind: BoundaryUnwind, Frame: frame, Handler: t.State().view(heap.Value{}), Closes: closes})
+			closes = nil
+		}
 		if vm.Catches(f) && at > raw.Frames {
 			handler := t.vm().HandlerOf(raw, at)
 			frame, _ := t.callInfo(t.vm().VisibleFrom(raw, at))
-			chain = append(chain, Boundary{boundaryOf(f), frame, nil, t.State().view(handler), closes})
+			chain = append(chain, Boundary{boundaryOf(f), frame, nil, t.State().view(handler), closes, vm.PassesOn(f)})
 			closes = nil
 			if caller := vm.CalledFrom(f); caller != 0 {
 				return chain, t.State().thread(caller)
@@ -116,7 +127,7 @@ func boundaryOf(f *heap.Frame) BoundaryKind {
 func (t *Thread) resumeBoundary(closes []Closable) Boundary {
 	resumer := t.Resumer()
 	frame, _ := resumer.CallInfo(0)
-	b := Boundary{BoundaryClose, frame, t, t.State().view(heap.Value{}), closes}
+	b := Boundary{BoundaryClose, frame, t, t.State().view(heap.Value{}), closes, false}
 	switch role := vm.RoleOf(t.heap().Frame(resumer.raw().Frame)); {
 	case t.raw().ByHost:
 		b.Kind = BoundaryHostResume

@@ -43,7 +43,7 @@ func (s *Scene) Handlers(thread *engine.Thread) []Handler {
 	var handlers []Handler
 	for _, b := range thread.ProtectedCalls() {
 		handlers = append(handlers, s.describeBoundary(b))
-		if errorlog.IsOutermost(b) || len(handlers) == maxHandlers {
+		if errorlog.IsOutermost(b) && !b.PassesOn || len(handlers) == maxHandlers {
 			break
 		}
 	}
@@ -52,7 +52,10 @@ func (s *Scene) Handlers(thread *engine.Thread) []Handler {
 
 func (s *Scene) describeBoundary(b engine.Boundary) Handler {
 	isOutermost := errorlog.IsOutermost(b)
-	h := Handler{Kind: b.Kind, Label: b.Kind.String(), Catches: b.Kind != engine.BoundaryWrap && !isOutermost, Frame: b.Frame}
+	h := Handler{Kind: b.Kind, Label: b.Kind.String(), Catches: b.Kind.Catches() && !b.PassesOn && !isOutermost, Frame: b.Frame}
+	if b.Kind == engine.BoundaryUnwind && b.Frame.Valid() {
+		h.Label += " of " + s.FrameName(b.Frame)
+	}
 	if b.Coroutine != nil {
 		h.Label += " of " + s.threadLabel(b.Coroutine)
 	}
@@ -67,9 +70,14 @@ func (s *Scene) describeBoundary(b engine.Boundary) Handler {
 		h.Location = s.Sources.Frame(h.Site)
 		h.Label += ", at " + h.Location.String()
 	}
-	if b.Kind == engine.BoundaryWrap {
+	switch {
+	case b.Kind == engine.BoundaryWrap:
 		h.Label += " (passes the error on)"
-	} else if !h.Catches {
+	case b.Kind == engine.BoundaryUnwind:
+		h.Label += " (run their destructors, and pass the error on)"
+	case b.PassesOn:
+		h.Label += " (throws the C++ exception on to its caller)"
+	case !h.Catches:
 		h.Label += " (the error is uncaught here)"
 	}
 

@@ -298,9 +298,10 @@ type Root struct {
 
 	Collector Collector
 
-	Births    uint64 // objects numbered so far
-	VarargSet bool   // the debug interface has replaced one of a frame's extra arguments
-	Joined    bool   // a function has been given another's upvalue, so a name no longer tells who can assign to one
+	Births       uint64 // objects numbered so far
+	RelaysErrors bool   // an error stops at each of the host's calls, for the host to unwind its own frames
+	VarargSet    bool   // the debug interface has replaced one of a frame's extra arguments
+	Joined       bool   // a function has been given another's upvalue, so a name no longer tells who can assign to one
 }
 
 // NoNodes is the hash part of every table that has none. It is never written.

@@ -41,6 +41,7 @@ const (
 	flagFailed               // has just caught an error, with the status Count
 	flagHook                 // runs the thread's hook
 	flagOrphan               // a boundary whose Go frames were given up in a yield
+	flagPassesOn             // a plain boundary that an exception is heading for
 	flagWasIdle              // a boundary on a thread that was not active before
 )
 

@@ -211,12 +211,23 @@ func runHandler(n *Native) Result {
 func (m *Machine) unwind(status Status) {
 	t := m.thread
 	r := m.catcher(t, t.Frame)
+	if m.root.RelaysErrors && status != OK && m.relay(r, status) {
+		return
+	}
 	if r == 0 {
 		m.die(status)
 		return
 	}
+	m.unwindTo(r, status)
+}
+
+// unwindTo requires a frame of the running thread that catches or relays errors.
+func (m *Machine) unwindTo(r heap.FrameRef, status Status) {
+	t := m.thread
+	caught := Catches(m.mem.Frame(r))
+	offset := r - t.Frames
 	m.announceUnwinding(r, status)
-	r = m.catcher(t, t.Frame) // a watcher can have moved the frames
+	r = t.Frames + offset // a watcher can have moved the frames
 	t.Frame = r
 	m.dropEntries(t.Depth())
 	m.root.Tick++
@@ -242,7 +253,7 @@ func (m *Machine) unwind(status Status) {
 			m.heap.TrimStack(t, min(2*need+overflowRoom, MaxStack))
 		}
 	}
-	if status != OK {
+	if status != OK && caught {
 		m.announceCatch(status, *m.mem.Slot(t.Top.Plus(-1)))
 	}
 }
@@ -256,7 +267,7 @@ func runCloser(n *Native) Result {
 		return n.CallYieldable(2, 0, 1)
 	}
 	status := Status(n.Arg(2).Bits)
-	if status != OK && status != ErrMem && status != ErrErr || Builtin(n.machine().frame().Below().Builtin) != builtinBase && status == OK {
+	if status != OK && status != ErrMem && status != ErrErr && status != ErrException || Builtin(n.machine().frame().Below().Builtin) != builtinBase && status == OK {
 		status = ErrRun
 	}
 	n.thread.Error = n.Arg(1)

@@ -46,7 +46,7 @@ const (
 	// These end the running external function.
 
 	OpReturn // A results
-	OpRaise  // the top value or, if A is 1, Text
+	OpRaise  // what A says, such as RaiseTop
 	OpYield  // A values; Payload continues
 )
 
@@ -212,18 +212,7 @@ func (m *Machine) apply(op *Op) {
 	case OpReturn:
 		m.returnFromNative(op.A)
 	case OpRaise:
-		err := heap.Value{}
-		if op.A == 1 {
-			err = h.NewString(op.Text)
-		} else if t.Top > m.mem.Frame(t.Frame).Base {
-			t.Top -= heap.ValueSize
-			err = *m.mem.Slot(t.Top)
-		}
-		if m.atRest() {
-			m.throw(ErrRun, err)
-		}
-		m.thread.Error = err
-		m.raise(ErrRun)
+		m.applyRaise(t, op)
 	case OpYield:
 		m.setContinuation(op.Payload)
 		m.frame().Step = stepContinue

@@ -52,7 +52,10 @@ type abandoned struct{}
 func Abandon() { panic(abandoned{}) }
 
 // IsUnwinding reports whether a recovered panic is the VM's way of leaving an external function.
-func IsUnwinding(p any) bool { return p == abandoned{} || p == thrown{} }
+func IsUnwinding(p any) bool {
+	_, relayed := p.(Relayed)
+	return relayed || p == abandoned{} || p == thrown{}
+}
 
 // A Cause is the Go error or panic behind a Lua error.
 type Cause struct {
@@ -126,7 +129,7 @@ func (m *Machine) callOut(external External, status Status) {
 	defer m.returnFromHost()
 	if cause := m.invoke(external, thread, status); cause != nil {
 		m.cause = cause
-		thread.Do(&Op{Kind: OpRaise, A: 1, Text: cause.Message})
+		thread.Do(&Op{Kind: OpRaise, A: RaiseText, Text: cause.Message})
 	}
 }
 
@@ -147,6 +150,8 @@ func (m *Machine) invoke(external External, thread *Handle, status Status) (caus
 		case nil:
 			m.goroutineExits = true
 		case thrown, abandoned:
+		case Relayed:
+			thread.Do(&Op{Kind: OpRaise, A: RaiseRelayed, B: int(p.Status)})
 		case heap.Corruption:
 			panic(p)
 		default:

@@ -25,6 +25,7 @@ const (
 	ErrMem
 	ErrErr
 	ErrFile
+	ErrException // of a C++ host; the C API has -1 for it
 
 	active Status = 255 // a thread that runs, or waits for one that it resumed
 )

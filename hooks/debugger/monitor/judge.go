@@ -89,7 +89,7 @@ func (m *Monitor) filterFor(thread *engine.Thread) *armed {
 		}
 	}
 	chain := thread.ProtectedCalls()
-	i := slices.IndexFunc(chain, func(b engine.Boundary) bool { return b.Kind != engine.BoundaryWrap })
+	i := slices.IndexFunc(chain, func(b engine.Boundary) bool { return b.Kind.Catches() })
 	if i < 0 || errorlog.IsOutermost(chain[i]) {
 		return uncaught
 	}
