@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -52,7 +53,17 @@ func exitOrFail(code int, err error) error {
 	return exitWith(code)
 }
 
+// Only a lock that is taken this early keeps main on the process's main thread.
+func init() { runtime.LockOSThread() }
+
 func main() {
+	standalone.LendMainThread(func() {
+		execute()
+		os.Exit(0)
+	})
+}
+
+func execute() {
 	standalone.KeepIgnoredSignals()
 	if standalone.IsLuaName(os.Args[0]) {
 		os.Exit(runAsLua(os.Args[0], os.Args[1:]))

@@ -47,7 +47,7 @@ func Run(config Config) (exitCode int) {
 
 	signals := make(chan os.Signal, 2)
 	defer r.catchSignals(signals)()
-	go func() { r.exitCode <- r.execute() }()
+	goMain(func() { r.exitCode <- r.execute() })
 	for {
 		select {
 		case code := <-r.exitCode:
