@@ -19,7 +19,8 @@ func newCoverCommand() *cobra.Command {
 A PATTERN matches a file's path or some of its parts (dkjson.lua, vendor,
 'spec/*_spec.lua'). --source, --include and --exclude can be repeated.`,
 		Example: `  luadbg cover tests.lua && genhtml --branch-coverage -o html lcov.info
-  luadbg cover --source src --include src tests.lua`,
+  luadbg cover --source src --include src tests.lua
+  luadbg cover --host -- ./server config`,
 	}
 	var (
 		o       trace.CoverageOptions
@@ -32,7 +33,15 @@ A PATTERN matches a file's path or some of its parts (dkjson.lua, vendor,
 	flags.StringArrayVar(&sources, "source", nil, "also list the Lua files under `FOLDER` that are never loaded")
 	flags.StringArrayVar(&o.Include, "include", nil, "list only files that match `PATTERN`")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "leave out files that match `PATTERN`")
+	host := takeHost(verb)
 	return takeScript(verb, func(config standalone.Config) error {
+		if *host {
+			line, err := hostLine(config)
+			if err != nil {
+				return err
+			}
+			return exitOrFail(command.CoverHost(line, output, o, sources))
+		}
 		return exitOrFail(command.Cover(config, output, o, sources))
 	})
 }

@@ -4,17 +4,19 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/luadbg/luadbg/hooks/host/preload"
 	"github.com/luadbg/luadbg/hooks/standalone"
 )
 
 func takeHost(command *cobra.Command) *bool {
-	return command.Flags().Bool("host", false, "instead of a script, run a C program that is linked to a shared Lua 5.4")
+	return command.Flags().Bool("host", false, "instead of a script, run a program that embeds Lua 5.4, or a command that starts one")
 }
 
 // hostLine returns the command that stands in the script's place.
@@ -26,6 +28,23 @@ func hostLine(config standalone.Config) ([]string, error) {
 		return nil, errors.New("a host sets up Lua itself, so --host goes without lua's options and --max-memory")
 	}
 	return append([]string{config.Script}, config.Args...), nil
+}
+
+// refuseExecutable spares the user a syntax error in a compiled program.
+func refuseExecutable(command *cobra.Command, script string) error {
+	host, err := command.Flags().GetBool("host")
+	if host || !preload.IsExecutable(script) {
+		return nil
+	}
+	verb := command.Name()
+	if err != nil { // it has no such flag
+		verb = "debug"
+	}
+	path := script
+	if !strings.ContainsRune(path, os.PathSeparator) {
+		path = "." + string(os.PathSeparator) + path // or it would be looked for on the PATH
+	}
+	return fmt.Errorf("%s is an executable, not a Lua script. To reach the Lua inside it, use --host:\n\tluadbg %s --host -- %s", script, verb, path)
 }
 
 // isAddress tells what follows --listen from an option or the script, as the address may be left out.

@@ -20,7 +20,8 @@ func newProfileCommand() *cobra.Command {
 		Short: "Run a script and show where its time or memory goes",
 		Example: `  luadbg profile script.lua && go tool pprof -lines -top luadbg.pprof
   luadbg profile --alloc script.lua
-  luadbg profile --format svg -o flame.svg script.lua`,
+  luadbg profile --format svg -o flame.svg script.lua
+  luadbg profile --host -- ./server config`,
 	}
 	var (
 		o              trace.ProfileOptions
@@ -34,6 +35,7 @@ func newProfileCommand() *cobra.Command {
 	flags.BoolVar(&o.Allocation, "alloc", false, "sample allocation instead of time")
 	flags.DurationVar(&o.Interval, "interval", trace.DefaultInterval, "the `TIME` between samples")
 	flags.IntVar(&top, "top", 15, "print the top `N` functions")
+	host := takeHost(verb)
 	return takeScript(verb, func(config standalone.Config) error {
 		if format == "" && strings.HasSuffix(output, ".svg") {
 			format = "svg"
@@ -42,6 +44,14 @@ func newProfileCommand() *cobra.Command {
 		if format != "pprof" && format != "svg" {
 			return fmt.Errorf("unknown format %q: want pprof or svg", format)
 		}
-		return exitOrFail(command.Profile(config, cmp.Or(output, "luadbg."+format), o, format == "svg", top))
+		output = cmp.Or(output, "luadbg."+format)
+		if *host {
+			line, err := hostLine(config)
+			if err != nil {
+				return err
+			}
+			return exitOrFail(command.ProfileHost(line, output, o, format == "svg", top))
+		}
+		return exitOrFail(command.Profile(config, output, o, format == "svg", top))
 	})
 }

@@ -47,6 +47,9 @@ func takeScript(command *cobra.Command, run func(standalone.Config) error) *cobr
 		if flags.Changed("help") {
 			return command.Help()
 		}
+		if err := refuseExecutable(command, config.Script); err != nil {
+			return err
+		}
 		config.MaxMemory = int64(maxMemory)
 		return run(config)
 	}

@@ -5,13 +5,11 @@ package debuggee
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"os"
-	"path/filepath"
 	"sync"
 	"syscall"
-	"time"
 
-	"github.com/luadbg/luadbg/dap/internal/rendezvous"
 	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/dap/server"
 	"github.com/luadbg/luadbg/engine"
@@ -21,10 +19,10 @@ import (
 	"github.com/luadbg/luadbg/hooks/host/preload"
 )
 
-// hintAfter is how long a host may run without a State before the user is told.
-const hintAfter = 5 * time.Second
+// JobKind is that of the job for which the library calls ServeHost.
+const JobKind = "debug"
 
-// A launchedHost is a C host that an adapter has started.
+// A launchedHost is the session of a C host that an adapter has started.
 type launchedHost struct {
 	server     *server.Server
 	arguments  protocol.LaunchArguments
@@ -32,26 +30,24 @@ type launchedHost struct {
 	tracing    *debugger.Tracing
 	debugger   *debugger.Debugger
 	configured chan struct{}
-	firstState sync.Once
-	hint       *time.Timer // see hintAfter
 }
 
-// ServeHost has the States that C code creates debugged by the adapter that waits in a folder.
+// ServeHost has the States that C code creates debugged over a connection.
 // The first of them is not created until the client has set its breakpoints.
-func ServeHost(folder string) error {
-	conn, err := rendezvous.Dial(folder)
-	if err != nil {
-		return err
-	}
+func ServeHost(conn net.Conn) {
 	h := &launchedHost{configured: make(chan struct{})}
 	h.server = server.New(conn, server.Lifecycle{Begin: h.begin, Configured: h.start, Terminate: killOwnGroup, Shutdown: h.shutDown, Relayed: true})
 	go h.server.Serve()
-	capi.OnNewState(h.add)
+	capi.UnbufferStdout()
+	capi.ReportCrashes()
+	capi.OnNewState(func(state *engine.State) {
+		<-h.configured
+		h.states.Add(state, "")
+	})
 	capi.AtExit(func(code int) {
 		<-h.configured
 		h.exited(code)
 	})
-	return nil
 }
 
 func (h *launchedHost) exited(code int) {
@@ -62,17 +58,16 @@ func (h *launchedHost) exited(code int) {
 }
 
 // shutDown answers "terminate". A host that handles SIGTERM is sent that, and cleans up in its own way.
-// The adapter kills one that does not then end.
+// One that does not then end is killed.
 func (h *launchedHost) shutDown() {
-	states := statesOf(&h.states)
-	if len(states) > 0 && capi.IsHandled(syscall.SIGTERM) {
+	if capi.IsHandled(syscall.SIGTERM) {
 		h.debugger.Detach()
 		terminateSelf()
 		return
 	}
-	closeStates(h.server, states, capi.LibrariesOf, terminateGroup)
+	closeStates(h.server, statesOf(&h.states), capi.LibrariesOf, func() { preload.SignalDescendants(syscall.SIGTERM) })
 	h.exited(terminatedCode)
-	killOwnGroup()
+	os.Exit(terminatedCode)
 }
 
 func (h *launchedHost) begin(d *debugger.Debugger, _ string, arguments json.RawMessage) error {
@@ -97,42 +92,35 @@ func (h *launchedHost) start() {
 	if h.arguments.StopOnEntry {
 		h.debugger.StopOnEntry()
 	}
-	h.hint = time.AfterFunc(hintAfter, func() {
-		h.server.Warn(filepath.Base(h.arguments.Host[0]) + " has not used " + preload.LibraryName + " yet. " + preload.Advice)
-	})
 	close(h.configured)
 }
 
-func (h *launchedHost) add(state *engine.State) {
-	h.firstState.Do(func() {
-		<-h.configured
-		h.hint.Stop()
-		capi.UnbufferStdout()
-		capi.ReportCrashes()
-		h.server.Hosting()
+// ListenInHost lets debuggers attach to the States that C code creates. With wait, the first of them waits for one.
+func ListenInHost(address string, wait bool) error {
+	l, err := listenAndAnnounce(address, false, wait)
+	if err != nil {
+		return err
+	}
+	capi.AtExit(l.exit)
+	await := sync.OnceFunc(l.Wait)
+	capi.OnNewState(func(state *engine.State) {
+		if wait {
+			await()
+		}
+		l.Add(state, "")
 	})
-	h.states.Add(state, "")
+	return nil
 }
 
-// ListenInHost lets debuggers attach to the States that C code creates. It starts to listen at the first of them, so
-// that a script that only starts the host opens nothing. If it cannot listen, it says so and the host runs on.
-func ListenInHost(address string, wait bool, started func()) {
-	debuggee := sync.OnceValue(func() *Listener {
-		started()
-		d, err := listenAndAnnounce(address, false, wait)
-		if err != nil {
-			fmt.Fprintln(os.Stderr, "luadbg:", err)
-			return nil
-		}
-		capi.AtExit(d.exit)
-		if wait {
-			d.Wait()
-		}
-		return d
-	})
-	capi.OnNewState(func(state *engine.State) {
-		if d := debuggee(); d != nil {
-			d.Add(state, "")
-		}
-	})
+// WithoutPipeSignal returns a connection whose peer cannot kill a C host by going away.
+func WithoutPipeSignal(conn net.Conn) net.Conn { return quietConn{conn} }
+
+// A quietConn writes on one of Go's own threads, which block SIGPIPE in a library. A host's threads do not.
+type quietConn struct{ net.Conn }
+
+func (c quietConn) Write(p []byte) (n int, err error) {
+	var writing sync.WaitGroup
+	writing.Go(func() { n, err = c.Conn.Write(p) })
+	writing.Wait()
+	return n, err
 }

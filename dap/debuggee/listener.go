@@ -125,7 +125,7 @@ func (l *Listener) end(announce func(*server.Server)) error {
 func (l *Listener) serve(conn net.Conn) {
 	defer conn.Close()
 	c := &connection{Listener: l, conn: conn}
-	c.server = server.New(timedConn{conn}, server.Lifecycle{Begin: c.begin, Configured: c.configured, Terminate: c.kill})
+	c.server = server.New(timedConn{quietConn{conn}}, server.Lifecycle{Begin: c.begin, Configured: c.configured, Terminate: c.kill})
 	l.mu.Lock()
 	if l.connections == nil {
 		l.mu.Unlock()

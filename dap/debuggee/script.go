@@ -39,13 +39,17 @@ type launchedScript struct {
 	state     atomic.Pointer[engine.State]
 }
 
-// RunScript runs the script that the adapter waiting in a folder asks for, and returns its exit code.
+// RunScript runs the script, or the host, that the adapter waiting in a folder asks for, and returns its exit code.
 // If that adapter goes away, it ends the process and all that the script has started.
 func RunScript(folder string) (exitCode int, err error) {
 	startErr := rendezvous.ExecCommand(folder)
+	isHost := rendezvous.IsHost(folder)
 	conn, err := rendezvous.Dial(folder)
 	if err != nil {
 		return 0, err
+	}
+	if isHost {
+		return superviseHost(conn, startErr), nil
 	}
 	p := &launchedScript{startErr: startErr}
 	configured := make(chan struct{})

@@ -58,9 +58,6 @@ func (p *process) finish(exitCode int, reported bool) {
 	if how != "" && !p.killed.Load() {
 		p.editor.Emit("output", godap.OutputEventBody{Category: "important", Output: "The program " + how + ".\n"})
 	}
-	if err := p.unusedHost(); err != nil && !p.killed.Load() {
-		p.editor.Emit("output", godap.OutputEventBody{Category: "important", Output: err.Error() + "\n"})
-	}
 	p.editor.Emit("exited", godap.ExitedEventBody{ExitCode: exitCode})
 	p.editor.Emit("terminated", nil)
 }
@@ -132,9 +129,10 @@ func (p *process) kill() {
 	}
 }
 
-// forceEnd does not wait. A process in a terminal kills itself when its connection ends, and an attached one goes on.
+// forceEnd does not wait. When its connection ends, a process in a terminal kills itself, a supervisor kills its host,
+// and an attached program goes on.
 func (p *process) forceEnd() {
-	if p.child != nil {
+	if p.child != nil && (!p.isHost || p.socket == nil) {
 		_ = p.child.Process.Kill() // it may have ended already
 	} else if p.socket != nil {
 		p.socket.Close()

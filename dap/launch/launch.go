@@ -3,7 +3,6 @@ package launch
 // This file starts the program's process, itself or in the editor's terminal.
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -72,16 +71,16 @@ func (a *adapter) launchProcess(ctx context.Context, raw json.RawMessage, argume
 	defer meeting.Close()
 
 	p := newProcess(a.editor, meeting.Crash)
-	command := rendezvous.Command{Args: append(slices.Clone(a.command), meeting.Folder), Cwd: arguments.Cwd, Env: arguments.Env}
-	if len(arguments.Host) > 0 {
-		command, err = hostCommand(arguments, meeting.Folder)
-		if err != nil {
+	p.isHost = len(arguments.Host) > 0
+	if p.isHost {
+		if err := meeting.MarkHost(); err != nil {
 			meeting.Crash.Close()
 			return nil, err
 		}
-		p.host = command.Args[0]
-	} else if !inTerminal {
-		ctx = context.WithoutCancel(ctx) // a script starts at once, and the requests behind this one may need it
+	}
+	command := rendezvous.Command{Args: append(slices.Clone(a.command), meeting.Folder), Cwd: arguments.Cwd, Env: arguments.Env}
+	if !inTerminal {
+		ctx = context.WithoutCancel(ctx) // the process starts at once, and the requests behind this one may need it
 	}
 	if inTerminal {
 		err = a.runInTerminal(ctx, arguments, command, meeting)
@@ -99,11 +98,8 @@ func (a *adapter) launchProcess(ctx context.Context, raw json.RawMessage, argume
 		return p, nil
 	}
 	p.kill()
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return nil, wire.ErrCancelled
-	case errors.Is(err, rendezvous.ErrNotConnected), errors.Is(err, errProgramEnded):
-		return nil, cmp.Or(p.unusedHost(), err)
 	}
 	return nil, err
 }

@@ -26,9 +26,8 @@ type process struct {
 	crash  *os.File // see rendezvous.Listener; nil if attached
 	socket net.Conn // nil if it never connected
 
-	attached bool        // the program was running already, and outlives the connection
-	host     string      // the C program that was launched, if any
-	hosting  atomic.Bool // it has used the drop-in library
+	attached bool // the program was running already, and outlives the connection
+	isHost   bool // the process supervises a host, whose daemons only it can end
 
 	// In a terminal, these are unset.
 	child   *exec.Cmd
@@ -222,8 +221,6 @@ func (p *process) forward(m *wire.Message) {
 		if ok {
 			waiting.then(m)
 		}
-	case m.Event == wire.EventHosting:
-		p.hosting.Store(true)
 	case m.Command == wire.RequestOutput:
 		p.drain()
 		p.editor.Emit("output", m.Arguments)

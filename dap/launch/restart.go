@@ -47,12 +47,8 @@ func (a *adapter) restart(ctx context.Context, request *wire.Message) error {
 		return err
 	}
 	old := a.process
-	if len(launch.Host) > 0 { // a host runs from the moment that it starts, so the old one must end first
-		old.replace()
-		return a.start(ctx, raw)
-	}
 
-	// A script does not run before its configuration, so its process can start beside the old one.
+	// A program does not run before its configuration, so its process can start beside the old one.
 	next, err := a.launchProcess(ctx, raw, launch, false)
 	if err != nil {
 		return err

@@ -27,7 +27,7 @@ func (a *adapter) runInTerminal(ctx context.Context, arguments protocol.LaunchAr
 	}
 	request := map[string]any{
 		"kind":  strings.TrimSuffix(arguments.Console, "Terminal"),
-		"title": filepath.Base(cmp.Or(string(arguments.Program), command.Args[0])),
+		"title": filepath.Base(append(slices.Clone(arguments.Host), string(arguments.Program))[0]),
 		"cwd":   arguments.Cwd,
 		"args":  append(slices.Clone(a.command), meeting.Folder),
 	}

@@ -184,9 +184,6 @@ func (s *Server) Warn(text string) {
 	s.output(godap.OutputEventBody{Category: "important", Output: text + "\n"})
 }
 
-// Hosting tells the adapter that the host which it launched has used the drop-in library.
-func (s *Server) Hosting() { s.conn.Emit(wire.EventHosting, nil) }
-
 // Terminated tells the client that the session is over, though the program may run on.
 func (s *Server) Terminated() { s.conn.Emit("terminated", nil) }
 

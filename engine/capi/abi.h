@@ -1,4 +1,4 @@
-// This file declares Lua 5.4's C ABI as the manual describes it, for a 64-bit build with the default
+// This file declares the types and constants of Lua 5.4's C ABI for a 64-bit build with the default
 // configuration. A test compares its sizes and constants with the reference's headers.
 
 #ifndef LUADBG_ABI_H
@@ -80,35 +80,5 @@ typedef struct luaL_Stream {
 	FILE *f;
 	lua_CFunction closef; // NULL once the file is closed
 } luaL_Stream;
-
-// The functions that one file of this package needs from another.
-
-int lua_gettop(lua_State *), lua_error(lua_State *);
-int lua_absindex(lua_State *, int), lua_type(lua_State *, int), lua_toboolean(lua_State *, int);
-int lua_checkstack(lua_State *, int), lua_isnumber(lua_State *, int), lua_setmetatable(lua_State *, int);
-int lua_getmetatable(lua_State *, int), lua_rawget(lua_State *, int);
-void lua_settop(lua_State *, int), lua_pushvalue(lua_State *, int), lua_len(lua_State *, int), lua_concat(lua_State *, int);
-void lua_rotate(lua_State *, int, int), lua_copy(lua_State *, int, int), lua_createtable(lua_State *, int, int);
-const char *lua_typename(lua_State *, int);
-
-lua_Number lua_tonumberx(lua_State *, int, int *);
-lua_Integer lua_tointegerx(lua_State *, int, int *);
-const char *lua_tolstring(lua_State *, int, size_t *);
-void *lua_touserdata(lua_State *, int);
-lua_State *lua_tothread(lua_State *, int);
-
-void lua_pushnil(lua_State *), lua_pushboolean(lua_State *, int), lua_pushlightuserdata(lua_State *, void *);
-void lua_pushinteger(lua_State *, lua_Integer), lua_pushnumber(lua_State *, lua_Number);
-void lua_pushcclosure(lua_State *, lua_CFunction, int);
-const char *lua_pushstring(lua_State *, const char *), *lua_pushlstring(lua_State *, const char *, size_t);
-const char *lua_pushfstring(lua_State *, const char *, ...), *lua_pushvfstring(lua_State *, const char *, va_list);
-void *lua_newuserdatauv(lua_State *, size_t, int);
-
-int lua_getfield(lua_State *, int, const char *);
-void lua_setfield(lua_State *, int, const char *), lua_setglobal(lua_State *, const char *), lua_rawset(lua_State *, int);
-void lua_callk(lua_State *, int, int, lua_KContext, lua_KFunction);
-
-int luaL_error(lua_State *, const char *, ...), luaL_fileresult(lua_State *, int, const char *);
-void luaL_requiref(lua_State *, const char *, lua_CFunction, int);
 
 #endif

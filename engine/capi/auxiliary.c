@@ -7,10 +7,6 @@
 
 #include "bridge.h"
 
-void luaL_where(lua_State *, int);
-int luaL_getmetafield(lua_State *, int, const char *);
-void *luaL_testudata(lua_State *, int, const char *);
-
 int luaL_error(lua_State *L, const char *format, ...) {
 	va_list args;
 	luaL_where(L, 1);

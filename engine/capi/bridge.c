@@ -2,126 +2,147 @@
 
 // This file crosses between C and Go, in both directions.
 
-#include <signal.h>
-#include <unistd.h>
-
 #include "bridge.h"
 #include "_cgo_export.h"
 
 __thread guard *luadbg_guard;
+__thread passage luadbg_passage = {.needs_care = true};
+
+typedef struct {
+	lua_State *L;
+	request *r;
+	lua_Integer result;
+} errand;
+
+static inline void run_errand(void *data) {
+	errand *e = data;
+	guard *g = luadbg_guard;
+	luadbg_guard = NULL;
+	luadbg_passage.inside = e->L->world->id;
+	e->result = luadbgServe(e->L, e->r);
+	luadbg_passage.inside = 0;
+	luadbg_guard = g;
+}
+
+// serve is luadbg_ask that returns whatever the outcome is.
+static inline lua_Integer serve(lua_State *L, request *r) {
+	errand e = {L, r};
+	if (__builtin_expect(luadbg_passage.needs_care, false)) luadbg_cross(run_errand, &e);
+	else run_errand(&e);
+	return e.result;
+}
+
+static void tell_of_crash(void *unused) { luadbgCrashing(); }
 
 // panic ends the process, unless the host's panic function jumps away.
 static void __attribute__((noreturn)) panic(lua_State *L) {
 	if (L->world->panic != NULL) L->world->panic(L);
-	luadbgCrashing();
+	luadbg_cross_at_exit(tell_of_crash, NULL);
 	abort();
 }
 
-void luadbg_jump(lua_State *L, int why) {
+void luadbg_depart(lua_State *L, departure d) {
 	guard *g = luadbg_guard;
+	bool from_handler = luadbg_leave_handler(); // whose frames may be on a stack of their own
+	if (d.why == THROWN) luadbg_rethrow(d.exception);
 	if (g == NULL || g->world != L->world) {
 		fputs("luadbg: an error or a yield tried to leave a C function that this thread is not running\n", stderr);
 		abort();
 	}
-	_longjmp(g->target, why);
+	d.L = L;
+	g->departure = d;
+	if (g->world->unwinds && !from_handler) luadbg_throw(g);
+	_longjmp(g->target, 1);
+}
+
+// follow acts on the outcome of a request that did not simply end.
+static void __attribute__((noinline)) follow(lua_State *L, request *r) {
+	if (r->outcome == UNPROTECTED) panic(r->p);
+	if (r->outcome == RELAYED && r->a == STATUS_THROWN && L->world->exception != NULL) {
+		luadbg_depart(L, (departure){THROWN, .exception = luadbg_take_exception(L->world)});
+	}
+	if (r->outcome == RELAYED) luadbg_depart(L, (departure){RAISED, .status = r->a});
+
+	// The VM has left this function, and ignores its requests. A destructor that makes one must not be thrown out of.
+	guard *g = luadbg_guard;
+	if (g != NULL && g->departure.why == GONE && luadbg_is_unwinding()) return;
+	luadbg_depart(L, (departure){GONE});
 }
 
 lua_Integer luadbg_ask(lua_State *L, request *r) {
-	guard *g = luadbg_guard;
-	luadbg_guard = NULL;
-	lua_Integer result = luadbgServe(L, r);
-	luadbg_guard = g;
-	if (r->outcome == LEFT) luadbg_jump(L, JUMP_LEFT);
-	if (r->outcome == UNPROTECTED) panic(r->p);
+	lua_Integer result = serve(L, r);
+	if (r->outcome != DONE) follow(L, r);
+	else if (luadbg_passage.has_postponed) luadbg_resume_handler();
 	return result;
 }
 
-// GUARDED runs a statement under the guard g, and sets jump to why that was jumped to, or 0.
+// land tells the VM what has ended a C function, now that its frames are gone. It returns GONE or CRASHED.
+static int __attribute__((noinline)) land(lua_State *L, departure *d) {
+	world *w = L->world;
+	char description[256];
+	switch (d->why) {
+	case CRASHED:
+		return CRASHED;
+	case RAISED:
+		serve(d->L, &(request){OP_RERAISE, .a = d->status});
+		break;
+	case YIELDED:
+		serve(d->L, &(request){OP_YIELD, .a = d->results, .i = d->context, .p = (void *)d->continuation});
+		break;
+	case THROWN:
+		luadbg_describe_exception(d->exception, description, sizeof description);
+		luadbg_end_exception(luadbg_take_exception(w));
+		if (serve(L, &(request){OP_THROWN, .q = description})) w->exception = d->exception;
+		else luadbg_end_exception(d->exception);
+	}
+	w->deferred_on = NULL; // what destructors have pushed or popped belongs to a frame that is gone
+	w->pops = w->pushes = 0;
+	return GONE;
+}
+
+// GUARDED runs a statement under the guard g, whose departure then says how that ended.
 // It is a macro because the frame that calls setjmp must outlive the statement.
-#define GUARDED(g, L, catching, hooking, jump, statement) \
+#define GUARDED(g, L, catching, hooking, statement) \
+	CATCH_EXCEPTIONS_HERE; \
 	guard g; \
 	g.outer = luadbg_guard, g.world = (L)->world; \
 	g.catches = (catching), g.in_hook = (hooking), g.yields = false; \
-	if (((jump) = _setjmp(g.target)) == 0) { \
+	g.departure.why = STAYED, g.thrown = NULL; \
+	if (_setjmp(g.target) == 0) { \
 		luadbg_guard = &g; \
+		luadbg_passage.inside = 0; \
 		statement; \
+		if (g.departure.why != GONE) g.departure.why = STAYED; /* a catch block has swallowed the error */ \
 	} \
 	luadbg_guard = g.outer
 
+// back_to_go ends a call that Go has made.
+static inline ending back_to_go(lua_State *L, guard *g, int results) {
+	if (__builtin_expect(luadbg_passage.needs_care, false) && g->departure.why != CRASHED) luadbg_prepare_thread();
+	ending end = {g->departure.why == STAYED ? STAYED : land(L, &g->departure), results};
+	luadbg_passage.inside = L->world->id;
+	return end;
+}
+
 ending luadbg_call(lua_State *L, lua_CFunction f) {
-	volatile int jump, results = 0;
-	GUARDED(g, L, false, false, jump, results = f(L));
-	return (ending){jump, results};
+	volatile int results = 0;
+	GUARDED(g, L, false, false, results = f(L));
+	return back_to_go(L, &g, results);
 }
 
 ending luadbg_continue(lua_State *L, lua_KFunction k, int status, lua_KContext context) {
-	volatile int jump, results = 0;
-	GUARDED(g, L, false, false, jump, results = k(L, status, context));
-	return (ending){jump, results};
+	volatile int results = 0;
+	GUARDED(g, L, false, false, results = k(L, status, context));
+	return back_to_go(L, &g, results);
 }
 
 ending luadbg_hook(lua_State *L, lua_Hook hook, int event, int line, intptr_t height) {
 	lua_Debug record = {.event = event, .currentline = line, .height = height};
-	volatile int jump;
-	GUARDED(g, L, false, true, jump, hook(L, &record));
-	return (ending){jump, jump == 0 && g.yields};
+	GUARDED(g, L, false, true, hook(L, &record));
+	return back_to_go(L, &g, g.departure.why == STAYED && g.yields);
 }
 
-// luadbg_protect lets its caller clean up after a jump, which it must then pass on unless that is JUMP_CAUGHT.
-int luadbg_protect(lua_State *L, bool catches, void (*body)(lua_State *, void *), void *data) {
-	volatile int jump;
-	GUARDED(g, L, catches, false, jump, body(L, data));
-	return jump;
-}
-
-static const struct {
-	int number;
-	const char *message;
-} fatal_signals[] = {
-#define FATAL(name, meaning) {name, "luadbg: C code crashed with " #name " (" meaning ")\n"}
-	FATAL(SIGSEGV, "segmentation fault"), FATAL(SIGBUS, "bus error"), FATAL(SIGFPE, "arithmetic exception"),
-	FATAL(SIGILL, "illegal instruction"), FATAL(SIGTRAP, "trap"), FATAL(SIGABRT, "aborted"),
-};
-
-enum { NUM_FATAL = sizeof fatal_signals / sizeof *fatal_signals };
-
-static struct sigaction previous[NUM_FATAL];
-int luadbg_crash_signal;
-
-void luadbg_die(int signal_number) {
-	signal(signal_number, SIG_DFL);
-	raise(signal_number);
-	_exit(128 + signal_number);
-}
-
-// on_fatal_signal may not call Go, so it jumps back to the Go code that called C, which can read the Lua stack.
-static void on_fatal_signal(int number, siginfo_t *info, void *context) {
-	int i = 0;
-	while (fatal_signals[i].number != number) i++;
-	guard *g = luadbg_guard;
-	bool from_outside = info->si_code <= 0 && info->si_pid != getpid();
-	if (g == NULL || from_outside) {
-		if (previous[i].sa_flags & SA_SIGINFO) previous[i].sa_sigaction(number, info, context);
-		else if (previous[i].sa_handler == SIG_DFL) luadbg_die(number);
-		else if (previous[i].sa_handler != SIG_IGN) previous[i].sa_handler(number);
-		return;
-	}
-	luadbg_guard = NULL;
-	luadbg_crash_signal = number;
-	if (write(STDERR_FILENO, fatal_signals[i].message, strlen(fatal_signals[i].message)) < 0) luadbg_die(number);
-	// The crash may have left a lock taken that the report needs.
-	signal(SIGALRM, SIG_DFL);
-	alarm(5);
-	_longjmp(g->target, JUMP_CRASHED);
-}
-
-void luadbg_catch_crashes(void) {
-	struct sigaction action = {.sa_sigaction = on_fatal_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER};
-	// Go's handler counts on other signals being blocked, but the fatal one must stay open after the jump.
-	for (int i = 0; i < NUM_FATAL; i++) {
-		sigfillset(&action.sa_mask);
-		sigdelset(&action.sa_mask, fatal_signals[i].number);
-		sigdelset(&action.sa_mask, SIGALRM);
-		sigaction(fatal_signals[i].number, &action, &previous[i]);
-	}
+departure luadbg_protect(lua_State *L, bool catches, void (*body)(lua_State *, void *), void *data) {
+	GUARDED(g, L, catches, false, body(L, data));
+	return g.departure;
 }

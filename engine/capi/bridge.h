@@ -1,7 +1,7 @@
 // This file is what the C and Go halves of the package share.
 //
 // C reads the arena directly but never changes it: every change is a request to Go, which passes it through
-// the gate. No longjmp crosses a Go frame, and no panic a C frame.
+// the gate. No longjmp or exception crosses a Go frame, and no panic a C frame.
 
 #ifndef LUADBG_BRIDGE_H
 #define LUADBG_BRIDGE_H
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "abi.h"
+#include "api.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -30,6 +30,9 @@ typedef struct { uint64_t meta, size; uint32_t host; uint16_t user_values; uint6
 typedef struct { uint64_t function, proto, base; } arena_frame;
 typedef struct { uint64_t stack, stack_end, top, frames, frames_end, frame, open, closables; uint32_t num_closables; } arena_thread;
 
+// Where a thread's hook is in the arena.
+typedef struct { const value *function; const int32_t *count; const uint8_t *mask; } arena_hook;
+
 enum { MAX_DEFERRED = 16 };
 
 // A world is the C side of a State.
@@ -42,7 +45,11 @@ typedef struct world {
 
 	value registry;
 	lua_State *hook_queue; // threads whose hook the VM has yet to hear of; atomic
+	value foreign_hook;    // debug.sethook's, once lua_gethook has seen it
 	uint64_t id;
+
+	bool unwinds;    // errors and yields leave C frames as C++ exceptions
+	void *exception; // a C++ exception that is passing through Lua's frames
 
 	lua_CFunction panic;
 	lua_WarnFunction warn;
@@ -57,11 +64,12 @@ struct lua_State {
 	world *world;
 	void *peer; // a pinned Go value
 
-	// The arguments of lua_sethook, while the thread is in hook_queue.
+	// The arguments of the last lua_sethook. The VM has them if it has applied as many as were set.
 	lua_State *next_queued;
 	lua_Hook hook;
 	int hook_mask, hook_count;
-	int queued;
+	int queued, hooks_set, hooks_applied;
+	arena_hook applied;
 };
 
 enum operation {
@@ -74,10 +82,11 @@ enum operation {
 	OP_RAWGET, OP_RAWGETI, OP_RAWSET, OP_RAWSETI, OP_NEXT, OP_GETMETATABLE, OP_SETMETATABLE, OP_HASMETATABLE,
 	OP_GETMETAFIELD, OP_GETUSERVALUE, OP_SETUSERVALUE, OP_REF, OP_UNREF,
 
-	OP_CALL, OP_PCALL, OP_ERROR, OP_YIELD, OP_RESUME, OP_RESET, OP_STATUS, OP_ISYIELDABLE, OP_LOAD, OP_LOADFILE, OP_DUMP,
+	OP_CALL, OP_PCALL, OP_ERROR, OP_RERAISE, OP_THROWN, OP_YIELD, OP_RESUME, OP_RESET, OP_STATUS, OP_ISYIELDABLE,
+	OP_LOAD, OP_LOADFILE, OP_DUMP,
 
 	OP_GETSTACK, OP_GETINFO, OP_GETLOCAL, OP_SETLOCAL, OP_PARAMETER, OP_GETUPVALUE, OP_SETUPVALUE, OP_UPVALUEID,
-	OP_UPVALUEJOIN, OP_GETHOOK, OP_WHERE, OP_TRACEBACK, OP_ARGMESSAGE, OP_TYPEPROBLEM,
+	OP_UPVALUEJOIN, OP_WHERE, OP_TRACEBACK, OP_ARGMESSAGE, OP_TYPEPROBLEM,
 
 	OP_GC, OP_SETWARN, OP_WARN, OP_SETALLOC, OP_OPENLIB, OP_SHAREFILE, OP_CLOSEFILE, OP_CLOSE,
 };
@@ -85,8 +94,12 @@ enum operation {
 enum outcome {
 	DONE,
 	LEFT,        // an error or a yield has ended the running C function
+	RELAYED,     // an error, with the status a, waits on the stack until the C function's frames are unwound
 	UNPROTECTED, // an error outside any call, whose value is on the main thread
 };
+
+// STATUS_THROWN is what a Lua that was compiled as C++ returns for another exception than its own.
+enum { STATUS_THROWN = -1 };
 
 // A request is an operation with its operands. Go returns one integer, and any other result in the operands.
 typedef struct request {
@@ -97,6 +110,26 @@ typedef struct request {
 	size_t size;
 } request;
 
+// Why foreign code was left before its end.
+enum {
+	STAYED,  // it was not
+	GONE,    // the VM has raised an error or yielded already
+	RAISED,  // an error is on top of L's stack
+	YIELDED, // L is to yield
+	THROWN,  // by a C++ exception
+	CRASHED,
+};
+
+typedef struct {
+	int why;
+	lua_State *L;
+	int status;      // of RAISED
+	void *exception; // of THROWN
+	int results;     // of YIELDED, like the next two
+	lua_KContext context;
+	lua_KFunction continuation;
+} departure;
+
 // A guard marks a call of foreign code, to which an error or a yield jumps back.
 typedef struct guard {
 	jmp_buf target;
@@ -104,10 +137,21 @@ typedef struct guard {
 	world *world;
 	bool catches;         // errors end here without the VM hearing of them, as those of a lua_Reader do
 	bool in_hook, yields; // a hook's yield waits until it returns
+	departure departure;
+	void *thrown; // the C++ object that carries the departure
 } guard;
 
-// Why a guard was jumped to.
-enum { JUMP_LEFT = 1, JUMP_CAUGHT, JUMP_CRASHED };
+// A passage is what a thread needs to know when it goes between C and Go.
+typedef struct {
+	uint64_t inside;    // the ID of the world whose Go code the thread is running, or 0
+	bool needs_care;    // the next call of Go must go through luadbg_cross
+	bool has_postponed; // a signal handler waits for luadbg_resume_handler
+} passage;
+
+extern __thread passage luadbg_passage __attribute__((tls_model("initial-exec")));
+
+#define WAKE_FOR_HANDLER (1ULL << 63) // beside a world's ID in the wake pipe
+#define NO_WORLD (1ULL << 62)         // the ID while Go runs for no State
 
 // luadbg_guard guards the foreign code that this thread is running. It is NULL while Go or a host's own code runs.
 extern __thread guard *luadbg_guard __attribute__((tls_model("initial-exec")));
@@ -118,14 +162,53 @@ lua_Integer luadbg_ask(lua_State *, request *);
 #define ASK(L, ...) luadbg_ask(L, &(request){__VA_ARGS__})
 #define ASK_POINTER(L, ...) ((void *)(intptr_t)ASK(L, __VA_ARGS__))
 
-// An ending is how foreign code gave control back: by a jump, or else with results.
+// An ending is how foreign code gave control back: as GONE or CRASHED, or else with results.
 typedef struct { int jump, results; } ending;
 
 ending luadbg_call(lua_State *, lua_CFunction);
 ending luadbg_continue(lua_State *, lua_KFunction, int status, lua_KContext);
 ending luadbg_hook(lua_State *, lua_Hook, int event, int line, intptr_t height); // one result asks for a yield
-int luadbg_protect(lua_State *, bool catches, void (*body)(lua_State *, void *), void *data);
-void luadbg_jump(lua_State *, int why) __attribute__((noreturn));
+
+// luadbg_protect lets its caller clean up after a departure, which it must then handle or pass on.
+departure luadbg_protect(lua_State *, bool catches, void (*body)(lua_State *, void *), void *data);
+void luadbg_depart(lua_State *, departure) __attribute__((noreturn));
+
+// exceptions.c
+
+#ifdef __ELF__
+#define CATCH_EXCEPTIONS_HERE __asm__(".cfi_personality 0x1b, luadbg_personality") // as a 32-bit relative address
+#else
+#define CATCH_EXCEPTIONS_HERE
+#endif
+
+bool luadbg_has_exceptions(void), luadbg_is_unwinding(void);
+void luadbg_throw(guard *) __attribute__((noreturn)), luadbg_rethrow(void *exception) __attribute__((noreturn));
+void luadbg_end_exception(void *exception), *luadbg_take_exception(world *);
+void luadbg_describe_exception(void *exception, char *text, size_t size);
+
+// passage.c
+
+// luadbg_cross runs a body that calls Go, from wherever this thread is. The second is for the end of the process.
+void luadbg_cross(void (*body)(void *), void *data), luadbg_cross_at_exit(void (*body)(void *), void *data);
+void luadbg_prepare_thread(void), luadbg_watch_forks(const char *message), luadbg_say(const char *message);
+bool luadbg_is_forked(void);
+
+// signals.c
+
+void luadbg_relay_signals(void), luadbg_resume_handler(void), luadbg_handler_hook(lua_State *, lua_Debug *);
+bool luadbg_postpone_handler(void (*body)(void *), void *data), luadbg_in_movable_handler(void), luadbg_leave_handler(void);
+
+// What package front replaces, or needs.
+
+// luadbg_start precedes each new State. It returns the function to call instead of the one named, or NULL.
+void *luadbg_start(const char *name);
+bool luadbg_tell_starter(const char *message);
+void luadbg_redirect(void *(*find)(const char *name));
+bool luadbg_is_go_runtime(const void *code);
+void luadbg_share_malloc(void);
+extern bool luadbg_host_unwinds, luadbg_starts_late;
+
+void luadbg_wake(uint64_t message);
 
 void luadbg_catch_crashes(void), luadbg_die(int signal_number);
 

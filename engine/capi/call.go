@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
 func statusOf(err error) int64 {
@@ -20,9 +21,42 @@ func statusOf(err error) int64 {
 		return C.LUA_OK
 	}
 	if failed, ok := errors.AsType[*engine.Error](err); ok {
-		return int64(failed.Status)
+		return statusForC(vm.Status(failed.Status))
 	}
 	return C.LUA_ERRRUN
+}
+
+func statusForC(status vm.Status) int64 {
+	if status == vm.ErrException {
+		return C.STATUS_THROWN
+	}
+	return int64(status)
+}
+
+func statusFromC(status int) vm.Status {
+	if status == C.STATUS_THROWN {
+		return vm.ErrException
+	}
+	return vm.Status(status)
+}
+
+// raise is lua_error. Under a C++ host the error comes back once its message handler has run, so that destructors
+// run next, while the function can still use its stack.
+func (t *thread) raise() {
+	w := t.world
+	if bool(w.c.unwinds) && w.machine.InCall() && t.Thread == w.state.Running() && t.Top() > 0 {
+		t.handle().PushBuiltin(vm.Raiser)
+		t.Insert(-2)
+		t.Call(1, 0)
+	}
+	_, _ = t.Raise() // the outcome says that the function is over
+}
+
+// raiseException reports whether the exception will come back to C, which must then keep it.
+func (t *thread) raiseException(description string) (comesBack bool) {
+	comesBack = t.world.machine.ExceptionStop() != 0
+	t.handle().Do(&vm.Op{Kind: vm.OpRaise, A: vm.RaiseException, Text: description})
+	return comesBack
 }
 
 func (t *thread) serveCall(r *request) int64 {
@@ -34,7 +68,11 @@ func (t *thread) serveCall(r *request) int64 {
 	case C.OP_PCALL:
 		return statusOf(t.PCallK(a, b, int(r.c), k()))
 	case C.OP_ERROR:
-		_, _ = t.Raise() // the outcome says that the function is over
+		t.raise()
+	case C.OP_RERAISE:
+		t.handle().Do(&vm.Op{Kind: vm.OpRaise, A: vm.RaiseRelayed, B: int(statusFromC(a))})
+	case C.OP_THROWN:
+		return flag(t.raiseException(label(r)))
 	case C.OP_YIELD:
 		_, _ = t.Yield(a, k())
 	case C.OP_RESUME:
@@ -51,7 +89,7 @@ func (t *thread) serveCall(r *request) int64 {
 		if t.isIdleMain() && t.world.understudy != nil {
 			return int64(t.world.understudy.Status())
 		}
-		return int64(t.Status())
+		return statusForC(vm.Status(t.Status()))
 	case C.OP_ISYIELDABLE:
 		return flag(t.IsYieldable())
 
@@ -102,7 +140,7 @@ func (t *thread) resumeMain(args int, results *C.int) int64 {
 	t.MoveTo(co.Thread, moved)
 	co.takeHookOf(t)
 	status := co.resume(args, results)
-	if status > C.LUA_YIELD {
+	if status != C.LUA_OK && status != C.LUA_YIELD {
 		*results = 1
 	}
 	co.MoveTo(t.Thread, int(*results))

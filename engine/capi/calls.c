@@ -1,6 +1,6 @@
 //go:build cgo && (linux || darwin)
 
-// This file calls, raises, yields, loads and dumps.
+// This file calls, raises and yields.
 
 #include "bridge.h"
 
@@ -8,12 +8,17 @@
 static bool catching(lua_State *L) { return luadbg_guard != NULL && luadbg_guard->catches && luadbg_guard->world == L->world; }
 
 int lua_error(lua_State *L) {
-	if (catching(L)) luadbg_jump(L, JUMP_CAUGHT);
+	if (catching(L)) luadbg_depart(L, (departure){RAISED, .status = LUA_ERRRUN});
 	return (int)ASK(L, OP_ERROR);
 }
 
 int lua_pcallk(lua_State *L, int args, int results, int handler, lua_KContext context, lua_KFunction k) {
-	return (int)ASK(L, OP_PCALL, .a = args, .b = results, .c = handler, .i = context, .p = (void *)k);
+	int status = (int)ASK(L, OP_PCALL, .a = args, .b = results, .c = handler, .i = context, .p = (void *)k);
+	if (status != STATUS_THROWN || L->world->exception == NULL) return status;
+	void *exception = luadbg_take_exception(L->world);
+	if (!L->world->unwinds) luadbg_rethrow(exception); // a Lua that was compiled as C catches none
+	luadbg_end_exception(exception);
+	return status;
 }
 
 void lua_callk(lua_State *L, int args, int results, lua_KContext context, lua_KFunction k) {
@@ -27,6 +32,11 @@ int lua_yieldk(lua_State *L, int results, lua_KContext context, lua_KFunction k)
 	if (luadbg_guard != NULL && luadbg_guard->in_hook && lua_isyieldable(L)) {
 		luadbg_guard->yields = true;
 		return 0;
+	}
+	guard *g = luadbg_guard;
+	if (L->world->unwinds && g != NULL && g->world == L->world && g->departure.why != GONE && lua_isyieldable(L)) {
+		// Destructors run before the yield, while they can still use the stack.
+		luadbg_depart(L, (departure){YIELDED, .results = results, .context = context, .continuation = k});
 	}
 	return (int)ASK(L, OP_YIELD, .a = results, .i = context, .p = (void *)k);
 }
@@ -66,70 +76,3 @@ lua_CFunction luadbg_stand_in(int number) {
 }
 
 lua_CFunction lua_tocfunction(lua_State *L, int index) { return (lua_CFunction)ASK_POINTER(L, OP_TOCFUNCTION, .a = index); }
-
-int luaL_loadbufferx(lua_State *L, const char *chunk, size_t size, const char *name, const char *mode) {
-	return (int)ASK(L, OP_LOAD, .p = (void *)chunk, .size = size, .q = (void *)(name != NULL ? name : "?"), .i = (intptr_t)mode);
-}
-
-int luaL_loadstring(lua_State *L, const char *source) { return luaL_loadbufferx(L, source, strlen(source), source, NULL); }
-
-int luaL_loadfilex(lua_State *L, const char *path, const char *mode) {
-	return (int)ASK(L, OP_LOADFILE, .q = (void *)path, .i = (intptr_t)mode);
-}
-
-// A transfer is a chunk on its way from a reader or to a writer. It is kept off the stack, which those may use.
-typedef struct {
-	lua_Reader reader;
-	lua_Writer writer;
-	void *data;
-	char *bytes;
-	size_t size;
-	int status;
-} transfer;
-
-static void read_all(lua_State *L, void *data) {
-	transfer *t = data;
-	size_t capacity = 0, size = 0;
-	for (const char *piece; (piece = t->reader(L, t->data, &size)) != NULL && size > 0; t->size += size) {
-		if (size > capacity - t->size) {
-			capacity = 2 * t->size + size;
-			char *larger = size < INT32_MAX - t->size ? realloc(t->bytes, capacity) : NULL;
-			if (larger == NULL) {
-				t->status = LUA_ERRMEM;
-				return;
-			}
-			t->bytes = larger;
-		}
-		memcpy(t->bytes + t->size, piece, size);
-	}
-}
-
-int lua_load(lua_State *L, lua_Reader reader, void *data, const char *name, const char *mode) {
-	transfer t = {.reader = reader, .data = data};
-	int top = lua_gettop(L), jump = luadbg_protect(L, true, read_all, &t);
-	if (jump == 0 && t.status == LUA_OK) t.status = luaL_loadbufferx(L, t.bytes, t.size, name, mode);
-	else if (jump == 0) lua_pushstring(L, "not enough memory");
-	free(t.bytes);
-	if (jump == 0) return t.status;
-	if (jump != JUMP_CAUGHT) luadbg_jump(L, jump);
-	if (lua_gettop(L) > top + 1) {
-		lua_copy(L, -1, top + 1);
-		lua_settop(L, top + 1);
-	}
-	return LUA_ERRRUN;
-}
-
-static void write_all(lua_State *L, void *data) {
-	transfer *t = data;
-	t->status = t->writer(L, t->bytes, t->size, t->data);
-}
-
-int lua_dump(lua_State *L, lua_Writer writer, void *data, int strip) {
-	request dump = {OP_DUMP, .a = strip};
-	if (!luadbg_ask(L, &dump)) return 1;
-	transfer t = {.writer = writer, .data = data, .bytes = dump.p, .size = dump.size};
-	int jump = luadbg_protect(L, false, write_all, &t);
-	free(t.bytes);
-	if (jump != 0) luadbg_jump(L, jump);
-	return t.status;
-}

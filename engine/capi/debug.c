@@ -40,35 +40,48 @@ void luaL_traceback(lua_State *L, lua_State *subject, const char *message, int l
 
 int luadbg_wake_fd = -1;
 
-// lua_sethook may be called by a signal handler or another thread, so it neither calls Go nor takes a lock.
+void luadbg_wake(uint64_t message) {
+	int saved = errno;
+	while (!luadbg_is_forked() && write(luadbg_wake_fd, &message, sizeof message) < 0 && errno == EINTR) {}
+	errno = saved;
+}
+
+// The functions of hooks may be called by a signal handler or another thread, so they neither call Go nor take a lock.
 // The VM hears of the hook with the next request, or through the pipe if it is running Lua.
 void lua_sethook(lua_State *L, lua_Hook hook, int mask, int count) {
 	world *w = L->world;
+	if (hook == NULL || mask == 0) {
+		hook = NULL;
+		mask = 0;
+	}
 	__atomic_store_n(&L->hook, hook, __ATOMIC_SEQ_CST);
 	__atomic_store_n(&L->hook_mask, mask, __ATOMIC_SEQ_CST);
 	__atomic_store_n(&L->hook_count, count, __ATOMIC_SEQ_CST);
+	__atomic_add_fetch(&L->hooks_set, 1, __ATOMIC_SEQ_CST);
 	if (__atomic_exchange_n(&L->queued, 1, __ATOMIC_SEQ_CST)) return;
 
 	lua_State *first = __atomic_load_n(&w->hook_queue, __ATOMIC_SEQ_CST);
 	do L->next_queued = first;
 	while (!__atomic_compare_exchange_n(&w->hook_queue, &first, L, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
 
-	if (first == NULL && (luadbg_guard == NULL || luadbg_guard->world != w)) {
-		int saved = errno;
-		while (write(luadbg_wake_fd, &w->id, sizeof w->id) < 0 && errno == EINTR) {}
-		errno = saved;
-	}
+	if (first == NULL && (luadbg_guard == NULL || luadbg_guard->world != w)) luadbg_wake(w->id);
 }
 
 // luadbg_foreign_hook is what lua_gethook shows for a hook of debug.sethook. Setting it puts that one back.
 void luadbg_foreign_hook(lua_State *L, lua_Debug *record) {}
 
-static request current_hook(lua_State *L) {
-	request r = {OP_GETHOOK};
-	luadbg_ask(L, &r);
-	return r;
+static bool is_applied(lua_State *L) {
+	return __atomic_load_n(&L->hooks_set, __ATOMIC_SEQ_CST) == __atomic_load_n(&L->hooks_applied, __ATOMIC_SEQ_CST);
 }
 
-lua_Hook lua_gethook(lua_State *L) { return (lua_Hook)current_hook(L).p; }
-int lua_gethookmask(lua_State *L) { return current_hook(L).a; }
-int lua_gethookcount(lua_State *L) { return current_hook(L).b; }
+lua_Hook lua_gethook(lua_State *L) {
+	if (!is_applied(L)) return L->hook;
+	value function = *L->applied.function;
+	if (function.tag == TAG_NIL) return NULL;
+	if (function.tag == TAG_NATIVE && L->hook != NULL) return L->hook;
+	if (function.tag == TAG_BUILTIN) L->world->foreign_hook = function;
+	return luadbg_foreign_hook;
+}
+
+int lua_gethookmask(lua_State *L) { return is_applied(L) ? *L->applied.mask : L->hook_mask; }
+int lua_gethookcount(lua_State *L) { return is_applied(L) ? *L->applied.count : L->hook_count; }

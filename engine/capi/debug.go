@@ -48,8 +48,6 @@ func (t *thread) serveDebug(r *request) int64 {
 		return int64(id)
 	case C.OP_UPVALUEJOIN:
 		t.JoinUpvalues(a, b, int(r.c), int(r.d))
-	case C.OP_GETHOOK:
-		r.p, r.a, r.b = unsafe.Pointer(t.currentHook()), C.int(t.raw().HookMask), C.int(t.raw().HookCount)
 
 	case C.OP_WHERE:
 		t.PushString(t.Where(a))

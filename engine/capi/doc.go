@@ -3,7 +3,8 @@
 //
 // C functions are external code behind the VM's gate. They read the arena directly, and ask Go for
 // every change. An error or a yield first changes the VM's frames; Go's frames are then unwound by a
-// panic that stops at the C boundary, and C's by a longjmp that stops at the Go boundary.
+// panic that stops at the C boundary, and C's by a longjmp that stops at the Go boundary. Under a C++ host they are
+// unwound by an exception instead, and first, so that their destructors can still use the State.
 //
 // The ABI needs cgo, on Linux or macOS. Elsewhere the package builds, and C modules refuse to load.
 package capi
@@ -13,10 +14,6 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 )
-
-// JobVariable is set by a luadbg that starts a host with the drop-in first in LD_PRELOAD. Before the host's main
-// begins, both are gone from C's environment. Go's copy has them until Lua first reads it.
-const JobVariable = "LUADBG_HOST"
 
 var onNewState atomic.Pointer[func(*engine.State)]
 

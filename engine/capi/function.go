@@ -8,6 +8,7 @@ package capi
 import "C"
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -48,14 +49,15 @@ func (t *thread) returnResults(count int) {
 // finish takes control back from C code, and returns the number of its results.
 func (t *thread) finish(end C.ending) int {
 	w := t.world
-	if end.jump == C.JUMP_CRASHED {
+	if end.jump == C.CRASHED {
 		t.dieOfCrash()
 	}
 	if panicked := w.panicked; panicked != nil {
 		w.panicked = nil
 		panic(panicked)
 	}
-	if end.jump != 0 {
+	if end.jump == C.GONE {
+		w.postHooks()
 		return 0
 	}
 	w.settle()
@@ -75,7 +77,7 @@ func (w *world) continuation(k C.lua_KFunction, context C.lua_KContext) engine.C
 		return nil
 	}
 	return func(of *engine.Thread, err error) (int, error) {
-		t, status := w.threadOf(of), max(statusOf(err), C.LUA_YIELD)
+		t, status := w.threadOf(of), cmp.Or(statusOf(err), C.LUA_YIELD)
 		return t.finish(C.luadbg_continue(t.L, k, C.int(status), context)), nil
 	}
 }

@@ -27,7 +27,50 @@ type hooks struct {
 	imposed      *hook
 	imposedValue heap.Value
 
-	foreignHook heap.Value // debug.sethook's, once lua_gethook has seen it
+	handlerHook heap.Value // resumes a signal handler
+	displaced   []displacedHook
+}
+
+// A displacedHook is a thread's own, while it has the handlerHook.
+type displacedHook struct {
+	thread  *vm.Handle
+	restore vm.Op
+}
+
+// A handlerHook gives a postponed signal handler a frame, in which it can do all that a C function can.
+type handlerHook struct{ world *world }
+
+func (handlerHook) Name() string { return "signal handler" }
+
+func (k handlerHook) Run(h *vm.Handle, _ vm.Status) {
+	w := k.world
+	for _, d := range w.displaced {
+		if d.thread.Alive() && d.thread.Thread().Hook == w.handlerHook {
+			d.thread.Do(&d.restore)
+		}
+	}
+	w.displaced = nil
+	t := w.threadOf((*engine.Thread)(h))
+	if t.raw().Hook == w.handlerHook { // a new coroutine has inherited it
+		h.Do(&vm.Op{Kind: vm.OpSetHook})
+	}
+	t.returnResults(t.finish(C.luadbg_hook(t.L, C.lua_Hook(C.luadbg_handler_hook), C.LUA_HOOKCOUNT, -1, 0)))
+}
+
+// interruptForHandler has the running thread call the handlerHook at its next instruction.
+func (w *world) interruptForHandler() {
+	running := (*vm.Handle)(w.state.Running())
+	t := running.Thread()
+	if t.Hook == w.handlerHook || !w.machine.InCall() {
+		return
+	}
+	restore := vm.Op{Kind: vm.OpSetHook, X: t.Hook, A: int(t.HookMask), B: int(t.HookCount)}
+	if k, ok := w.machine.ExternalOf(t.Hook).(*hook); ok { // nothing would keep its own value alive
+		w.imposed.code.Store(k.code.Load())
+		restore.X = w.imposedValue
+	}
+	w.displaced = append(w.displaced, displacedHook{running, restore})
+	w.machine.ImposeHook(t, w.handlerHook, vm.HookCall|vm.HookReturn|vm.HookCount, 1)
 }
 
 // A hook is the Go side of a lua_Hook.
@@ -46,6 +89,8 @@ func (w *world) newHook(t *thread, code C.lua_Hook) *hook {
 func (w *world) prepareHooks(t *thread) {
 	w.imposed = w.newHook(t, nil)
 	w.imposedValue = t.anchor()
+	t.handle().Do(&vm.Op{Kind: vm.OpNewFunction, Payload: handlerHook{w}})
+	w.handlerHook = t.anchor()
 }
 
 func (*hook) Name() string { return "hook" }
@@ -62,23 +107,23 @@ func (k *hook) Run(h *vm.Handle, _ vm.Status) {
 	t.returnResults(0)
 }
 
-func (t *thread) currentHook() C.lua_Hook {
-	v := t.raw().Hook
-	if k, ok := t.world.machine.ExternalOf(v).(*hook); ok {
-		return k.code.Load()
+// showHook lets C read the hook that the VM has for a thread, which may have been inherited.
+func (t *thread) showHook() {
+	raw := t.raw()
+	t.L.applied = C.arena_hook{
+		function: (*C.value)(unsafe.Pointer(&raw.Hook)),
+		count:    (*C.int32_t)(&raw.HookCount),
+		mask:     (*C.uint8_t)(&raw.HookMask),
 	}
-	if v.IsNil() {
-		return nil
+	if k, ok := t.world.machine.ExternalOf(raw.Hook).(*hook); ok {
+		t.L.hook = k.code.Load()
 	}
-	if !v.IsObject() {
-		t.world.foreignHook = v
-	}
-	return C.lua_Hook(C.luadbg_foreign_hook)
 }
 
 func (t *thread) takeHookOf(other *thread) {
 	if ours, theirs := t.raw(), other.raw(); ours.Hook != theirs.Hook || ours.HookMask != theirs.HookMask || ours.HookCount != theirs.HookCount {
 		t.handle().Do(&vm.Op{Kind: vm.OpSetHook, X: theirs.Hook, A: int(theirs.HookMask), B: int(theirs.HookCount)})
+		t.showHook()
 	}
 }
 
@@ -88,7 +133,12 @@ type hookChange struct {
 	code   C.lua_Hook
 	mask   uint8
 	count  int32
+
+	peer   *thread
+	number int32 // of the calls for that thread
 }
+
+func (change hookChange) noteApplied() { atomicInt(&change.peer.L.hooks_applied).Store(change.number) }
 
 func atomicPointer[T any](p *T) *unsafe.Pointer { return (*unsafe.Pointer)(unsafe.Pointer(p)) }
 
@@ -105,9 +155,11 @@ func (w *world) takeHookChanges() (changes []hookChange) {
 	for L := (*C.lua_State)(atomic.SwapPointer(atomicPointer(&w.c.hook_queue), nil)); L != nil; {
 		t, next := peerOf(L), L.next_queued
 		t.queued().Store(0) // first, so that a change that is under way queues the thread again
+		number := atomicInt(&L.hooks_set).Load()
 		changes = append(changes, hookChange{
 			t.handle(), C.lua_Hook(atomic.LoadPointer(atomicPointer(&L.hook))),
 			uint8(atomicInt(&L.hook_mask).Load() & allEvents), atomicInt(&L.hook_count).Load(),
+			t, number,
 		})
 		L = next
 	}
@@ -120,7 +172,7 @@ func (w *world) existingHook(change hookChange) (heap.Value, bool) {
 	case change.code == nil || change.mask == 0:
 		return heap.Value{}, true
 	case change.code == C.lua_Hook(C.luadbg_foreign_hook):
-		return w.foreignHook, true
+		return heap.Value{Bits: uint64(w.c.foreign_hook.bits), Tag: heap.Tag(w.c.foreign_hook.tag)}, true
 	}
 	current := change.thread.Thread().Hook
 	k, ok := w.machine.ExternalOf(current).(*hook)
@@ -142,6 +194,7 @@ func (w *world) applyHooks() {
 			runner.Pop(2)
 		}
 		change.thread.Do(&vm.Op{Kind: vm.OpSetHook, X: v, A: int(change.mask), B: int(change.count)})
+		change.noteApplied()
 	}
 }
 
@@ -157,10 +210,18 @@ func (w *world) imposeHooks() {
 			v = w.imposedValue
 		}
 		w.machine.ImposeHook(change.thread.Thread(), v, change.mask, change.count)
+		change.noteApplied()
 	}
 }
 
-// wakePipe carries the IDs of worlds with queued hooks. The variable keeps it open.
+// postHooks has the queued changes imposed. Any goroutine may call it.
+func (w *world) postHooks() {
+	if w.hooksQueued() {
+		w.machine.Post(w.imposeHooks)
+	}
+}
+
+// wakePipe carries the IDs of worlds with queued hooks, or with a postponed signal handler. The variable keeps it open.
 var wakePipe *os.File
 
 // listenForHooks starts the goroutine that a signal handler can wake. If the process has run out of
@@ -179,11 +240,19 @@ func listenForHooks() {
 			if _, err := io.ReadFull(reader, id); err != nil {
 				return
 			}
-			worlds.Lock()
-			if w := worlds.byID[C.uint64_t(binary.NativeEndian.Uint64(id))]; w != nil && w.hooksQueued() {
-				w.machine.Post(w.imposeHooks)
-			}
-			worlds.Unlock()
+			wake(C.uint64_t(binary.NativeEndian.Uint64(id)))
 		}
 	}()
+}
+
+func wake(message C.uint64_t) {
+	worlds.Lock()
+	defer worlds.Unlock()
+	switch w := worlds.byID[message&^C.WAKE_FOR_HANDLER]; {
+	case w == nil:
+	case message&C.WAKE_FOR_HANDLER != 0:
+		w.machine.Post(w.interruptForHandler)
+	default:
+		w.postHooks()
+	}
 }

@@ -22,7 +22,11 @@ FILE *luadbg_standard_file(int descriptor) { return descriptor == 0 ? stdin : de
 unread luadbg_peek(FILE *f) {
 	static __thread char next;
 	clearerr(f);
+	// A read can wait for ever, and the VM is at rest meanwhile. So a signal handler need not wait for it.
+	uint64_t inside = luadbg_passage.inside;
+	luadbg_passage.inside = 0;
 	int c = getc(f);
+	luadbg_passage.inside = inside;
 	if (c == EOF) {
 		if (!ferror(f)) errno = 0;
 		return (unread){NULL, 0};

@@ -1,46 +1,20 @@
 //go:build cgo && (linux || darwin)
 
-// This file acts at the start and at the end of a host's process.
+// This file tells Go of the end of the process.
 
 #include <signal.h>
-#include <unistd.h>
 
 #include "bridge.h"
 #include "_cgo_export.h"
 
-extern char **environ;
+static bool awaited;
 
-static bool has_prefix(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
+void luadbg_await_exit(void) { __atomic_store_n(&awaited, true, __ATOMIC_SEQ_CST); }
 
-// leave_environment removes the job, and this library from the front of LD_PRELOAD. It makes a new array, as Go's
-// runtime is reading the old one on another thread.
-static void leave_environment(void) {
-	size_t count = 0, kept = 0;
-	bool has_job = false;
-	for (; environ != NULL && environ[count] != NULL; count++) has_job |= has_prefix(environ[count], "LUADBG_HOST=");
-	char **clean = has_job ? calloc(count + 1, sizeof *clean) : NULL;
-	if (clean == NULL) return;
-	for (size_t i = 0; i < count; i++) {
-		char *entry = environ[i];
-		if (has_prefix(entry, "LUADBG_HOST=")) continue;
-		if (has_prefix(entry, "LD_PRELOAD=")) {
-			const char *others = strchr(entry, ':');
-			if (others == NULL || (entry = strdup(entry)) == NULL) continue;
-			strcpy(entry + strlen("LD_PRELOAD="), others + 1);
-		}
-		clean[kept++] = entry;
-	}
-	environ = clean;
-}
-
-static pid_t awaited; // the process whose exit Go wants to know of; Go does not run in a forked child
-
-void luadbg_await_exit(void) { __atomic_store_n(&awaited, getpid(), __ATOMIC_SEQ_CST); }
+static void tell_of_exit(void *code) { luadbgExited((int)(intptr_t)code); }
 
 static void exiting(int code, void *unused) {
-	if (getpid() != __atomic_load_n(&awaited, __ATOMIC_SEQ_CST)) return;
-	luadbg_guard = NULL;
-	luadbgExited(code & 0xff);
+	if (__atomic_load_n(&awaited, __ATOMIC_SEQ_CST)) luadbg_cross_at_exit(tell_of_exit, (void *)(intptr_t)(code & 0xff));
 }
 
 #ifndef __GLIBC__
@@ -48,13 +22,28 @@ static void exiting_somehow(void) { exiting(0, NULL); }
 #endif
 
 // The exit handler is the first to be registered, and so runs after all of the host's.
-static void __attribute__((constructor)) start(void) {
-	leave_environment();
+static void __attribute__((constructor(102))) watch_exit(void) {
 #ifdef __GLIBC__
 	on_exit(exiting, NULL);
 #else
 	atexit(exiting_somehow);
 #endif
+}
+
+static void flush_states(void *running) { luadbgExiting((uint64_t)(uintptr_t)running); }
+
+static void flush_at_exit(void) {
+	uint64_t running = luadbg_guard != NULL ? luadbg_guard->world->id : luadbg_passage.inside;
+	luadbg_cross_at_exit(flush_states, (void *)(uintptr_t)running);
+}
+
+void luadbg_flush_at_exit(void) { atexit(flush_at_exit); }
+
+// Go exports no symbol for most of its runtime's assembly, which the linker puts between these two.
+extern void _cgo_topofstack(void), crosscall2(void);
+
+bool luadbg_is_go_runtime(const void *code) {
+	return (uintptr_t)code > (uintptr_t)_cgo_topofstack && (uintptr_t)code < (uintptr_t)crosscall2;
 }
 
 bool luadbg_is_ignored(int signal_number) {

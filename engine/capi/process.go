@@ -21,6 +21,11 @@ func AtExit(f func(code int)) {
 	C.luadbg_await_exit()
 }
 
+// luadbgMeet only has Go's runtime take note of the calling thread.
+//
+//export luadbgMeet
+func luadbgMeet() {}
+
 //export luadbgExited
 func luadbgExited(code C.int) { (*atExit.Load())(int(code)) }
 

@@ -40,7 +40,11 @@ func luadbgServe(L *C.lua_State, r *C.request) C.lua_Integer {
 // interrupted turns a panic into an outcome, as it must not unwind C's frames.
 func (w *world) interrupted(r *request, panicked any) {
 	r.outcome = C.LEFT
+	relayed, isRelayed := panicked.(vm.Relayed)
 	switch {
+	case isRelayed:
+		r.outcome = C.RELAYED
+		r.a = C.int(statusForC(relayed.Status))
 	case panicked == nil, vm.IsUnwinding(panicked): // nil is runtime.Goexit, which goes on by itself
 	case panicked == unprotected{}:
 		r.outcome, r.p = C.UNPROTECTED, unsafe.Pointer(w.main.L)

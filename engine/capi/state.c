@@ -2,8 +2,6 @@
 
 // This file creates, configures and closes States, and opens the standard libraries.
 
-#include <unistd.h>
-
 #include "bridge.h"
 #include "_cgo_export.h"
 
@@ -23,15 +21,37 @@ void *luadbg_reallocate(world *w, void *block, size_t old_size, size_t new_size)
 	return w->alloc(w->alloc_data, block, old_size, new_size);
 }
 
-static lua_State *new_state(lua_Alloc alloc, void *data) {
+__attribute__((weak)) void *luadbg_start(const char *name) { return NULL; }
+
+bool luadbg_host_unwinds;
+
+typedef struct {
+	lua_Alloc alloc;
+	void *data;
+	lua_State *L;
+} creation;
+
+static void create(void *data) {
+	creation *c = data;
 	guard *g = luadbg_guard;
 	luadbg_guard = NULL;
-	lua_State *L = luadbgNewState(alloc, data);
+	luadbg_passage.inside = NO_WORLD;
+	c->L = luadbgNewState(c->alloc, c->data, luadbg_host_unwinds);
+	luadbg_passage.inside = 0;
 	luadbg_guard = g;
-	return L;
 }
 
-lua_State *lua_newstate(lua_Alloc alloc, void *data) { return new_state(alloc, data); }
+static lua_State *new_state(lua_Alloc alloc, void *data) {
+	creation c = {alloc, data};
+	luadbg_cross(create, &c);
+	luadbg_resume_handler();
+	return c.L;
+}
+
+lua_State *lua_newstate(lua_Alloc alloc, void *data) {
+	lua_State *(*other)(lua_Alloc, void *) = luadbg_start("lua_newstate");
+	return other != NULL ? other(alloc, data) : new_state(alloc, data);
+}
 
 static int report_panic(lua_State *L) {
 	const char *message = lua_type(L, -1) == LUA_TSTRING ? lua_tolstring(L, -1, NULL) : "error object is not a string";
@@ -41,26 +61,14 @@ static int report_panic(lua_State *L) {
 }
 
 lua_State *luaL_newstate(void) {
+	lua_State *(*other)(void) = luadbg_start("luaL_newstate");
+	if (other != NULL) return other();
 	lua_State *L = new_state(NULL, NULL);
 	if (L != NULL) L->world->panic = report_panic;
 	return L;
 }
 
 void lua_close(lua_State *L) { ASK(L, OP_CLOSE); }
-
-static pid_t process;
-
-static void flush_at_exit(void) {
-	if (getpid() != process) return; // Go does not run in a forked child
-	guard *g = luadbg_guard;
-	luadbg_guard = NULL;
-	luadbgExiting(g != NULL ? g->world : NULL);
-}
-
-void luadbg_flush_at_exit(void) {
-	process = getpid();
-	atexit(flush_at_exit);
-}
 
 lua_CFunction lua_atpanic(lua_State *L, lua_CFunction panic) {
 	lua_CFunction old = L->world->panic;

@@ -94,7 +94,7 @@ func collectorMode(settings engine.CollectorSettings) int {
 // luadbgNewState is lua_newstate or, without an allocator, luaL_newstate.
 //
 //export luadbgNewState
-func luadbgNewState(alloc C.lua_Alloc, data unsafe.Pointer) *C.lua_State {
+func luadbgNewState(alloc C.lua_Alloc, data unsafe.Pointer, unwinds C.bool) *C.lua_State {
 	var options engine.Options
 	policy := &allocator{c: &C.world{alloc: alloc, alloc_data: data}}
 	if alloc != nil {
@@ -106,6 +106,8 @@ func luadbgNewState(alloc C.lua_Alloc, data unsafe.Pointer) *C.lua_State {
 	}
 	link := newLink(stdlib.Options{Exit: func(code int) { C.exit(C.int(code)) }}, true)
 	w := newWorld(state, link)
+	w.c.unwinds = unwinds
+	w.heap().Root().RelaysErrors = bool(unwinds)
 	w.machine.OnPanic(func(*vm.Handle, vm.Status) { panic(unprotected{}) })
 
 	if !succeeds(func() {
@@ -140,11 +142,11 @@ func succeeds(f func()) (returned bool) {
 // luadbgExiting flushes Lua's files when C code calls exit, in each State that no other thread is running.
 //
 //export luadbgExiting
-func luadbgExiting(running *C.world) {
+func luadbgExiting(running C.uint64_t) {
 	worlds.Lock()
 	defer worlds.Unlock()
 	for _, w := range worlds.byID {
-		if w.c == running || w.link.hosted && !w.state.Closed() && !w.machine.InCall() {
+		if w.c.id == running || w.link.hosted && !w.state.Closed() && !w.machine.InCall() {
 			w.link.libraries.Flush()
 		}
 	}

@@ -12,6 +12,7 @@ package capi
 import "C"
 
 import (
+	"os"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -37,6 +38,9 @@ type world struct {
 	understudy   *thread // runs what lua_resume gives the main thread
 	threads      map[*engine.Thread]*thread
 	pruneAt      int
+
+	extraSpace    uint64 // the main thread's, when Go last ran
+	extraSpaceFor uint64 // the ID of the newest thread that was created before it had that value
 
 	functions map[C.lua_CFunction]knownFunction // those without upvalues, which are equal if their code is
 	foreign   []heap.Value                      // by the number of their stand-in
@@ -70,7 +74,7 @@ var worlds struct {
 const leastPruning = 64
 
 func newWorld(state *engine.State, link *link) *world {
-	setUpProcess()
+	SetUpProcess()
 	w := &world{
 		c: (*C.world)(C.calloc(1, C.sizeof_world)), state: state, machine: (*vm.Machine)(state), link: link,
 		threads: map[*engine.Thread]*thread{}, functions: map[C.lua_CFunction]knownFunction{},
@@ -93,11 +97,14 @@ func newWorld(state *engine.State, link *link) *world {
 
 var setUpOnce sync.Once
 
-func setUpProcess() {
+// SetUpProcess opens the descriptors and installs the handlers that C code needs. The first State to meet C does it.
+func SetUpProcess() {
 	setUpOnce.Do(func() {
 		worlds.byID = map[C.uint64_t]*world{}
 		listenForHooks()
 		C.luadbg_flush_at_exit()
+		C.luadbg_watch_forks(C.CString(forkMessage(os.Args)))
+		C.luadbg_relay_signals()
 	})
 }
 
@@ -117,6 +124,7 @@ func (w *world) release() {
 	for _, source := range w.sources {
 		C.free(unsafe.Pointer(source))
 	}
+	C.luadbg_end_exception(w.c.exception)
 	w.unloadLibraries()
 	C.free(unsafe.Pointer(w.c))
 	w.c = nil
@@ -138,13 +146,12 @@ func (w *world) newThread(of *engine.Thread) *thread {
 	}
 	extraSpace := C.calloc(1, C.LUA_EXTRASPACE+C.sizeof_lua_State)
 	t := &thread{Thread: of, L: (*C.lua_State)(unsafe.Add(extraSpace, C.LUA_EXTRASPACE)), world: w}
-	if w.main != nil {
-		C.memcpy(extraSpace, w.main.extraSpace(), C.LUA_EXTRASPACE)
-	}
+	*t.extraSpace() = w.extraSpace
 	t.pinner.Pin(t)
 	t.L.peer, t.L.world = unsafe.Pointer(t), w.c
 	t.L.arena = (*C.char)(unsafe.Pointer(w.heap().Root()))
 	t.L.thread = (*C.arena_thread)(unsafe.Pointer(t.raw()))
+	t.showHook()
 	w.threads[of] = t
 	return t
 }
@@ -164,12 +171,23 @@ func (w *world) pruneThreads() {
 
 func peerOf(L *C.lua_State) *thread { return (*thread)(L.peer) }
 
-func (t *thread) extraSpace() unsafe.Pointer {
-	return unsafe.Add(unsafe.Pointer(t.L), -C.LUA_EXTRASPACE)
+func (t *thread) extraSpace() *uint64 {
+	return (*uint64)(unsafe.Add(unsafe.Pointer(t.L), -C.LUA_EXTRASPACE))
+}
+
+// noteExtraSpace follows a change of the main thread's extra space. A coroutine gets a copy of what that held at its
+// creation, so those that C has not met get theirs now.
+func (w *world) noteExtraSpace() {
+	h := w.heap()
+	for r := h.Root().Threads; r != 0 && h.Thread(r).ID > w.extraSpaceFor; r = h.Thread(r).Next {
+		w.threadOf((*engine.Thread)(w.machine.Handle(r)))
+	}
+	w.extraSpace = *w.main.extraSpace()
+	w.extraSpaceFor = h.Root().LastThread
 }
 
 func (t *thread) release() {
-	C.free(t.extraSpace())
+	C.free(unsafe.Pointer(t.extraSpace()))
 	t.pinner.Unpin()
 }
 
@@ -209,6 +227,9 @@ func (w *world) settle() {
 		for _, v := range pushed {
 			t.push(heap.Value{Bits: uint64(v.bits), Tag: heap.Tag(v.tag)})
 		}
+	}
+	if *w.main.extraSpace() != w.extraSpace {
+		w.noteExtraSpace()
 	}
 	if w.hooksQueued() {
 		w.applyHooks()

@@ -18,6 +18,7 @@ const (
 	socketName  = "socket"
 	crashName   = "crash"   // where the process's Go runtime reports a fatal signal
 	commandName = "command" // a Command, until the process in the editor's terminal has read it
+	hostName    = "host"    // exists if the program is a host
 )
 
 // Timeout allows for a terminal whose shell is slow to start.
@@ -60,6 +61,17 @@ func Listen() (*Listener, error) {
 		return nil, err
 	}
 	return l, nil
+}
+
+// MarkHost tells the process that it is to run a host, and not a script.
+func (l *Listener) MarkHost() error {
+	return os.WriteFile(filepath.Join(l.Folder, hostName), nil, 0o600)
+}
+
+// IsHost reports whether MarkHost was called for a folder. It must be asked before Dial.
+func IsHost(folder string) bool {
+	_, err := os.Stat(filepath.Join(folder, hostName))
+	return err == nil
 }
 
 // Close removes the folder.

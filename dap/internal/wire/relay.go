@@ -9,12 +9,8 @@ import (
 	godap "github.com/google/go-dap"
 )
 
-const (
-	// RequestOutput is an "output" event that the server sends as a request, so that it can wait until the adapter has passed it on.
-	RequestOutput = "luadbg/output"
-	// EventHosting tells the adapter that a host has created a State with the drop-in library.
-	EventHosting = "luadbg/hosting"
-)
+// RequestOutput is an "output" event that the server sends as a request, so that it can wait until the adapter has passed it on.
+const RequestOutput = "luadbg/output"
 
 // MaxQueued is how many requests can wait behind one that is being answered.
 const MaxQueued = 4096

@@ -1,8 +1,13 @@
-// Package preload starts a C host on the drop-in library instead of its own shared Lua.
+// Package preload runs a command so that the first of its processes to use Lua runs on the drop-in library.
 //
-// The starter makes a private folder and names it in the host's environment. The library finds its job there, and
-// removes itself from that environment before the host's main begins, so the host's children are left alone.
+// The starter listens on an abstract Unix socket, which a process can reach after it has changed its user or its root.
+// Every process of the command inherits the library, and a variable with the socket's name, the starter's user, a secret
+// token and the library's path. At its first State a process connects, and sends the token and one letter. After "c" it
+// claims the job: the first to do so gets one byte and then the Job, and the others get nothing. After "n" it sends a
+// note for the user, and gets one byte once that is shown. The library's half is in engine/capi/front.
 package preload
+
+// This file finds the library.
 
 import (
 	"errors"
@@ -11,8 +16,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-
-	"github.com/luadbg/luadbg/engine/capi"
 )
 
 // LibraryName is the file that is looked for beside the executable.
@@ -21,14 +24,7 @@ const LibraryName = "libluadbg.so"
 // LibraryVariable names the library, if it is elsewhere.
 const LibraryVariable = "LUADBG_LIBRARY"
 
-// Advice says why a host may not have used the library.
-const Advice = "A host must be linked to a shared Lua 5.4 (see ldd), and be named itself: " +
-	"a Lua that is linked statically, or that a script starts, is out of reach."
-
-// NeverUsed is the error of a command that ended without having created a State.
-func NeverUsed(command string) error {
-	return fmt.Errorf("%s never used %s. %s", filepath.Base(command), LibraryName, Advice)
-}
+const jobVariable = "LUADBG_HOST"
 
 // Library finds the drop-in.
 func Library() (string, error) {
@@ -50,23 +46,45 @@ func Library() (string, error) {
 	return filepath.Abs(path)
 }
 
-// Environment returns the variables that give a host the library and its folder. Preloaded is the LD_PRELOAD
-// that the host would have had.
-func Environment(folder, preloaded string) (map[string]string, error) {
-	library, err := Library()
-	if err != nil {
-		return nil, err
+// separators are the characters that the loader has no way to quote in LD_PRELOAD.
+const separators = " :$"
+
+// isOpenToAll reports whether the command can still load a file after changing its user, which only root's can.
+func isOpenToAll(path string) bool {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil || os.Geteuid() != 0 {
+		return true
 	}
-	const separators = " :$" // the loader has no way to quote them
-	if strings.ContainsAny(library, separators) {
-		link := filepath.Join(folder, LibraryName)
-		if strings.ContainsAny(link, separators) || os.Symlink(library, link) != nil {
-			return nil, fmt.Errorf("%s cannot be preloaded, as its path has a space, a colon or a dollar sign", library)
+	for othersMay := os.FileMode(0o004); ; othersMay = 0o001 { // read the file, and enter its folders
+		if info, err := os.Stat(path); err == nil && info.Mode()&othersMay == 0 {
+			return false
 		}
-		library = link
+		if path == filepath.Dir(path) {
+			return true
+		}
+		path = filepath.Dir(path)
 	}
-	if preloaded != "" {
-		library += ":" + preloaded
+}
+
+// reachableCopy copies the library to a new folder, which the caller removes.
+func reachableCopy(library string) (path string, err error) {
+	content, err := os.ReadFile(library)
+	if err != nil {
+		return "", err
 	}
-	return map[string]string{"LD_PRELOAD": library, capi.JobVariable: folder}, nil
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil || strings.ContainsAny(parent, separators) {
+		parent = "/tmp"
+	}
+	folder, err := os.MkdirTemp(parent, "luadbg-")
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(folder, LibraryName)
+	err = errors.Join(os.WriteFile(path, content, 0o600), os.Chmod(path, 0o755), os.Chmod(folder, 0o755))
+	if err != nil {
+		os.RemoveAll(folder)
+		return "", fmt.Errorf("cannot copy %s to where the host can load it: %w", LibraryName, err)
+	}
+	return path, nil
 }

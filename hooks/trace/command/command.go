@@ -14,9 +14,17 @@ import (
 	"golang.org/x/term"
 
 	"github.com/luadbg/luadbg/engine"
+	"github.com/luadbg/luadbg/hooks/host"
 	"github.com/luadbg/luadbg/hooks/standalone"
 	"github.com/luadbg/luadbg/hooks/trace"
 )
+
+// A tool is a tracer, a profiler or coverage that has its output.
+type tool struct {
+	attach func(*engine.State) // for a script
+	follow func(*host.States)  // for a host
+	finish func()
+}
 
 // Trace runs a script and writes its trace to the named file, or to standard error if the name is empty.
 // With summaryOnly there is no trace. An error means that the script was not started.
@@ -24,86 +32,117 @@ func Trace(config standalone.Config, path string, options trace.Options, summary
 	if err := options.Validate(); err != nil {
 		return 0, err
 	}
-	return run(config, path, func(out *output) (attach func(*engine.State), finish func(), err error) {
-		tracer, finish, err := startTrace(out, options, summaryOnly)
-		return func(s *engine.State) { tracer.Attach(s, "") }, finish, err
-	})
+	return run(config, path, tracing{options, summaryOnly}.start)
 }
 
-func startTrace(out *output, options trace.Options, summaryOnly bool) (tracer *trace.Tracer, finish func(), err error) {
+type tracing struct {
+	Options     trace.Options
+	SummaryOnly bool
+}
+
+func (t tracing) start(out *output) (tool, error) {
+	options := t.Options
 	options.OnFailure = out.check
-	options.Interleave = out.isStandard()
+	options.Interleave = out.isStandard
 	options.Color = term.IsTerminal(int(out.file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	var w io.Writer
-	if !summaryOnly {
+	if !t.SummaryOnly {
 		w = out.file
 	}
-	tracer, err = trace.New(w, options)
-	return tracer, func() {
+	tracer, err := trace.New(w, options)
+	finish := func() {
 		_ = tracer.Close() // OnFailure has been told
 		if options.Summary {
-			out.check(tracer.WriteSummary(os.Stderr))
+			out.check(tracer.WriteSummary(out.remarks))
 		}
-		if !summaryOnly && out.file == os.Stderr && options.Format != trace.Text {
+		if !t.SummaryOnly && out.file == out.remarks && options.Format != trace.Text {
 			return // a remark would spoil the JSON
 		}
 		for _, pattern := range tracer.Unmatched() {
-			fmt.Fprintf(os.Stderr, "luadbg: no function that was called matches %q\n", pattern)
+			fmt.Fprintf(out.remarks, "luadbg: no function that was called matches %q\n", pattern)
 		}
 		if tracer.TooDeep() {
-			fmt.Fprintf(os.Stderr, "luadbg: calls more than %d levels deep are left out, as Perfetto cannot show them\n", trace.MaxPerfettoDepth)
+			fmt.Fprintf(out.remarks, "luadbg: calls more than %d levels deep are left out, as Perfetto cannot show them\n", trace.MaxPerfettoDepth)
 		}
-	}, err
+	}
+	return tool{attach: func(s *engine.State) { tracer.Attach(s, "") }, follow: tracer.Follow, finish: finish}, err
 }
 
 // Profile runs a script, writes its profile to the named file as pprof or as a flame graph, and prints the top functions.
 func Profile(config standalone.Config, path string, options trace.ProfileOptions, flameGraph bool, top int) (exitCode int, err error) {
-	profiler, err := trace.NewProfiler(options)
-	if err != nil {
+	if err := options.Validate(); err != nil {
 		return 0, err
 	}
-	return run(config, path, func(out *output) (attach func(*engine.State), finish func(), err error) {
-		return func(s *engine.State) { profiler.Attach(s, "") }, func() {
-			if profiler.Close(); flameGraph {
-				out.check(profiler.WriteFlameGraph(out.file))
-			} else {
-				out.check(profiler.WritePprof(out.file))
-			}
-			if top > 0 {
-				out.check(profiler.WriteTop(os.Stderr, top))
-			}
-		}, nil
-	})
+	return run(config, path, profiling{options, flameGraph, top}.start)
+}
+
+type profiling struct {
+	Options    trace.ProfileOptions
+	FlameGraph bool
+	Top        int
+}
+
+func (p profiling) start(out *output) (tool, error) {
+	profiler, err := trace.NewProfiler(p.Options)
+	attach := func(s *engine.State) (detach func()) { return profiler.Attach(s, "") }
+	finish := func() {
+		profiler.Close()
+		if p.FlameGraph {
+			out.check(profiler.WriteFlameGraph(out.file))
+		} else {
+			out.check(profiler.WritePprof(out.file))
+		}
+		if p.Top > 0 {
+			out.check(profiler.WriteTop(out.remarks, p.Top))
+		}
+	}
+	return tool{attach: func(s *engine.State) { attach(s) }, follow: eachState(attach), finish: finish}, err
 }
 
 // Cover runs a script, writes its coverage to the named file and prints a table.
 // The Lua files among or under sources count even if they are never loaded.
 func Cover(config standalone.Config, path string, options trace.CoverageOptions, sources []string) (exitCode int, err error) {
-	coverage := trace.NewCoverage(options)
-	for _, source := range sources {
+	coverage, err := covering{options, sources}.prepare(os.Stderr)
+	if err != nil {
+		return 0, err
+	}
+	return run(config, path, func(out *output) (tool, error) { return coverageTool(coverage, out), nil })
+}
+
+type covering struct {
+	Options trace.CoverageOptions
+	Sources []string
+}
+
+func (c covering) prepare(remarks io.Writer) (*trace.Coverage, error) {
+	coverage := trace.NewCoverage(c.Options)
+	for _, source := range c.Sources {
 		skipped, err := coverage.AddSource(source)
 		if err != nil {
-			return 0, fmt.Errorf("cannot read the source: %w", err)
+			return nil, fmt.Errorf("cannot read the source: %w", err)
 		}
 		for _, err := range skipped {
-			fmt.Fprintln(os.Stderr, "luadbg: left out of the coverage:", err)
+			fmt.Fprintln(remarks, "luadbg: left out of the coverage:", err)
 		}
 	}
-	return run(config, path, func(out *output) (attach func(*engine.State), finish func(), err error) {
-		return func(s *engine.State) { coverage.Attach(s) }, func() {
-			report, err := coverage.Report()
-			out.check(report.WriteLcov(out.file))
-			out.check(report.WriteTable(os.Stderr))
-			out.check(err)
-			for _, pattern := range coverage.Unmatched() {
-				fmt.Fprintf(os.Stderr, "luadbg: no file matches %q\n", pattern)
-			}
-		}, nil
-	})
+	return coverage, nil
+}
+
+func coverageTool(coverage *trace.Coverage, out *output) tool {
+	finish := func() {
+		report, err := coverage.Report()
+		out.check(report.WriteLcov(out.file))
+		out.check(report.WriteTable(out.remarks))
+		out.check(err)
+		for _, pattern := range coverage.Unmatched() {
+			fmt.Fprintf(out.remarks, "luadbg: no file matches %q\n", pattern)
+		}
+	}
+	return tool{attach: func(s *engine.State) { coverage.Attach(s) }, follow: eachState(coverage.Attach), finish: finish}
 }
 
 // run opens the output before the script starts, so that a bad name costs no run.
-func run(config standalone.Config, path string, start func(*output) (attach func(*engine.State), finish func(), err error)) (int, error) {
+func run(config standalone.Config, path string, start func(*output) (tool, error)) (int, error) {
 	script, err := os.Stat(config.Script)
 	if config.Script != "" && config.Script != "-" && err != nil {
 		return standalone.Run(config), nil // which says so, and an earlier output is kept
@@ -112,13 +151,14 @@ func run(config standalone.Config, path string, start func(*output) (attach func
 	if err != nil {
 		return 0, err
 	}
-	attach, finish, err := start(out)
+	tool, err := start(out)
 	if err != nil {
 		return 0, err
 	}
-	config.Attach = attach
+	config.Attach = tool.attach
 	config.Finish = func() {
-		if finish(); !out.isStandard() {
+		tool.finish()
+		if !out.isStandard {
 			out.check(out.file.Close())
 		}
 	}
@@ -130,17 +170,19 @@ func run(config standalone.Config, path string, start func(*output) (attach func
 }
 
 type output struct {
-	file   *os.File
-	failed atomic.Bool
+	file       *os.File
+	remarks    *os.File // luadbg's standard error, which a host may have replaced as its own
+	isStandard bool
+	failed     atomic.Bool
 }
 
 // openOutput writes in place, so that pipes and devices work.
 func openOutput(path string, script fs.FileInfo) (*output, error) {
 	switch path {
 	case "", "/dev/stderr":
-		return &output{file: os.Stderr}, nil
+		return &output{file: os.Stderr, remarks: os.Stderr, isStandard: true}, nil
 	case "-", "/dev/stdout": // opened anew, a redirected one would be written over from its start
-		return &output{file: os.Stdout}, nil
+		return &output{file: os.Stdout, remarks: os.Stderr, isStandard: true}, nil
 	}
 	if existing, err := os.Stat(path); err == nil && script != nil && existing.Mode().IsRegular() && os.SameFile(existing, script) {
 		return nil, fmt.Errorf("the output %s is the script itself", path)
@@ -149,10 +191,8 @@ func openOutput(path string, script fs.FileInfo) (*output, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the output: %w", err)
 	}
-	return &output{file: file}, nil
+	return &output{file: file, remarks: os.Stderr}, nil
 }
-
-func (o *output) isStandard() bool { return o.file == os.Stderr || o.file == os.Stdout }
 
 // check reports the first failed write, and lets the script go on. If the reader has
 // gone, it ends the process quietly, with the status that shells give to death by SIGPIPE.
@@ -161,6 +201,6 @@ func (o *output) check(err error) {
 	case errors.Is(err, syscall.EPIPE):
 		os.Exit(128 + int(syscall.SIGPIPE))
 	case err != nil && !o.failed.Swap(true):
-		fmt.Fprintln(os.Stderr, "luadbg: the output is incomplete:", err)
+		fmt.Fprintln(o.remarks, "luadbg: the output is incomplete:", err)
 	}
 }

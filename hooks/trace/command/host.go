@@ -1,17 +1,18 @@
 package command
 
-// This file traces a C host. TraceHost starts it, and ServeTraceJob is the drop-in library's side.
+// This file traces, profiles or covers a C host. The starter opens the output, and ServeHost is the drop-in's side.
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/capi"
@@ -20,148 +21,176 @@ import (
 	"github.com/luadbg/luadbg/hooks/trace"
 )
 
-// The files of a job's folder.
-const (
-	jobName    = "trace.json"
-	usedName   = "used"   // the host has created a State
-	failedName = "failed" // the output is incomplete
-)
+// JobKind is that of the jobs that ServeHost takes. Their files are the output and the starter's standard error.
+const JobKind = "measure"
 
-type traceJob struct {
-	Path        string
-	Options     trace.Options
-	SummaryOnly bool
+// A hostJob has one of its three tools.
+type hostJob struct {
+	Trace   *tracing
+	Profile *profiling
+	Cover   *covering
+
+	ToStandard, ToRemarks bool // the output is a standard stream, or even standard error
 }
 
 // TraceHost is Trace for a command that is linked to a shared Lua.
 func TraceHost(command []string, path string, options trace.Options, summaryOnly bool) (exitCode int, err error) {
-	child := exec.Command(command[0], command[1:]...)
-	if err := errors.Join(options.Validate(), child.Err); err != nil {
+	if err := options.Validate(); err != nil {
 		return 0, err
 	}
-	program, err := os.Stat(child.Path)
-	if err != nil {
-		return 0, fmt.Errorf("cannot start the host: %w", err)
+	return runHost(command, path, hostJob{Trace: &tracing{options, summaryOnly}})
+}
+
+// ProfileHost is Profile for such a command. All its States make one profile.
+func ProfileHost(command []string, path string, options trace.ProfileOptions, flameGraph bool, top int) (exitCode int, err error) {
+	if err := options.Validate(); err != nil {
+		return 0, err
 	}
-	folder, err := os.MkdirTemp("", "luadbg-")
+	return runHost(command, path, hostJob{Profile: &profiling{options, flameGraph, top}})
+}
+
+// CoverHost is Cover for such a command. The counts of all its States are added up.
+func CoverHost(command []string, path string, options trace.CoverageOptions, sources []string) (exitCode int, err error) {
+	job := &covering{Options: options}
+	for _, source := range sources {
+		absolute, err := filepath.Abs(source) // the host may change its folder
+		if _, missing := os.Stat(source); err != nil || missing != nil {
+			return 0, fmt.Errorf("cannot read the source: %w", errors.Join(err, missing))
+		}
+		job.Sources = append(job.Sources, absolute)
+	}
+	return runHost(command, path, hostJob{Cover: job})
+}
+
+func runHost(args []string, path string, job hostJob) (exitCode int, err error) {
+	command, err := preload.NewCommand(args)
 	if err != nil {
 		return 0, err
 	}
-	defer os.RemoveAll(folder)
-	folder, _ = filepath.Abs(folder) // the host may change its own
-	variables, err := preload.Environment(folder, os.Getenv("LD_PRELOAD"))
-	if err != nil {
-		return 0, err
-	}
+	program, _ := os.Stat(command.Path) // nil only spares a check
 	out, err := openOutput(path, program)
 	if err != nil {
 		return 0, err
 	}
-	if !out.isStandard() {
+	if !out.isStandard {
 		defer out.file.Close()
-		path, _ = filepath.Abs(path)
 	}
-	job, err := json.Marshal(traceJob{path, options, summaryOnly})
-	if err := errors.Join(err, os.WriteFile(filepath.Join(folder, jobName), job, 0o600)); err != nil {
+	job.ToStandard = out.isStandard
+	job.ToRemarks = out.file == out.remarks
+	options, err := json.Marshal(job)
+	if err != nil {
 		return 0, err
 	}
 
-	child.Stdin, child.Stdout, child.Stderr, child.Env = os.Stdin, os.Stdout, os.Stderr, os.Environ()
-	for name, value := range variables {
-		child.Env = append(child.Env, name+"="+value)
-	}
-	if exitCode, err = runToEnd(child); err != nil {
-		return 0, fmt.Errorf("cannot start the host: %w", err)
-	}
-	if !exists(folder, usedName) {
-		return 0, preload.NeverUsed(command[0])
-	}
-	if exitCode == 0 && exists(folder, failedName) {
-		exitCode = 1
-	}
-	return exitCode, nil
-}
-
-func exists(folder, name string) bool {
-	_, err := os.Stat(filepath.Join(folder, name))
-	return err == nil
-}
-
-var endingSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
-
-// runToEnd returns the exit code as a shell would. A terminal sends Ctrl-C to the host itself.
-func runToEnd(child *exec.Cmd) (int, error) {
-	signals := make(chan os.Signal, 1)
-	defer close(signals) // ends the goroutine below
-	for _, s := range endingSignals {
-		if !signal.Ignored(s) {
-			signal.Notify(signals, s)
-		}
-	}
-	defer signal.Stop(signals)
-	if err := child.Start(); err != nil {
+	claimed := make(chan net.Conn, 1)
+	command.Claimed = func(conn net.Conn) { claimed <- conn }
+	command.Say = func(text string) { fmt.Fprintln(os.Stderr, "luadbg:", text) }
+	outcome, err := command.Run(preload.Job{Kind: JobKind, Options: options, Files: []*os.File{out.file, os.Stderr}})
+	if err := errors.Join(err, outcome.Unused); err != nil {
 		return 0, err
 	}
-	go func() {
-		for s := range signals {
-			if s != os.Interrupt || !inForeground() {
-				_ = child.Process.Signal(s) // it may have ended
-			}
-		}
-	}()
-	_ = child.Wait() // its state says more
-	if status := child.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-		return 128 + int(status.Signal()), nil
+	if !isComplete(<-claimed, job) && outcome.Code == 0 {
+		return 1, nil
 	}
-	return child.ProcessState.ExitCode(), nil
+	return outcome.Code, nil
 }
 
-// IsTraceJob reports whether TraceHost has made a folder.
-func IsTraceJob(folder string) bool { return exists(folder, jobName) }
+// The byte that the library sends when it has written all that it will.
+const (
+	completed = 'y'
+	failed    = 'n'
+)
 
-// ServeTraceJob traces the States that C code creates, as the folder of a TraceHost asks.
-func ServeTraceJob(folder string) error {
-	var job traceJob
-	content, err := os.ReadFile(filepath.Join(folder, jobName))
-	if err := errors.Join(err, json.Unmarshal(content, &job)); err != nil {
+// isComplete is asked once the host has ended. Its children may still hold the connection open.
+func isComplete(conn net.Conn, job hostJob) bool {
+	defer conn.Close()
+	verdict := make([]byte, 1)
+	_ = conn.SetReadDeadline(time.Now().Add(time.Second)) // if it is closed, the read fails too
+	if _, err := conn.Read(verdict); err == nil {
+		return verdict[0] == completed
+	}
+	if job.Trace != nil { // which is written as it goes
+		return true
+	}
+	fmt.Fprintln(os.Stderr, "luadbg: nothing was written, as the process that ran Lua was killed, or ended by _exit or exec")
+	return false
+}
+
+// ServeHost does a job of the kind JobKind, with the States that C code creates.
+func ServeHost(received preload.Job, starter net.Conn) error {
+	var job hostJob
+	if err := json.Unmarshal(received.Options, &job); err != nil {
 		return err
 	}
-	out, err := openOutput(job.Path, nil)
+	if len(received.Files) != 2 {
+		return errors.New("the host has no descriptors left for the output")
+	}
+	out := &output{file: received.Files[0], remarks: received.Files[1], isStandard: job.ToStandard}
+	if job.ToRemarks {
+		out.file = out.remarks
+	}
+	tool, err := job.start(out)
 	if err != nil {
+		fmt.Fprintln(out.remarks, "luadbg:", err)
+		_, err = starter.Write([]byte{failed})
 		return err
 	}
-	tracer, complete, err := startTrace(out, job.Options, job.SummaryOnly)
-	if err != nil {
-		return err
-	}
-	note := func(name string) { _ = os.WriteFile(filepath.Join(folder, name), nil, 0o600) } // its reader may have gone
 	finish := sync.OnceFunc(func() {
-		if complete(); out.failed.Load() {
-			note(failedName)
+		tool.finish()
+		verdict := byte(completed)
+		if out.failed.Load() {
+			verdict = failed
 		}
+		_, _ = starter.Write([]byte{verdict}) // its reader may have gone
 	})
-	begin := sync.OnceFunc(func() {
-		note(usedName)
-		capi.ReportCrashes()
-		capi.AtExit(func(int) { finish() })
-		capi.AtCrash(finish)
-		finishBeforeDying(finish)
-	})
+	capi.ReportCrashes()
+	capi.AtExit(func(int) { finish() })
+	capi.AtCrash(finish)
+	finishBeforeDying(finish)
+
 	var states host.States
-	tracer.Follow(&states)
-	capi.OnNewState(func(state *engine.State) {
-		begin()
-		states.Add(state, "")
-	})
+	tool.follow(&states)
+	capi.OnNewState(func(state *engine.State) { states.Add(state, "") })
 	return nil
 }
 
-// finishBeforeDying completes the trace of a server, which is mostly ended by a signal. It leaves alone those that
-// the host handles, and the host can still take the others.
+func (job hostJob) start(out *output) (tool, error) {
+	switch {
+	case job.Trace != nil:
+		return job.Trace.start(out)
+	case job.Profile != nil:
+		return job.Profile.start(out)
+	}
+	coverage, err := job.Cover.prepare(out.remarks)
+	return coverageTool(coverage, out), err
+}
+
+// eachState returns a function that attaches to every State on a list, and detaches before it closes.
+func eachState(attach func(*engine.State) (detach func())) func(*host.States) {
+	return func(states *host.States) { states.Follow(&follower{attach: attach}) }
+}
+
+type follower struct {
+	attach   func(*engine.State) (detach func())
+	detaches sync.Map // by Member
+}
+
+func (f *follower) Joined(m *host.Member) { f.detaches.Store(m, f.attach(m.State)) }
+
+func (f *follower) Renamed(*host.Member) {}
+
+func (f *follower) Closing(m *host.Member) {
+	if detach, ok := f.detaches.LoadAndDelete(m); ok {
+		detach.(func())()
+	}
+}
+
+// finishBeforeDying completes the output of a server, which is mostly ended by a signal. It leaves alone those that
+// the host handles or waits for, and the host can still take the others.
 func finishBeforeDying(finish func()) {
 	signals := make(chan os.Signal, 1)
-	for _, s := range endingSignals {
-		if capi.HasDefaultAction(s.(syscall.Signal)) {
+	for _, s := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if capi.HasDefaultAction(s) {
 			signal.Notify(signals, s)
 		}
 	}

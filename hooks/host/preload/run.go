@@ -1,0 +1,78 @@
+package preload
+
+// This file prepares a command, and says how it has ended.
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+)
+
+// A Job is what the process that is first to use Lua is asked to do.
+type Job struct {
+	Kind    string
+	Options []byte
+	Files   []*os.File `json:"-"` // opened by the starter, as that process may no longer be allowed to
+}
+
+// A Command is a host, or something that starts one. It has this process's streams, folder and environment.
+type Command struct {
+	Path string // of the program
+	// Claimed gets the connection to the process that has taken the job. Say shows a line to the user.
+	// They may be called on any goroutine.
+	Claimed func(net.Conn)
+	Say     func(string)
+
+	args    []string
+	program program
+	library string // "" if the program has it already
+
+	mu       sync.Mutex
+	claimant process
+}
+
+// A process is told apart from a later one with the same number by when it started.
+type process struct {
+	id, parent, group int
+	name, started     string
+}
+
+// An Outcome is how a command has ended.
+type Outcome struct {
+	Code   int    // as a shell would give it
+	Signal string // the name of the one that killed it, or ""
+	Unused error  // set if none of its processes has taken the job
+}
+
+// NewCommand finds the program and the library.
+func NewCommand(args []string) (*Command, error) {
+	path, err := exec.LookPath(args[0])
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the host: %w", err)
+	}
+	c := &Command{Path: path, args: args, program: examine(path)}
+	if !c.program.hasLuadbg {
+		c.library, err = Library()
+	}
+	return c, err
+}
+
+func (c *Command) name() string { return filepath.Base(c.args[0]) }
+
+func (c *Command) claimed() process {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.claimant
+}
+
+func (c *Command) neverUsed() error {
+	return fmt.Errorf("%s never used %s. %s", c.name(), LibraryName, cmp.Or(c.program.obstacle, generalAdvice))
+}
+
+func (c *Command) notYet() string {
+	return fmt.Sprintf("%s has not used %s yet. %s", c.name(), LibraryName, cmp.Or(c.program.obstacle, generalAdvice))
+}
