@@ -3,6 +3,8 @@ package engine
 // This file is a State's memory: its allocator policy, its statistics and its collector.
 
 import (
+	"math"
+
 	"github.com/luadbg/luadbg/engine/internal/heap"
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
@@ -56,7 +58,7 @@ type SizeClass struct {
 func (s *State) MemoryStats() MemoryStats {
 	root, h := s.root(), s.vm().Heap()
 	stats := MemoryStats{
-		InUse: root.Used, Granted: h.Charged(), Limit: h.Limit(), Collections: root.Collector.Cycles,
+		InUse: root.Used, Granted: h.Charged(), Limit: h.Limit(), Collections: root.Collections,
 		ByType: map[Type]Usage{},
 	}
 	census := h.TakeCensus()
@@ -80,20 +82,20 @@ func (s *State) Collect() {
 	t.Call(0, 0)
 }
 
-// CollectStep acts as if the program had allocated some kilobytes, or a basic step's worth for 0.
-// It reports whether that led to a collection.
+// CollectStep collects the objects made since the last collection, as collectgarbage("step") does. In the incremental
+// mode it also brings a full collection nearer by some kilobytes, or by a basic step's worth for 0, and reports
+// whether it ran that one. In the generational mode it reports true. Inside a finalizer it does nothing.
 func (s *State) CollectStep(kilobytes int) bool {
-	root := s.root()
-	s.Running().do(&vm.Op{Kind: vm.OpSetCollector, Payload: root.Collector, A: int(root.Collector.StepDebt(kilobytes))})
-	due := root.Collector.Generational || root.Used > root.Threshold
-	if due {
-		s.Collect()
-	}
-	return due
+	t := s.Running()
+	t.handle().PushBuiltin(vm.CollectStep)
+	t.PushInteger(int64(min(kilobytes, math.MaxInt32)))
+	t.Call(1, 1)
+	defer t.Pop(1)
+	return t.ToBoolean(-1)
 }
 
-// CollectorSettings are what collectgarbage can change. A collection always handles the whole heap, so
-// only Stopped and Pause decide when one runs; the rest is remembered.
+// CollectorSettings are what collectgarbage can change. The collector is generational in either mode.
+// StepMul is only remembered.
 type CollectorSettings struct {
 	Stopped, Generational    bool
 	Pause, StepMul, StepSize int

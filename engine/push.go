@@ -15,7 +15,9 @@ func (t *Thread) push(v heap.Value) { t.do(&vm.Op{Kind: vm.OpPush, X: v}) }
 func (t *Thread) create(op *vm.Op) {
 	t.do(op)
 	if t.heap().Root().Due() {
-		t.State().Collect()
+		running := t.State().Running()
+		running.handle().PushBuiltin(vm.CollectDue)
+		running.Call(0, 0)
 	}
 }
 

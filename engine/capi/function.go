@@ -110,7 +110,9 @@ func (t *thread) pushClosure(code C.lua_CFunction, upvalues int) {
 		w.functions[code] = knownFunction{v, h.Native(heap.Ref(v.Bits)).GoIndex, f}
 	}
 	if h.Root().Due() {
-		w.state.Collect()
+		running := w.state.Running()
+		(*vm.Handle)(running).PushBuiltin(vm.CollectDue)
+		running.Call(0, 0)
 	}
 }
 

@@ -52,7 +52,10 @@ func IdentityOf(v engine.Value) Identity {
 type Object struct {
 	Identity
 	// When it was identified. It was alive then, so In can usually skip the search of the heap.
-	births, collections uint64
+	births uint64
+	// collections counts those that could have freed it: the full ones if it was old, and else all.
+	collections uint64
+	old         bool
 }
 
 // Identify returns the name of an object, or the zero Object for any other value.
@@ -62,7 +65,17 @@ func Identify(v engine.Value) Object {
 		return Object{}
 	}
 	root := m.Heap().Root()
-	return Object{IdentityOf(v), root.Births, root.Collector.Cycles}
+	o := Object{Identity: IdentityOf(v), births: root.Births}
+	o.old = o.born() <= root.OldBirths
+	o.collections = o.collectionsIn(root)
+	return o
+}
+
+func (o Object) collectionsIn(root *heap.Root) uint64 {
+	if o.old {
+		return root.FullCollections
+	}
+	return root.Collections
 }
 
 // IsZero reports whether it names nothing.
@@ -83,7 +96,7 @@ func (o Object) In(s *engine.State) engine.Value {
 	switch {
 	case o.IsZero(), root.Births < born && born <= math.MaxUint32:
 		return engine.Value{}
-	case born <= root.Births && root.Collector.Cycles <= o.collections:
+	case born <= root.Births && o.collectionsIn(root) <= o.collections:
 		return object
 	case m.Heap().Reaches(o.value) && o.Is(object):
 		return object

@@ -97,6 +97,7 @@ func (h *Heap) tryAllocLarge(size int) Ref {
 	if r == 0 {
 		return 0
 	}
+	h.beginUse(r)
 	h.Root().Used += int64(pages) * PageSize
 	if Checking {
 		clear(h.bytes(r+spanHeader, pages*PageSize-spanHeader))
@@ -107,48 +108,83 @@ func (h *Heap) tryAllocLarge(size int) Ref {
 	return r + spanHeader
 }
 
-// refill links the unused blocks of one span, in address order, and returns the first.
+// refill links the unused blocks of one span, and returns the first, or 0 if there is no memory.
 // Doing so here rather than in the sweep touches dead memory only when it is about to be used.
 func (h *Heap) refill(class uint8) Ref {
-	root, c := h.Root(), &classes[class]
-	r := root.partial[class]
-	if r != 0 {
-		root.partial[class] = h.span(r).next
-	} else {
-		r = h.newSpan(c.pages, class)
-	}
-	if r == 0 {
-		return 0
-	}
-	live := &h.span(r).live
-	var first Ref
-	count := 0
-	for i := c.blocks - 1; i >= 0; i-- {
-		if live[i>>6&3]>>(i&63)&1 == 0 {
-			block := r + spanHeader + Ref(i*c.size)
-			*h.Word(block) = uint64(first)
-			first = block
-			count++
+	for {
+		r := h.spanFor(class)
+		if r == 0 {
+			return 0
 		}
+		h.beginUse(r)
+		first, count := h.linkUnused(r)
+		if count == 0 {
+			continue // the gaps of a mixed span can all be too small
+		}
+		if h.Refilled != nil {
+			h.Refilled(count * classes[class].size)
+		}
+		return first
 	}
-	if h.Refilled != nil {
-		h.Refilled(count * c.size)
-	}
-	return first
 }
 
-// free releases a block that had one owner, such as the array of a table.
+// spanFor takes a span of the class off its list, or finds a new one. It mixes classes only to keep the arena from growing.
+func (h *Heap) spanFor(class uint8) Ref {
+	root, pages := h.Root(), classes[class].pages
+	if root.partial[class] != 0 {
+		return h.popSpan(&root.partial[class])
+	}
+	if root.sparse[class] != 0 {
+		return h.popSpan(&root.sparse[class])
+	}
+	if canMix(class) && h.findFreeSpan(pages) == nil {
+		if r := h.adoptSparse(class); r != 0 {
+			return r
+		}
+	}
+	return h.newSpan(pages, class)
+}
+
+func (h *Heap) popSpan(list *Ref) Ref {
+	r := *list
+	*list = h.span(r).next
+	return r
+}
+
+// adoptSparse returns a span that was another class's, or 0. One without a fitting gap is left to its own class.
+func (h *Heap) adoptSparse(class uint8) Ref {
+	root := h.Root()
+	for other := range root.sparse {
+		for root.sparse[other] != 0 {
+			r := h.popSpan(&root.sparse[other])
+			if h.adopt(r, class) {
+				return r
+			}
+			Touch(h, h.span(r)).next = root.partial[other]
+			root.partial[other] = r
+		}
+	}
+	return 0
+}
+
+// free releases a block that had one owner, such as the array of a table. A small one that is old
+// waits for a full collection, since a block does not lead to the header of its span.
 func (h *Heap) free(r Ref, size int) {
 	switch {
 	case size == 0 || h.journal != nil:
 	case size > maxSmall:
 		h.freeLarge(r)
+	case h.isOld(r):
+		if Checking {
+			h.poisonBlock(r, size)
+		}
 	default:
 		root := h.Root()
 		class, rounded := ClassFor(size)
 		if Checking {
 			h.poisonBlock(r, rounded)
 		}
+		h.dirtyRange(r, rounded)
 		*h.Word(r) = uint64(root.Free[class])
 		root.Free[class] = r
 		root.Used -= int64(rounded)

@@ -26,14 +26,15 @@ func (m Mem) check(offset uint64) {
 }
 
 func (m Mem) poisonBlock(r Ref, size int) {
-	if words := m.words(r, size/8); words[1] != poison {
-		for i := range words {
-			words[i] = poison
-		}
+	m.dirtyRange(r, size)
+	words := m.words(r, size/8)
+	for i := range words {
+		words[i] = poison
 	}
 }
 
-// stress collects before an allocation, and makes a full collection due as well.
+// stress collects before an allocation, which makes every object old, so that a store without its barrier
+// is caught at once. It also makes an ordinary collection due, minor and full by turns.
 func (h *Heap) stress() {
 	root := h.Root()
 	if root.Collector.Stopped || h.journal != nil || h.collecting {
@@ -42,6 +43,11 @@ func (h *Heap) stress() {
 	root.sinceTest++
 	if scale := root.Used / smallHeap; root.sinceTest > scale*scale {
 		root.sinceTest = 0
+		fullAt := root.pacing.fullAt
 		h.collectInEmergency()
+		root.stressed++
+		if root.stressed%3 != 0 {
+			root.pacing.fullAt = fullAt
+		}
 	}
 }

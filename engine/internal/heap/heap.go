@@ -40,6 +40,7 @@ type Heap struct {
 	// Marked, if set, is called in each collection when Survives can be asked.
 	Marked func()
 
+	mapping   []byte // the cards, and then the region
 	region    []byte
 	limit     int64 // of the program's own objects; the region has journalRoom beyond it
 	committed int
@@ -50,8 +51,14 @@ type Heap struct {
 	pins     []Value
 
 	marker
+	young      young
+	emptySpans []Ref  // a buffer for the sweep
+	visited    bitmap // a buffer for visitReachable
 	collecting bool
 	epoch      uint64
+
+	baseline    *Image // what the cards compare the arena with, if anything
+	hostWritten bitmap // only in the checking build
 
 	journal *journal
 	scratch scratch
@@ -73,7 +80,8 @@ func New(limit int64, policy Policy) (h *Heap, err error) {
 	root.end = PageSize
 	root.Collector = defaultCollector
 	root.Collector.Stopped = true
-	root.Threshold = minGrowth
+	root.pacing = firstPacing
+	root.Threshold = minNursery
 	if err := h.Build(h.populate); err != nil {
 		return nil, err
 	}
@@ -84,11 +92,11 @@ func New(limit int64, policy Policy) (h *Heap, err error) {
 // Blank returns an arena with no content, for Restore to fill.
 func Blank(limit int64) (*Heap, error) {
 	limit = min(max(limit, MinLimit), MaxLimit) &^ (regionAlign - 1)
-	region, err := reserve(min(limit+journalRoom, MaxLimit))
+	mapping, region, err := reserve(min(limit+journalRoom, MaxLimit))
 	if err != nil {
 		return nil, err
 	}
-	h := &Heap{Mem: memAt(region), region: region, goValues: []any{nil}}
+	h := &Heap{Mem: memAt(region), mapping: mapping, region: region, goValues: []any{nil}}
 	h.limit = min(limit, max(int64(len(region))-journalRoom, int64(len(region))/2))
 	if !h.commit(PageSize) {
 		h.Close()
@@ -130,7 +138,7 @@ func (h *Heap) Close() {
 		return
 	}
 	h.chargeFor(0)
-	unreserve(h.region, h.committed)
+	unreserve(h.mapping, h.committed)
 	*h = Heap{epoch: h.epoch + 1}
 }
 

@@ -5,6 +5,7 @@ package heap
 // that updates one counter in each of a million objects touches every page, but few words.
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -20,8 +21,16 @@ func (h *Heap) CopyFrom(other *Heap) bool {
 		return false
 	}
 	copy(h.region, other.Bytes())
-	h.goValues = slices.Clone(other.goValues)
+	h.takeOver(other.goValues, &other.young)
 	return true
+}
+
+// takeOver sets up what belongs to an arena but is outside it, after its bytes were replaced.
+func (h *Heap) takeOver(goValues []any, young *young) {
+	h.goValues = slices.Clone(goValues)
+	h.young = young.clone()
+	h.marksAreStale = true
+	h.setCards(0, h.Root().end, dirty)
 }
 
 // A Store holds the pages of images. They are outside Go's heap, so that its size is what they cost.
@@ -38,6 +47,7 @@ type Image struct {
 	pages      []int32 // 0 for one that is left out
 	patchPages []int32 // the pages that its patches are written on
 	goValues   []any
+	young      young
 }
 
 // NewStore returns a store whose pages can take up to limit bytes.
@@ -58,7 +68,7 @@ func (s *Store) Size() int64 { return int64(len(s.users)-1-len(s.free)) * PageSi
 // Overhead returns the bytes that an image takes besides its pages.
 func (i *Image) Overhead() int64 {
 	const perGoValue = 32 // its place in the list, and a small stand-in
-	return int64(4*len(i.pages) + 4*len(i.patchPages) + perGoValue*len(i.goValues))
+	return int64(4*len(i.pages) + 4*len(i.patchPages) + perGoValue*len(i.goValues) + i.young.bytes())
 }
 
 func (h *Heap) page(i int) *page { return (*page)(h.words(Ref(i)*PageSize, pageWords)) }
@@ -86,13 +96,15 @@ func (s *Store) newPage() int32 {
 // A imageWriter is an image while it is made.
 type imageWriter struct {
 	*Store
-	from      *Heap
-	image     *Image
-	previous  []int32
-	earlier   patchReader // of the previous image
-	patchRoom []uint64    // what is blank of the last one
-	makeRoom  func() bool
-	buffer    patchBuffer
+	from       *Heap
+	image      *Image
+	previous   []int32
+	earlier    patchReader // of the previous image
+	patchRoom  []uint64    // what is blank of the last one
+	makeRoom   func() bool
+	cardsApply bool // the cards tell what has changed since the previous image
+	mayCopy    int  // so many more pages that are unchanged but have a patch
+	buffer     patchBuffer
 }
 
 // Take copies an arena, sharing what it can with previous, which may be nil. When the store is full it
@@ -100,7 +112,7 @@ type imageWriter struct {
 // The image holds what standIn returns for each of the arena's Go values.
 func (s *Store) Take(h *Heap, previous *Image, standIn func(any) any, makeRoom func() bool) *Image {
 	h.ReleaseScratch()
-	image := &Image{pages: make([]int32, h.Root().end/PageSize), goValues: make([]any, len(h.goValues))}
+	image := &Image{pages: make([]int32, h.Root().end/PageSize), goValues: make([]any, len(h.goValues)), young: h.young.clone()}
 	for i, goValue := range h.goValues {
 		image.goValues[i] = standIn(goValue)
 	}
@@ -108,38 +120,66 @@ func (s *Store) Take(h *Heap, previous *Image, standIn func(any) any, makeRoom f
 	if previous != nil {
 		t.previous = previous.pages
 		t.earlier = s.patches(previous)
+		t.cardsApply = previous == h.baseline
+		t.mayCopy = max(int(h.ChangedBytes()/PageSize), minCopies)
 	}
-	fits := t.copy(0) // Matches reads the root page as it is
-	for first := 1; first < len(image.pages) && fits; {
-		span := h.span(Ref(first) * PageSize)
-		if span.class == classFree {
-			fits = t.write(t.buffer.start(first, h.page(first)[:spanHeader/8]))
-		}
-		for i := first; span.class != classFree && i < first+int(span.pages) && fits; i++ {
-			fits = t.add(i)
-		}
-		first += int(span.pages)
-	}
-	if !fits {
+	if !t.addAll() {
 		s.Drop(image)
 		return nil
 	}
+	h.resetImageCards(image)
 	return image
 }
+
+func (t *imageWriter) addAll() bool {
+	// Reading the header of every span would take longer than all the rest, so the free ones are found by their lists.
+	isFree := make([]bool, len(t.image.pages))
+	for r := range t.from.freeSpans {
+		isFree[r/PageSize] = true
+	}
+	fits := t.copy(0) // Matches reads the root page as it is
+	for i := 1; i < len(isFree) && fits; {
+		if isFree[i] {
+			fits = t.write(t.buffer.start(i, t.from.page(i)[:spanHeader/8]))
+			i += int(t.from.span(Ref(i) * PageSize).pages)
+		} else {
+			fits = t.add(i)
+			i++
+		}
+	}
+	return fits
+}
+
+// minCopies is the least number of patched pages that an image copies if they have stopped changing. Otherwise
+// every later image would repeat their patches. Copying all at once could cost far more than what has changed.
+const minCopies = 256
 
 // add shares the previous image's page, with a patch if need be, or else copies it.
 func (t *imageWriter) add(i int) bool {
 	if i >= len(t.previous) || t.previous[i] == 0 {
 		return t.copy(i)
 	}
-	id, current := t.previous[i], t.from.page(i)
-	if *t.page(id) == *current {
+	id, earlier := t.previous[i], t.earlier.take(i)
+	changed := uint8(math.MaxUint8)
+	if t.cardsApply {
+		changed = t.from.changedCards(Ref(i) * PageSize)
+	}
+	p := earlier
+	if changed != 0 {
+		p = t.buffer.diff(i, t.page(id), t.from.page(i), changed, earlier)
+		if p == nil {
+			return t.copy(i)
+		}
+	}
+	if Checking {
+		t.from.verifyPage(i, *t.page(id), p)
+	}
+	if len(p) <= patchHeader {
 		t.use(i, id)
 		return true
 	}
-	// A page that has stopped changing is copied, or every later image would repeat its patch.
-	p := t.buffer.diff(i, t.page(id), current)
-	if p == nil || slices.Equal(p, t.earlier.take(i)) {
+	if t.mayCopy > 0 && slices.Equal(p, earlier) {
+		t.mayCopy--
 		return t.copy(i)
 	}
 	t.use(i, id)
@@ -186,7 +226,13 @@ func (t *imageWriter) write(p patch) bool {
 
 // Drop frees an image.
 func (s *Store) Drop(image *Image) {
-	for _, id := range slices.Concat(image.pages, image.patchPages) {
+	s.release(image.pages)
+	s.release(image.patchPages)
+	*image = Image{}
+}
+
+func (s *Store) release(ids []int32) {
+	for _, id := range ids {
 		if id != 0 {
 			s.users[id]--
 			if s.users[id] == 0 {
@@ -195,7 +241,6 @@ func (s *Store) Drop(image *Image) {
 			}
 		}
 	}
-	*image = Image{}
 }
 
 // Restore replaces the content of an arena with an image, and reports whether that fits.
@@ -215,7 +260,8 @@ func (s *Store) Restore(h *Heap, image *Image) bool {
 		done.Go(func() { s.restorePages(h, image, w*len(image.pages)/workers, (w+1)*len(image.pages)/workers) })
 	}
 	done.Wait()
-	h.goValues = slices.Clone(image.goValues)
+	h.takeOver(image.goValues, &image.young)
+	h.resetImageCards(image)
 	h.epoch++
 	h.Unpin()
 	return true

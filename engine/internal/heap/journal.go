@@ -35,8 +35,7 @@ func (h *Heap) BeginJournal(budget int64) {
 	}
 	h.journal = &journal{root: *root, old: h.scratch.end, limit: h.scratch.end + Ref(budget)}
 	root.Free = [numClasses]Ref{}
-	root.partial = [numClasses]Ref{}
-	root.freeSpans = [spanBuckets]Ref{}
+	root.forgetSpanLists()
 	root.end = h.scratch.end
 	root.Threshold = MaxLimit
 }

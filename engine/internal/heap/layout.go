@@ -67,7 +67,7 @@ type Table struct {
 	inline      uint8  // the parts that are in the table's own block
 	Hints       Hint   // of every string that has been a key
 	Finalizable bool
-	Watched     bool // debugger state: writes take the slow path
+	Barrier     Barrier
 	Birth       Birth
 }
 
@@ -114,7 +114,9 @@ type Instr struct {
 // A Closure is a Lua function. It is followed by an UpvalueRef for each upvalue.
 type Closure struct {
 	Proto    ProtoRef
-	Upvalues uint32
+	Upvalues uint16
+	barrier  Barrier
+	_        byte
 	Birth    Birth
 }
 
@@ -122,14 +124,14 @@ type Closure struct {
 type Upvalue struct {
 	Closed Value
 	Slot   Slot
-	next   uint32 // in granules, which leaves room for Birth
+	link   uint32 // Next in granules, which is even, plus upvalueOld
 	Birth  Birth
 }
 
 // Next returns the open upvalue with the next lower slot, or 0.
-func (u *Upvalue) Next() UpvalueRef { return UpvalueRef(u.next) * granule }
+func (u *Upvalue) Next() UpvalueRef { return UpvalueRef(u.link&^upvalueOld) * granule }
 
-func (u *Upvalue) setNext(r UpvalueRef) { u.next = uint32(r / granule) }
+func (u *Upvalue) setNext(r UpvalueRef) { u.link = u.link&upvalueOld | uint32(r/granule) }
 
 // Value returns the upvalue as an object for the collector.
 func (r UpvalueRef) Value() Value { return Value{uint64(r), tagUpvalue} }
@@ -140,7 +142,8 @@ type Native struct {
 	Upvalues uint16
 	GoIndex  GoIndex // the Go function, if the native is external
 	Birth    Birth
-	_        uint32
+	barrier  Barrier
+	_        [3]byte
 }
 
 // A Userdata is followed by its user values and then its bytes.
@@ -152,7 +155,8 @@ type Userdata struct {
 	Finalizable bool
 	ByHost      bool // its bytes are written outside the gate, so no pure native may read them
 	Birth       Birth
-	_           uint32
+	barrier     Barrier
+	_           [3]byte
 }
 
 // A Frame is a CallInfo record.
@@ -204,7 +208,7 @@ type Thread struct {
 	HookMask            uint8
 	Status              uint8
 	ByHost              bool // the resumer is the host, not a native
-	_                   byte
+	barrier             Barrier
 	Birth               Birth
 	_                   uint64
 }
@@ -267,22 +271,27 @@ type Root struct {
 	Threshold int64           // a collection is due when Used passes it
 	Free      [numClasses]Ref // blocks ready for use
 
-	partial   [numClasses]Ref // spans with unused blocks that are not in Free yet
-	freeSpans [spanBuckets]Ref
-	end       Ref   // of the last span
-	inSpans   int64 // bytes in spans that are not free
-	requests  uint64
-	sinceTest int64 // allocations since the checking build last collected
+	partial    [numClasses]Ref // spans with unused blocks that are not in Free yet
+	sparse     [numClasses]Ref // the same, for those that another class may adopt
+	freeSpans  [spanBuckets]Ref
+	end        Ref   // of the last span
+	inSpans    int64 // bytes in spans that are not free
+	oldBytes   int64 // the part of Used that survived a collection
+	mergeDelay int64 // spans to sweep until all free neighbours are merged again
+	requests   uint64
+	sinceTest  int64 // allocations since the checking build last collected
+	stressed   int64 // how often it has
 
 	strings     Ref
 	stringMask  uint64
 	stringCount uint64
 	characters  [256]uint32 // a cache of the strings of one byte, in granules
 
-	owners      Vector // the object that holds each GoIndex, or the next free index
-	freeGoIndex int64
-	finalizable Vector // in order of marking for finalization
-	queued      Vector // awaiting their finalizers, the next one last
+	owners         Vector // the object that holds each GoIndex, or the next free index
+	freeGoIndex    int64
+	finalizable    Vector // in order of marking for finalization
+	oldFinalizable uint64 // so many of those have survived a collection
+	queued         Vector // awaiting their finalizers, the next one last
 
 	Names      [numEvents]Ref
 	TypeNames  [NumTypes]Ref
@@ -292,13 +301,18 @@ type Root struct {
 	Random     [4]uint64
 
 	Threads    ThreadRef // the newest
+	oldThreads ThreadRef // the newest that is old
 	Main       ThreadRef
 	Running    ThreadRef
 	LastThread uint64 // the newest ID
 
-	Collector Collector
+	Collector       Collector
+	pacing          pacing
+	Collections     uint64
+	FullCollections uint64 // those that could free old objects
 
 	Births       uint64 // objects numbered so far
+	OldBirths    uint64 // those before the last collection
 	RelaysErrors bool   // an error stops at each of the host's calls, for the host to unwind its own frames
 	VarargSet    bool   // the debug interface has replaced one of a frame's extra arguments
 	Joined       bool   // a function has been given another's upvalue, so a name no longer tells who can assign to one

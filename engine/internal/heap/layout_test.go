@@ -1,44 +1,51 @@
 package heap
 
 import (
+	"reflect"
 	"testing"
-	"unsafe"
 )
 
 func TestSizesMatchTheStructs(t *testing.T) {
 	for _, c := range []struct {
 		name     string
-		size     uintptr
-		constant uintptr
+		size     int
+		constant int
 	}{
-		{"Value", unsafe.Sizeof(Value{}), ValueSize},
-		{"String", unsafe.Sizeof(String{}), stringHeader},
-		{"Table", unsafe.Sizeof(Table{}), TableSize},
-		{"Node", unsafe.Sizeof(Node{}), NodeSize},
-		{"Proto", unsafe.Sizeof(Proto{}), ProtoHeader},
-		{"Instr", unsafe.Sizeof(Instr{}), InstrSize},
-		{"Closure", unsafe.Sizeof(Closure{}), closureHeader},
-		{"Upvalue", unsafe.Sizeof(Upvalue{}), upvalueSize},
-		{"Native", unsafe.Sizeof(Native{}), nativeHeader},
-		{"Userdata", unsafe.Sizeof(Userdata{}), userdataHeader},
-		{"Frame", unsafe.Sizeof(Frame{}), FrameSize},
-		{"Thread", unsafe.Sizeof(Thread{}), threadSize},
-		{"span", unsafe.Sizeof(span{}), spanHeader},
+		{"Value", SizeOf[Value](), ValueSize},
+		{"String", SizeOf[String](), stringHeader},
+		{"Table", SizeOf[Table](), TableSize},
+		{"Node", SizeOf[Node](), NodeSize},
+		{"Proto", SizeOf[Proto](), ProtoHeader},
+		{"Instr", SizeOf[Instr](), InstrSize},
+		{"Closure", SizeOf[Closure](), closureHeader},
+		{"Upvalue", SizeOf[Upvalue](), upvalueSize},
+		{"Native", SizeOf[Native](), nativeHeader},
+		{"Userdata", SizeOf[Userdata](), userdataHeader},
+		{"Frame", SizeOf[Frame](), FrameSize},
+		{"Thread", SizeOf[Thread](), threadSize},
+		{"span", SizeOf[span](), spanHeader},
 	} {
 		if c.size != c.constant {
 			t.Errorf("%s has %d bytes, but its constant is %d", c.name, c.size, c.constant)
 		}
 	}
-	if size := unsafe.Sizeof(Root{}); size > PageSize {
+	if size := SizeOf[Root](); size > PageSize {
 		t.Errorf("Root has %d bytes, which is more than a page", size)
 	}
 }
 
+func fieldOffset[T any](name string) uintptr {
+	field, _ := reflect.TypeFor[T]().FieldByName(name)
+	return field.Offset
+}
+
 func TestOffsetsThatCodeReliesOn(t *testing.T) {
 	for claim, holds := range map[string]bool{
-		"NoNodes is the address of Root.noNodes":     unsafe.Offsetof(Root{}.noNodes) == uintptr(NoNodes),
-		"a closed upvalue's slot is its own address": unsafe.Offsetof(Upvalue{}.Closed) == 0,
-		"Instr.Wide covers B and C":                  unsafe.Offsetof(Instr{}.C) == unsafe.Offsetof(Instr{}.B)+2,
+		"NoNodes is the address of Root.noNodes":     fieldOffset[Root]("noNodes") == uintptr(NoNodes),
+		"a closed upvalue's slot is its own address": fieldOffset[Upvalue]("Closed") == 0,
+		"an upvalue lies at an even granule":         spanHeader%upvalueSize == 0 && !canMix(upvalueSize/granule),
+		"the flags of a Barrier do not overlap":      barrierOld&barrierWatched == 0,
+		"Instr.Wide covers B and C":                  fieldOffset[Instr]("C") == fieldOffset[Instr]("B")+2,
 	} {
 		if !holds {
 			t.Errorf("it is no longer true that %s", claim)
@@ -54,7 +61,7 @@ func TestEachSizeGetsTheSmallestClassThatFits(t *testing.T) {
 		}
 	}
 	for _, c := range classes[1:] {
-		if c.blocks < 1 || c.blocks > 64*len(span{}.live) || spanHeader+c.blocks*c.size > c.pages*PageSize {
+		if c.blocks < 1 || c.blocks > 64*len(span{}.old) || spanHeader+c.blocks*c.size > c.pages*PageSize {
 			t.Errorf("the blocks of %+v do not fit its span", c)
 		}
 	}

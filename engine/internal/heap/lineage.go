@@ -10,10 +10,13 @@ type Lineage struct {
 	env        uint32 // the upvalue that is the chunk's _ENV, or 0 if that is not known
 	envIsTable bool   // that upvalue is dead, and env is the table that it last held
 	manyMakers bool
+	listed     bool // in young.goIndexes, since env may be young
 }
 
-// NoteClosure records that the frame with a serial has made a closure.
-func (l *Lineage) NoteClosure(closure Ref, serial uint64) {
+// NoteClosure records that the frame with a serial has made a closure of a function.
+func (m Mem) NoteClosure(r ProtoRef, closure Ref, serial uint64) {
+	l := &m.Proto(r).Lineage
+	m.DirtyAt(uint64(r))
 	if l.newest != 0 && l.maker != uint32(serial) {
 		l.manyMakers = true
 	}
@@ -35,7 +38,16 @@ func (l *Lineage) NewestIs(closure Ref, serial uint64) bool {
 }
 
 // SetEnvironment takes the upvalue that is the chunk's _ENV, or a table that stands for it. Anything else means unknown.
-func (l *Lineage) SetEnvironment(env Value) {
+func (h *Heap) SetEnvironment(r ProtoRef, env Value) {
+	p := Touch(h, h.Proto(r))
+	p.Lineage.setEnvironment(env)
+	if !p.Lineage.listed && h.journal == nil {
+		p.Lineage.listed = true
+		h.young.goIndexes = append(h.young.goIndexes, p.GoIndex)
+	}
+}
+
+func (l *Lineage) setEnvironment(env Value) {
 	l.env = 0
 	l.envIsTable = env.Tag == TagTable
 	if l.envIsTable || env.Tag == tagUpvalue {
@@ -66,12 +78,15 @@ func (h *Heap) Environment(r ProtoRef) (Value, bool) {
 // sweepLineage lets go of a dead environment. No function can assign to a dead upvalue, so its table takes its place.
 func (h *Heap) sweepLineage(r ProtoRef) {
 	l := &h.Proto(r).Lineage
-	if l.env == 0 || h.marked(Ref(l.environment().Bits)) {
+	if l.listed {
+		Touch(h, l).listed = false
+	}
+	if l.env == 0 || h.marks.has(Ref(l.environment().Bits)) {
 		return
 	}
 	env, _ := h.Environment(r)
 	if !h.Survives(env) {
 		env = Value{}
 	}
-	l.SetEnvironment(env)
+	Touch(h, l).setEnvironment(env)
 }

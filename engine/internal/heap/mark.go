@@ -1,46 +1,88 @@
 package heap
 
-// This file finds the live objects. Marks go into a bitmap outside the arena, one bit for each granule,
-// so marking changes a page only to clear a dead slot or key.
+// This file finds the live objects. Marks go into a bitmap outside the arena, one bit for each granule, on the
+// first granule of a block. Between collections they say which blocks are old, as the headers of spans do too.
 
-import "strings"
+// A bitmap has a bit for each granule of an arena.
+type bitmap []uint64
+
+// granulesPerWord is the number of granules that one word of a bitmap covers.
+const granulesPerWord = 64
+
+func (b bitmap) has(r Ref) bool { return b[r>>10]>>(r>>4&63)&1 != 0 }
+
+func (b bitmap) add(r Ref) { b[r>>10] |= 1 << (r >> 4 & 63) }
+
+func (b bitmap) remove(r Ref) { b[r>>10] &^= 1 << (r >> 4 & 63) }
+
+// covering returns the bitmap, made longer if need be.
+func (b bitmap) covering(end Ref) bitmap {
+	return append(b, make(bitmap, max(int(end/granule/granulesPerWord)-len(b), 0))...)
+}
 
 type marker struct {
-	marks []uint64
-	gray  []Value // marked, but not looked into yet
-	// grayFrom is the first tag that is worth looking into. Only a census visits strings.
-	grayFrom Tag
+	marks bitmap
+	// marksAreStale is set when the arena is replaced. They are then read from the spans when next needed.
+	marksAreStale bool
+	gray          []Value // marked, but not scanned yet
 
-	// conservative is set in an emergency collection, which may run in the middle of any operation.
-	// It frees only what nothing can name, and so cannot be observed.
-	conservative bool
-	// liveTop ends the live slots of the running thread.
-	liveTop Slot
+	scope   Scope
+	liveTop Slot // ends the live slots of the running thread
 
-	weakValues, weakKeys []*Table
-	unconverged          []*Table           // ephemerons not looked into yet
+	rootBytes    int64     // of the stacks and remembered objects that were scanned
+	largeThreads []*Thread // those scanned that may be worth trimming
+
+	weakValues, weakKeys []entries
+	ephemerons           []entries          // not scanned yet
 	waiting              map[uint64][]Value // values that live if their key does
-
-	visit func(Value) // set while objects are only counted
 }
 
-func (h *Heap) beginMarking() {
-	words := int(h.Root().end / granule / 64)
-	if cap(h.marks) < words {
-		h.marks = make([]uint64, words+words/4)
+// refreshMarks makes the marks cover the arena, and be true of it.
+func (h *Heap) refreshMarks() {
+	end := h.Root().end
+	h.marks = h.marks.covering(end)
+	if !h.marksAreStale {
+		return
 	}
-	h.marks = h.marks[:words]
+	h.marksAreStale = false
 	clear(h.marks)
-	h.grayFrom = TagTable
+	for r := Ref(PageSize); r < end; r += h.span(r).size() {
+		s := h.span(r)
+		if s.mirrorsMarks() {
+			*h.pageMarks(r) = s.old
+			continue
+		}
+		for block := range s.oldBlocks(r) {
+			h.marks.add(block)
+		}
+	}
+}
+
+func (h *Heap) pageMarks(r Ref) *pageBits { return (*pageBits)(h.marks[r>>10:]) }
+
+// isOld must not be called during a collection.
+func (h *Heap) isOld(r Ref) bool {
+	if h.marksAreStale {
+		h.refreshMarks()
+	}
+	return int(r>>10) < len(h.marks) && h.marks.has(r)
+}
+
+func (h *Heap) beginMarking(scope Scope) {
+	h.scope = scope
+	if scope != Minor {
+		h.marksAreStale = false
+		clear(h.marks)
+	}
+	h.refreshMarks()
+	h.gray = h.gray[:0]
+	h.rootBytes = 0
+	h.largeThreads = h.largeThreads[:0]
 	h.weakValues = h.weakValues[:0]
 	h.weakKeys = h.weakKeys[:0]
+	h.ephemerons = h.ephemerons[:0]
 	h.waiting = nil
 }
-
-func (k *marker) marked(r Ref) bool { return k.marks[r>>10]>>(r>>4&63)&1 != 0 }
-
-// markBlock accepts 0, and the inner parts of a block: the sweep ignores those bits.
-func (k *marker) markBlock(r Ref) { k.marks[r>>10] |= 1 << (r >> 4 & 63) }
 
 func (k *marker) mark(v Value) {
 	if !v.IsObject() {
@@ -49,7 +91,7 @@ func (k *marker) mark(v Value) {
 	word, bit := &k.marks[v.Bits>>10], uint64(1)<<(v.Bits>>4&63)
 	if *word&bit == 0 {
 		*word |= bit
-		if v.Tag >= k.grayFrom {
+		if v.Tag >= TagTable {
 			k.gray = append(k.gray, v)
 		}
 	}
@@ -68,28 +110,21 @@ func (k *marker) markAll(values []Value) {
 }
 
 // Survives reports whether v outlives the collection in progress.
-func (h *Heap) Survives(v Value) bool { return !v.IsObject() || h.marked(Ref(v.Bits)) }
+func (h *Heap) Survives(v Value) bool { return !v.IsObject() || h.marks.has(Ref(v.Bits)) }
 
 func (h *Heap) markRoots() {
-	root := h.Root()
-	for _, name := range root.Names {
-		h.markBlock(name)
+	h.visitRoots(h.mark)
+	if h.scope != Minor {
+		return
 	}
-	for _, name := range root.TypeNames {
-		h.markBlock(name)
+	const typicalObject = 128
+	h.rootBytes += typicalObject * int64(len(h.young.remembered))
+	for _, v := range h.young.remembered {
+		h.scan(v)
 	}
-	for _, meta := range root.Metatables {
-		h.mark(meta.Value())
+	if !h.Root().Collector.Generational {
+		h.markFinalizableTables()
 	}
-	h.markBlock(root.strings)
-	h.markBlock(Ref(root.owners.Data))
-	h.markBlock(Ref(root.finalizable.Data))
-	h.markBlock(Ref(root.queued.Data))
-	h.markAll(h.Elements(&root.queued))
-	h.mark(root.Registry)
-	h.mark(root.Warn)
-	h.markRef(uint64(root.Main), TagThread)
-	h.markRef(uint64(root.Running), TagThread)
 }
 
 // propagate marks everything that the marked objects keep alive.
@@ -104,35 +139,41 @@ func (h *Heap) propagate() {
 				delete(h.waiting, v.Bits)
 			}
 		}
-		if len(h.unconverged) == 0 {
+		if len(h.ephemerons) == 0 {
 			return
 		}
-		t := h.unconverged[len(h.unconverged)-1]
-		h.unconverged = h.unconverged[:len(h.unconverged)-1]
-		h.scanEphemeron(t)
+		last := h.ephemerons[len(h.ephemerons)-1]
+		h.ephemerons = h.ephemerons[:len(h.ephemerons)-1]
+		h.scanEphemeron(last.nodes)
 	}
 }
 
+// scan marks what an object refers to, and puts up its barrier. It is visitReferences, written out for speed.
 func (h *Heap) scan(v Value) {
-	if h.visit != nil {
-		h.visit(v)
-	}
 	switch v.Tag {
 	case TagTable:
 		h.scanTable(h.Table(v))
 	case TagClosure:
 		c := h.Closure(Ref(v.Bits))
+		h.raise(&c.barrier)
 		h.markRef(uint64(c.Proto), TagProto)
-		for i := range uint16(c.Upvalues) {
+		for i := range c.Upvalues {
 			h.markRef(uint64(*c.Upvalue(i)), tagUpvalue)
 		}
 	case tagUpvalue:
-		h.mark(*h.Slot(h.Upvalue(UpvalueRef(v.Bits)).Slot))
+		u := h.Upvalue(UpvalueRef(v.Bits))
+		if u.link&upvalueOld == 0 {
+			u.link |= upvalueOld
+			Dirty(h.Mem, u)
+		}
+		h.mark(*h.Slot(u.Slot))
 	case TagProto:
 		h.markAll(h.Constants(ProtoRef(v.Bits)))
 	case TagNative:
+		h.raise(&h.Native(Ref(v.Bits)).barrier)
 		h.markAll(h.NativeUpvalues(Ref(v.Bits)))
 	case TagUserdata:
+		h.raise(&h.Userdata(v).barrier)
 		h.mark(h.Userdata(v).Meta.Value())
 		h.markAll(h.UserValues(v))
 	case TagThread:
@@ -141,21 +182,68 @@ func (h *Heap) scan(v Value) {
 }
 
 func (h *Heap) scanTable(t *Table) {
-	h.markBlock(Ref(t.Array))
-	h.markBlock(t.Nodes)
+	h.raise(&t.Barrier)
+	// For a part that is absent this marks the root page, which is never swept.
+	if t.inline&inlineArray == 0 {
+		h.marks.add(Ref(t.Array))
+	}
+	if t.inline&inlineNodes == 0 {
+		h.marks.add(t.Nodes)
+	}
+	var mode weakness
 	if t.Meta != 0 {
 		h.mark(Value{uint64(t.Meta), TagTable})
-		if h.MayHave(t.Meta, HintRare) && !h.conservative && h.deferWeak(t) {
-			return
+		if h.MayHave(t.Meta, HintRare) && h.scope != emergency {
+			mode = h.weaknessOf(t)
 		}
 	}
-	h.markAll(h.Array(t))
-	nodes := h.nodes(t)
+	array, nodes := h.Array(t), h.nodes(t)
+	if mode != 0 || h.scope == Minor && len(array)*ValueSize+len(nodes)*NodeSize > maxSmall {
+		h.scanInParts(entries{t, array, nodes}, mode)
+		return
+	}
+	h.markAll(array)
+	if len(nodes) > 0 {
+		h.markNodes(nodes)
+	}
+}
+
+// entries are all of a table, or some of it.
+type entries struct {
+	table *Table
+	array []Value
+	nodes []Node
+}
+
+// scanInParts scans a table that is weak or large. A minor collection takes only what has been written.
+func (h *Heap) scanInParts(all entries, mode weakness) {
+	scan := func(part entries) {
+		if mode != 0 {
+			h.deferWeak(part, mode)
+			return
+		}
+		h.markAll(part.array)
+		h.markNodes(part.nodes)
+	}
+	if h.scope != Minor {
+		scan(all)
+		return
+	}
+	t := all.table
+	for from, to := range h.takeDirtyRuns(Ref(t.Array), len(all.array), ValueSize) {
+		scan(entries{table: t, array: all.array[from:to]})
+	}
+	for from, to := range h.takeDirtyRuns(t.Nodes, len(all.nodes), NodeSize) {
+		scan(entries{table: t, nodes: all.nodes[from:to]})
+	}
+}
+
+func (h *Heap) markNodes(nodes []Node) {
 	for i := range nodes {
 		if n := &nodes[i]; n.Tag != uint8(TagNil) {
 			h.mark(n.KeyValue())
 			h.mark(n.Value())
-		} else {
+		} else if n.KeyValue().IsObject() {
 			h.dropKey(n)
 		}
 	}
@@ -163,101 +251,24 @@ func (h *Heap) scanTable(t *Table) {
 
 // dropKey lets go of the key of a cleared entry.
 func (h *Heap) dropKey(n *Node) {
-	switch {
-	case !n.KeyValue().IsObject() || n.KeyTag == uint8(tagDead):
-	case h.conservative:
-		h.mark(n.KeyValue())
+	switch key := n.KeyValue(); {
+	case !key.IsObject() || key.Tag == tagDead:
+	case h.scope == emergency:
+		h.mark(key)
+	case h.scope == Minor && h.Survives(key):
+		// An old key stays, or the arena would depend on which cards were dirty.
 	default:
 		n.KeyTag = uint8(tagDead)
-	}
-}
-
-// deferWeak marks what a weak table holds strongly, lists it for later, and reports whether it is weak.
-func (h *Heap) deferWeak(t *Table) bool {
-	mode := h.MetaField(t.Meta, EventMode)
-	if mode.Tag != TagShort {
-		return false
-	}
-	keys, values := strings.Contains(h.Text(mode), "k"), strings.Contains(h.Text(mode), "v")
-	if !keys && !values {
-		return false
-	}
-	if keys {
-		h.weakKeys = append(h.weakKeys, t)
-	}
-	if values {
-		h.weakValues = append(h.weakValues, t)
-	} else {
-		h.unconverged = append(h.unconverged, t)
-	}
-	// Strings are values rather than objects: a weak table never loses them.
-	markIf := func(strong bool, v Value) {
-		if strong || v.IsString() {
-			h.mark(v)
-		}
-	}
-	for _, v := range h.Array(t) {
-		markIf(!values, v)
-	}
-	nodes := h.nodes(t)
-	for i := range nodes {
-		if n := &nodes[i]; n.Tag == uint8(TagNil) {
-			h.dropKey(n)
-		} else {
-			markIf(false, n.Value())
-			if !keys {
-				h.mark(n.KeyValue())
-			}
-		}
-	}
-	return true
-}
-
-// scanEphemeron marks the values whose keys are marked. The others wait for their keys,
-// which keeps a long chain of entries linear.
-func (h *Heap) scanEphemeron(t *Table) {
-	nodes := h.nodes(t)
-	for i := range nodes {
-		switch n := &nodes[i]; {
-		case h.Survives(n.Value()):
-		case h.Survives(n.KeyValue()) || n.KeyValue().IsString():
-			h.mark(n.Value())
-		default:
-			if h.waiting == nil {
-				h.waiting = make(map[uint64][]Value)
-			}
-			h.waiting[n.Key] = append(h.waiting[n.Key], n.Value())
-		}
+		Dirty(h.Mem, n)
 	}
 }
 
 func (h *Heap) scanThread(r ThreadRef) {
 	t := h.Thread(r)
-	h.markBlock(Ref(t.Stack))
-	h.markBlock(Ref(t.Frames))
-	h.markBlock(Ref(t.Closables.Data))
-	h.mark(t.Error)
-	h.mark(t.Hook)
-	h.markRef(uint64(t.Resumer), TagThread)
-	h.markRef(uint64(t.CreatedIn), TagProto)
-	for u := t.Open; u != 0; u = h.Upvalue(u).Next() {
-		h.markRef(uint64(u), tagUpvalue)
-	}
-	for at := t.Frames; at <= t.Frame; at += FrameSize {
-		if f := h.Frame(at); f.Proto != 0 {
-			h.markRef(uint64(f.Func), TagClosure)
-		} else if f.Func != 0 {
-			h.markRef(uint64(f.Func), TagNative)
-			h.markRef(uint64(f.PC), TagNative)
-		} else {
-			h.markRef(uint64(f.PC), TagThread)
-		}
-	}
-
+	h.raise(&t.barrier)
+	h.visitThreadFields(t, h.mark)
 	stack := h.wholeStack(t)
-	if h.visit != nil {
-		stack = stack[:h.LiveTop(t).Minus(t.Stack)]
-	} else if !h.conservative {
+	if h.scope != emergency {
 		// Clearing the dead slots means that no slot ever refers to a freed object.
 		top := h.LiveTop(t)
 		if r == h.Root().Running {
@@ -267,46 +278,8 @@ func (h *Heap) scanThread(r ThreadRef) {
 		stack = stack[:top.Minus(t.Stack)]
 	}
 	h.markAll(stack)
-}
-
-func (h *Heap) noteCleared(t *Table) {
-	if t.Watched {
-		h.Cleared(h.TableRef(t))
-	}
-}
-
-func (h *Heap) clearWeakValues(tables []*Table) {
-	for _, t := range tables {
-		array, nodes := h.Array(t), h.nodes(t)
-		for i, v := range array {
-			if !h.Survives(v) {
-				array[i] = Value{}
-				h.noteCleared(t)
-			}
-		}
-		for i := range nodes {
-			if n := &nodes[i]; !h.Survives(n.Value()) {
-				n.SetValue(Value{})
-				h.dropKey(n)
-				h.noteCleared(t)
-			}
-		}
-	}
-}
-
-func (h *Heap) clearWeakKeys() {
-	for _, t := range h.weakKeys {
-		nodes := h.nodes(t)
-		for i := range nodes {
-			switch n := &nodes[i]; {
-			case n.Tag == uint8(TagNil):
-			case n.KeyValue().IsString():
-				h.mark(n.KeyValue()) // only now, so that it goes with a value that was cleared
-			case !h.Survives(n.KeyValue()):
-				n.SetValue(Value{})
-				h.dropKey(n)
-				h.noteCleared(t)
-			}
-		}
+	if t.stackBytes() > trimFrom || t.FramesEnd-t.Frames > trimFrom {
+		h.largeThreads = append(h.largeThreads, t)
+		h.rootBytes += int64(len(stack)*ValueSize + t.Depth()*FrameSize)
 	}
 }

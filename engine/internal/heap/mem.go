@@ -55,6 +55,8 @@ func (m Mem) TableAt(r TableRef) *Table { return (*Table)(m.at(uint64(r))) }
 // TableRef is the inverse of TableAt.
 func (m Mem) TableRef(t *Table) TableRef { return TableRef(m.Offset(unsafe.Pointer(t))) }
 
+func (m Mem) threadRef(t *Thread) ThreadRef { return ThreadRef(m.Offset(unsafe.Pointer(t))) }
+
 // Element requires i < t.Size, and returns the slot of key i+1.
 func (m Mem) Element(t *Table, i uint64) *Value {
 	return (*Value)(m.at(uint64(t.Array) + i*ValueSize))
@@ -179,25 +181,62 @@ func (m Mem) bytes(r Ref, n int) []byte { return unsafe.Slice((*byte)(unsafe.Add
 
 func (m Mem) span(r Ref) *span { return (*span)(unsafe.Add(m.base, r)) }
 
+// offsetOf is Offset for any pointer.
+func offsetOf[T any](m Mem, p *T) uint64 { return m.Offset(unsafe.Pointer(p)) }
+
+// card requires an offset in the arena. See cards.go for where the cards lie.
+func (m Mem) card(offset uint64) *uint8 { return (*uint8)(unsafe.Add(m.base, ^(offset >> cardShift))) }
+
+// cards returns those from one offset to another, both included, the last one first.
+func (m Mem) cards(first, last uint64) []uint8 {
+	return unsafe.Slice(m.card(last), last>>cardShift-first>>cardShift+1)
+}
+
+// pageCards returns the cards of the page at r.
+func (m Mem) pageCards(r Ref) *uint64 {
+	return (*uint64)(unsafe.Add(m.base, -cardsPerPage*int(r/PageSize+1)))
+}
+
 func memAt(region []byte) Mem { return Mem{unsafe.Pointer(unsafe.SliceData(region))} }
 
-// Touch must precede every write to an object that may be older than the current journal.
+// Touch must precede every write to an object that may be older than the current journal or the last image.
+// T must be no larger than a card.
 func Touch[T any](h *Heap, p *T) *T {
-	if h.journal != nil {
-		h.saveAt(unsafe.Pointer(p), unsafe.Sizeof(*p))
-	}
+	h.touch(unsafe.Pointer(p), unsafe.Sizeof(*p))
 	return p
 }
 
-// saveAt stays out of line so that Touch is small enough to be inlined.
-//
-//go:noinline
-func (h *Heap) saveAt(p unsafe.Pointer, size uintptr) { h.save(Ref(h.Offset(p)), int(size)) }
+func (h *Heap) touch(p unsafe.Pointer, size uintptr) {
+	offset := h.Offset(p)
+	if Checking && size > cardSize {
+		corrupt("Touch of %d bytes", size)
+	}
+	if offset < uint64(h.committed) { // and not in an annex
+		h.DirtyAt(offset)
+	}
+	if h.journal != nil {
+		h.save(Ref(offset), int(size))
+	}
+}
 
-// TouchAll is Touch for a slice of the arena.
+// TouchAll is Touch for a slice of the arena, of any size.
 func TouchAll[T any](h *Heap, s []T) []T {
-	if h.journal != nil && len(s) > 0 {
-		h.save(Ref(h.Offset(unsafe.Pointer(&s[0]))), len(s)*int(unsafe.Sizeof(s[0])))
+	if len(s) == 0 {
+		return s
+	}
+	r, size := Ref(h.Offset(unsafe.Pointer(&s[0]))), len(s)*int(unsafe.Sizeof(s[0]))
+	h.dirtyRange(r, size)
+	if h.journal != nil {
+		h.save(r, size)
 	}
 	return s
 }
+
+// DirtySlot is Dirty for the fast loop, which cannot call generic functions.
+func (m Mem) DirtySlot(v *Value) { m.DirtyAt(m.Offset(unsafe.Pointer(v))) }
+
+// DirtyNode is the same for a node.
+func (m Mem) DirtyNode(n *Node) { m.DirtyAt(m.Offset(unsafe.Pointer(n))) }
+
+// DirtyTable is the same for the fields of a table.
+func (m Mem) DirtyTable(t *Table) { m.DirtyAt(m.Offset(unsafe.Pointer(t))) }

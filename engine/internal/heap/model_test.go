@@ -27,7 +27,7 @@ func newHeap(t testing.TB, policy Policy) *Heap {
 
 func registry(h *Heap) *Table { return h.Table(h.Root().Registry) }
 
-func collect(h *Heap) { h.Collect(h.Thread(h.Root().Running).Top) }
+func collect(h *Heap) { h.Collect(Full, h.Thread(h.Root().Running).Top) }
 
 // eachSeed runs a property test a few times.
 func eachSeed(t *testing.T, test func(*testing.T, *rand.Rand)) {

@@ -24,9 +24,12 @@ func (h *Heap) addGoValue(owner Value, value any) GoIndex {
 			root.freeGoIndex = entry.Int()
 			*entry = owner
 			h.goValues[i] = value
+			Dirty(h.Mem, entry)
+			h.young.goIndexes = append(h.young.goIndexes, GoIndex(i))
 			return GoIndex(i)
 		}
 		h.Append(&root.owners, owner)
+		h.young.goIndexes = append(h.young.goIndexes, GoIndex(len(h.goValues)))
 	}
 	h.goValues = append(h.goValues, value)
 	return GoIndex(len(h.goValues) - 1)
@@ -62,7 +65,7 @@ func (h *Heap) Protos(visit func(ProtoRef)) {
 // NewClosure returns a Lua function whose upvalues the caller must set.
 func (h *Heap) NewClosure(p ProtoRef, upvalues int) Value {
 	v := h.newObject(TagClosure, closureHeader+8*upvalues)
-	*h.Closure(Ref(v.Bits)) = Closure{Proto: p, Upvalues: uint32(upvalues)}
+	*h.Closure(Ref(v.Bits)) = Closure{Proto: p, Upvalues: uint16(upvalues)}
 	return h.assignBirth(v)
 }
 
@@ -99,6 +102,14 @@ func (h *Heap) NewUserdata(size, userValues int, goValue any) Value {
 		u.GoIndex = h.addGoValue(v, goValue)
 	}
 	return h.assignBirth(v)
+}
+
+// GiveToHost says that the bytes of a new userdata will be written outside the gate.
+func (h *Heap) GiveToHost(userdata Value) {
+	h.Userdata(userdata).ByHost = true
+	if Checking {
+		h.exemptFromCards(userdata)
+	}
 }
 
 // Metatable returns the metatable of any value.
@@ -143,13 +154,14 @@ func (h *Heap) SetMetatable(v Value, meta TableRef) {
 		return
 	}
 	if !*finalizable && h.MayHave(meta, HintRare) && !h.MetaField(meta, EventGC).IsNil() && !root.Collector.Closing {
-		// The collector cannot allocate, so it must find room for every object that it may queue.
-		h.Reserve(&root.queued, int(root.queued.Len+root.finalizable.Len)+1)
-		h.Append(&root.finalizable, v)
+		h.markForFinalization(v)
 		*finalizable = true
 	}
-	if v.Tag == TagTable && h.Table(v).Watched && h.journal == nil {
+	if v.Tag == TagTable && h.Table(v).Watched() && h.journal == nil {
 		h.MetatableSet(TableRef(v.Bits), *field, meta)
+	}
+	if meta != 0 {
+		h.remember(v)
 	}
 	*field = meta
 }

@@ -6,8 +6,9 @@ import "math/bits"
 
 const (
 	pageWords = PageSize / 8
+	cardWords = cardSize / 8 // 64, so one word has a bit for each
 	// A patch is the page's number, a bit for each of its words that differs, and those words.
-	patchHeader = 1 + pageWords/64
+	patchHeader = 1 + cardsPerPage
 	maxPatch    = pageWords / 3
 )
 
@@ -15,31 +16,51 @@ type (
 	page  = [pageWords]uint64
 	patch []uint64
 	// A patchBuffer has room for what diff writes before it gives up.
-	patchBuffer [maxPatch + 64 + 1]uint64
+	patchBuffer [maxPatch + cardWords + 1]uint64
 )
 
 func (p patch) page() int { return int(p[0]) }
 
-// diff returns what turns base into page number i, or nil if that is too much.
-func (b *patchBuffer) diff(i int, base, current *page) patch {
+// diff returns what turns base into page number i, or nil if that is too much. It reads only the cards that
+// have their bit in changed. The others are as earlier, which may be nil, has left them.
+func (b *patchBuffer) diff(i int, base, current *page, changed uint8, earlier patch) patch {
 	b[0] = uint64(i)
-	n := patchHeader
-	for group := range pageWords / 64 {
+	n, taken := patchHeader, patchHeader
+	for card := range cardsPerPage {
 		var differ uint64
-		old, now := (*[64]uint64)(base[group*64:]), (*[64]uint64)(current[group*64:])
-		for j := range now {
-			x := old[j] ^ now[j]
-			bit := (x | -x) >> 63 // without a branch, which could not be predicted
-			b[n] = now[j]
-			differ |= bit << j
-			n += int(bit)
+		var kept []uint64
+		if earlier != nil {
+			differ = earlier[1+card]
+			kept = earlier[taken:][:bits.OnesCount64(differ)]
+			taken += len(kept)
 		}
-		b[1+group] = differ
+		if changed>>card&1 == 0 {
+			n += copy(b[n:], kept)
+		} else {
+			differ = b.diffCard(n, (*[cardWords]uint64)(base[card*cardWords:]), (*[cardWords]uint64)(current[card*cardWords:]))
+			n += bits.OnesCount64(differ)
+		}
+		b[1+card] = differ
 		if n > maxPatch {
 			return nil
 		}
 	}
 	return b[:n]
+}
+
+// diffCard writes the words that differ from b[n] on, and returns a bit for each.
+func (b *patchBuffer) diffCard(n int, old, now *[cardWords]uint64) (differ uint64) {
+	if *old == *now {
+		return 0
+	}
+	for j := range now {
+		x := old[j] ^ now[j]
+		bit := (x | -x) >> 63 // without a branch, which could not be predicted
+		b[n] = now[j]
+		differ |= bit << j
+		n += int(bit)
+	}
+	return differ
 }
 
 // start returns a patch that sets the first few words of page number i.

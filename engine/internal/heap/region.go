@@ -5,6 +5,7 @@ package heap
 import (
 	"fmt"
 	"math"
+	"os"
 	"sync"
 )
 
@@ -28,32 +29,35 @@ var limits = sync.OnceValues(systemLimits)
 
 // reserve takes address space for an arena. The n-th arena gets at most an n-th of what is left, so
 // thousands fit at their full size, and later ones get less rather than nothing.
-func reserve(size int64) ([]byte, error) {
+// The mapping has the arena's cards, and then its region.
+func reserve(size int64) (mapping, region []byte, err error) {
 	process.Lock()
 	defer process.Unlock()
 	addressSpace, _ := limits()
 	size = min(size, max((addressSpace-process.reserved)/(process.arenas+2), minRegion))
 	for {
-		region, err := mapRegion(int(size &^ (regionAlign - 1)))
+		size &^= regionAlign - 1
+		cards := (size/cardSize + regionAlign - 1) &^ (regionAlign - 1)
+		mapping, err = mapRegion(int(cards + size))
 		if err == nil {
 			process.arenas++
-			process.reserved += int64(len(region))
-			return region, nil
+			process.reserved += int64(len(mapping))
+			return mapping, mapping[cards:], nil
 		}
 		size /= 4
 		if size < minRegion {
-			return nil, fmt.Errorf("cannot reserve memory for a Lua state: %w", err)
+			return nil, nil, fmt.Errorf("cannot reserve memory for a Lua state: %w", err)
 		}
 	}
 }
 
-func unreserve(region []byte, committed int) {
+func unreserve(mapping []byte, committed int) {
 	process.Lock()
 	defer process.Unlock()
 	process.arenas--
-	process.reserved -= int64(len(region))
+	process.reserved -= int64(len(mapping))
 	process.committed -= int64(committed)
-	unmapRegion(region)
+	unmapRegion(mapping)
 }
 
 // commit makes the first size bytes of the arena usable.
@@ -76,7 +80,7 @@ func (h *Heap) commit(size int) bool {
 	if _, data := limits(); process.committed+growth > data || data < math.MaxInt64 && !hasRoom(int(growth)+margin()) {
 		return false
 	}
-	if commitPages(h.region[h.committed:size]) != nil {
+	if !h.commitCards(size) || commitPages(h.region[h.committed:size]) != nil {
 		return false
 	}
 	if size > hugeFrom && h.committed <= hugeFrom {
@@ -88,6 +92,14 @@ func (h *Heap) commit(size int) bool {
 		limitGoHeap()
 	}
 	return true
+}
+
+// commitCards makes the cards of the first size bytes usable.
+func (h *Heap) commitCards(size int) bool {
+	pageMask := os.Getpagesize() - 1
+	have, need := (h.committed/cardSize+pageMask)&^pageMask, (size/cardSize+pageMask)&^pageMask
+	end := len(h.mapping) - len(h.region)
+	return need == have || commitPages(h.mapping[end-need:end-have]) == nil
 }
 
 // discard zeroes a range of the arena, and gives the system back what it can.

@@ -9,7 +9,7 @@ import "math/bits"
 const PageSize = 4096
 
 const (
-	spanHeader  = 48
+	spanHeader  = 64 // a cache line, which also makes upvalues lie at even granules
 	spanBuckets = 25 // free spans are listed by the logarithm of their length
 
 	classFree  = 0
@@ -26,8 +26,14 @@ type span struct {
 	pages     uint32
 	class     uint8
 	discarded bool // free, and known to be zero after the header
+	young     bool // allocated from since the last collection
+	mixed     bool // its old blocks need not be of its class
 	next      Ref
-	live      [4]uint64 // by block: survived the last collection
+	oldBytes  int64
+	_         uint64
+	// old has the blocks that survived the last collection. A span of one page has the bit of each block's first
+	// granule, and if it is mixed that of the last as well. A longer span has a bit for each block, in order.
+	old pageBits
 }
 
 func (s *span) size() Ref { return Ref(s.pages) * PageSize }
@@ -98,6 +104,33 @@ func (h *Heap) newSpan(pages int, class uint8) Ref {
 	return r
 }
 
+// beginUse must precede allocation from a span.
+func (h *Heap) beginUse(r Ref) {
+	s := h.span(r)
+	h.setCards(r, r+s.size(), dirty)
+	if h.journal == nil {
+		s.young = true
+		h.young.spans = append(h.young.spans, r)
+	}
+}
+
+// freeSpans yields every free span.
+func (m Mem) freeSpans(yield func(Ref) bool) {
+	for _, r := range m.Root().freeSpans {
+		for ; r != 0; r = m.span(r).next {
+			if !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Root) forgetSpanLists() {
+	r.partial = [numClasses]Ref{}
+	r.sparse = [numClasses]Ref{}
+	r.freeSpans = [spanBuckets]Ref{}
+}
+
 // findFreeSpan returns the link to a free span that is long enough, or nil.
 func (h *Heap) findFreeSpan(pages int) *Ref {
 	const maxProbes = 8 // of spans that may be too short
@@ -128,6 +161,10 @@ func (h *Heap) freeLarge(block Ref) {
 	size := h.span(r).size()
 	root.Used -= int64(size)
 	root.inSpans -= int64(size)
+	if h.isOld(block) {
+		h.marks.remove(block)
+		root.oldBytes -= int64(size)
+	}
 	if size >= discardFrom {
 		h.discard(block, r+size)
 	} else if Checking {

@@ -18,57 +18,57 @@ type ClassTally struct {
 	Tally
 }
 
-// visitReachable calls visit for each object that the program may still use, weakly held ones included.
-func (h *Heap) visitReachable(visit func(Value)) {
-	h.beginMarking()
-	h.conservative = true
-	h.visit = visit
-	h.grayFrom = TagShort
-	h.markRoots()
-	h.markAll(h.Elements(&h.Root().finalizable))
-	h.propagate()
-	h.visit = nil
-}
-
-// Reaches reports whether the program may still use an object, which need not exist.
-func (h *Heap) Reaches(object Value) (found bool) {
-	h.visitReachable(func(v Value) {
-		found = found || v == object
-		if found {
-			h.gray = h.gray[:0]
-		}
-	})
-	return found
-}
-
 // TakeCensus counts what is reachable.
 func (h *Heap) TakeCensus() *Census {
-	root, c := h.Root(), &Census{ByClass: make([]ClassTally, numClasses)}
-	h.visitReachable(func(v Value) { c.count(h.Mem, v) })
-
-	for r := Ref(PageSize); r < root.end; r += h.span(r).size() {
-		s := h.span(r)
-		if s.class == classFree {
-			continue
-		}
-		tally, size, blocks := &c.ByClass[numClasses-1], int(s.size()), 1
-		if s.class != classLarge {
-			tally = &c.ByClass[s.class-1]
-			size = classes[s.class].size
-			blocks = classes[s.class].blocks
-		}
-		tally.Reserved += int64(s.size())
-		for i := range blocks {
-			if h.marked(r + spanHeader + Ref(i*size)) {
-				tally.Count++
-				tally.Bytes += int64(size)
-			}
-		}
-	}
+	c := &Census{ByClass: make([]ClassTally, numClasses)}
 	for class := 1; class < numClasses; class++ {
 		c.ByClass[class-1].BlockSize = classes[class].size
 	}
+	h.visitReachable(func(v Value) bool {
+		if v.Tag != tagBlock {
+			c.count(h.Mem, v)
+		}
+		return true
+	})
+	for r := Ref(PageSize); r < h.Root().end; r += h.span(r).size() {
+		if h.span(r).class != classFree {
+			c.countSpan(h, r)
+		}
+	}
 	return c
+}
+
+func (c *Census) countSpan(h *Heap, r Ref) {
+	s := h.span(r)
+	own, size := &c.ByClass[numClasses-1], int(s.size())
+	if s.class != classLarge {
+		own = &c.ByClass[s.class-1]
+		size = classes[s.class].size
+	}
+	own.Reserved += int64(s.size())
+	add := func(tally *ClassTally, block Ref, size int) {
+		if h.visited.has(block) {
+			tally.Count++
+			tally.Bytes += int64(size)
+		}
+	}
+	if !s.mixed {
+		for block := r + spanHeader; block < r+s.size(); block += Ref(size) {
+			add(own, block, size)
+		}
+		return
+	}
+	for block, size := range s.oldBlocks(r) {
+		class, _ := ClassFor(size)
+		own.Reserved -= int64(size)
+		c.ByClass[class-1].Reserved += int64(size)
+		add(&c.ByClass[class-1], block, size)
+	}
+	for from, to := range s.gaps(r) {
+		for block := from; block < to; block += Ref(size) {
+			add(own, block, size)
+		}
+	}
 }
 
 func (c *Census) count(m Mem, v Value) {

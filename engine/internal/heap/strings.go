@@ -61,8 +61,16 @@ func (h *Heap) newShort(s string) Ref {
 	}
 	r, content := h.allocString(len(s), hash&^hintBits)
 	copy(content, s)
-	h.intern(h.stringTable(), uint64(hash)<<32|uint64(r/granule))
+	entry := uint64(hash)<<32 | uint64(r/granule)
+	h.intern(h.stringTable(), entry)
 	root.stringCount++
+	switch {
+	case h.journal != nil || h.young.manyStrings:
+	case len(h.young.strings) > int(root.stringMask/4):
+		h.young.manyStrings = true
+	default:
+		h.young.strings = append(h.young.strings, entry)
+	}
 	return r
 }
 
@@ -89,12 +97,33 @@ func (h *Heap) allocString(n int, hash uint32) (Ref, []byte) {
 }
 
 func (h *Heap) intern(table []uint64, entry uint64) {
+	*Touch(h, &table[indexOfEntry(table, entry, 0)]) = entry
+}
+
+// indexOfEntry returns the first place in an entry's probe sequence that has the given content.
+func indexOfEntry(table []uint64, entry, content uint64) uint64 {
 	mask := uint64(len(table) - 1)
 	i := entry >> 32 & mask
-	for table[i] != 0 {
+	for table[i] != content {
 		i = (i + 1) & mask
 	}
-	*Touch(h, &table[i]) = entry
+	return i
+}
+
+// unintern removes an entry, and moves later ones back so that no probe sequence has a gap.
+func (h *Heap) unintern(table []uint64, entry uint64) {
+	mask := uint64(len(table) - 1)
+	gap := indexOfEntry(table, entry, entry)
+	for i := (gap + 1) & mask; table[i] != 0; i = (i + 1) & mask {
+		if home := table[i] >> 32; (i-home)&mask >= (i-gap)&mask {
+			table[gap] = table[i]
+			Dirty(h.Mem, &table[gap])
+			gap = i
+		}
+	}
+	table[gap] = 0
+	Dirty(h.Mem, &table[gap])
+	h.Root().stringCount--
 }
 
 // resizeStrings moves the intern table into block, which holds size zeroes.
@@ -104,7 +133,7 @@ func (h *Heap) resizeStrings(size int, block Ref) {
 		old, table := h.stringTable(), h.words(block, size)
 		for _, entry := range old {
 			if entry != 0 {
-				h.intern(table, entry)
+				table[indexOfEntry(table, entry, 0)] = entry
 			}
 		}
 		h.free(root.strings, len(old)*8)
@@ -117,6 +146,15 @@ func (h *Heap) resizeStrings(size int, block Ref) {
 func (h *Heap) sweepStrings() {
 	table, root := h.stringTable(), h.Root()
 	clear(root.characters[:])
+	if h.scope == Minor && !h.young.manyStrings {
+		for _, entry := range h.young.strings {
+			if !h.marks.has(stringOf(entry)) {
+				h.unintern(table, entry)
+			}
+		}
+		return
+	}
+	TouchAll(h, table)
 	mask := len(table) - 1
 	start := 0
 	for table[start] != 0 {
@@ -128,13 +166,13 @@ func (h *Heap) sweepStrings() {
 		switch entry := table[i]; {
 		case entry == 0:
 			gap = false
-		case !h.marked(stringOf(entry)):
+		case !h.marks.has(stringOf(entry)):
 			table[i] = 0
 			gap = true
 			root.stringCount--
 		case gap && int(entry>>32)&mask != i:
 			table[i] = 0
-			h.intern(table, entry)
+			table[indexOfEntry(table, entry, 0)] = entry
 		}
 	}
 }

@@ -1,9 +1,12 @@
 package heap
 
-// This file frees what marking left. It reads only the mark bitmap and the headers of spans,
-// so its cost does not depend on the amount of garbage.
+// This file frees what marking left, and makes the rest old. It reads only the marks and the headers of spans,
+// so its cost does not depend on the number of dead objects.
+
+import "slices"
 
 func (h *Heap) sweep() {
+	root := h.Root()
 	h.epoch++
 	if h.Marked != nil {
 		h.Marked()
@@ -11,125 +14,207 @@ func (h *Heap) sweep() {
 	h.sweepThreads()
 	h.sweepGoValues()
 	h.sweepStrings()
-	h.sweepSpans()
-	h.chargeFor(min(h.Root().inSpans, h.charged))
+	root.Free = [numClasses]Ref{}
+	if h.scope == Minor {
+		h.sweepYoungSpans()
+	} else {
+		h.sweepAllSpans()
+		root.FullCollections++
+	}
+	root.Collections++
+	root.OldBirths = root.Births
+	root.Used = root.oldBytes
+	h.young.reset()
+	h.chargeFor(min(root.inSpans, h.charged))
 }
 
 // sweepThreads unlists dead threads. Closures may outlive them, so their upvalues are closed.
 func (h *Heap) sweepThreads() {
-	for link := &h.Root().Threads; *link != 0; {
+	root := h.Root()
+	var end ThreadRef
+	if h.scope == Minor {
+		end = root.oldThreads
+	}
+	for link := &root.Threads; *link != end; {
 		t := h.Thread(*link)
-		if h.marked(Ref(*link)) {
+		if h.marks.has(Ref(*link)) {
 			link = &t.Next
 		} else {
 			h.CloseUpvalues(t, 0)
 			*link = t.Next
 		}
 	}
+	root.oldThreads = root.Threads
 }
 
 func (h *Heap) sweepGoValues() {
 	root := h.Root()
 	owners := h.Elements(&root.owners)
-	for i, owner := range owners {
-		if !h.Survives(owner) {
-			owners[i] = Int(root.freeGoIndex)
+	sweep := func(i GoIndex) {
+		if owner := owners[i]; !h.Survives(owner) {
+			*Touch(h, &owners[i]) = Int(root.freeGoIndex)
 			root.freeGoIndex = int64(i)
 			h.goValues[i] = nil
 		} else if owner.Tag == TagProto {
 			h.sweepLineage(ProtoRef(owner.Bits))
 		}
 	}
+	if h.scope == Minor {
+		for _, i := range h.young.goIndexes {
+			sweep(i)
+		}
+		return
+	}
+	for i := range owners {
+		sweep(GoIndex(i))
+	}
 }
 
-// sweepSpans rebuilds the lists of free and partly used spans, and merges free neighbours.
-func (h *Heap) sweepSpans() {
+// markedBytes returns the size of the blocks that are marked so far.
+func (h *Heap) markedBytes() (total int64) {
+	for r := Ref(PageSize); r < h.Root().end; r += h.span(r).size() {
+		_, bytes := h.markedBlocks(r, h.span(r))
+		total += bytes
+	}
+	return total
+}
+
+// sweepSpan makes the marked blocks of a span its old ones.
+func (h *Heap) sweepSpan(r Ref, s *span) {
+	s.young = false
+	s.old, s.oldBytes = h.markedBlocks(r, s)
+	if Checking && s.class != classFree {
+		for from, to := range s.gaps(r) {
+			h.poisonBlock(from, int(to-from))
+		}
+	}
+}
+
+// room returns the bytes of a small span that no old block takes.
+func (s *span) room() int64 { return int64(s.size()) - spanHeader - s.oldBytes }
+
+// sweepAllSpans rebuilds the lists of free and partly used spans, and merges free neighbours.
+func (h *Heap) sweepAllSpans() {
 	root := h.Root()
-	root.Free = [numClasses]Ref{}
-	root.partial = [numClasses]Ref{}
-	root.freeSpans = [spanBuckets]Ref{}
-	root.Used = 0
+	root.forgetSpanLists()
+	root.oldBytes = 0
 	root.inSpans = 0
-	var lastPartial [numClasses]*Ref
-	for class := range lastPartial {
+	var lastPartial, lastSparse [numClasses]*Ref
+	for class := range numClasses {
 		lastPartial[class] = &root.partial[class]
+		lastSparse[class] = &root.sparse[class]
 	}
-	var freeFrom Ref // the start of the current run of free spans
-	endRun := func(end Ref) {
-		if freeFrom != 0 {
-			first := h.span(freeFrom)
-			h.addFreeSpan(freeFrom, end-freeFrom, first.discarded && freeFrom+first.size() == end)
-			freeFrom = 0
-		}
-	}
-	for r := Ref(PageSize); r < root.end; {
+	free := freeRun{heap: h}
+	for r := Ref(PageSize); r < root.end; r += h.span(r).size() {
 		s := h.span(r)
-		used, full := h.sweepSpan(r, s)
-		if used > 0 {
-			endRun(r)
-			root.Used += used
-			root.inSpans += int64(s.size())
-			s.next = 0
-			if !full {
-				*lastPartial[s.class], lastPartial[s.class] = r, &s.next
-			}
-		} else if freeFrom == 0 {
-			freeFrom = r
+		h.sweepSpan(r, s)
+		if s.oldBytes == 0 {
+			free.add(r)
+			continue
 		}
-		r += s.size()
+		root.oldBytes += s.oldBytes
+		root.inSpans += int64(s.size())
+		s.next = 0
+		if s.class == classLarge || s.room() < int64(classes[s.class].size) {
+			continue
+		}
+		last := &lastPartial[s.class]
+		if s.pages == 1 && canMix(s.class) && s.room() >= PageSize/2 {
+			last = &lastSparse[s.class]
+		}
+		**last = r
+		*last = &s.next
 	}
-	endRun(root.end)
+	free.end()
+	root.mergeDelay = 0
 }
 
-// sweepSpan records which blocks of a span are live, and returns their bytes.
-func (h *Heap) sweepSpan(r Ref, s *span) (used int64, full bool) {
-	first := r + spanHeader
-	switch s.class {
-	case classFree:
-		return 0, false
-	case classLarge:
-		if h.marked(first) {
-			return int64(s.size()), true
+// sweepYoungSpans sweeps the spans that have been allocated from since the last collection.
+func (h *Heap) sweepYoungSpans() {
+	root := h.Root()
+	empty := h.emptySpans[:0]
+	for _, r := range slices.Backward(h.young.spans) {
+		s := h.span(r)
+		if !s.young {
+			continue // a large block that its owner has freed
 		}
-		if Checking {
-			h.poisonBlock(first, int(s.size()-spanHeader))
+		root.oldBytes -= s.oldBytes
+		h.sweepSpan(r, s)
+		root.oldBytes += s.oldBytes
+		if s.oldBytes == 0 {
+			root.inSpans -= int64(s.size())
+			h.setCards(r, r+s.size(), 0)
+			empty = append(empty, r)
+			continue
 		}
-		return 0, false
-	}
-	var anyMark uint64
-	for _, word := range h.marks[r>>10 : (r+s.size())>>10] {
-		anyMark |= word
-	}
-	if anyMark == 0 && !Checking {
-		return 0, false
-	}
-	c := &classes[s.class]
-	var live [4]uint64
-	count := 0
-	for i, block := 0, first; i < c.blocks; i, block = i+1, block+Ref(c.size) {
-		bit := h.marks[block>>10] >> (block >> 4 & 63) & 1
-		live[i>>6&3] |= bit << (i & 63)
-		count += int(bit)
-		if Checking && bit == 0 {
-			h.poisonBlock(block, c.size)
+		Dirty(h.Mem, s)
+		// One that is nearly full waits for a full collection, or each cycle would pay for it to gain a block or two.
+		if s.class != classLarge && s.room() >= max(int64(classes[s.class].size), int64(s.size())/8) {
+			s.next = root.partial[s.class]
+			root.partial[s.class] = r
 		}
 	}
-	s.live = live
-	return int64(count * c.size), count == c.blocks
+	slices.Reverse(empty)
+	h.freeEmptySpans(empty)
+}
+
+// freeEmptySpans lists spans as free, and merges neighbours. Merging with the spans that were free before takes time
+// in proportion to their number, so it waits until as many have been swept.
+func (h *Heap) freeEmptySpans(spans []Ref) {
+	root := h.Root()
+	root.mergeDelay -= int64(len(h.young.spans))
+	mergeAll := root.mergeDelay < 0
+	if mergeAll {
+		spans = slices.AppendSeq(spans, h.freeSpans)
+		root.freeSpans = [spanBuckets]Ref{}
+	}
+	slices.Sort(spans)
+	free := freeRun{heap: h}
+	for _, r := range spans {
+		free.add(r)
+	}
+	free.end()
+	if mergeAll {
+		root.mergeDelay = free.runs
+	}
+	h.emptySpans = spans
+}
+
+// A freeRun merges spans that are added in address order, and lists them as free.
+type freeRun struct {
+	heap     *Heap
+	from, to Ref
+	runs     int64 // listed so far
+}
+
+func (f *freeRun) add(r Ref) {
+	if r != f.to {
+		f.end()
+		f.from = r
+	}
+	f.to = r + f.heap.span(r).size()
+}
+
+func (f *freeRun) end() {
+	if f.from != 0 {
+		first := f.heap.span(f.from)
+		f.heap.addFreeSpan(f.from, f.to-f.from, first.discarded && f.from+first.size() == f.to)
+		f.runs++
+	}
 }
 
 // discardSurplus gives the system the long free spans beyond the first keep bytes of them.
 func (h *Heap) discardSurplus(keep int64) {
-	const firstLongBucket = 8 // 1 MiB
-	for _, r := range h.Root().freeSpans[firstLongBucket:] {
-		for ; r != 0; r = h.span(r).next {
-			if s := h.span(r); !s.discarded {
-				keep -= int64(s.size())
-				if keep < 0 {
-					h.discard(r+spanHeader, r+s.size())
-					s.discarded = true
-				}
-			}
+	const long = 1 << 20
+	for r := range h.freeSpans {
+		s := h.span(r)
+		if s.size() < long || s.discarded {
+			continue
+		}
+		keep -= int64(s.size())
+		if keep < 0 {
+			h.discard(r+spanHeader, r+s.size())
+			s.discarded = true
 		}
 	}
 }

@@ -158,7 +158,7 @@ func (h *Heap) Get(t *Table, key Value) Value {
 
 // SetInt does t[key] = value.
 func (h *Heap) SetInt(t *Table, key int64, value Value) {
-	if i := uint64(key - 1); i < uint64(t.Size) && !t.Watched {
+	if i := uint64(key - 1); i < uint64(t.Size) && !t.Barrier.Stops(value.Tag) {
 		*Touch(h, h.Element(t, i)) = value
 		return
 	}
@@ -168,7 +168,7 @@ func (h *Heap) SetInt(t *Table, key int64, value Value) {
 // Set does t[key] = value. The key must be neither nil nor NaN.
 func (h *Heap) Set(t *Table, key, value Value) {
 	key = NormalKey(key)
-	if t.Watched && h.journal == nil {
+	if t.Watched() && h.journal == nil {
 		old := h.Pin(h.Get(t, key))
 		h.set(t, key, value)
 		h.Written(h.TableRef(t), key, old, value)
@@ -177,7 +177,18 @@ func (h *Heap) Set(t *Table, key, value Value) {
 	h.set(t, key, value)
 }
 
+// SetElements copies values over a part of the array of a table that is not watched.
+func (h *Heap) SetElements(t *Table, elements, values []Value) {
+	if t.Barrier != 0 && slices.ContainsFunc(values, Value.IsObject) {
+		h.rememberTable(t)
+	}
+	copy(TouchAll(h, elements), values)
+}
+
 func (h *Heap) set(t *Table, key, value Value) {
+	if value.IsObject() {
+		h.rememberTable(t)
+	}
 	if i := key.Bits - 1; key.Tag == TagInt && i < uint64(t.Size) {
 		*Touch(h, h.Element(t, i)) = value
 	} else if n := h.findNode(t, key); n != nil {
@@ -189,6 +200,9 @@ func (h *Heap) set(t *Table, key, value Value) {
 
 // Add is Set for a value that is not nil, and a normal key that has no slot or node in t. Watchers are not told.
 func (h *Heap) Add(t *Table, key, value Value) {
+	if key.IsObject() || value.IsObject() {
+		h.rememberTable(t)
+	}
 	if key.Tag == TagShort {
 		Touch(h, t).Hints |= h.StringAt(Ref(key.Bits)).Hint()
 	}
@@ -257,7 +271,7 @@ func (m Mem) Array(t *Table) []Value { return m.Slots(t.Array, int(t.Size)) }
 // watched or not, or a replay would differ from the run.
 func (h *Heap) Rearrange(t *Table, n int) (done func()) {
 	elements := TouchAll(h, h.Array(t)[:n])
-	if !t.Watched || h.journal != nil {
+	if !t.Watched() || h.journal != nil {
 		return func() {}
 	}
 	before := slices.Clone(elements)

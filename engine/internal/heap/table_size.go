@@ -85,6 +85,7 @@ func (h *Heap) extendArray(t *Table, size int) {
 	if t.inline&inlineArray == 0 {
 		h.free(Ref(t.Array), int(t.Size)*ValueSize)
 	}
+	h.rememberTable(t)
 	Touch(h, t)
 	t.Array = block
 	t.Size = uint32(size)
@@ -187,6 +188,7 @@ func (h *Heap) resize(t *Table, size, nodes int) {
 		newArray = h.copyArray(t, size)
 	}
 
+	h.rememberTable(t)
 	old := *Touch(h, t)
 	t.Array = newArray
 	t.Size = uint32(size)

@@ -10,6 +10,9 @@ const (
 	firstStack  = 32 - StackSlack
 	firstFrames = 4
 	threadSize  = 192
+
+	// trimFrom is the size in bytes from which a stack, or a block of frames, is worth shrinking.
+	trimFrom = 4 << 10
 )
 
 // NewThread returns a thread with one frame, which the caller must complete.
@@ -46,6 +49,7 @@ func (h *Heap) ResizeStack(t *Thread, size int) {
 }
 
 func (h *Heap) moveStack(t *Thread, size int, to Slot) {
+	h.RememberThread(t)
 	stack := h.Slots(to, size+StackSlack)
 	clear(stack[copy(stack, h.wholeStack(t)):])
 	shift := to - t.Stack
@@ -70,6 +74,7 @@ func (h *Heap) GrowFrames(t *Thread) {
 }
 
 func (h *Heap) moveFrames(t *Thread, size int, to Ref) {
+	h.RememberThread(t)
 	used := copy(h.bytes(to, size), h.bytes(Ref(t.Frames), t.Depth()*FrameSize))
 	h.free(Ref(t.Frames), int(t.FramesEnd-t.Frames))
 	t.Frames = FrameRef(to)
@@ -107,22 +112,22 @@ func (h *Heap) TrimStack(t *Thread, size int) {
 
 // trimThread gives back what a deep recursion left unused.
 func (h *Heap) trimThread(t *Thread) {
-	const worthwhile = 4 << 10 // bytes
-	if t.stackBytes() > worthwhile {
+	if t.stackBytes() > trimFrom {
 		if need := max(h.StackInUse(t), firstStack); need*4 < t.StackSize() {
 			h.TrimStack(t, need*2)
 		}
 	}
-	if size, need := int(t.FramesEnd-t.Frames), t.Depth()*FrameSize; size > worthwhile && need*4 < size {
+	if size, need := int(t.FramesEnd-t.Frames), t.Depth()*FrameSize; size > trimFrom && need*4 < size {
 		if block := h.tryAlloc(need * 2); block != 0 {
 			h.moveFrames(t, need*2, block)
 		}
 	}
 }
 
-// TouchThread is Touch for everything that running t may change.
+// TouchThread is RememberThread, and Touch for everything that running t may change.
 func (h *Heap) TouchThread(t *Thread) {
 	if h.journal == nil {
+		h.RememberThread(t)
 		return
 	}
 	Touch(h, t)
@@ -170,6 +175,6 @@ func (m Mem) CloseUpvalues(t *Thread, level Slot) {
 			return
 		}
 		u.Closed = *m.Slot(u.Slot)
-		u.Slot, t.Open = Slot(t.Open), UpvalueRef(u.next)*granule
+		u.Slot, t.Open = Slot(t.Open), u.Next()
 	}
 }

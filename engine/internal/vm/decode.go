@@ -36,7 +36,7 @@ func (m *Machine) LoadChunk(p *bytecode.Proto, env heap.Value) heap.Value {
 		m.noteEnvironment(m.mem.Closure(heap.Ref(closure.Bits)), i)
 		env = heap.Value{}
 	}
-	m.root.Threshold -= int64(len(p.Chunk.Text)) // which stays on Go's heap until the functions are collected
+	m.root.AddDebt(int64(len(p.Chunk.Text))) // which stays on Go's heap until the functions are collected
 	m.noteLoad(proto)
 	return closure
 }

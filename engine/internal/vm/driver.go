@@ -151,7 +151,7 @@ func (m *Machine) beforeNative(f *heap.Frame) bool {
 	}
 	if f.Stage&stageCollected == 0 && m.root.Due() {
 		f.Stage |= stageCollected
-		return m.collect(m.thread.Top)
+		return m.collect(m.root.DueScope(), m.thread.Top)
 	}
 	return false
 }

@@ -127,6 +127,7 @@ func (m *Machine) Evaluate(ctx context.Context, job Job) (results []View, err er
 		// The job may have resumed the local's coroutine, whose own assignments stand unless the job made one too.
 		_, variable, _ := m.Upvalue(values[0], c.upvalue)
 		if place, ok := c.frame.Open(); ok && job.Effects && *variable != c.original {
+			m.heap.RememberThread(place.Thread)
 			*m.mem.Slot(place.Frame.Base.Plus(c.register)) = *variable
 		}
 	}

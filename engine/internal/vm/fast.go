@@ -344,6 +344,11 @@ func (l *fastLoop) loadNil() exit {
 }
 
 func (l *fastLoop) setUpvalue() exit {
-	*upvalue(l.mem, l.f, l.pc.B) = *l.ra()
+	u, value := l.mem.Upvalue(*l.mem.Closure(l.f.Func).Upvalue(l.pc.B)), l.ra()
+	if u.Stops(value.Tag) {
+		return l.slow()
+	}
+	*l.mem.Slot(u.Slot) = *value
+	l.mem.DirtyAt(uint64(u.Slot))
 	return l.next(0)
 }

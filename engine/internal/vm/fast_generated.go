@@ -106,14 +106,7 @@ dispatch:
 				}
 			}
 		case bytecode.OpSetUpval:
-			{ // setUpvalue
-				*(*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot))) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
-				{ // next
-					skipped := int(0)
-					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
-				}
-			}
+			goto setUpvalue
 
 		case bytecode.OpGetTabUp:
 			{ // getField
@@ -497,12 +490,19 @@ dispatch:
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
 						t, n, value := t, n, value
-						if t.Watched {
+						if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 							goto slow
 						}
 						{ // SetValue
 							n, v := n, (*value)
 							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // DirtyNode
+							n := n
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
 						}
 						{ // next
 							skipped := int(0)
@@ -516,12 +516,19 @@ dispatch:
 					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 						{ // setNode
 							t, n, value := t, n, value
-							if t.Watched {
+							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
 							{ // SetValue
 								n, v := n, (*value)
 								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // DirtyNode
+								n := n
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
 							}
 							{ // next
 								skipped := int(0)
@@ -561,12 +568,19 @@ dispatch:
 					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 						{ // setNode
 							t, n, value := t, old, value
-							if t.Watched {
+							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
 							{ // SetValue
 								n, v := n, (*value)
 								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // DirtyNode
+								n := n
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
 							}
 							{ // next
 								skipped := int(0)
@@ -575,7 +589,7 @@ dispatch:
 							}
 						}
 					}
-					if t.Watched {
+					if t.Barrier != 0 {
 						goto slow
 					}
 					if (*value).Tag == heap.TagNil {
@@ -595,6 +609,20 @@ dispatch:
 					{ // SetValue
 						n, v := n, (*value)
 						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+					}
+					{ // DirtyTable
+						t := t
+						{ // DirtyAt
+							offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						}
+					}
+					{ // DirtyNode
+						n := n
+						{ // DirtyAt
+							offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						}
 					}
 					{ // next
 						skipped := int(0)
@@ -614,12 +642,19 @@ dispatch:
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
 						t, n, value := t, n, value
-						if t.Watched {
+						if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 							goto slow
 						}
 						{ // SetValue
 							n, v := n, (*value)
 							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // DirtyNode
+							n := n
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
 						}
 						{ // next
 							skipped := int(0)
@@ -633,12 +668,19 @@ dispatch:
 					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 						{ // setNode
 							t, n, value := t, n, value
-							if t.Watched {
+							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
 							{ // SetValue
 								n, v := n, (*value)
 								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // DirtyNode
+								n := n
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
 							}
 							{ // next
 								skipped := int(0)
@@ -678,12 +720,19 @@ dispatch:
 					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 						{ // setNode
 							t, n, value := t, old, value
-							if t.Watched {
+							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
 							{ // SetValue
 								n, v := n, (*value)
 								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // DirtyNode
+								n := n
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
 							}
 							{ // next
 								skipped := int(0)
@@ -692,7 +741,7 @@ dispatch:
 							}
 						}
 					}
-					if t.Watched {
+					if t.Barrier != 0 {
 						goto slow
 					}
 					if (*value).Tag == heap.TagNil {
@@ -712,6 +761,20 @@ dispatch:
 					{ // SetValue
 						n, v := n, (*value)
 						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+					}
+					{ // DirtyTable
+						t := t
+						{ // DirtyAt
+							offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						}
+					}
+					{ // DirtyNode
+						n := n
+						{ // DirtyAt
+							offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						}
 					}
 					{ // next
 						skipped := int(0)
@@ -731,12 +794,19 @@ dispatch:
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
 						t, n, value := t, n, value
-						if t.Watched {
+						if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 							goto slow
 						}
 						{ // SetValue
 							n, v := n, (*value)
 							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+						}
+						{ // DirtyNode
+							n := n
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
 						}
 						{ // next
 							skipped := int(0)
@@ -750,12 +820,19 @@ dispatch:
 					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 						{ // setNode
 							t, n, value := t, n, value
-							if t.Watched {
+							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
 							{ // SetValue
 								n, v := n, (*value)
 								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // DirtyNode
+								n := n
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
 							}
 							{ // next
 								skipped := int(0)
@@ -795,12 +872,19 @@ dispatch:
 					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 						{ // setNode
 							t, n, value := t, old, value
-							if t.Watched {
+							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
 							{ // SetValue
 								n, v := n, (*value)
 								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // DirtyNode
+								n := n
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
 							}
 							{ // next
 								skipped := int(0)
@@ -809,7 +893,7 @@ dispatch:
 							}
 						}
 					}
-					if t.Watched {
+					if t.Barrier != 0 {
 						goto slow
 					}
 					if (*value).Tag == heap.TagNil {
@@ -829,6 +913,20 @@ dispatch:
 					{ // SetValue
 						n, v := n, (*value)
 						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+					}
+					{ // DirtyTable
+						t := t
+						{ // DirtyAt
+							offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						}
+					}
+					{ // DirtyNode
+						n := n
+						{ // DirtyAt
+							offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						}
 					}
 					{ // next
 						skipped := int(0)
@@ -854,10 +952,17 @@ dispatch:
 					if t.Meta == 0 {
 						{ // setElement
 							t, element, value := t, element, value
-							if t.Watched {
+							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
 							*element = *value
+							{ // DirtySlot
+								v := element
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(v)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
+							}
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -868,10 +973,17 @@ dispatch:
 					if !((*element).Tag == heap.TagNil) || !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 						{ // setElement
 							t, element, value := t, element, value
-							if t.Watched {
+							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
 							*element = *value
+							{ // DirtySlot
+								v := element
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(v)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
+							}
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -892,12 +1004,19 @@ dispatch:
 					if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 						{ // setNode
 							t, n, value := t, n, value
-							if t.Watched {
+							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
 							{ // SetValue
 								n, v := n, (*value)
 								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // DirtyNode
+								n := n
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
 							}
 							{ // next
 								skipped := int(0)
@@ -939,10 +1058,17 @@ dispatch:
 							if t.Meta == 0 {
 								{ // setElement
 									t, element, value := t, element, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									*element = *value
+									{ // DirtySlot
+										v := element
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(v)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
+									}
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -953,10 +1079,17 @@ dispatch:
 							if !((*element).Tag == heap.TagNil) || !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 								{ // setElement
 									t, element, value := t, element, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									*element = *value
+									{ // DirtySlot
+										v := element
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(v)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
+									}
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -977,12 +1110,19 @@ dispatch:
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 								{ // setNode
 									t, n, value := t, n, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									{ // SetValue
 										n, v := n, (*value)
 										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // DirtyNode
+										n := n
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
 									}
 									{ // next
 										skipped := int(0)
@@ -1020,12 +1160,19 @@ dispatch:
 						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 							{ // setNode
 								t, n, value := t, n, value
-								if t.Watched {
+								if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 									goto slow
 								}
 								{ // SetValue
 									n, v := n, (*value)
 									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+								}
+								{ // DirtyNode
+									n := n
+									{ // DirtyAt
+										offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+										*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+									}
 								}
 								{ // next
 									skipped := int(0)
@@ -1039,12 +1186,19 @@ dispatch:
 							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 								{ // setNode
 									t, n, value := t, n, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									{ // SetValue
 										n, v := n, (*value)
 										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // DirtyNode
+										n := n
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
 									}
 									{ // next
 										skipped := int(0)
@@ -1084,12 +1238,19 @@ dispatch:
 							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 								{ // setNode
 									t, n, value := t, old, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									{ // SetValue
 										n, v := n, (*value)
 										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // DirtyNode
+										n := n
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
 									}
 									{ // next
 										skipped := int(0)
@@ -1098,7 +1259,7 @@ dispatch:
 									}
 								}
 							}
-							if t.Watched {
+							if t.Barrier != 0 {
 								goto slow
 							}
 							if (*value).Tag == heap.TagNil {
@@ -1118,6 +1279,20 @@ dispatch:
 							{ // SetValue
 								n, v := n, (*value)
 								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // DirtyTable
+								t := t
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
+							}
+							{ // DirtyNode
+								n := n
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
 							}
 							{ // next
 								skipped := int(0)
@@ -1145,10 +1320,17 @@ dispatch:
 							if t.Meta == 0 {
 								{ // setElement
 									t, element, value := t, element, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									*element = *value
+									{ // DirtySlot
+										v := element
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(v)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
+									}
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -1159,10 +1341,17 @@ dispatch:
 							if !((*element).Tag == heap.TagNil) || !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 								{ // setElement
 									t, element, value := t, element, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									*element = *value
+									{ // DirtySlot
+										v := element
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(v)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
+									}
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -1183,12 +1372,19 @@ dispatch:
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 								{ // setNode
 									t, n, value := t, n, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									{ // SetValue
 										n, v := n, (*value)
 										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // DirtyNode
+										n := n
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
 									}
 									{ // next
 										skipped := int(0)
@@ -1226,12 +1422,19 @@ dispatch:
 						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 							{ // setNode
 								t, n, value := t, n, value
-								if t.Watched {
+								if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 									goto slow
 								}
 								{ // SetValue
 									n, v := n, (*value)
 									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+								}
+								{ // DirtyNode
+									n := n
+									{ // DirtyAt
+										offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+										*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+									}
 								}
 								{ // next
 									skipped := int(0)
@@ -1245,12 +1448,19 @@ dispatch:
 							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 								{ // setNode
 									t, n, value := t, n, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									{ // SetValue
 										n, v := n, (*value)
 										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // DirtyNode
+										n := n
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
 									}
 									{ // next
 										skipped := int(0)
@@ -1290,12 +1500,19 @@ dispatch:
 							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 								{ // setNode
 									t, n, value := t, old, value
-									if t.Watched {
+									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 										goto slow
 									}
 									{ // SetValue
 										n, v := n, (*value)
 										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+									}
+									{ // DirtyNode
+										n := n
+										{ // DirtyAt
+											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+										}
 									}
 									{ // next
 										skipped := int(0)
@@ -1304,7 +1521,7 @@ dispatch:
 									}
 								}
 							}
-							if t.Watched {
+							if t.Barrier != 0 {
 								goto slow
 							}
 							if (*value).Tag == heap.TagNil {
@@ -1324,6 +1541,20 @@ dispatch:
 							{ // SetValue
 								n, v := n, (*value)
 								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+							}
+							{ // DirtyTable
+								t := t
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
+							}
+							{ // DirtyNode
+								n := n
+								{ // DirtyAt
+									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+								}
 							}
 							{ // next
 								skipped := int(0)
@@ -2446,7 +2677,7 @@ dispatch:
 							return
 						}
 						u.Closed = *(*heap.Value)(unsafe.Add(mem.Base(), uint64(u.Slot)))
-						u.Slot, t.Open = heap.Slot(t.Open), heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24))))*(16)
+						u.Slot, t.Open = heap.Slot(t.Open), (heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24)))&^(1)) * (16))
 					}
 				}(m.thread, level)
 				if m.thread.Closables.Len > 0 && func() heap.Slot {
@@ -3074,6 +3305,23 @@ dispatch:
 		}
 		goto slow
 	}
+setUpvalue:
+	{
+		u, value := (*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))), (*heap.Value)(unsafe.Add(base.start, pc.A))
+		if value.Tag >= heap.TagShort && (*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24)))&(1) != 0 {
+			goto slow
+		}
+		*(*heap.Value)(unsafe.Add(mem.Base(), uint64(u.Slot))) = *value
+		{ // DirtyAt
+			offset := uint64(u.Slot)
+			*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+		}
+		{ // next
+			skipped := int(0)
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+			goto fetch
+		}
+	}
 slow:
 	{
 		{ // stop
@@ -3571,10 +3819,17 @@ setOther:
 						}
 						return (*heap.Value)(unsafe.Add(base.start, pc.C))
 					}()
-					if t.Watched {
+					if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 						goto slow
 					}
 					*element = *value
+					{ // DirtySlot
+						v := element
+						{ // DirtyAt
+							offset := uint64(uintptr(unsafe.Pointer(v)) - uintptr(mem.Base()))
+							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						}
+					}
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -3623,12 +3878,19 @@ setOther:
 				}
 				return (*heap.Value)(unsafe.Add(base.start, pc.C))
 			}()
-			if t.Watched {
+			if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 				goto slow
 			}
 			{ // SetValue
 				n, v := n, (*value)
 				n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+			}
+			{ // DirtyNode
+				n := n
+				{ // DirtyAt
+					offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+					*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+				}
 			}
 			{ // next
 				skipped := int(0)
@@ -3686,11 +3948,15 @@ setList:
 			goto slow
 		}
 		t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-		if uint32(pc.B+pc.C)/heap.ValueSize > t.Size || t.Watched {
+		if uint32(pc.B+pc.C)/heap.ValueSize > t.Size || t.Barrier != 0 {
 			goto slow
 		}
 		for i := uint16(0); i < pc.B; i += heap.ValueSize {
 			*(*heap.Value)(unsafe.Add(mem.Base(), uint64((t.Array + heap.Slot(pc.C+i))))) = *(*heap.Value)(unsafe.Add((window{start: unsafe.Pointer(object)}).start, (i + heap.ValueSize)))
+			{ // DirtyAt
+				offset := (uint64(t.Array) + uint64(pc.C+i))
+				*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+			}
 		}
 		{ // next
 			skipped := int(0)
@@ -3809,6 +4075,13 @@ length:
 			goto slow
 		}
 		t.Border = uint32(border)
+		{ // DirtyTable
+			t := t
+			{ // DirtyAt
+				offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+				*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+			}
+		}
 		{ // result
 			v := (heap.Value{Bits: uint64(int64(border)), Tag: heap.TagInt})
 			*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -4818,7 +5091,7 @@ tailCall:
 					return
 				}
 				u.Closed = *(*heap.Value)(unsafe.Add(mem.Base(), uint64(u.Slot)))
-				u.Slot, t.Open = heap.Slot(t.Open), heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24))))*(16)
+				u.Slot, t.Open = heap.Slot(t.Open), (heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24)))&^(1)) * (16))
 			}
 		}(m.thread, f.Base)
 		if ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) || !((*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin) {
@@ -4956,7 +5229,7 @@ returnMany:
 						return
 					}
 					u.Closed = *(*heap.Value)(unsafe.Add(mem.Base(), uint64(u.Slot)))
-					u.Slot, t.Open = heap.Slot(t.Open), heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24))))*(16)
+					u.Slot, t.Open = heap.Slot(t.Open), (heap.UpvalueRef((*(*uint32)(unsafe.Add(unsafe.Pointer(u), 24)))&^(1)) * (16))
 				}
 			}(m.thread, f.Base)
 			if m.thread.Closables.Len > 0 && func() heap.Slot {

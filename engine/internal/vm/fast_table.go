@@ -216,7 +216,7 @@ func (l *fastLoop) addField(t *heap.Table, key uint64, value *heap.Value) exit {
 	if old := l.mem.FieldNode(t, key).Find(key, heap.TagShort); old != nil {
 		return l.setNode(t, old, value)
 	}
-	if t.Watched {
+	if t.Barrier != 0 {
 		return l.slow()
 	}
 	if value.IsNil() {
@@ -230,6 +230,8 @@ func (l *fastLoop) addField(t *heap.Table, key uint64, value *heap.Value) exit {
 	n.Key = key
 	n.KeyTag = uint8(heap.TagShort)
 	n.SetValue(*value)
+	l.mem.DirtyTable(t)
+	l.mem.DirtyNode(n)
 	return l.next(0)
 }
 
@@ -258,19 +260,21 @@ func (l *fastLoop) setInt(object *heap.Value, key uint64, value *heap.Value) exi
 
 // setElement stores a value in t's array.
 func (l *fastLoop) setElement(t *heap.Table, element, value *heap.Value) exit {
-	if t.Watched {
+	if t.Barrier.Stops(value.Tag) {
 		return l.slow()
 	}
 	*element = *value
+	l.mem.DirtySlot(element)
 	return l.next(0)
 }
 
 // setNode stores a value in one of t's nodes.
 func (l *fastLoop) setNode(t *heap.Table, n *heap.Node, value *heap.Value) exit {
-	if t.Watched {
+	if t.Barrier.Stops(value.Tag) {
 		return l.slow()
 	}
 	n.SetValue(*value)
+	l.mem.DirtyNode(n)
 	return l.next(0)
 }
 
@@ -311,11 +315,12 @@ func (l *fastLoop) setList() exit {
 		return l.slow()
 	}
 	t := l.mem.Table(*object)
-	if uint32(l.pc.B+l.pc.C)/heap.ValueSize > t.Size || t.Watched {
+	if uint32(l.pc.B+l.pc.C)/heap.ValueSize > t.Size || t.Barrier != 0 {
 		return l.slow()
 	}
 	for i := uint16(0); i < l.pc.B; i += heap.ValueSize {
 		*l.mem.Slot(t.Array + heap.Slot(l.pc.C+i)) = *windowAt(object).at(i + heap.ValueSize)
+		l.mem.DirtyAt(uint64(t.Array) + uint64(l.pc.C+i))
 	}
 	return l.next(0)
 }
@@ -348,5 +353,6 @@ func (l *fastLoop) length() exit {
 		return l.slow()
 	}
 	t.Border = uint32(border)
+	l.mem.DirtyTable(t)
 	return l.result(heap.Int(int64(border)))
 }

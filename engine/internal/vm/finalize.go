@@ -2,21 +2,21 @@ package vm
 
 // This file starts collections and runs finalizers.
 //
-// A full collection runs only where the live slots are known from the position alone: after an
+// Except in an emergency, a collection runs only where the live slots are known from the position alone: after an
 // instruction that allocates, before a native's first turn, and when a host asks.
 
 import "github.com/luadbg/luadbg/engine/internal/heap"
 
 func (m *Machine) collectIfDue(liveTop heap.Slot) {
 	if m.root.Used > m.root.Threshold && m.root.Due() {
-		m.collect(liveTop)
+		m.collect(m.root.DueScope(), liveTop)
 	}
 }
 
 // collect reports whether it interrupted the innermost frame to run finalizers.
-func (m *Machine) collect(liveTop heap.Slot) bool {
+func (m *Machine) collect(scope heap.Scope, liveTop heap.Slot) bool {
 	m.thread.Top = liveTop
-	m.heap.Collect(liveTop)
+	m.heap.Collect(scope, liveTop)
 	return m.startFinalizers()
 }
 
@@ -32,12 +32,23 @@ func (m *Machine) startFinalizers() bool {
 	return true
 }
 
-// Collect runs a full collection and then the finalizers. The native goes on at next.
-func (n *Native) Collect(next Step) Result {
+// Collect runs a collection and then the finalizers. The native goes on at next.
+func (n *Native) Collect(scope heap.Scope, next Step) Result {
 	n.machine().frame().Step = uint8(next)
-	n.machine().collect(n.thread.Top)
+	n.machine().collect(scope, n.thread.Top)
 	n.machine().takeSample(false) // here, because the driver would count this frame as one that has not begun
 	return Pending
+}
+
+// CollectStep runs a minor collection, or a full one if a step of so many kilobytes makes that due. The native goes on
+// at finished if that ends a cycle, and else at unfinished. In Lua's generational mode every collection is a cycle.
+func (n *Native) CollectStep(kilobytes int, finished, unfinished Step) Result {
+	n.root.AddStep(kilobytes)
+	scope := n.root.DueScope()
+	if scope == heap.Full || n.root.Collector.Generational {
+		return n.Collect(scope, finished)
+	}
+	return n.Collect(scope, unfinished)
 }
 
 // runFinalizers is a hidden frame that calls each waiting finalizer, and warns of those that fail.
@@ -70,9 +81,24 @@ var (
 	// CollectNow runs a full collection.
 	CollectNow = DefineHidden("collect", func(n *Native) Result {
 		if n.Step() == 0 && !n.root.Collector.Finalizing {
-			return n.Collect(1)
+			return n.Collect(heap.Full, 1)
 		}
 		return 0
+	})
+	// CollectDue runs the collection that allocation has made due.
+	CollectDue = DefineHidden("collect", func(n *Native) Result {
+		if n.Step() == 0 && n.root.Due() {
+			return n.Collect(n.root.DueScope(), 1)
+		}
+		return 0
+	})
+	// CollectStep takes kilobytes, and returns whether a step of that size has ended a cycle.
+	CollectStep = DefineHidden("collect", func(n *Native) Result {
+		const finished, unfinished = 1, 2
+		if n.Step() == 0 && !n.root.Collector.Finalizing {
+			return n.CollectStep(int(n.Arg(1).Int()), finished, unfinished)
+		}
+		return n.ReturnOne(heap.Bool(n.Step() == finished))
 	})
 	// Shutdown closes the main thread's to-be-closed variables, and then runs every finalizer.
 	Shutdown = DefineHidden("shutdown", shutdown)

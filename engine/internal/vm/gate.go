@@ -35,7 +35,7 @@ const (
 	OpMarkClosable // the slot at index A
 	OpSetHook      // X, with the mask A and the count B
 	OpSetWarn      // X
-	OpSetCollector // Payload, a heap.Collector; adds A bytes of debt
+	OpSetCollector // Payload, a heap.Collector
 
 	// These run Lua code.
 
@@ -154,6 +154,7 @@ func (m *Machine) apply(op *Op) {
 	m.root.Ops++
 	h.Unpin()
 	h.Pin(op.Thread.Value())
+	h.RememberThread(t)
 	switch op.Kind {
 	case OpPush:
 		m.push(t, op.X)
@@ -163,7 +164,7 @@ func (m *Machine) apply(op *Op) {
 		m.push(t, h.NewTable(op.A, op.B))
 	case OpNewUserdata:
 		v := h.NewUserdata(op.A, op.B, op.Payload)
-		m.mem.Userdata(v).ByHost = true
+		h.GiveToHost(v)
 		m.push(t, v)
 	case OpNewFunction:
 		v := h.NewNative(uint16(builtinExternal), op.A, op.Payload)
@@ -181,7 +182,9 @@ func (m *Machine) apply(op *Op) {
 	case OpRotate:
 		rotate(m.mem.Slots(t.Stack.Plus(op.A), t.Top.Minus(t.Stack)-op.A), op.B)
 	case OpMove:
-		m.move(t, m.mem.Thread(heap.ThreadRef(h.Pin(op.X).Bits)), op.A)
+		to := m.mem.Thread(heap.ThreadRef(h.Pin(op.X).Bits))
+		h.RememberThread(to)
+		m.move(t, to, op.A)
 
 	case OpRawSet:
 		m.rawSet(m.mem.Table(op.X), op.Y, op.Z)
@@ -189,7 +192,7 @@ func (m *Machine) apply(op *Op) {
 	case OpSetMetatable:
 		h.SetMetatable(op.X, heap.TableRef(op.Y.Address()))
 	case OpSetUserValue:
-		m.mem.UserValues(op.X)[op.A-1] = op.Y
+		h.Store(op.X, &m.mem.UserValues(op.X)[op.A-1], op.Y)
 	case OpSetUpvalue:
 		m.SetUpvalue(op.X, op.A, op.Y)
 	case OpJoinUpvalues:
@@ -202,7 +205,6 @@ func (m *Machine) apply(op *Op) {
 		m.root.Warn = op.X
 	case OpSetCollector:
 		m.root.Collector = op.Payload.(heap.Collector)
-		m.root.Threshold -= int64(op.A)
 
 	case OpCall:
 		m.beginCall(op)

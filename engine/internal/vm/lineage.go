@@ -11,11 +11,10 @@ func (m *Machine) nested(r heap.ProtoRef) []heap.Value {
 // setEnvironment tells a function, and those in it, their chunk's _ENV. Closures that exist already keep
 // the one they were made with, so their functions no longer have just one.
 func (m *Machine) setEnvironment(r heap.ProtoRef, env heap.Value) {
-	lineage := &m.mem.Proto(r).Lineage
-	if lineage.HasClosures() {
+	if m.mem.Proto(r).Lineage.HasClosures() {
 		env = heap.Value{}
 	}
-	lineage.SetEnvironment(env)
+	m.heap.SetEnvironment(r, env)
 	for _, child := range m.nested(r) {
 		m.setEnvironment(heap.ProtoRef(child.Bits), env)
 	}

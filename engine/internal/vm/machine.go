@@ -135,6 +135,7 @@ func (m *Machine) frame() *heap.Frame { return m.mem.Frame(m.thread.Frame) }
 func (m *Machine) switchTo(r heap.ThreadRef) {
 	m.root.Running = r
 	m.thread = m.mem.Thread(r)
+	m.heap.RememberThread(m.thread)
 	m.stepUpTo = m.unscopedStepUpTo
 	m.slowReturnsUpTo = m.unscopedStepUpTo
 	if m.thread.HookMask != 0 || m.scoped {

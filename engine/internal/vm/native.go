@@ -147,7 +147,10 @@ func (n *Native) Upvalues() []heap.Value {
 }
 
 // SetUpvalue replaces upvalue i, counted from 0.
-func (n *Native) SetUpvalue(i int, v heap.Value) { *heap.Touch(n.heap, &n.Upvalues()[i]) = v }
+func (n *Native) SetUpvalue(i int, v heap.Value) {
+	self := heap.Value{Bits: uint64(n.machine().frame().Func), Tag: heap.TagNative}
+	n.heap.Store(self, &n.Upvalues()[i], v)
+}
 
 // NewClosure returns a builtin with upvalues.
 func (n *Native) NewClosure(b Builtin, upvalues ...heap.Value) heap.Value {

@@ -97,10 +97,10 @@ func (w *Watcher) WatchTable(v View, watch bool) bool {
 
 func (m *Machine) flagIfWatched(r heap.TableRef) {
 	t := m.mem.TableAt(r)
-	t.Watched = false
+	t.SetWatched(false)
 	for _, w := range m.allWatchers() {
 		if _, watched := w.tables[r]; watched {
-			t.Watched = true
+			t.SetWatched(true)
 		}
 	}
 }
@@ -134,7 +134,7 @@ func (m *Machine) withoutPatches(f func()) {
 				m.patch(r, at, bare)
 			}
 			for r := range w.tables {
-				m.mem.TableAt(r).Watched = !bare
+				m.mem.TableAt(r).SetWatched(!bare)
 			}
 		}
 		for r := range m.counted {
@@ -253,7 +253,7 @@ func (m *Machine) forget(gone func(heap.Value) bool) {
 		}
 		for r := range w.tables {
 			if gone(r.Value()) {
-				m.mem.TableAt(r).Watched = false
+				m.mem.TableAt(r).SetWatched(false)
 				delete(w.tables, r)
 			}
 		}

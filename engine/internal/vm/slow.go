@@ -54,7 +54,8 @@ func (m *Machine) slow(stage uint8) {
 		*s.reg(a) = s.constant(s.p.Code[s.pc+1].Ax())
 		s.advance(2)
 	case bytecode.OpSetUpval:
-		*heap.Touch(m.heap, upvalue(m.mem, s.f, uint16(i.B()))) = *s.reg(a)
+		r := *m.mem.Closure(s.f.Func).Upvalue(uint16(i.B()))
+		m.heap.Store(r.Value(), m.mem.Slot(m.mem.Upvalue(r).Slot), *s.reg(a))
 		s.advance(1)
 
 	case bytecode.OpGetTabUp:
@@ -234,8 +235,8 @@ func (s *site) setList() {
 	t := s.mem.Table(*s.reg(a))
 	s.heap.GrowArray(t, offset+n)
 	values := s.mem.Slots(s.slot(a+1), n)
-	if !t.Watched {
-		copy(heap.TouchAll(s.heap, s.mem.Array(t)[offset:][:n]), values)
+	if !t.Watched() {
+		s.heap.SetElements(t, s.mem.Array(t)[offset:][:n], values)
 	} else {
 		for j, v := range values {
 			s.heap.SetInt(t, int64(offset+1+j), v)
@@ -320,7 +321,7 @@ func (s *site) newClosure() heap.Value {
 		}
 	}
 	if !s.heap.Journaling() {
-		s.mem.Proto(closure.Proto).Lineage.NoteClosure(heap.Ref(v.Bits), s.f.Serial)
+		s.mem.NoteClosure(closure.Proto, heap.Ref(v.Bits), s.f.Serial)
 	}
 	return v
 }

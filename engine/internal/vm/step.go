@@ -37,6 +37,7 @@ func (m *Machine) SetHook(t *heap.Thread, hook heap.Value, mask uint8, count int
 		hook = heap.Value{}
 		mask = 0
 	}
+	m.heap.RememberThread(t)
 	heap.Touch(m.heap, t)
 	t.Hook = hook
 	t.HookMask = mask

@@ -125,6 +125,7 @@ func (m *Machine) watchesVariables() bool {
 
 // SetLocal assigns to any slot of a thread, as the debug interface does.
 func (m *Machine) SetLocal(thread heap.ThreadRef, slot heap.Slot, v heap.Value) {
+	m.heap.RememberThread(m.mem.Thread(thread))
 	variable := heap.Touch(m.heap, m.mem.Slot(slot))
 	old := *variable
 	*variable = v
@@ -159,16 +160,19 @@ func (m *Machine) SetLocal(thread heap.ThreadRef, slot heap.Slot, v heap.Value) 
 func (m *Machine) SetUpvalue(fn heap.Value, n int, v heap.Value) {
 	_, variable, id := m.Upvalue(fn, n)
 	old := *variable
-	*heap.Touch(m.heap, variable) = v
+	owner := fn
+	if fn.Tag == heap.TagClosure {
+		owner = heap.UpvalueRef(id).Value()
+	}
+	m.heap.Store(owner, variable, v)
 	if fn.Tag == heap.TagClosure && m.watchesVariables() {
-		m.noteWrite(writeOf(WroteVariable, heap.UpvalueRef(id).Value(), heap.Value{}, old, v))
+		m.noteWrite(writeOf(WroteVariable, owner, heap.Value{}, old, v))
 	}
 }
 
 // JoinUpvalues makes the i-th upvalue of one Lua function the j-th of another. Both must exist.
 func (m *Machine) JoinUpvalues(fn heap.Value, i int, other heap.Value, j int) {
-	*heap.Touch(m.heap, m.mem.Closure(heap.Ref(fn.Bits)).Upvalue(uint16(i-1))) =
-		*m.mem.Closure(heap.Ref(other.Bits)).Upvalue(uint16(j - 1))
+	m.heap.JoinUpvalue(fn, i-1, *m.mem.Closure(heap.Ref(other.Bits)).Upvalue(uint16(j - 1)))
 	m.noteEnvironment(m.mem.Closure(heap.Ref(fn.Bits)), i-1)
 	if name, _, _ := m.Upvalue(fn, i); name != "_ENV" { // programs join _ENV to imitate setfenv, and almost never assign to it
 		m.root.Joined = true

@@ -10,12 +10,12 @@ import (
 )
 
 func collectGarbage(n *vm.Native) vm.Result {
-	const collected, stepped = 1, 2
+	const collected, finishedCycle, stepped = 1, 2, 3
 	switch n.Step() {
 	case collected:
 		return n.ReturnOne(heap.Int(0))
-	case stepped:
-		return n.ReturnOne(heap.Bool(true))
+	case finishedCycle, stepped:
+		return n.ReturnOne(heap.Bool(n.Step() == finishedCycle))
 	}
 	option := n.CheckOption(1, "collect", "collect", "count", "step", "stop", "restart", "isrunning",
 		"setpause", "setstepmul", "incremental", "generational")
@@ -28,15 +28,11 @@ func collectGarbage(n *vm.Native) vm.Result {
 	var previous int32
 	switch option {
 	case "collect":
-		return n.Collect(collected)
+		return n.Collect(heap.Full, collected)
 	case "count":
 		return n.ReturnOne(heap.Float(float64(root.Used) / 1024))
 	case "step":
-		root.Threshold -= c.StepDebt(int(min(n.OptInt(2, 0), math.MaxInt32)))
-		if c.Generational || root.Used > root.Threshold {
-			return n.Collect(stepped)
-		}
-		return n.ReturnOne(heap.Bool(false))
+		return n.CollectStep(int(min(n.OptInt(2, 0), math.MaxInt32)), finishedCycle, stepped)
 	case "stop", "restart":
 		c.Stopped = option == "stop"
 	case "isrunning":

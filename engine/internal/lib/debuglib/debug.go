@@ -174,7 +174,7 @@ func setUserValue(n *vm.Native) vm.Result {
 	if v == nil {
 		return n.ReturnOne(heap.Value{})
 	}
-	*heap.Touch(n.Heap(), v) = value
+	n.Heap().Store(n.Arg(1), v, value)
 	return n.ReturnOne(n.Arg(1))
 }
 

@@ -25,9 +25,9 @@ func (t transfer) run(n *vm.Native) bool {
 	source := plain(h, t.source, reads)
 	target := plain(h, t.target, writes)
 	direct := source != nil && target != nil
-	if direct && !target.Watched {
+	if direct && !target.Watched() {
 		if from, to := elements(h, source, t.from, t.count), elements(h, target, t.to, t.count); from != nil && to != nil {
-			copy(heap.TouchAll(h, to), from)
+			h.SetElements(target, to, from)
 			return true
 		}
 	}

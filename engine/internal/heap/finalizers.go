@@ -1,0 +1,78 @@
+package heap
+
+// This file keeps the objects that are marked for finalization, and queues those that have become unreachable.
+
+import "slices"
+
+func (h *Heap) markForFinalization(v Value) {
+	root := h.Root()
+	// The collector cannot allocate, so it must find room for every object that it may queue.
+	h.Reserve(&root.queued, int(root.queued.Len+root.finalizable.Len)+1)
+	h.Append(&root.finalizable, v)
+	root.chargeForFinalizer(v)
+}
+
+// markFinalizableTables leaves the young tables that have finalizers to a full collection. In Lua's incremental mode,
+// programs take the finalizer of such a table as the sign that a whole cycle has ended.
+func (h *Heap) markFinalizableTables() {
+	root := h.Root()
+	for _, v := range h.Elements(&root.finalizable)[root.oldFinalizable:] {
+		if v.Tag == TagTable {
+			h.mark(v)
+		}
+	}
+}
+
+// queueFinalizers moves objects from the finalizable list to the queue, behind those already waiting.
+// It returns how many userdata it has looked at and spared.
+func (h *Heap) queueFinalizers(spare func(Value) bool) (userdata int) {
+	root := h.Root()
+	first := 0
+	if h.scope == Minor {
+		first = int(root.oldFinalizable)
+	}
+	all := h.Elements(&root.finalizable)
+	kept := all[:first]
+	waiting := int(root.queued.Len)
+	queued := h.Slots(root.queued.Data, int(root.queued.Cap))[:waiting]
+	for _, v := range TouchAll(h, all[first:]) {
+		if !spare(v) {
+			queued = append(queued, v)
+			continue
+		}
+		kept = append(kept, v)
+		if v.Tag == TagUserdata {
+			userdata++
+		}
+	}
+	slices.Reverse(queued[:waiting])
+	slices.Reverse(queued[waiting:])
+	slices.Reverse(TouchAll(h, queued))
+	root.finalizable.Len = uint32(len(kept))
+	root.oldFinalizable = uint64(len(kept))
+	root.queued.Len = uint32(len(queued))
+	return userdata
+}
+
+// QueueAllFinalizers queues every finalizer, as closing a State does.
+func (h *Heap) QueueAllFinalizers() {
+	h.Root().Collector.Closing = true
+	h.scope = Full
+	h.queueFinalizers(func(Value) bool { return false })
+}
+
+// HasQueuedFinalizers reports whether a finalizer is waiting to run.
+func (h *Heap) HasQueuedFinalizers() bool { return h.Root().queued.Len > 0 && h.journal == nil }
+
+// NextToFinalize requires HasQueuedFinalizers, and returns the next object to finalize.
+func (h *Heap) NextToFinalize() Value {
+	queued := &h.Root().queued
+	v := h.Elements(queued)[queued.Len-1]
+	queued.Len--
+	if v.Tag == TagTable {
+		Touch(h, h.Table(v)).Finalizable = false
+	} else {
+		Touch(h, h.Userdata(v)).Finalizable = false
+	}
+	return h.Pin(v)
+}

@@ -1,0 +1,146 @@
+package heap
+
+// This file decides when to collect, and whether the young objects or all. It goes by bytes and never by time,
+// so collections fall at the same places in every run.
+
+const (
+	// minGrowth is the least that the heap may grow between two full collections.
+	minGrowth = 256 << 10
+	// The nursery is the allocation between two minor collections. A small one stays in the processor's cache,
+	// and bounds the pause. A large one gives objects more time to die.
+	minNursery = minGrowth / 4 * 3
+	maxNursery = 4 << 20
+
+	// A userdata with a finalizer may hold a descriptor, of which a process often has only 1024. So a minor
+	// collection comes after so many new ones, and each one that survives it counts as resourceBytes of growth.
+	maxNewResources = 256
+	resourceBytes   = minGrowth / maxNewResources
+
+	// Old garbage must be found even if the heap does not grow. So a full collection comes at the latest when the
+	// program has allocated so many times the live bytes. In Lua's incremental mode, programs count on that.
+	incrementalTurnover  = 8
+	generationalTurnover = 64
+)
+
+// Collector holds the settings that a program can change. StepMul is only remembered.
+type Collector struct {
+	Pause, StepMul, StepSize int32
+	MinorMul, MajorMul       int32
+	Generational             bool
+	Stopped                  bool
+	Finalizing               bool // a finalizer is running
+	Closing                  bool // the State is closing: no more objects are marked for finalization
+}
+
+var defaultCollector = Collector{Pause: 200, StepMul: 100, StepSize: 13, MinorMul: 20, MajorMul: 100}
+
+// Percentage rounds a setting as the reference does, which keeps a quarter of it in a byte.
+func Percentage(p int) int32 { return 4 * int32(uint8(p/4)) }
+
+// SetIncremental changes the mode, and the parameters that are not 0.
+func (c *Collector) SetIncremental(pause, stepMul, stepSize int) {
+	c.Generational = false
+	if pause != 0 {
+		c.Pause = Percentage(pause)
+	}
+	if stepMul != 0 {
+		c.StepMul = Percentage(stepMul)
+	}
+	if stepSize != 0 {
+		c.StepSize = int32(uint8(stepSize))
+	}
+}
+
+// SetGenerational changes the mode, and the parameters that are not 0.
+func (c *Collector) SetGenerational(minorMul, majorMul int) {
+	c.Generational = true
+	if minorMul != 0 {
+		c.MinorMul = int32(uint8(minorMul))
+	}
+	if majorMul != 0 {
+		c.MajorMul = Percentage(majorMul)
+	}
+}
+
+// growth returns by how many bytes a heap may grow until the next full collection.
+func (c *Collector) growth(live int64) int64 {
+	percent := c.Pause - 100
+	if c.Generational && c.MajorMul != defaultCollector.MajorMul {
+		percent = c.MajorMul
+	}
+	return max(live/100*int64(percent), live/4, minGrowth)
+}
+
+// pacing is what the last collections have decided about the next.
+type pacing struct {
+	nursery   int64
+	fullAt    int64 // the bytes in use at which a full collection is due
+	live      int64 // after the last full collection
+	allocated int64 // between that and the last minor one
+}
+
+var firstPacing = pacing{nursery: minNursery, fullAt: minGrowth}
+
+// Due reports whether the program has allocated enough for a collection, and allows one.
+func (r *Root) Due() bool {
+	return r.Used > r.Threshold && !r.Collector.Stopped && !r.Collector.Finalizing
+}
+
+// DueScope returns the scope that the next collection should have.
+func (r *Root) DueScope() Scope {
+	p, turnover := &r.pacing, int64(incrementalTurnover)
+	if r.Collector.Generational {
+		turnover = generationalTurnover
+	}
+	noRoomForNursery := r.oldBytes+p.nursery/2 > p.fullAt
+	if r.Used > p.fullAt || noRoomForNursery || p.allocated > turnover*max(p.live, minNursery) {
+		return Full
+	}
+	return Minor
+}
+
+// AddDebt brings collections nearer, as if the heap had grown by some bytes.
+func (r *Root) AddDebt(bytes int64) {
+	r.Threshold -= bytes
+	r.pacing.fullAt -= bytes
+}
+
+// AddStep accounts for a step of some kilobytes, where 0 is one basic step. In the incremental mode
+// a program expects enough steps to make up a full collection.
+func (r *Root) AddStep(kilobytes int) {
+	bytes := int64(max(kilobytes, 0)) << 10
+	if kilobytes == 0 {
+		bytes = 1 << min(r.Collector.StepSize, 40)
+	}
+	if r.Collector.Generational {
+		r.pacing.allocated += bytes
+	} else {
+		r.AddDebt(bytes)
+	}
+}
+
+// chargeForFinalizer makes a collection come sooner for an object that was marked for finalization.
+func (r *Root) chargeForFinalizer(v Value) {
+	if v.Tag == TagUserdata {
+		r.Threshold -= r.pacing.nursery / maxNewResources
+	} else {
+		r.Threshold -= 4 * ValueSize // what its places in the two lists may come to
+	}
+}
+
+// planFull sets the limit for the next full collection. Objects that only wait for their finalizers are
+// not counted in live, or a program that keeps making them would have ever longer cycles.
+func (r *Root) planFull(live int64) {
+	r.pacing.live = live
+	r.pacing.allocated = 0
+	r.pacing.fullAt = r.Used + r.Collector.growth(live)
+}
+
+// planMinor sets the threshold for the next collection. RootBytes is what the last one had to scan that was
+// not new, such as a deep stack. The nursery is at least as large, so that collecting stays in proportion to allocating.
+func (r *Root) planMinor(rootBytes int64) {
+	p := &r.pacing
+	size := min(max(r.oldBytes/100*int64(r.Collector.MinorMul), minNursery), maxNursery)
+	p.nursery = min(max(size, rootBytes), r.Collector.growth(p.live)/4*3)
+	r.Threshold = min(r.Used+p.nursery, p.fullAt)
+}
