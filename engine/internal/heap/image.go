@@ -86,7 +86,7 @@ func (s *Store) newPage() int32 {
 		s.spare = max(s.spare-1, 0)
 		return i
 	}
-	if !s.pages.commit((len(s.users) + 1) * PageSize) {
+	if end := (len(s.users) + 1) * PageSize; int64(end) > s.pages.limit || !s.pages.commit(end) {
 		return 0
 	}
 	s.users = append(s.users, 0)

@@ -83,6 +83,6 @@ func TestAFullStoreRefusesAnImageAndKeepsNothingOfIt(t *testing.T) {
 	store, _ := newStore(t, MinLimit)
 	h.GrowArray(registry(h), MinLimit)
 	if image := take(store, h, nil); image != nil || store.Size() != 0 {
-		t.Errorf("got %v, and the store has %d bytes", image, store.Size())
+		t.Errorf("the store has taken %d bytes", store.Size())
 	}
 }
