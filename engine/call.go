@@ -70,7 +70,7 @@ func (t *Thread) finish(results int, err error) {
 		t.vm().SetCause(cause)
 		t.do(&vm.Op{Kind: vm.OpRaise, A: vm.RaiseText, Text: cause.Message})
 	case t.need(results >= 0 && results <= t.Top(), "a Function returned more results than it pushed"):
-		t.do(&vm.Op{Kind: vm.OpReturn, A: results})
+		t.handle().Return(results)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
-func (t *Thread) push(v heap.Value) { t.do(&vm.Op{Kind: vm.OpPush, X: v}) }
+func (t *Thread) push(v heap.Value) { t.handle().Push(v) }
 
 // create applies an Op that allocates, and then lets the collector run.
 func (t *Thread) create(op *vm.Op) {

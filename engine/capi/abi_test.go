@@ -24,6 +24,7 @@ func TestCReadsTheArenaAsGoLaysItOut(t *testing.T) {
 		value    heap.Value
 		text     heap.String
 		table    heap.Table
+		node     heap.Node
 		native   heap.Native
 		userdata heap.Userdata
 		frame    heap.Frame
@@ -35,6 +36,13 @@ func TestCReadsTheArenaAsGoLaysItOut(t *testing.T) {
 		"offsetof(arena_table, array)":          unsafe.Offsetof(table.Array),
 		"offsetof(arena_table, meta)":           unsafe.Offsetof(table.Meta),
 		"offsetof(arena_table, size)":           unsafe.Offsetof(table.Size),
+		"offsetof(arena_table, nodes)":          unsafe.Offsetof(table.Nodes),
+		"offsetof(arena_table, mask)":           unsafe.Offsetof(table.Mask),
+		"sizeof(arena_node)":                    unsafe.Sizeof(node),
+		"offsetof(arena_node, tag)":             unsafe.Offsetof(node.Tag),
+		"offsetof(arena_node, key_tag)":         unsafe.Offsetof(node.KeyTag),
+		"offsetof(arena_node, next)":            unsafe.Offsetof(node.Next),
+		"offsetof(arena_node, key)":             unsafe.Offsetof(node.Key),
 		"sizeof(arena_native)":                  unsafe.Sizeof(native),
 		"offsetof(arena_native, upvalues)":      unsafe.Offsetof(native.Upvalues),
 		"sizeof(arena_userdata)":                unsafe.Sizeof(userdata),

@@ -24,7 +24,9 @@ enum {
 
 typedef struct { uint64_t bits, tag; } value;
 typedef struct { uint32_t hash, len; } arena_string;
-typedef struct { uint64_t array, nodes, meta; uint32_t size; } arena_table;
+typedef struct { uint64_t array, nodes, meta; uint32_t size, mask; } arena_table;
+typedef struct { uint64_t bits; uint8_t tag, key_tag; int32_t next; uint64_t key; } arena_node;
+typedef struct { uint64_t entries, mask; } arena_strings;
 typedef struct { uint16_t builtin, upvalues; uint32_t host; uint64_t unused; } arena_native;
 typedef struct { uint64_t meta, size; uint32_t host; uint16_t user_values; uint64_t unused; } arena_userdata;
 typedef struct { uint64_t function, proto, base; } arena_frame;
@@ -44,6 +46,7 @@ typedef struct world {
 	value pushed[MAX_DEFERRED];
 
 	value registry;
+	const arena_strings *strings; // the intern table
 	lua_State *hook_queue; // threads whose hook the VM has yet to hear of; atomic
 	value foreign_hook;    // debug.sethook's, once lua_gethook has seen it
 	uint64_t id;
@@ -160,6 +163,7 @@ extern int luadbg_crash_signal, luadbg_wake_fd;
 // luadbg_ask has Go serve a request. It does not return if that raises an error or yields.
 lua_Integer luadbg_ask(lua_State *, request *);
 #define ASK(L, ...) luadbg_ask(L, &(request){__VA_ARGS__})
+#define NAME(text) .p = (void *)(text), .size = strlen(text)
 #define ASK_POINTER(L, ...) ((void *)(intptr_t)ASK(L, __VA_ARGS__))
 
 // An ending is how foreign code gave control back: as GONE or CRASHED, or else with results.

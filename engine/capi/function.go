@@ -42,7 +42,7 @@ func (f *function) Run(h *vm.Handle, _ vm.Status) {
 
 func (t *thread) returnResults(count int) {
 	if !t.world.machine.Leaving() {
-		t.handle().Do(&vm.Op{Kind: vm.OpReturn, A: count})
+		t.handle().Return(count)
 	}
 }
 

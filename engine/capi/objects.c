@@ -4,19 +4,11 @@
 
 #include "bridge.h"
 
-#define NAME(text) .p = (void *)(text), .size = strlen(text)
-
 void lua_rotate(lua_State *L, int index, int n) { ASK(L, OP_ROTATE, .a = index, .b = n); }
 void lua_copy(lua_State *L, int from, int to) { ASK(L, OP_COPY, .a = from, .b = to); }
 void lua_xmove(lua_State *from, lua_State *to, int n) { ASK(from, OP_XMOVE, .a = n, .p = to); }
 void lua_toclose(lua_State *L, int index) { ASK(L, OP_TOCLOSE, .a = index); }
 void lua_closeslot(lua_State *L, int index) { ASK(L, OP_CLOSESLOT, .a = index); }
-
-const char *lua_pushlstring(lua_State *L, const char *s, size_t length) {
-	if (length > 0) (void)*(const volatile char *)s; // a bad pointer must crash in C, where that is reported
-	ASK(L, OP_PUSHSTRING, .p = (void *)s, .size = length);
-	return lua_tolstring(L, -1, NULL);
-}
 
 const char *lua_pushstring(lua_State *L, const char *s) {
 	if (s != NULL) return lua_pushlstring(L, s, strlen(s));
@@ -41,12 +33,7 @@ int lua_compare(lua_State *L, int index1, int index2, int op) { return (int)ASK(
 void lua_concat(lua_State *L, int n) { ASK(L, OP_CONCAT, .a = n); }
 void lua_len(lua_State *L, int index) { ASK(L, OP_LEN, .a = index); }
 
-int lua_gettable(lua_State *L, int index) { return (int)ASK(L, OP_GETTABLE, .a = index); }
-int lua_getfield(lua_State *L, int index, const char *name) { return (int)ASK(L, OP_GETFIELD, .a = index, NAME(name)); }
 int lua_getglobal(lua_State *L, const char *name) { return (int)ASK(L, OP_GETGLOBAL, NAME(name)); }
-int lua_rawget(lua_State *L, int index) { return (int)ASK(L, OP_RAWGET, .a = index); }
-int lua_getiuservalue(lua_State *L, int index, int n) { return (int)ASK(L, OP_GETUSERVALUE, .a = index, .b = n); }
-int lua_next(lua_State *L, int index) { return (int)ASK(L, OP_NEXT, .a = index); }
 
 int lua_rawgetp(lua_State *L, int index, const void *key) {
 	index = lua_absindex(L, index);
@@ -73,10 +60,6 @@ void lua_rawsetp(lua_State *L, int index, const void *key) {
 int luaL_getmetafield(lua_State *L, int index, const char *name) { return (int)ASK(L, OP_GETMETAFIELD, .a = index, NAME(name)); }
 int luaL_ref(lua_State *L, int index) { return (int)ASK(L, OP_REF, .a = index); }
 void luaL_unref(lua_State *L, int index, int ref) { ASK(L, OP_UNREF, .a = index, .b = ref); }
-
-void *luaL_testudata(lua_State *L, int index, const char *name) {
-	return ASK(L, OP_HASMETATABLE, .a = index, NAME(name)) ? lua_touserdata(L, index) : NULL;
-}
 
 const char *luaL_tolstring(lua_State *L, int index, size_t *length) {
 	ASK(L, OP_FORMAT, .a = index);

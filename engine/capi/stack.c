@@ -1,59 +1,8 @@
 //go:build cgo && (linux || darwin)
 
-// This file reads the stack straight from the arena, and defers the pushes and pops that cannot fail.
+// This file has the functions on the stack that seldom need Go.
 
-#include "bridge.h"
-
-#define AT(type, L, offset) ((const type *)((L)->arena + (offset)))
-
-static inline int deferred_pops(lua_State *L) { return L->world->deferred_on == L ? L->world->pops : 0; }
-
-static inline int deferred_pushes(lua_State *L) { return L->world->deferred_on == L ? L->world->pushes : 0; }
-
-static inline const arena_frame *frame_of(lua_State *L) { return AT(arena_frame, L, L->thread->frame); }
-
-// stored counts the values of the innermost function that are in the arena.
-static inline int stored(lua_State *L) {
-	int count = (int)((int64_t)(L->thread->top - frame_of(L)->base) >> 4) - deferred_pops(L);
-	return count > 0 ? count : 0;
-}
-
-static const value *at_pseudo_index(lua_State *L, int index) {
-	if (index == LUA_REGISTRYINDEX) return &L->world->registry;
-	const arena_frame *frame = frame_of(L);
-	if (frame->proto != 0 || frame->function == 0) return NULL;
-	const arena_native *native = AT(arena_native, L, frame->function);
-	int number = LUA_REGISTRYINDEX - index;
-	return number <= native->upvalues ? (const value *)(native + 1) + number - 1 : NULL;
-}
-
-// at returns NULL if the index has no value. The result is stale after the next request.
-static inline const value *at(lua_State *L, int index) {
-	if (index <= LUA_REGISTRYINDEX) return at_pseudo_index(L, index);
-	int in_arena = stored(L), top = in_arena + deferred_pushes(L);
-	if (index < 0) index += top + 1;
-	if (index < 1 || index > top) return NULL;
-	if (index > in_arena) return &L->world->pushed[index - in_arena - 1];
-	return AT(value, L, frame_of(L)->base) + index - 1;
-}
-
-static inline value value_or_nil(lua_State *L, int index) {
-	const value *v = at(L, index);
-	return v != NULL ? *v : (value){0, TAG_NIL};
-}
-
-// can_defer reports whether no other thread has changes waiting.
-static inline bool can_defer(lua_State *L) { return L->world->deferred_on == L || L->world->deferred_on == NULL; }
-
-static inline void push(lua_State *L, value v) {
-	world *w = L->world;
-	if (can_defer(L) && w->pushes < MAX_DEFERRED && L->thread->top + sizeof(value) * w->pushes < L->thread->stack_end) {
-		w->deferred_on = L;
-		w->pushed[w->pushes++] = v;
-	} else {
-		ASK(L, OP_PUSH, .a = (int)v.tag, .i = (lua_Integer)v.bits);
-	}
-}
+#include "stack.h"
 
 int lua_gettop(lua_State *L) { return stored(L) + deferred_pushes(L); }
 
@@ -82,16 +31,6 @@ int lua_checkstack(lua_State *L, int n) {
 	int64_t size = (int64_t)(L->thread->stack_end - L->thread->stack) >> 4;
 	int64_t used = ((int64_t)(L->thread->top - L->thread->stack) >> 4) - deferred_pops(L) + deferred_pushes(L);
 	return used + n <= (size > LUAI_MAXSTACK ? size : LUAI_MAXSTACK);
-}
-
-static int type_of(const value *v) {
-	static const signed char types[] = {
-		[TAG_NIL] = LUA_TNIL, [TAG_FALSE] = LUA_TBOOLEAN, [TAG_TRUE] = LUA_TBOOLEAN, [TAG_INT] = LUA_TNUMBER,
-		[TAG_FLOAT] = LUA_TNUMBER, [TAG_LIGHT] = LUA_TLIGHTUSERDATA, [TAG_BUILTIN] = LUA_TFUNCTION,
-		[TAG_SHORT] = LUA_TSTRING, [TAG_LONG] = LUA_TSTRING, [TAG_TABLE] = LUA_TTABLE, [TAG_CLOSURE] = LUA_TFUNCTION,
-		[TAG_NATIVE] = LUA_TFUNCTION, [TAG_USERDATA] = LUA_TUSERDATA, [TAG_THREAD] = LUA_TTHREAD,
-	};
-	return v != NULL ? types[v->tag] : LUA_TNONE;
 }
 
 static inline bool is_string(value v) { return v.tag == TAG_SHORT || v.tag == TAG_LONG; }
@@ -234,27 +173,4 @@ int lua_getmetatable(lua_State *L, int index) {
 	uint64_t meta = v.tag == TAG_TABLE ? AT(arena_table, L, v.bits)->meta : AT(arena_userdata, L, v.bits)->meta;
 	if (meta != 0) push(L, (value){meta, TAG_TABLE});
 	return meta != 0;
-}
-
-// element returns an element of a table's array part, or NULL.
-static const value *element(lua_State *L, int index, lua_Integer i) {
-	value v = value_or_nil(L, index);
-	if (v.tag != TAG_TABLE) return NULL;
-	const arena_table *table = AT(arena_table, L, v.bits);
-	return (lua_Unsigned)i - 1 < table->size ? AT(value, L, table->array) + i - 1 : NULL;
-}
-
-static int push_typed(lua_State *L, value v) {
-	push(L, v);
-	return type_of(&v);
-}
-
-int lua_rawgeti(lua_State *L, int index, lua_Integer i) {
-	const value *v = element(L, index, i);
-	return v != NULL ? push_typed(L, *v) : (int)ASK(L, OP_RAWGETI, .a = index, .i = i);
-}
-
-int lua_geti(lua_State *L, int index, lua_Integer i) {
-	const value *v = element(L, index, i);
-	return v != NULL && v->tag != TAG_NIL ? push_typed(L, *v) : (int)ASK(L, OP_GETI, .a = index, .i = i);
 }

@@ -83,6 +83,7 @@ func newWorld(state *engine.State, link *link) *world {
 	link.world = w
 	registry := w.heap().Root().Registry
 	w.c.registry = C.value{C.uint64_t(registry.Bits), C.uint64_t(registry.Tag)}
+	w.c.strings = (*C.arena_strings)(unsafe.Pointer(w.heap().InternTable()))
 	w.c.alloc = C.lua_Alloc(C.luadbg_default_alloc)
 	w.main = w.threadOf(state.Main())
 	w.machine.OnRelease(w.release)
@@ -201,7 +202,7 @@ func (t *thread) at(index int) heap.Value {
 	return v
 }
 
-func (t *thread) push(v heap.Value) { t.handle().Do(&vm.Op{Kind: vm.OpPush, X: v}) }
+func (t *thread) push(v heap.Value) { t.handle().Push(v) }
 
 // anchorsKey is the registry's name for a table of the values that must outlive any reference in Lua.
 const anchorsKey = "_CANCHORS"
@@ -219,14 +220,13 @@ func (t *thread) anchor() heap.Value {
 // settle passes the changes that C has deferred through the gate. It precedes everything else that Go does for C.
 func (w *world) settle() {
 	if c := w.c; c.deferred_on != nil {
-		t, pops, pushed := peerOf(c.deferred_on), int(c.pops), c.pushed[:c.pushes]
-		c.deferred_on, c.pops, c.pushes = nil, 0, 0
-		if raw := t.raw(); pops > 0 {
-			t.handle().Do(&vm.Op{Kind: vm.OpSetTop, A: raw.Top.Minus(raw.Stack) - pops})
-		}
-		for _, v := range pushed {
-			t.push(heap.Value{Bits: uint64(v.bits), Tag: heap.Tag(v.tag)})
-		}
+		t := peerOf(c.deferred_on)
+		pops := int(c.pops)
+		pushed := unsafe.Slice((*heap.Value)(unsafe.Pointer(&c.pushed)), c.pushes)
+		c.deferred_on = nil
+		c.pops = 0
+		c.pushes = 0
+		t.handle().PopAndPush(pops, pushed)
 	}
 	if *w.main.extraSpace() != w.extraSpace {
 		w.noteExtraSpace()

@@ -24,6 +24,9 @@ func (m Mem) Offset(p unsafe.Pointer) uint64 { return uint64(uintptr(p) - uintpt
 // Root returns the State's singletons.
 func (m Mem) Root() *Root { return (*Root)(m.base) }
 
+// InternTable returns the place and the mask of the table of short strings, for C code that reads the arena.
+func (m Mem) InternTable() *[2]uint64 { return (*[2]uint64)(unsafe.Pointer(&m.Root().strings)) }
+
 // Slot requires a slot of a live block.
 func (m Mem) Slot(s Slot) *Value { return (*Value)(m.at(uint64(s))) }
 

@@ -12,6 +12,8 @@ func Pow(x, y float64) float64 {
 	switch {
 	case y == 2:
 		return x * x
+	case x == 2 && y > -exponentBias && y <= exponentBias && y == float64(int64(y)):
+		return math.Float64frombits(uint64(int64(y)+exponentBias) << mantissaBits)
 	case y == 0 || x == 1:
 		return 1
 	case math.IsNaN(x):
@@ -33,15 +35,15 @@ func Pow(x, y float64) float64 {
 }
 
 func positivePow(x, y float64) float64 {
-	l := wideLog(x)
-	p := exactProduct(l.hi, y)
+	hi, lo := WideLog(x)
+	p := exactProduct(hi, y)
 	switch {
 	case p.hi > 710:
 		return math.Inf(1)
 	case p.hi < -746:
 		return 0
 	}
-	return wideExp(wide{p.hi, math.FMA(l.lo, y, p.lo)})
+	return wideExp(wide{p.hi, math.FMA(lo, y, p.lo)})
 }
 
 // A wide is the unrounded sum hi + lo, where lo is tiny beside hi.
@@ -51,6 +53,12 @@ func exactSum(a, b float64) wide {
 	s := a + b
 	fromB := s - a
 	return wide{s, (a - (s - fromB)) + (b - fromB)}
+}
+
+// orderedSum is exactSum for an a that is zero or has the greater exponent.
+func orderedSum(a, b float64) wide {
+	s := a + b
+	return wide{s, b - (s - a)}
 }
 
 func exactProduct(a, b float64) wide {
@@ -108,8 +116,8 @@ func init() {
 	}
 }
 
-// wideLog requires a finite x > 0.
-func wideLog(x float64) wide {
+// WideLog returns the natural logarithm of a finite x > 0, as the unrounded sum hi + lo.
+func WideLog(x float64) (hi, lo float64) {
 	exponent := -exponentBias
 	if x < 0x1p-1022 {
 		x *= 1 << mantissaBits
@@ -131,8 +139,9 @@ func wideLog(x float64) wide {
 	r2 := r * r
 	series := r * r2 * ((1.0/3 - r*(1.0/4)) + r2*((1.0/5-r*(1.0/6))+r2*((1.0/7-r*(1.0/8))+r2*(1.0/9))))
 	linear := exactSum(n*stepHi, r)
-	sum := exactSum(linear.hi, square.hi)
-	return exactSum(sum.hi, n*stepLo+rLo*(1-r+r2)+square.lo+linear.lo+sum.lo+series)
+	sum := orderedSum(linear.hi, square.hi)
+	sum = orderedSum(sum.hi, n*stepLo+rLo*(1-r+r2)+square.lo+linear.lo+sum.lo+series)
+	return sum.hi, sum.lo
 }
 
 // wideExp requires -746 <= x <= 710.

@@ -315,11 +315,16 @@ func (m *Machine) interrupt(nesting uint32, call ...heap.Value) {
 	m.call(fn, len(call)-1, link{dest: t.Top, then: thenRetry, nesting: nesting})
 }
 
+// returnIsWatched reports whether a return may have to close variables, run a hook or tell a watcher.
+func (m *Machine) returnIsWatched() bool {
+	return m.thread.HookMask != 0 || m.thread.Closables.Len > 0 || m.mask&OnReturn != 0
+}
+
 func (m *Machine) returnFromLua(first heap.Slot, n int, stage uint8) {
 	t := m.thread
 	f := m.frame()
 	m.mem.CloseUpvalues(t, f.Base)
-	if t.HookMask != 0 || t.Closables.Len > 0 || m.mask&OnReturn != 0 {
+	if m.returnIsWatched() {
 		if m.closeNext(f.Base) || stage&stageReturnHooked == 0 && m.hookReturn(f, first, n) {
 			return
 		}

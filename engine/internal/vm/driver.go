@@ -161,7 +161,7 @@ func (m *Machine) returnFromNative(n int) {
 	t := m.thread
 	f := m.frame()
 	n = min(n, t.Top.Minus(f.Base)) // a host can have popped them
-	if t.HookMask != 0 || t.Closables.Len > 0 || m.mask&OnReturn != 0 {
+	if m.returnIsWatched() {
 		f.Step = stepReturning
 		f.Count = uint32(n)
 		if m.closeNext(f.Base) {

@@ -43,41 +43,37 @@ type fastLoop struct {
 	f        *heap.Frame
 	pc       cursor
 	base     window // f's registers
-	stepping bool   // stop after one instruction; false in runExpanded
+	stepping bool   // hooks or watchers follow this frame; false in runExpanded
 }
 
 // runFast executes f's current instruction as op, and goes on until it has to exit.
 func (m *Machine) runFast(f *heap.Frame, op bytecode.Op) exit {
 	if heap.Checking {
-		return m.runTemplate(f, op, false) // the expansion has no checks
+		return m.runChecked(f, op)
 	}
 	return runExpanded(0, m, op, m.mem, f, cursor{m.mem.Instr(f.PC)}, windowAt(m.mem.Slot(f.Base)))
 }
 
-// runOnce executes f's current instruction as op, whatever patch covers it.
-func (m *Machine) runOnce(f *heap.Frame, op bytecode.Op) exit { return m.runTemplate(f, op, true) }
+// runChecked is runExpanded for the checking build, whose checks the expansion leaves out.
+func (m *Machine) runChecked(f *heap.Frame, op bytecode.Op) exit {
+	var l fastLoop
+	l.start(m, f, op)
+	for {
+		m.checkFrame(l.f, l.pc.ref(l.mem))
+		if why := l.dispatch(); why != exitNext {
+			return why
+		}
+		l.op = bytecode.Op(l.pc.Op)
+	}
+}
 
-func (m *Machine) runTemplate(f *heap.Frame, op bytecode.Op, stepping bool) exit {
-	var l fastLoop // a literal with fields is built aside and copied, which stalls the processor
+// start prepares the loop to execute f's current instruction as op, whatever patch covers it.
+func (l *fastLoop) start(m *Machine, f *heap.Frame, op bytecode.Op) {
 	l.m = m
 	l.op = op
 	l.mem = m.mem
 	l.f = f
-	l.stepping = stepping
 	l.loadFrame()
-	for {
-		if heap.Checking {
-			m.checkFrame(l.f, l.pc.ref(l.mem))
-		}
-		why := l.dispatch()
-		if why != exitNext {
-			return why
-		}
-		if l.stepping {
-			return l.stop(exitDone)
-		}
-		l.op = bytecode.Op(l.pc.Op)
-	}
 }
 
 // loadFrame points pc and base at what f says.

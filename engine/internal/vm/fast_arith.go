@@ -74,14 +74,24 @@ func (l *fastLoop) modulo(x, y *heap.Value) exit {
 		sign := uint64(x.Int() >> 63) // flips a negative dividend, so that the division rounds down
 		return l.resultAndSkip(heap.Int(int64((x.Bits^sign)%y.Bits ^ sign + sign&y.Bits)))
 	}
-	if bothInts(x, y) || !bothNumbers(x, y) {
-		return l.slow()
+	if !bothNumbers(x, y) {
+		return l.next(0)
+	}
+	if bothInts(x, y) {
+		if y.Int() == 0 {
+			return l.slow()
+		}
+		return l.resultAndSkip(heap.Int(number.Mod(x.Int(), y.Int())))
 	}
 	a, b := toFloat(x), toFloat(y)
-	if !number.HasQuickMod(a, b) {
+	sign := 1.0
+	if b < 0 {
+		sign = -1
+	}
+	if !number.HasQuickMod(sign*a, sign*b) {
 		return l.slow()
 	}
-	return l.resultAndSkip(heap.Float(number.QuickMod(a, b)))
+	return l.resultAndSkip(heap.Float(sign * number.QuickMod(sign*a, sign*b)))
 }
 
 func (l *fastLoop) floorDivide(x, y *heap.Value) exit {
@@ -89,10 +99,29 @@ func (l *fastLoop) floorDivide(x, y *heap.Value) exit {
 		sign := uint64(x.Int() >> 63)
 		return l.resultAndSkip(heap.Int(int64((x.Bits^sign)/y.Bits ^ sign)))
 	}
-	if bothInts(x, y) || !bothNumbers(x, y) {
+	if !bothNumbers(x, y) {
+		return l.next(0)
+	}
+	if !bothInts(x, y) {
+		return l.resultAndSkip(heap.Float(number.Floor(toFloat(x) / toFloat(y))))
+	}
+	if y.Int() == 0 {
 		return l.slow()
 	}
-	return l.resultAndSkip(heap.Float(number.Floor(toFloat(x) / toFloat(y))))
+	return l.resultAndSkip(heap.Int(number.FloorDiv(x.Int(), y.Int())))
+}
+
+// isWholeNumber reports whether v is an integer, or a small float with an integer's value.
+func isWholeNumber(v *heap.Value) bool {
+	return v.Tag == heap.TagInt || v.Tag == heap.TagFloat && isWhole(floatAt(v))
+}
+
+// toInteger requires isWholeNumber.
+func toInteger(v *heap.Value) int64 {
+	if v.Tag == heap.TagInt {
+		return v.Int()
+	}
+	return int64(floatAt(v))
 }
 
 func (l *fastLoop) square() exit {
@@ -104,24 +133,33 @@ func (l *fastLoop) square() exit {
 }
 
 func (l *fastLoop) and(x, y *heap.Value) exit {
-	if !bothInts(x, y) {
-		return l.slow()
+	if bothInts(x, y) {
+		return l.resultAndSkip(heap.Int(x.Int() & y.Int()))
 	}
-	return l.resultAndSkip(heap.Int(x.Int() & y.Int()))
+	if isWholeNumber(x) && isWholeNumber(y) {
+		return l.resultAndSkip(heap.Int(toInteger(x) & toInteger(y)))
+	}
+	return l.slow()
 }
 
 func (l *fastLoop) or(x, y *heap.Value) exit {
-	if !bothInts(x, y) {
-		return l.slow()
+	if bothInts(x, y) {
+		return l.resultAndSkip(heap.Int(x.Int() | y.Int()))
 	}
-	return l.resultAndSkip(heap.Int(x.Int() | y.Int()))
+	if isWholeNumber(x) && isWholeNumber(y) {
+		return l.resultAndSkip(heap.Int(toInteger(x) | toInteger(y)))
+	}
+	return l.slow()
 }
 
 func (l *fastLoop) xor(x, y *heap.Value) exit {
-	if !bothInts(x, y) {
-		return l.slow()
+	if bothInts(x, y) {
+		return l.resultAndSkip(heap.Int(x.Int() ^ y.Int()))
 	}
-	return l.resultAndSkip(heap.Int(x.Int() ^ y.Int()))
+	if isWholeNumber(x) && isWholeNumber(y) {
+		return l.resultAndSkip(heap.Int(toInteger(x) ^ toInteger(y)))
+	}
+	return l.slow()
 }
 
 // shift moves x by y bits: to the left if direction is 1, and to the right if it is -1.
@@ -147,7 +185,7 @@ func (l *fastLoop) negate() exit {
 func (l *fastLoop) complement() exit {
 	x := l.rb()
 	if x.Tag != heap.TagInt {
-		return l.slow()
+		return l.unaryEvent(heap.EventBNot)
 	}
 	return l.result(heap.Int(^x.Int()))
 }

@@ -174,7 +174,7 @@ func (l *fastLoop) returnMany() exit {
 func (l *fastLoop) leave(count int) exit {
 	tick := l.mem.Root().Tick + 1
 	deadline := l.m.shared.deadline.Load()
-	if l.f.Below().Serial <= l.m.slowReturnsUpTo || tick >= deadline {
+	if !l.stepping && l.f.Below().Serial <= l.m.slowReturnsUpTo || tick >= deadline {
 		return l.slow()
 	}
 	if l.f.Then == thenNext {

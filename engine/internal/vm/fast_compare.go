@@ -49,6 +49,9 @@ func (l *fastLoop) equal(x, y *heap.Value) exit {
 		if x.IsNil() || x.Bits == y.Bits {
 			return l.branch(true)
 		}
+		if x.Tag == heap.TagUserdata && !l.mem.MayHave(l.mem.Userdata(*x).Meta, heap.HintEq) && !l.mem.MayHave(l.mem.Userdata(*y).Meta, heap.HintEq) {
+			return l.branch(false)
+		}
 		return l.slow()
 	}
 	if x.Tag+y.Tag != heap.TagInt+heap.TagFloat || !x.IsNumber() {
@@ -79,6 +82,9 @@ func (l *fastLoop) less() exit {
 	if exactFloat(x) && exactFloat(y) {
 		return l.branch(toFloat(x) < toFloat(y))
 	}
+	if x.IsString() && y.IsString() {
+		return l.orderStrings(0)
+	}
 	return l.testEvent(heap.EventLt)
 }
 
@@ -93,7 +99,26 @@ func (l *fastLoop) lessOrEqual() exit {
 	if exactFloat(x) && exactFloat(y) {
 		return l.branch(toFloat(x) <= toFloat(y))
 	}
+	if x.IsString() && y.IsString() {
+		return l.orderStrings(1)
+	}
 	return l.testEvent(heap.EventLe)
+}
+
+// orderStrings branches on whether comparing R[A] with R[B] gives less than limit.
+// It leaves a long common start to the slow path, which compares many bytes at a time.
+func (l *fastLoop) orderStrings(limit int) exit {
+	const maxCommon = 16
+	x, y := l.mem.Text(*l.ra()), l.mem.Text(*l.rb())
+	for i := 0; i < len(x) && i < len(y); i++ {
+		if x[i] != y[i] {
+			return l.branch(x[i] < y[i])
+		}
+		if i == maxCommon {
+			return l.slow()
+		}
+	}
+	return l.branch(len(x)-len(y) < limit)
 }
 
 func (l *fastLoop) lessImmediate() exit {

@@ -8,24 +8,50 @@ package vm
 
 import "github.com/luadbg/luadbg/engine/internal/heap"
 
-// forPrep handles only the steps 1 and -1, since others need a division.
 func (l *fastLoop) forPrep() exit {
 	index := l.ra()
 	limit, step := after(index, 1), after(index, 2)
 	if !bothInts(index, limit) || step.Tag != heap.TagInt {
+		return l.floatPrep()
+	}
+	if step.Int() == 1 && index.Int() <= limit.Int() {
+		return l.enterLoop(limit.Bits - index.Bits)
+	}
+	return l.prepareStep()
+}
+
+// prepareStep is forPrep for integers with any step.
+func (l *fastLoop) prepareStep() exit {
+	first, last := l.ra().Int(), after(l.ra(), 1).Int()
+	step := after(l.ra(), 2).Int()
+	switch {
+	case step == 0:
+		return l.slow()
+	case step > 0 && first <= last:
+		return l.enterLoop(uint64(last-first) / uint64(step))
+	case step < 0 && first >= last:
+		return l.enterLoop(uint64(first-last) / uint64(-step))
+	}
+	return l.jump(int(l.pc.Wide()))
+}
+
+// enterLoop starts an integer loop that has so many iterations after the first.
+func (l *fastLoop) enterLoop(further uint64) exit {
+	after(l.ra(), 1).Bits = further
+	*after(l.ra(), 3) = *l.ra()
+	return l.next(0)
+}
+
+// floatPrep handles a loop over floats that goes up, and runs at least once.
+func (l *fastLoop) floatPrep() exit {
+	index := l.ra()
+	limit, step := after(index, 1), after(index, 2)
+	if bothInts(index, step) || !bothNumbers(index, limit) || !step.IsNumber() || !(toFloat(step) > 0 && toFloat(index) <= toFloat(limit)) {
 		return l.slow()
 	}
-	low := index.Int()
-	high := limit.Int()
-	if step.Int() == -1 {
-		low, high = high, low
-	} else if step.Int() != 1 {
-		return l.slow()
-	}
-	if low > high {
-		return l.jump(int(l.pc.Wide()))
-	}
-	limit.Bits = uint64(high - low)
+	*index = heap.Float(toFloat(index))
+	*limit = heap.Float(toFloat(limit))
+	*step = heap.Float(toFloat(step))
 	*after(index, 3) = *index
 	return l.next(0)
 }

@@ -2013,8 +2013,32 @@ dispatch:
 						}
 					}
 				}
-				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) || !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
-					goto slow
+				if !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						goto fetch
+					}
+				}
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+					if int64((*y).Bits) == 0 {
+						goto slow
+					}
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64(func(a int64, b int64) int64 {
+							r := a % b
+							if r != 0 && r^b < 0 {
+								r += b
+							}
+							return r
+						}(int64((*x).Bits), int64((*y).Bits))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
 				}
 				a, b := func(v *heap.Value) float64 {
 					if v.Tag == heap.TagInt {
@@ -2027,11 +2051,15 @@ dispatch:
 					}
 					return (*(*float64)(unsafe.Pointer(v)))
 				}(y)
-				if !(b > 0x1p-500 && b < 0x1p500 && a < b*(1<<(52)) && -a < b*(1<<(52))) {
+				sign := 1.0
+				if b < 0 {
+					sign = -1
+				}
+				if !((sign*b) > 0x1p-500 && (sign*b) < 0x1p500 && (sign*a) < (sign*b)*(1<<(52)) && -(sign*a) < (sign*b)*(1<<(52))) {
 					goto slow
 				}
 				{ // resultAndSkip
-					v := (heap.Value{Bits: math.Float64bits(func(a float64, b float64) float64 {
+					v := (heap.Value{Bits: math.Float64bits((sign * func(a float64, b float64) float64 {
 						sign := math.Float64bits(a) & (9223372036854775808)
 						x := math.Float64frombits(math.Float64bits(a) &^ (9223372036854775808))
 						q := float64(int64(x / b))
@@ -2053,7 +2081,7 @@ dispatch:
 							return b - r
 						}
 						return math.Float64frombits(math.Float64bits(r) | sign)
-					}(a, b)), Tag: heap.TagFloat})
+					}((sign*a), (sign*b)))), Tag: heap.TagFloat})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
@@ -2077,8 +2105,32 @@ dispatch:
 						}
 					}
 				}
-				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) || !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
-					goto slow
+				if !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						goto fetch
+					}
+				}
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+					if int64((*y).Bits) == 0 {
+						goto slow
+					}
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64(func(a int64, b int64) int64 {
+							r := a % b
+							if r != 0 && r^b < 0 {
+								r += b
+							}
+							return r
+						}(int64((*x).Bits), int64((*y).Bits))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
 				}
 				a, b := func(v *heap.Value) float64 {
 					if v.Tag == heap.TagInt {
@@ -2091,11 +2143,15 @@ dispatch:
 					}
 					return (*(*float64)(unsafe.Pointer(v)))
 				}(y)
-				if !(b > 0x1p-500 && b < 0x1p500 && a < b*(1<<(52)) && -a < b*(1<<(52))) {
+				sign := 1.0
+				if b < 0 {
+					sign = -1
+				}
+				if !((sign*b) > 0x1p-500 && (sign*b) < 0x1p500 && (sign*a) < (sign*b)*(1<<(52)) && -(sign*a) < (sign*b)*(1<<(52))) {
 					goto slow
 				}
 				{ // resultAndSkip
-					v := (heap.Value{Bits: math.Float64bits(func(a float64, b float64) float64 {
+					v := (heap.Value{Bits: math.Float64bits((sign * func(a float64, b float64) float64 {
 						sign := math.Float64bits(a) & (9223372036854775808)
 						x := math.Float64frombits(math.Float64bits(a) &^ (9223372036854775808))
 						q := float64(int64(x / b))
@@ -2117,7 +2173,7 @@ dispatch:
 							return b - r
 						}
 						return math.Float64frombits(math.Float64bits(r) | sign)
-					}(a, b)), Tag: heap.TagFloat})
+					}((sign*a), (sign*b)))), Tag: heap.TagFloat})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
@@ -2141,30 +2197,54 @@ dispatch:
 						}
 					}
 				}
-				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) || !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
+				if !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						goto fetch
+					}
+				}
+				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: math.Float64bits(func(x float64) float64 {
+							if !(x > -1<<(52) && x < 1<<(52)) || x == 0 {
+								return x
+							}
+							whole := float64(int64(x))
+							if whole > x {
+								return whole - 1
+							}
+							return whole
+						}((func(v *heap.Value) float64 {
+							if v.Tag == heap.TagInt {
+								return float64(int64((*v).Bits))
+							}
+							return (*(*float64)(unsafe.Pointer(v)))
+						}(x) / func(v *heap.Value) float64 {
+							if v.Tag == heap.TagInt {
+								return float64(int64((*v).Bits))
+							}
+							return (*(*float64)(unsafe.Pointer(v)))
+						}(y)))), Tag: heap.TagFloat})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				if int64((*y).Bits) == 0 {
 					goto slow
 				}
 				{ // resultAndSkip
-					v := (heap.Value{Bits: math.Float64bits(func(x float64) float64 {
-						if !(x > -1<<(52) && x < 1<<(52)) || x == 0 {
-							return x
+					v := (heap.Value{Bits: uint64(func(a int64, b int64) int64 {
+						q := a / b
+						if a^b < 0 && q*b != a {
+							q--
 						}
-						whole := float64(int64(x))
-						if whole > x {
-							return whole - 1
-						}
-						return whole
-					}((func(v *heap.Value) float64 {
-						if v.Tag == heap.TagInt {
-							return float64(int64((*v).Bits))
-						}
-						return (*(*float64)(unsafe.Pointer(v)))
-					}(x) / func(v *heap.Value) float64 {
-						if v.Tag == heap.TagInt {
-							return float64(int64((*v).Bits))
-						}
-						return (*(*float64)(unsafe.Pointer(v)))
-					}(y)))), Tag: heap.TagFloat})
+						return q
+					}(int64((*x).Bits), int64((*y).Bits))), Tag: heap.TagInt})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
@@ -2188,30 +2268,54 @@ dispatch:
 						}
 					}
 				}
-				if (x.Tag == heap.TagInt && y.Tag == heap.TagInt) || !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
+				if !(((*x).Tag-heap.TagInt <= 1) && ((*y).Tag-heap.TagInt <= 1)) {
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						goto fetch
+					}
+				}
+				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: math.Float64bits(func(x float64) float64 {
+							if !(x > -1<<(52) && x < 1<<(52)) || x == 0 {
+								return x
+							}
+							whole := float64(int64(x))
+							if whole > x {
+								return whole - 1
+							}
+							return whole
+						}((func(v *heap.Value) float64 {
+							if v.Tag == heap.TagInt {
+								return float64(int64((*v).Bits))
+							}
+							return (*(*float64)(unsafe.Pointer(v)))
+						}(x) / func(v *heap.Value) float64 {
+							if v.Tag == heap.TagInt {
+								return float64(int64((*v).Bits))
+							}
+							return (*(*float64)(unsafe.Pointer(v)))
+						}(y)))), Tag: heap.TagFloat})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				if int64((*y).Bits) == 0 {
 					goto slow
 				}
 				{ // resultAndSkip
-					v := (heap.Value{Bits: math.Float64bits(func(x float64) float64 {
-						if !(x > -1<<(52) && x < 1<<(52)) || x == 0 {
-							return x
+					v := (heap.Value{Bits: uint64(func(a int64, b int64) int64 {
+						q := a / b
+						if a^b < 0 && q*b != a {
+							q--
 						}
-						whole := float64(int64(x))
-						if whole > x {
-							return whole - 1
-						}
-						return whole
-					}((func(v *heap.Value) float64 {
-						if v.Tag == heap.TagInt {
-							return float64(int64((*v).Bits))
-						}
-						return (*(*float64)(unsafe.Pointer(v)))
-					}(x) / func(v *heap.Value) float64 {
-						if v.Tag == heap.TagInt {
-							return float64(int64((*v).Bits))
-						}
-						return (*(*float64)(unsafe.Pointer(v)))
-					}(y)))), Tag: heap.TagFloat})
+						return q
+					}(int64((*x).Bits), int64((*y).Bits))), Tag: heap.TagInt})
 					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 					{ // next
 						skipped := int(1)
@@ -2253,98 +2357,224 @@ dispatch:
 		case bytecode.OpBAndK:
 			{ // and
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
-					goto slow
-				}
-				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64((int64((*x).Bits) & int64((*y).Bits))), Tag: heap.TagInt})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((int64((*x).Bits) & int64((*y).Bits))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
 					}
 				}
+				if (x.Tag == heap.TagInt || x.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(x))) > -1<<53 && (*(*float64)(unsafe.Pointer(x))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(x))))) == (*(*float64)(unsafe.Pointer(x))))) && (y.Tag == heap.TagInt || y.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(y))) > -1<<53 && (*(*float64)(unsafe.Pointer(y))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(y))))) == (*(*float64)(unsafe.Pointer(y))))) {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(x) & func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(y))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				goto slow
 			}
 		case bytecode.OpBAnd:
 			{ // and
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
-					goto slow
-				}
-				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64((int64((*x).Bits) & int64((*y).Bits))), Tag: heap.TagInt})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((int64((*x).Bits) & int64((*y).Bits))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
 					}
 				}
+				if (x.Tag == heap.TagInt || x.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(x))) > -1<<53 && (*(*float64)(unsafe.Pointer(x))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(x))))) == (*(*float64)(unsafe.Pointer(x))))) && (y.Tag == heap.TagInt || y.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(y))) > -1<<53 && (*(*float64)(unsafe.Pointer(y))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(y))))) == (*(*float64)(unsafe.Pointer(y))))) {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(x) & func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(y))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				goto slow
 			}
 		case bytecode.OpBOrK:
 			{ // or
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
-					goto slow
-				}
-				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64((int64((*x).Bits) | int64((*y).Bits))), Tag: heap.TagInt})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((int64((*x).Bits) | int64((*y).Bits))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
 					}
 				}
+				if (x.Tag == heap.TagInt || x.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(x))) > -1<<53 && (*(*float64)(unsafe.Pointer(x))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(x))))) == (*(*float64)(unsafe.Pointer(x))))) && (y.Tag == heap.TagInt || y.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(y))) > -1<<53 && (*(*float64)(unsafe.Pointer(y))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(y))))) == (*(*float64)(unsafe.Pointer(y))))) {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(x) | func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(y))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				goto slow
 			}
 		case bytecode.OpBOr:
 			{ // or
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
-					goto slow
-				}
-				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64((int64((*x).Bits) | int64((*y).Bits))), Tag: heap.TagInt})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((int64((*x).Bits) | int64((*y).Bits))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
 					}
 				}
+				if (x.Tag == heap.TagInt || x.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(x))) > -1<<53 && (*(*float64)(unsafe.Pointer(x))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(x))))) == (*(*float64)(unsafe.Pointer(x))))) && (y.Tag == heap.TagInt || y.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(y))) > -1<<53 && (*(*float64)(unsafe.Pointer(y))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(y))))) == (*(*float64)(unsafe.Pointer(y))))) {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(x) | func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(y))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				goto slow
 			}
 		case bytecode.OpBXorK:
 			{ // xor
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
-					goto slow
-				}
-				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64((int64((*x).Bits) ^ int64((*y).Bits))), Tag: heap.TagInt})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((int64((*x).Bits) ^ int64((*y).Bits))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
 					}
 				}
+				if (x.Tag == heap.TagInt || x.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(x))) > -1<<53 && (*(*float64)(unsafe.Pointer(x))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(x))))) == (*(*float64)(unsafe.Pointer(x))))) && (y.Tag == heap.TagInt || y.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(y))) > -1<<53 && (*(*float64)(unsafe.Pointer(y))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(y))))) == (*(*float64)(unsafe.Pointer(y))))) {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(x) ^ func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(y))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				goto slow
 			}
 		case bytecode.OpBXor:
 			{ // xor
 				x, y := (*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C))
-				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
-					goto slow
-				}
-				{ // resultAndSkip
-					v := (heap.Value{Bits: uint64((int64((*x).Bits) ^ int64((*y).Bits))), Tag: heap.TagInt})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(1)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((int64((*x).Bits) ^ int64((*y).Bits))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
 					}
 				}
+				if (x.Tag == heap.TagInt || x.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(x))) > -1<<53 && (*(*float64)(unsafe.Pointer(x))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(x))))) == (*(*float64)(unsafe.Pointer(x))))) && (y.Tag == heap.TagInt || y.Tag == heap.TagFloat && (((*(*float64)(unsafe.Pointer(y))) > -1<<53 && (*(*float64)(unsafe.Pointer(y))) < 1<<53) && float64(int64((*(*float64)(unsafe.Pointer(y))))) == (*(*float64)(unsafe.Pointer(y))))) {
+					{ // resultAndSkip
+						v := (heap.Value{Bits: uint64((func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(x) ^ func(v *heap.Value) int64 {
+							if v.Tag == heap.TagInt {
+								return int64((*v).Bits)
+							}
+							return int64((*(*float64)(unsafe.Pointer(v))))
+						}(y))), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				goto slow
 			}
 		case bytecode.OpShrI:
 			{ // shift
@@ -2570,6 +2800,23 @@ dispatch:
 					if ((*x).Tag == heap.TagNil) || x.Bits == y.Bits {
 						{ // branch
 							outcome := bool(true)
+							if outcome != pc.K {
+								{ // next
+									skipped := int(1)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+									goto fetch
+								}
+							}
+							{ // jump
+								offset := int(pc.C)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
+								goto fetch
+							}
+						}
+					}
+					if x.Tag == heap.TagUserdata && !((*heap.Userdata)(unsafe.Add(mem.Base(), (*x).Bits)).Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64((*heap.Userdata)(unsafe.Add(mem.Base(), (*x).Bits)).Meta))).Hints&heap.Hint(heap.HintEq) != 0) && !((*heap.Userdata)(unsafe.Add(mem.Base(), (*y).Bits)).Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64((*heap.Userdata)(unsafe.Add(mem.Base(), (*y).Bits)).Meta))).Hints&heap.Hint(heap.HintEq) != 0) {
+						{ // branch
+							outcome := bool(false)
 							if outcome != pc.K {
 								{ // next
 									skipped := int(1)
@@ -3061,7 +3308,7 @@ dispatch:
 				count := int(0)
 				tick := (*heap.Root)(mem.Base()).Tick + 1
 				deadline := m.shared.deadline.Load()
-				if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= deadline {
+				if !false && (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= deadline {
 					goto slow
 				}
 				if f.Then == thenNext {
@@ -3170,7 +3417,7 @@ dispatch:
 				count := int(1)
 				tick := (*heap.Root)(mem.Base()).Tick + 1
 				deadline := m.shared.deadline.Load()
-				if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= deadline {
+				if !false && (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= deadline {
 					goto slow
 				}
 				if f.Then == thenNext {
@@ -3333,32 +3580,64 @@ slow:
 	}
 indexEvent:
 	{
-		{ // callMetamethod
-			handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
-				if meta != 0 {
-					name := uint64((*heap.Root)(mem.Base()).Names[event])
-					if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-						for n.Key != key || n.KeyTag != uint8(tag) {
-							if n.Next == 0 {
-								return nil
-							}
-							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+		handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+			if meta != 0 {
+				name := uint64((*heap.Root)(mem.Base()).Names[event])
+				if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
 						}
-						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
-						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					}
+					return n
+				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+				}
+			}
+			return heap.Value{}
+		}(func(v heap.Value) heap.TableRef {
+			switch v.Tag {
+			case heap.TagTable:
+				return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+			case heap.TagUserdata:
+				return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
+			}
+			return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+		}((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(1)*heap.ValueSize)))), heap.Event(heap.EventIndex))
+		if key := (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(2)*heap.ValueSize))); handler.Tag == heap.TagTable && key.Tag == heap.TagInt {
+			if v := func(t *heap.Table, key int64) heap.Value {
+				if i := uint64(key - 1); i < uint64(t.Size) {
+					return *(*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + i*heap.ValueSize)))
+				}
+				return func(n *heap.Node) heap.Value {
+					if n == nil {
+						return heap.Value{}
+					}
+					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+				}(func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
+						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					}
+					return n
+				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(uint64(key)%uint64(t.Mask|1)))*heap.NodeSize)), uint64(key), heap.Tag(heap.TagInt)))
+			}((*heap.Table)(unsafe.Add(mem.Base(), handler.Bits)), int64(key.Bits)); !(v.Tag == heap.TagNil) {
+				{ // result
+					v := v
+					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						goto fetch
 					}
 				}
-				return heap.Value{}
-			}(func(v heap.Value) heap.TableRef {
-				switch v.Tag {
-				case heap.TagTable:
-					return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
-				case heap.TagUserdata:
-					return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
-				}
-				return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-			}((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(1)*heap.ValueSize)))), heap.Event(heap.EventIndex)), uint32(2), (*heap.Value)(unsafe.Add(base.start, pc.A)), int(1), uint8(thenNext)
+			}
+		}
+		{ // callMetamethod
+			handler, args, dest, want, then := handler, uint32(2), (*heap.Value)(unsafe.Add(base.start, pc.A)), int(1), uint8(thenNext)
 			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
 				goto slow
 			}
@@ -4277,7 +4556,58 @@ complement:
 	{
 		x := (*heap.Value)(unsafe.Add(base.start, pc.B))
 		if x.Tag != heap.TagInt {
-			goto slow
+			{ // unaryEvent
+				event := heap.Event(heap.EventBNot)
+				if (*heap.Value)(unsafe.Add(base.start, pc.B)).Tag != heap.TagTable {
+					goto slow
+				}
+				{ // setArgument
+					i, v := int(1), (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+				}
+				{ // setArgument
+					i, v := int(2), (*(*heap.Value)(unsafe.Add(base.start, pc.B)))
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+				}
+				{ // callMetamethod
+					handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
+						if meta != 0 {
+							name := uint64((*heap.Root)(mem.Base()).Names[event])
+							if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							}
+						}
+						return heap.Value{}
+					}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(base.start, pc.B))).Bits)).Meta, event), uint32(2), (*heap.Value)(unsafe.Add(base.start, pc.A)), int(1), uint8(thenNext)
+					if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
+						goto slow
+					}
+					*(*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window)) = handler
+					{ // linkFrame
+						dest, want, then := dest, want, then
+						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						{ // clearLink
+							frame := above
+							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+						}
+						above.Want = int16(want)
+						if then != thenNext {
+							above.Then = then
+						}
+					}
+					(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
+					goto enterMetamethod
+				}
+			}
 		}
 		{ // result
 			v := (heap.Value{Bits: uint64((^int64((*x).Bits))), Tag: heap.TagInt})
@@ -4444,6 +4774,23 @@ equalRegisters:
 						}
 					}
 				}
+				if x.Tag == heap.TagUserdata && !((*heap.Userdata)(unsafe.Add(mem.Base(), (*x).Bits)).Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64((*heap.Userdata)(unsafe.Add(mem.Base(), (*x).Bits)).Meta))).Hints&heap.Hint(heap.HintEq) != 0) && !((*heap.Userdata)(unsafe.Add(mem.Base(), (*y).Bits)).Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64((*heap.Userdata)(unsafe.Add(mem.Base(), (*y).Bits)).Meta))).Hints&heap.Hint(heap.HintEq) != 0) {
+					{ // branch
+						outcome := bool(false)
+						if outcome != pc.K {
+							{ // next
+								skipped := int(1)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+								goto fetch
+							}
+						}
+						{ // jump
+							offset := int(pc.C)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
+							goto fetch
+						}
+					}
+				}
 				goto slow
 			}
 			if x.Tag+y.Tag != heap.TagInt+heap.TagFloat || !((*x).Tag-heap.TagInt <= 1) {
@@ -4593,6 +4940,56 @@ less:
 				}
 			}
 		}
+		if ((*x).Tag-heap.TagShort <= 1) && ((*y).Tag-heap.TagShort <= 1) {
+			{ // orderStrings
+				limit := int(0)
+				const maxCommon = 16
+				x, y := func(v heap.Value) string {
+					s := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(v.Bits))))
+					return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), (8))), s.Len)
+				}((*(*heap.Value)(unsafe.Add(base.start, pc.A)))), func(v heap.Value) string {
+					s := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(v.Bits))))
+					return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), (8))), s.Len)
+				}((*(*heap.Value)(unsafe.Add(base.start, pc.B))))
+				for i := 0; i < len(x) && i < len(y); i++ {
+					if x[i] != y[i] {
+						{ // branch
+							outcome := (x[i] < y[i])
+							if outcome != pc.K {
+								{ // next
+									skipped := int(1)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+									goto fetch
+								}
+							}
+							{ // jump
+								offset := int(pc.C)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
+								goto fetch
+							}
+						}
+					}
+					if i == maxCommon {
+						goto slow
+					}
+				}
+				{ // branch
+					outcome := (len(x)-len(y) < limit)
+					if outcome != pc.K {
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+					{ // jump
+						offset := int(pc.C)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
+						goto fetch
+					}
+				}
+			}
+		}
 		{ // testEvent
 			event := heap.Event(heap.EventLt)
 			if (*heap.Value)(unsafe.Add(base.start, pc.A)).Tag != heap.TagTable {
@@ -4707,6 +5104,56 @@ lessOrEqual:
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
 					goto fetch
+				}
+			}
+		}
+		if ((*x).Tag-heap.TagShort <= 1) && ((*y).Tag-heap.TagShort <= 1) {
+			{ // orderStrings
+				limit := int(1)
+				const maxCommon = 16
+				x, y := func(v heap.Value) string {
+					s := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(v.Bits))))
+					return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), (8))), s.Len)
+				}((*(*heap.Value)(unsafe.Add(base.start, pc.A)))), func(v heap.Value) string {
+					s := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(v.Bits))))
+					return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), (8))), s.Len)
+				}((*(*heap.Value)(unsafe.Add(base.start, pc.B))))
+				for i := 0; i < len(x) && i < len(y); i++ {
+					if x[i] != y[i] {
+						{ // branch
+							outcome := (x[i] < y[i])
+							if outcome != pc.K {
+								{ // next
+									skipped := int(1)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+									goto fetch
+								}
+							}
+							{ // jump
+								offset := int(pc.C)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
+								goto fetch
+							}
+						}
+					}
+					if i == maxCommon {
+						goto slow
+					}
+				}
+				{ // branch
+					outcome := (len(x)-len(y) < limit)
+					if outcome != pc.K {
+						{ // next
+							skipped := int(1)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+					{ // jump
+						offset := int(pc.C)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
+						goto fetch
+					}
 				}
 			}
 		}
@@ -5250,7 +5697,7 @@ returnMany:
 			count := count
 			tick := (*heap.Root)(mem.Base()).Tick + 1
 			deadline := m.shared.deadline.Load()
-			if (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= deadline {
+			if !false && (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), -heap.FrameSize)).Serial <= m.slowReturnsUpTo || tick >= deadline {
 				goto slow
 			}
 			if f.Then == thenNext {
@@ -5389,29 +5836,21 @@ forPrep:
 		index := (*heap.Value)(unsafe.Add(base.start, pc.A))
 		limit, step := (*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize))
 		if !(index.Tag == heap.TagInt && limit.Tag == heap.TagInt) || step.Tag != heap.TagInt {
-			goto slow
+			goto floatPrep
 		}
-		low := int64((*index).Bits)
-		high := int64((*limit).Bits)
-		if int64((*step).Bits) == -1 {
-			low, high = high, low
-		} else if int64((*step).Bits) != 1 {
-			goto slow
-		}
-		if low > high {
-			{ // jump
-				offset := int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-				goto fetch
+		if int64((*step).Bits) == 1 && int64((*index).Bits) <= int64((*limit).Bits) {
+			{ // enterLoop
+				further := (limit.Bits - index.Bits)
+				(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize)).Bits = further
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					goto fetch
+				}
 			}
 		}
-		limit.Bits = uint64(high - low)
-		*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = *index
-		{ // next
-			skipped := int(0)
-			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-			goto fetch
-		}
+		goto prepareStep
 	}
 forLoop:
 	{
@@ -5728,7 +6167,18 @@ getOther:
 				}
 			}
 		}
-		if key.Tag == heap.TagLong || key.Tag == heap.TagFloat && !(math.Float64frombits((*key).Bits) > -1<<53 && math.Float64frombits((*key).Bits) < 1<<53) {
+		if key.Tag == heap.TagLong && func(t *heap.Table, key uint64) bool {
+			hash := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash
+			for n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)); hash != 0; n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next)) {
+				if n.KeyTag == uint8(heap.TagLong) && (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(n.Key)))).Hash == hash {
+					break
+				}
+				if n.Next == 0 {
+					return false
+				}
+			}
+			return true
+		}(t, key.Bits) || key.Tag == heap.TagFloat && !(math.Float64frombits((*key).Bits) > -1<<53 && math.Float64frombits((*key).Bits) < 1<<53) {
 			goto slow // an equal key may have other bits
 		}
 		{ // getAbsent
@@ -5753,6 +6203,89 @@ getOther:
 				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
 			}
 			goto indexEvent
+		}
+	}
+floatPrep:
+	{
+		index := (*heap.Value)(unsafe.Add(base.start, pc.A))
+		limit, step := (*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(1)*heap.ValueSize)), (*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(2)*heap.ValueSize))
+		if (index.Tag == heap.TagInt && step.Tag == heap.TagInt) || !(((*index).Tag-heap.TagInt <= 1) && ((*limit).Tag-heap.TagInt <= 1)) || !((*step).Tag-heap.TagInt <= 1) || !(func(v *heap.Value) float64 {
+			if v.Tag == heap.TagInt {
+				return float64(int64((*v).Bits))
+			}
+			return (*(*float64)(unsafe.Pointer(v)))
+		}(step) > 0 && func(v *heap.Value) float64 {
+			if v.Tag == heap.TagInt {
+				return float64(int64((*v).Bits))
+			}
+			return (*(*float64)(unsafe.Pointer(v)))
+		}(index) <= func(v *heap.Value) float64 {
+			if v.Tag == heap.TagInt {
+				return float64(int64((*v).Bits))
+			}
+			return (*(*float64)(unsafe.Pointer(v)))
+		}(limit)) {
+			goto slow
+		}
+		*index = (heap.Value{Bits: math.Float64bits(func(v *heap.Value) float64 {
+			if v.Tag == heap.TagInt {
+				return float64(int64((*v).Bits))
+			}
+			return (*(*float64)(unsafe.Pointer(v)))
+		}(index)), Tag: heap.TagFloat})
+		*limit = (heap.Value{Bits: math.Float64bits(func(v *heap.Value) float64 {
+			if v.Tag == heap.TagInt {
+				return float64(int64((*v).Bits))
+			}
+			return (*(*float64)(unsafe.Pointer(v)))
+		}(limit)), Tag: heap.TagFloat})
+		*step = (heap.Value{Bits: math.Float64bits(func(v *heap.Value) float64 {
+			if v.Tag == heap.TagInt {
+				return float64(int64((*v).Bits))
+			}
+			return (*(*float64)(unsafe.Pointer(v)))
+		}(step)), Tag: heap.TagFloat})
+		*(*heap.Value)(unsafe.Add(unsafe.Pointer(index), int(3)*heap.ValueSize)) = *index
+		{ // next
+			skipped := int(0)
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+			goto fetch
+		}
+	}
+prepareStep:
+	{
+		first, last := int64((*(*heap.Value)(unsafe.Add(base.start, pc.A))).Bits), int64((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize))).Bits)
+		step := int64((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize))).Bits)
+		switch {
+		case step == 0:
+			goto slow
+		case step > 0 && first <= last:
+			{ // enterLoop
+				further := (uint64(last-first) / uint64(step))
+				(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize)).Bits = further
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					goto fetch
+				}
+			}
+		case step < 0 && first >= last:
+			{ // enterLoop
+				further := (uint64(first-last) / uint64(-step))
+				(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize)).Bits = further
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(base.start, pc.A))
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					goto fetch
+				}
+			}
+		}
+		{ // jump
+			offset := int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
+			goto fetch
 		}
 	}
 callIterator:

@@ -119,9 +119,15 @@ func (l *fastLoop) concatEvent() exit {
 	return l.callMetamethod(l.metaField(l.mem.Table(*l.ra()).Meta, heap.EventConcat), 2, l.ra(), 1, thenConcat)
 }
 
-// indexEvent calls the __index of the first argument, with the second as the key.
+// indexEvent applies the __index of the first argument, with the second as the key.
 func (l *fastLoop) indexEvent() exit {
-	return l.callMetamethod(l.metaField(l.mem.Metatable(l.argument(1)), heap.EventIndex), 2, l.ra(), 1, thenNext)
+	handler := l.metaField(l.mem.Metatable(l.argument(1)), heap.EventIndex)
+	if key := l.argument(2); handler.Tag == heap.TagTable && key.Tag == heap.TagInt {
+		if v := l.mem.GetInt(l.mem.Table(handler), key.Int()); !v.IsNil() {
+			return l.result(v)
+		}
+	}
+	return l.callMetamethod(handler, 2, l.ra(), 1, thenNext)
 }
 
 // newIndexEvent calls the __newindex of a table, which is the first argument. The second is the key.

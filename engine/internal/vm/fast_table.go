@@ -38,10 +38,24 @@ func (l *fastLoop) getOther() exit {
 	if present(n) {
 		return l.result(n.Value())
 	}
-	if key.Tag == heap.TagLong || key.Tag == heap.TagFloat && !isSmall(key.Float()) {
+	if key.Tag == heap.TagLong && l.mayHaveText(t, key.Bits) || key.Tag == heap.TagFloat && !isSmall(key.Float()) {
 		return l.slow() // an equal key may have other bits
 	}
 	return l.getAbsent(t, *key)
+}
+
+// mayHaveText is false if a long string has its hash, and no key of t has the same.
+func (l *fastLoop) mayHaveText(t *heap.Table, key uint64) bool {
+	hash := l.mem.StringAt(heap.Ref(key)).Hash
+	for n := l.mem.FieldNode(t, key); hash != 0; n = n.Following() {
+		if n.KeyTag == uint8(heap.TagLong) && l.mem.StringAt(heap.Ref(n.Key)).Hash == hash {
+			break
+		}
+		if n.Next == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // isSmall reports whether a float is in the range where every integer is one.

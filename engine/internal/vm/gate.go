@@ -108,7 +108,7 @@ func (m *Machine) InCall() bool { return !m.atRest() }
 func (m *Machine) Leaving() bool { return m.externalEnded || m.thrown != OK }
 
 // PushBuiltin pushes a pure native.
-func (h *Handle) PushBuiltin(b Builtin) { h.Do(&Op{Kind: OpPush, X: b.Value()}) }
+func (h *Handle) PushBuiltin(b Builtin) { h.Push(b.Value()) }
 
 // Do applies an Op to the thread, and returns the status of any code that it ran. It panics if an error
 // or a yield leaves the calling external function; the VM recovers that where it called the function.
@@ -136,6 +136,78 @@ func (h *Handle) Do(op *Op) Status {
 		m.announceWrites()
 	}
 	return OK
+}
+
+// The commonest Ops have methods of their own. Where the Op cannot fail, they do what Do and apply would with less work.
+
+// isPlain reports whether Do would apply an Op, and nobody waits for an announcement.
+func (m *Machine) isPlain() bool { return !m.inCallback && !m.Leaving() && len(m.writes) == 0 }
+
+// Push is Do for an OpPush.
+func (h *Handle) Push(v heap.Value) {
+	m, t := h.m, h.Thread()
+	if !m.isPlain() || t != m.thread || t.Top >= t.StackEnd {
+		h.Do(&Op{Kind: OpPush, X: v})
+		return
+	}
+	m.shared.lockGate()
+	m.pushPlainly(v)
+	m.shared.unlockGate()
+}
+
+func (m *Machine) pushPlainly(v heap.Value) {
+	if m.recorder != nil {
+		m.recorder.Log(Op{Kind: OpPush, Thread: m.root.Running, X: v})
+	}
+	m.root.Ops++
+	m.heap.Unpin()
+	*m.mem.Slot(m.thread.Top) = v
+	m.thread.Top += heap.ValueSize
+}
+
+// PopAndPush is Do for an OpSetTop that drops values, if there are any, and then for an OpPush of each of the values.
+func (h *Handle) PopAndPush(pops int, values []heap.Value) {
+	m, t := h.m, h.Thread()
+	level := t.Top.Minus(t.Stack) - pops
+	if !m.isPlain() || t != m.thread || t.Top.Plus(len(values)) > t.StackEnd {
+		if pops > 0 {
+			h.Do(&Op{Kind: OpSetTop, A: level})
+		}
+		for _, v := range values {
+			h.Push(v)
+		}
+		return
+	}
+	m.shared.lockGate()
+	if pops > 0 {
+		if m.recorder != nil {
+			m.recorder.Log(Op{Kind: OpSetTop, Thread: m.root.Running, A: level})
+		}
+		m.root.Ops++
+		t.Top = t.Stack.Plus(level)
+	}
+	for _, v := range values {
+		m.pushPlainly(v)
+	}
+	m.shared.unlockGate()
+}
+
+// Return is Do for an OpReturn.
+func (h *Handle) Return(results int) {
+	m := h.m
+	if !m.isPlain() || h.Ref() != m.root.Running || m.returnIsWatched() || m.frame().Then != thenNext {
+		h.Do(&Op{Kind: OpReturn, A: results})
+		return
+	}
+	m.shared.lockGate()
+	if m.recorder != nil {
+		m.recorder.Log(Op{Kind: OpReturn, Thread: m.root.Running, A: results})
+	}
+	m.root.Ops++
+	m.heap.Unpin()
+	m.returnFromNative(results)
+	m.externalEnded = true
+	m.shared.unlockGate()
 }
 
 func (m *Machine) endOp() {

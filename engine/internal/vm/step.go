@@ -125,10 +125,12 @@ func isSilent(p *bytecode.Proto, previous, pc int) bool {
 }
 
 // leaveTrail notes that f's current instruction is the last one it executed.
-func (m *Machine) leaveTrail(f *heap.Frame) {
-	m.trail = heap.Trail{Serial: f.Serial, PC: f.PC}
-	if m.thread.HookMask != 0 && f.Nesting&nestNoHooks == 0 {
-		m.thread.HookTrail = m.trail
+func (m *Machine) leaveTrail(f *heap.Frame) { m.setTrail(f.Serial, f.PC, f.Nesting) }
+
+func (m *Machine) setTrail(serial uint64, pc heap.PC, nesting uint32) {
+	m.trail = heap.Trail{Serial: serial, PC: pc}
+	if m.thread.HookMask != 0 && nesting&nestNoHooks == 0 {
+		m.thread.HookTrail = heap.Trail{Serial: serial, PC: pc}
 	}
 }
 
@@ -183,11 +185,29 @@ func (m *Machine) step(trapped bool) {
 	stage := f.Stage
 	f.Stage = 0
 	p, pc := m.position(f)
-	if !p.IsContinuation(pc) {
+	continues := p.IsContinuation(pc)
+	if !continues {
 		m.leaveTrail(f)
 	}
-	if m.mustBeSlow(p.Code[pc].Op()) || m.runOnce(f, bytecode.Op(m.unpatchedOp(f.PC, p, pc))) == exitSlow {
+	if m.mustBeSlow(p.Code[pc].Op()) {
 		m.slow(stage)
+		return
+	}
+
+	var l fastLoop
+	l.start(m, f, bytecode.Op(m.unpatchedOp(f.PC, p, pc)))
+	l.stepping = true
+	var why exit
+	if !continues && m.mayRunQuietly(f) {
+		why = l.runQuietly(p, pc)
+	} else {
+		why = l.dispatch()
+	}
+	switch why {
+	case exitNext:
+		l.stop(exitDone)
+	case exitSlow:
+		m.slow(0) // only a return has a use for the stage
 	}
 }
 

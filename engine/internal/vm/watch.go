@@ -75,11 +75,12 @@ type Watcher struct {
 }
 
 type watching struct {
-	watchers         []*Watcher // copied when changed, as a watcher may remove itself
-	mask             Mask       // of all watchers
-	seesEveryCall    bool       // the driver must see every call and return
-	scoped           bool       // some watcher has a scope
-	unscopedStepUpTo uint64     // stepUpTo for a thread that has no hook and is in no scope
+	watchers             []*Watcher // copied when changed, as a watcher may remove itself
+	mask                 Mask       // of all watchers
+	seesEveryCall        bool       // the driver must see every call and return
+	seesEveryInstruction bool       // some watcher counts them, or waits for a pause
+	scoped               bool       // some watcher has a scope
+	unscopedStepUpTo     uint64     // stepUpTo for a thread that has no hook and is in no scope
 
 	callbacks  int  // watchers on Go's stack
 	inCallback bool // the innermost Go code is one of them
@@ -168,6 +169,7 @@ func (m *Machine) refresh() {
 	}
 	m.mask = 0
 	m.seesEveryCall = false
+	m.seesEveryInstruction = false
 	m.scoped = false
 	m.unscopedStepUpTo = 0
 	if m.heap.Journaling() {
@@ -175,6 +177,7 @@ func (m *Machine) refresh() {
 	}
 	for _, w := range m.watchers {
 		m.mask |= w.mask
+		m.seesEveryInstruction = m.seesEveryInstruction || w.mask&(OnCount|OnInstruction) != 0 || w.pause.Load()
 		m.scoped = m.scoped || w.scope != 0
 		m.seesEveryCall = m.seesEveryCall || w.scope == 0 && w.mask&(OnCall|OnReturn) != 0
 		if w.scope == 0 && w.mask&stepping != 0 || w.pause.Load() {

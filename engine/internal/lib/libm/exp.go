@@ -2,7 +2,11 @@ package libm
 
 // This file has the exponential, and the functions that are computed from it.
 
-import "math"
+import (
+	"math"
+
+	"github.com/luadbg/luadbg/engine/internal/number"
+)
 
 const (
 	octaveBits = 7
@@ -66,15 +70,10 @@ func Exp(x float64) float64 {
 	return ldexp(m.hi, exponent)
 }
 
-// wideLog refines a rough logarithm by one step of Newton's method. It requires a finite x > 0.
+// wideLog requires a finite x > 0.
 func wideLog(x float64) wide {
-	rough := math.Log(max(x, 0x1p-1022))
-	if x < 0x1p-1022 {
-		rough = math.Log(x*0x1p52) - 52*math.Ln2
-	}
-	m, exponent := scaledExp(-rough)
-	x = ldexp(x, exponent)
-	return wide{rough, math.FMA(x, m.hi, -1) + x*m.lo}
+	hi, lo := number.WideLog(x)
+	return wide{hi, lo}
 }
 
 // oddLog returns the logarithm, in any base, of an x that is not finite and positive.
@@ -117,7 +116,7 @@ func Log10(x float64) float64 {
 	mantissa, exponent := math.Frexp(x)
 	if exponent > 0 {
 		mantissa = 2 * mantissa
-		exponent = exponent - 1
+		exponent--
 	}
 	n := float64(exponent)
 	return float64(n*(math.Ln2/math.Ln10-log2Hi)) + float64(math.Log10E*Log(mantissa)) + float64(n*log2Hi)
