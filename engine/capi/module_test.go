@@ -181,3 +181,19 @@ func TestWithoutCgoRequireSaysWhy(t *testing.T) {
 	got := run(t, "", []string{"LUA_CPATH=" + module(t, "probe")}, binary, "run", "-e", `print "runs" require "probe"`)
 	wantAll(t, got.Stdout+got.Stderr, "runs\n", "error loading module 'probe'", "built without cgo")
 }
+
+func TestCReadsTablesAsGoDoes(t *testing.T) {
+	do(t, withProbe(t), `
+		local t = { 1, 2, nil, 4, [-7] = 5, [1 << 40] = 6, [0.5] = 7, [true] = 8, [print] = 9, __index = 10 }
+		for length = 0, 45 do
+			local key = ("abcdefghijklmnopqrstuvwxyz\200\255"):rep(2):sub(-length, length > 0 and -1 or 0)
+			t[key] = length
+			assert(c.is_found_by_c(key) == (length <= 40), length)
+		end
+		t.gone = 1
+		t.gone = nil
+		local copy = c.copy(t)
+		for k, v in pairs(t) do assert(copy[k] == v); copy[k] = nil end
+		assert(next(copy) == nil and next(c.copy {}) == nil)
+		assert(c.field(t, "gone") == nil and c.field(setmetatable({}, { __index = t }), "__index") == 10)`)
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/internal/calendar"
+	"github.com/luadbg/luadbg/engine/internal/system"
 )
 
 func osDate(t *engine.Thread) (int, error) {
@@ -18,7 +19,13 @@ func osDate(t *engine.Thread) (int, error) {
 	if !universal {
 		zone = calendar.Local()
 	}
-	date, ok := calendar.At(t.OptInteger(2, time.Now().Unix()), zone)
+	var seconds int64
+	if t.IsNoneOrNil(2) {
+		seconds = system.Now()
+	} else {
+		seconds = t.CheckInteger(2)
+	}
+	date, ok := calendar.At(seconds, zone)
 	if !ok {
 		return 0, errors.New("date result cannot be represented in this installation")
 	}
@@ -59,7 +66,7 @@ func setDateFields(t *engine.Thread, date time.Time) {
 
 func osTime(t *engine.Thread) (int, error) {
 	if t.IsNoneOrNil(1) {
-		t.PushInteger(time.Now().Unix())
+		t.PushInteger(system.Now())
 		return 1, nil
 	}
 	t.CheckType(1, engine.TypeTable)

@@ -62,7 +62,7 @@ func (l *Libraries) osGetenv(t *engine.Thread) (int, error) {
 
 func osRemove(t *engine.Thread) (int, error) {
 	name := checkCString(t, 1)
-	if err := os.Remove(name); err != nil {
+	if err := system.Remove(name); err != nil {
 		return failure(t, name+": ", err)
 	}
 	return outcome(t, nil)

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 
-#include "../abi.h"
+#include "../bridge.h"
 
 void luaL_setfuncs(lua_State *, const luaL_Reg *, int);
 void luaL_checkversion_(lua_State *, lua_Number, size_t);
 lua_State *luaL_newstate(void);
 void lua_close(lua_State *);
+int lua_next(lua_State *, int), lua_rawequal(lua_State *, int, int);
 
 static int call(lua_State *L) {
 	lua_callk(L, lua_gettop(L) - 1, LUA_MULTRET, 0, NULL);
@@ -30,6 +31,36 @@ static int noise(lua_State *L) {
 	lua_pushnil(L);
 	lua_settop(L, -2);
 	return 2;
+}
+
+// copy returns a copy of a table by lua_next, and checks that each kind of lookup finds every entry.
+static int copy(lua_State *L) {
+	lua_createtable(L, 0, 0);
+	for (lua_pushnil(L); lua_next(L, 1); lua_rawset(L, 2)) {
+		lua_pushvalue(L, 3);
+		lua_rawget(L, 1);
+		if (!lua_rawequal(L, 4, 5)) return luaL_error(L, "lua_rawget differs");
+		if (lua_type(L, 3) == LUA_TSTRING) {
+			const char *key = lua_tolstring(L, 3, NULL);
+			lua_getfield(L, 1, key);
+			lua_pushstring(L, key);
+			if (!lua_rawequal(L, 4, 6) || !lua_rawequal(L, 3, 7)) return luaL_error(L, "%s is not found", key);
+		}
+		lua_settop(L, 4);
+		lua_pushvalue(L, 3);
+		lua_rotate(L, 4, 1);
+	}
+	return 1;
+}
+
+// field returns a field of a table by lua_getfield.
+static int field(lua_State *L) { return lua_getfield(L, 1, lua_tolstring(L, 2, NULL)), 1; }
+
+// is_found_by_c reports whether C finds a string without Go, which leaves the push deferred.
+static int is_found_by_c(lua_State *L) {
+	lua_pushstring(L, lua_tolstring(L, 1, NULL));
+	lua_pushboolean(L, L->world->pushes == 1);
+	return 1;
 }
 
 static int segfault(lua_State *L) { return *(volatile int *)lua_touserdata(L, 1); }
@@ -63,7 +94,8 @@ int luaopen_probe(lua_State *L) {
 	static const luaL_Reg functions[] = {
 		{"call", call}, {"noise", noise}, {"segfault", segfault}, {"abort", give_up}, {"overflow", overflow},
 		{"exit", leave}, {"miscount", miscount}, {"bad_index", bad_index}, {"bad_string", bad_string},
-		{"new_state", new_state}, {"pcall_with", pcall_with}, {NULL, NULL},
+		{"new_state", new_state}, {"pcall_with", pcall_with}, {"copy", copy}, {"field", field},
+		{"is_found_by_c", is_found_by_c}, {NULL, NULL},
 	};
 	lua_createtable(L, 0, 0);
 	luaL_setfuncs(L, functions, 0);

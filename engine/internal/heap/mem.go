@@ -67,7 +67,7 @@ func (m Mem) Element(t *Table, i uint64) *Value {
 
 // Node requires i <= t.Mask.
 func (m Mem) Node(t *Table, i uint32) *Node {
-	return (*Node)(unsafe.Add(unsafe.Add(m.base, t.Nodes), uint64(i)*NodeSize))
+	return (*Node)(unsafe.Add(m.base, uint64(t.Nodes)+uint64(i)*NodeSize))
 }
 
 // Following requires n.Next != 0.

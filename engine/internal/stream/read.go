@@ -70,6 +70,7 @@ func (s *Stream) fill() error {
 		return got.err
 	}
 	s.in = got.data
+	s.end += int64(len(got.data))
 	return nil
 }
 

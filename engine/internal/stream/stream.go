@@ -47,6 +47,11 @@ type Stream struct {
 	regular  bool         // reads never wait; known once in is allocated
 	waiting  chan arrival // a cancelled read that is still under way
 
+	// After a seek, end is the device's position, which is that of the end of the read-ahead.
+	// Then a seek within the read-ahead needs no system call, as in C.
+	end      int64
+	knowsEnd bool
+
 	out []byte
 }
 
@@ -114,6 +119,17 @@ func (s *Stream) Seek(offset int64, whence int) (int64, error) {
 	if !ok || s.waiting != nil {
 		return 0, syscall.ESPIPE
 	}
+	if s.knowsEnd && s.regular && whence != io.SeekEnd {
+		start := s.end - int64(len(s.in))
+		target := offset
+		if whence == io.SeekCurrent {
+			target += start + int64(s.next)
+		}
+		if start <= target && target < s.end {
+			s.next = int(target - start)
+			return target, nil
+		}
+	}
 	if whence == io.SeekCurrent {
 		unread := int64(len(s.in) - s.next)
 		if 0 <= offset && offset <= unread { // stays within the read-ahead
@@ -129,6 +145,8 @@ func (s *Stream) Seek(offset int64, whence int) (int64, error) {
 	position, err := seeker.Seek(offset, whence)
 	if err == nil {
 		s.dropReadAhead()
+		s.end = position
+		s.knowsEnd = true
 	}
 	return position, err
 }
@@ -147,6 +165,7 @@ func (s *Stream) Close() error {
 
 // giveBack moves the device back to the first unread byte. A pipe or terminal keeps its read-ahead.
 func (s *Stream) giveBack() {
+	s.knowsEnd = false // a write or another process may now move the device
 	if s.next == len(s.in) {
 		return
 	}
@@ -161,4 +180,5 @@ func (s *Stream) dropReadAhead() {
 	s.in = s.in[:0]
 	s.next = 0
 	s.nextSize = blockSize
+	s.knowsEnd = false
 }

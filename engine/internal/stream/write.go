@@ -78,6 +78,7 @@ func (s *Stream) send(p []byte) error {
 	if len(p) == 0 {
 		return nil
 	}
+	s.knowsEnd = false
 	_, err := s.writer.Write(p)
 	if err != nil && s.BrokenPipe != nil && errors.Is(err, syscall.EPIPE) {
 		s.BrokenPipe()

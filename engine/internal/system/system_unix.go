@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -24,6 +25,22 @@ func CPUTime() time.Duration {
 	var used unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used) // fails only for an unknown clock
 	return time.Duration(used.Nano())
+}
+
+// Now returns the seconds since 1970. It reads one clock, where time.Now reads two.
+func Now() int64 {
+	var now syscall.Timeval
+	_ = syscall.Gettimeofday(&now) // fails only for a bad address
+	return now.Sec
+}
+
+// Remove removes a file or an empty folder. Unlike os.Remove, it tries only once for a file that is missing.
+func Remove(name string) error {
+	err := unix.Unlink(name)
+	if errors.Is(err, unix.EISDIR) || errors.Is(err, unix.EPERM) { // the latter is what BSD says of a folder
+		return os.Remove(name)
+	}
+	return err
 }
 
 // DataLimit returns the bytes that this process may allocate, as "ulimit -d" sets them.

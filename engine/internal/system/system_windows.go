@@ -44,3 +44,9 @@ func AnonymousFile() (*os.File, error) {
 
 // OpenFile opens a file as C's fopen does.
 func OpenFile(name string, flag int) (*os.File, error) { return os.OpenFile(name, flag, 0o666) }
+
+// Now returns the seconds since 1970.
+func Now() int64 { return time.Now().Unix() }
+
+// Remove removes a file or an empty folder.
+func Remove(name string) error { return os.Remove(name) }

@@ -110,33 +110,33 @@ func (l *fastLoop) genericCall() exit {
 	if l.stepping && l.m.thread.HookMask&(HookCall|HookReturn) != 0 {
 		return l.callIterator()
 	}
-	t := l.mem.Table(*after(loop, 1))
-	control := after(loop, 2)
-	if loop.Bits == uint64(IPairsStep) && control.Tag == heap.TagInt {
-		return l.nextElement(loop, t, control.Bits)
+	if loop.Bits == uint64(IPairsStep) && after(loop, 2).Tag == heap.TagInt {
+		return l.nextElement(loop, l.mem.Table(*after(loop, 1)), after(loop, 2).Bits)
 	}
 	if loop.Bits != uint64(Next) || !after(loop, 3).IsNil() {
 		return l.callIterator()
 	}
-
-	var position uint64 // in the array and then in the nodes
-	switch {
-	case control.IsNil():
-	case control.Tag == heap.TagInt && control.Bits-1 < uint64(t.Size):
-		position = control.Bits
-	default:
-		// The payload of the loop's nil closing value remembers the node of the last key.
-		last := after(loop, 3).Bits
-		if last > uint64(t.Mask) {
-			return l.callIterator()
-		}
-		n := l.mem.Node(t, uint32(last))
-		if n.Key != control.Bits || heap.Tag(n.KeyTag) != control.Tag {
-			return l.callIterator()
-		}
-		position = uint64(t.Size) + last + 1
+	t, control := l.mem.Table(*after(loop, 1)), after(loop, 2)
+	if control.Tag == heap.TagInt && control.Bits-1 < uint64(t.Size) {
+		return l.nextInArray(loop, t, control.Bits)
 	}
-	return l.nextEntry(loop, t, position)
+	if control.IsNil() {
+		return l.nextInArray(loop, t, 0)
+	}
+	return l.afterNode()
+}
+
+// afterNode goes on with pairs after a key that is in a node. The payload of the loop's nil closing value remembers which.
+func (l *fastLoop) afterNode() exit {
+	loop := l.ra()
+	t, last := l.mem.Table(*after(loop, 1)), after(loop, 3).Bits
+	if last > uint64(t.Mask) {
+		return l.callIterator()
+	}
+	if n := l.mem.Node(t, uint32(last)); n.Key != after(loop, 2).Bits || heap.Tag(n.KeyTag) != after(loop, 2).Tag {
+		return l.callIterator()
+	}
+	return l.nextInNodes(loop, t, last+1)
 }
 
 // nextElement is the iterator of ipairs.
@@ -153,8 +153,8 @@ func (l *fastLoop) nextElement(loop *heap.Value, t *heap.Table, last uint64) exi
 	return l.next(0)
 }
 
-// nextEntry is the iterator of pairs, from a position on.
-func (l *fastLoop) nextEntry(loop *heap.Value, t *heap.Table, position uint64) exit {
+// nextInArray is the iterator of pairs, from an element on.
+func (l *fastLoop) nextInArray(loop *heap.Value, t *heap.Table, position uint64) exit {
 	for ; position < uint64(t.Size); position++ {
 		if element := l.mem.Element(t, position); !element.IsNil() {
 			*after(loop, 4) = heap.Int(int64(position + 1))
@@ -162,7 +162,12 @@ func (l *fastLoop) nextEntry(loop *heap.Value, t *heap.Table, position uint64) e
 			return l.next(0)
 		}
 	}
-	for i := position - uint64(t.Size); i <= uint64(t.Mask); i++ {
+	return l.nextInNodes(loop, t, 0)
+}
+
+// nextInNodes is the iterator of pairs, from a node on.
+func (l *fastLoop) nextInNodes(loop *heap.Value, t *heap.Table, first uint64) exit {
+	for i := first; i <= uint64(t.Mask); i++ {
 		if n := l.mem.Node(t, uint32(i)); present(n) {
 			after(loop, 3).Bits = i
 			*after(loop, 4) = n.KeyValue()

@@ -113,7 +113,7 @@ dispatch:
 				object, key := (*(*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot)))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 				if object.Tag == heap.TagTable {
 					t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
@@ -143,7 +143,7 @@ dispatch:
 						object, meta, key := object, t.Meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 								if index.Next == 0 {
 									goto slow
@@ -153,7 +153,7 @@ dispatch:
 							if index.Tag == uint8(heap.TagTable) && left > 0 {
 								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-								n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
@@ -208,7 +208,7 @@ dispatch:
 					object, meta, key := object, meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 							if index.Next == 0 {
 								goto slow
@@ -218,7 +218,7 @@ dispatch:
 						if index.Tag == uint8(heap.TagTable) && left > 0 {
 							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
@@ -264,7 +264,7 @@ dispatch:
 				object, key := (*(*heap.Value)(unsafe.Add(base.start, pc.B))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 				if object.Tag == heap.TagTable {
 					t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
@@ -294,7 +294,7 @@ dispatch:
 						object, meta, key := object, t.Meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 								if index.Next == 0 {
 									goto slow
@@ -304,7 +304,7 @@ dispatch:
 							if index.Tag == uint8(heap.TagTable) && left > 0 {
 								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-								n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
@@ -359,7 +359,7 @@ dispatch:
 					object, meta, key := object, meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 							if index.Next == 0 {
 								goto slow
@@ -369,7 +369,7 @@ dispatch:
 						if index.Tag == uint8(heap.TagTable) && left > 0 {
 							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
@@ -436,7 +436,7 @@ dispatch:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -486,7 +486,7 @@ dispatch:
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
 						t, n, value := t, n, value
@@ -565,7 +565,7 @@ dispatch:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 						{ // setNode
 							t, n, value := t, old, value
 							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
@@ -599,7 +599,7 @@ dispatch:
 							goto fetch
 						}
 					}
-					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 						goto slow
 					}
@@ -638,7 +638,7 @@ dispatch:
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
 						t, n, value := t, n, value
@@ -717,7 +717,7 @@ dispatch:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 						{ // setNode
 							t, n, value := t, old, value
 							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
@@ -751,7 +751,7 @@ dispatch:
 							goto fetch
 						}
 					}
-					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 						goto slow
 					}
@@ -790,7 +790,7 @@ dispatch:
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // setNode
 						t, n, value := t, n, value
@@ -869,7 +869,7 @@ dispatch:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 						{ // setNode
 							t, n, value := t, old, value
 							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
@@ -903,7 +903,7 @@ dispatch:
 							goto fetch
 						}
 					}
-					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 						goto slow
 					}
@@ -1000,7 +1000,7 @@ dispatch:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
 					if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 						{ // setNode
 							t, n, value := t, n, value
@@ -1106,7 +1106,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 								{ // setNode
 									t, n, value := t, n, value
@@ -1156,7 +1156,7 @@ dispatch:
 							goto slow
 						}
 						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-						n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 							{ // setNode
 								t, n, value := t, n, value
@@ -1235,7 +1235,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 								{ // setNode
 									t, n, value := t, old, value
 									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
@@ -1269,7 +1269,7 @@ dispatch:
 									goto fetch
 								}
 							}
-							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 								goto slow
 							}
@@ -1368,7 +1368,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt))
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || n != nil && !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 								{ // setNode
 									t, n, value := t, n, value
@@ -1418,7 +1418,7 @@ dispatch:
 							goto slow
 						}
 						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-						n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 							{ // setNode
 								t, n, value := t, n, value
@@ -1497,7 +1497,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
 								{ // setNode
 									t, n, value := t, old, value
 									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
@@ -1531,7 +1531,7 @@ dispatch:
 									goto fetch
 								}
 							}
-							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
 								goto slow
 							}
@@ -3047,7 +3047,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							}
 						}
@@ -3228,7 +3228,7 @@ dispatch:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							}
 						}
@@ -3591,7 +3591,7 @@ indexEvent:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 				}
 			}
@@ -3623,7 +3623,7 @@ indexEvent:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(uint64(key)%uint64(t.Mask|1)))*heap.NodeSize)), uint64(key), heap.Tag(heap.TagInt)))
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(uint64(key)%uint64(t.Mask|1)))*heap.NodeSize)), uint64(key), heap.Tag(heap.TagInt)))
 			}((*heap.Table)(unsafe.Add(mem.Base(), handler.Bits)), int64(key.Bits)); !(v.Tag == heap.TagNil) {
 				{ // result
 					v := v
@@ -3667,7 +3667,7 @@ self:
 			object, key := object, (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 			if object.Tag == heap.TagTable {
 				t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-				n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 					{ // result
 						v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
@@ -3697,7 +3697,7 @@ self:
 					object, meta, key := object, t.Meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 							if index.Next == 0 {
 								goto slow
@@ -3707,7 +3707,7 @@ self:
 						if index.Tag == uint8(heap.TagTable) && left > 0 {
 							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
@@ -3762,7 +3762,7 @@ self:
 				object, meta, key := object, meta, key
 				for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 					name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-					index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+					index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 					for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 						if index.Next == 0 {
 							goto slow
@@ -3772,7 +3772,7 @@ self:
 					if index.Tag == uint8(heap.TagTable) && left > 0 {
 						object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 						t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-						n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 						for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
@@ -3843,7 +3843,7 @@ getTable:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(key%uint64(t.Mask|1)))*heap.NodeSize)), key, heap.Tag(heap.TagInt)); n != nil && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -3885,7 +3885,7 @@ getTable:
 				object, key := (*object), key.Bits
 				if object.Tag == heap.TagTable {
 					t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-					n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
 						{ // result
 							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
@@ -3915,7 +3915,7 @@ getTable:
 						object, meta, key := object, t.Meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 								if index.Next == 0 {
 									goto slow
@@ -3925,7 +3925,7 @@ getTable:
 							if index.Tag == uint8(heap.TagTable) && left > 0 {
 								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-								n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
@@ -3980,7 +3980,7 @@ getTable:
 					object, meta, key := object, meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
 						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
 							if index.Next == 0 {
 								goto slow
@@ -3990,7 +3990,7 @@ getTable:
 						if index.Tag == uint8(heap.TagTable) && left > 0 {
 							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
@@ -4055,7 +4055,7 @@ newIndexEvent:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 					}
 				}
@@ -4130,12 +4130,12 @@ setOther:
 						whole = int64(key)
 					}
 					fraction := math.Float64bits(key - float64(whole))
-					return (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
+					return (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
 				}(t, math.Float64frombits(key.Bits))
 			case heap.TagLong:
-				n = (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
+				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
 			default:
-				n = (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
+				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
 			}
 			return func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 				for n.Key != key || n.KeyTag != uint8(tag) {
@@ -4287,7 +4287,7 @@ length:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							}
 						}
@@ -4325,7 +4325,7 @@ length:
 					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 				}
 				return n
-			}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32((size+1)%uint64(t.Mask|1)))*heap.NodeSize)), (size+1), heap.Tag(heap.TagInt)) != nil && func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+			}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((size+1)%uint64(t.Mask|1)))*heap.NodeSize)), (size+1), heap.Tag(heap.TagInt)) != nil && func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 				for n.Key != key || n.KeyTag != uint8(tag) {
 					if n.Next == 0 {
 						return nil
@@ -4333,7 +4333,7 @@ length:
 					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 				}
 				return n
-			}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32((size+1)%uint64(t.Mask|1)))*heap.NodeSize)), (size+1), heap.Tag(heap.TagInt)).Tag != uint8(heap.TagNil)) {
+			}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((size+1)%uint64(t.Mask|1)))*heap.NodeSize)), (size+1), heap.Tag(heap.TagInt)).Tag != uint8(heap.TagNil)) {
 				goto slow
 			}
 			{ // result
@@ -4384,7 +4384,7 @@ callArithmetic:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 				}
 			}
@@ -4447,7 +4447,7 @@ concatEvent:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 					}
 				}
@@ -4524,7 +4524,7 @@ negate:
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
 							return n
-						}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 						}
 					}
@@ -4581,7 +4581,7 @@ complement:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							}
 						}
@@ -4691,7 +4691,7 @@ equalRegisters:
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								return n
-							}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 							}
 						}
@@ -5015,7 +5015,7 @@ less:
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
 							return n
-						}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 						}
 					}
@@ -5182,7 +5182,7 @@ lessOrEqual:
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
 							return n
-						}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 						}
 					}
@@ -5411,7 +5411,7 @@ markClosable:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 				}
 			}
@@ -5451,7 +5451,7 @@ closeNext:
 						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
 					return n
-				}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 				}
 			}
@@ -5928,11 +5928,9 @@ genericCall:
 		if false && m.thread.HookMask&(HookCall|HookReturn) != 0 {
 			goto callIterator
 		}
-		t := (*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(1)*heap.ValueSize))).Bits))
-		control := (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize))
-		if loop.Bits == uint64(IPairsStep) && control.Tag == heap.TagInt {
+		if loop.Bits == uint64(IPairsStep) && (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize)).Tag == heap.TagInt {
 			{ // nextElement
-				loop, t, last := loop, t, control.Bits
+				loop, t, last := loop, (*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(1)*heap.ValueSize))).Bits)), (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize)).Bits
 				if last < uint64(t.Size) && !((*(*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + last*heap.ValueSize)))).Tag == heap.TagNil) {
 					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: uint64(int64(last + 1)), Tag: heap.TagInt})
 					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + last*heap.ValueSize)))
@@ -5956,29 +5954,36 @@ genericCall:
 		if loop.Bits != uint64(Next) || !((*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize))).Tag == heap.TagNil) {
 			goto callIterator
 		}
-		var position uint64
-		switch {
-		case ((*control).Tag == heap.TagNil):
-		case control.Tag == heap.TagInt && control.Bits-1 < uint64(t.Size):
-			position = control.Bits
-		default:
-			// The payload of the loop's nil closing value remembers the node of the last key.
-			last := (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits
-			if last > uint64(t.Mask) {
-				goto callIterator
-			}
-			n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(last))*heap.NodeSize))
-			if n.Key != control.Bits || heap.Tag(n.KeyTag) != control.Tag {
-				goto callIterator
-			}
-			position = uint64(t.Size) + last + 1
-		}
-		{ // nextEntry
-			loop, t, position := loop, t, position
-			for ; position < uint64(t.Size); position++ {
-				if element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + position*heap.ValueSize))); !((*element).Tag == heap.TagNil) {
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: uint64(int64(position + 1)), Tag: heap.TagInt})
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = *element
+		t, control := (*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(1)*heap.ValueSize))).Bits)), (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize))
+		if control.Tag == heap.TagInt && control.Bits-1 < uint64(t.Size) {
+			{ // nextInArray
+				loop, t, position := loop, t, control.Bits
+				for ; position < uint64(t.Size); position++ {
+					if element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + position*heap.ValueSize))); !((*element).Tag == heap.TagNil) {
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: uint64(int64(position + 1)), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = *element
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				{ // nextInNodes
+					loop, t, first := loop, t, uint64(0)
+					for i := first; i <= uint64(t.Mask); i++ {
+						if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
+							(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = i
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: n.Key, Tag: heap.Tag(n.KeyTag)})
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+								goto fetch
+							}
+						}
+					}
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -5986,11 +5991,36 @@ genericCall:
 					}
 				}
 			}
-			for i := position - uint64(t.Size); i <= uint64(t.Mask); i++ {
-				if n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
-					(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = i
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: n.Key, Tag: heap.Tag(n.KeyTag)})
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+		}
+		if (*control).Tag == heap.TagNil {
+			{ // nextInArray
+				loop, t, position := loop, t, uint64(0)
+				for ; position < uint64(t.Size); position++ {
+					if element := (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array) + position*heap.ValueSize))); !((*element).Tag == heap.TagNil) {
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: uint64(int64(position + 1)), Tag: heap.TagInt})
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = *element
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							goto fetch
+						}
+					}
+				}
+				{ // nextInNodes
+					loop, t, first := loop, t, uint64(0)
+					for i := first; i <= uint64(t.Mask); i++ {
+						if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
+							(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = i
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: n.Key, Tag: heap.Tag(n.KeyTag)})
+							*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							{ // next
+								skipped := int(0)
+								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+								goto fetch
+							}
+						}
+					}
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -5998,13 +6028,8 @@ genericCall:
 					}
 				}
 			}
-			*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
-			{ // next
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
-			}
 		}
+		goto afterNode
 	}
 genericLoop:
 	{
@@ -6111,7 +6136,7 @@ getOther:
 							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 						}
 						return n
-					}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32(uint64(key)%uint64(t.Mask|1)))*heap.NodeSize)), uint64(key), heap.Tag(heap.TagInt)))
+					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(uint64(key)%uint64(t.Mask|1)))*heap.NodeSize)), uint64(key), heap.Tag(heap.TagInt)))
 				}(t, int64(key))
 				if v.Tag == heap.TagNil {
 					goto slow
@@ -6139,12 +6164,12 @@ getOther:
 						whole = int64(key)
 					}
 					fraction := math.Float64bits(key - float64(whole))
-					return (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
+					return (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32((uint64(whole)+(fraction^fraction>>32)*(11400714819323198485)>>32)%uint64(t.Mask|1)))*heap.NodeSize))
 				}(t, math.Float64frombits(key.Bits))
 			case heap.TagLong:
-				n = (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
+				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key.Bits)))).Hash&t.Mask))*heap.NodeSize))
 			default:
-				n = (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
+				n = (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64((uint32((key.Bits^key.Bits>>32+uint64(key.Tag))*(11400714819323198485)>>32)&t.Mask))*heap.NodeSize))
 			}
 			return func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
 				for n.Key != key || n.KeyTag != uint8(tag) {
@@ -6169,7 +6194,7 @@ getOther:
 		}
 		if key.Tag == heap.TagLong && func(t *heap.Table, key uint64) bool {
 			hash := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash
-			for n := (*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), t.Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)); hash != 0; n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next)) {
+			for n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)); hash != 0; n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next)) {
 				if n.KeyTag == uint8(heap.TagLong) && (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(n.Key)))).Hash == hash {
 					break
 				}
@@ -6401,7 +6426,7 @@ callIterator:
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
 							return n
-						}((*heap.Node)(unsafe.Add(unsafe.Add(mem.Base(), (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes), uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+						}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
 							return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 						}
 					}
@@ -6472,6 +6497,38 @@ callIterator:
 						goto liftParameters
 					}
 				}
+			}
+		}
+	}
+afterNode:
+	{
+		loop := (*heap.Value)(unsafe.Add(base.start, pc.A))
+		t, last := (*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(1)*heap.ValueSize))).Bits)), (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits
+		if last > uint64(t.Mask) {
+			goto callIterator
+		}
+		if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(last))*heap.NodeSize)); n.Key != (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize)).Bits || heap.Tag(n.KeyTag) != (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize)).Tag {
+			goto callIterator
+		}
+		{ // nextInNodes
+			loop, t, first := loop, t, (last + 1)
+			for i := first; i <= uint64(t.Mask); i++ {
+				if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
+					(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = i
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: n.Key, Tag: heap.Tag(n.KeyTag)})
+					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						goto fetch
+					}
+				}
+			}
+			*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
+			{ // next
+				skipped := int(0)
+				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+				goto fetch
 			}
 		}
 	}

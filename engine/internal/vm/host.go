@@ -125,12 +125,21 @@ func runExternal(n *Native) Result {
 // callOut runs an external function with the gate open.
 func (m *Machine) callOut(external External, status Status) {
 	thread := m.runningHandle()
+	returned := false
+	callbacks := m.callbacks
+	defer func() {
+		if returned {
+			return
+		}
+		defer m.returnFromHost()
+		if m.callbacks == callbacks { // a panic in a watcher is not the program's fault
+			m.recoverExternal(thread, recover())
+		}
+	}()
 	m.shared.unlockGate()
-	defer m.returnFromHost()
-	if cause := m.invoke(external, thread, status); cause != nil {
-		m.cause = cause
-		thread.Do(&Op{Kind: OpRaise, A: RaiseText, Text: cause.Message})
-	}
+	external.Run(thread, status)
+	returned = true
+	m.returnFromHost()
 }
 
 func (m *Machine) returnFromHost() {
@@ -138,30 +147,21 @@ func (m *Machine) returnFromHost() {
 	m.externalEnded = false
 }
 
-// invoke returns what a panic in the function said, if it had one.
-func (m *Machine) invoke(external External, thread *Handle, status Status) (cause *Cause) {
-	returned := false
-	callbacks := m.callbacks
-	defer func() {
-		if returned || m.callbacks != callbacks {
-			return
-		}
-		switch p := recover().(type) {
-		case nil:
-			m.goroutineExits = true
-		case thrown, abandoned:
-		case Relayed:
-			thread.Do(&Op{Kind: OpRaise, A: RaiseRelayed, B: int(p.Status)})
-		case heap.Corruption:
-			panic(p)
-		default:
-			err, _ := p.(error)
-			cause = &Cause{Message: fmt.Sprintf("%sGo panic: %v", m.Where(m.thread, 1), p), Err: err, Stack: debug.Stack()}
-		}
-	}()
-	external.Run(thread, status)
-	returned = true
-	return nil
+// recoverExternal raises what a panic in an external function said, unless it was the VM's way of leaving that function.
+func (m *Machine) recoverExternal(thread *Handle, panicked any) {
+	switch p := panicked.(type) {
+	case nil:
+		m.goroutineExits = true
+	case thrown, abandoned:
+	case Relayed:
+		thread.Do(&Op{Kind: OpRaise, A: RaiseRelayed, B: int(p.Status)})
+	case heap.Corruption:
+		panic(p)
+	default:
+		err, _ := p.(error)
+		m.cause = &Cause{Message: fmt.Sprintf("%sGo panic: %v", m.Where(m.thread, 1), p), Err: err, Stack: debug.Stack()}
+		thread.Do(&Op{Kind: OpRaise, A: RaiseText, Text: m.cause.Message})
+	}
 }
 
 // setContinuation requires that an external function is running.

@@ -3,7 +3,7 @@ package vm
 // This file lets a native call Lua, directly or through an operator's metamethod.
 
 import (
-	"fmt"
+	"strconv"
 
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
@@ -92,6 +92,15 @@ func (n *Native) Set(object, key, value heap.Value, next Step) bool {
 	return handler.IsNil() || n.startMetamethod(0, next, handler, object, key, value)
 }
 
+// TryCopy does target[to] = source[from], and reports true, unless that would call a function.
+func (n *Native) TryCopy(source, from, target, to heap.Value) bool {
+	value, handler := n.machine().index(source, from, noCulprit)
+	if handler.IsNil() {
+		_, handler = n.machine().newIndex(target, to, value, noCulprit)
+	}
+	return handler.IsNil()
+}
+
 // Len pushes #v, which need not be an integer.
 func (n *Native) Len(v heap.Value, next Step) bool {
 	if handler := n.machine().length(v, noCulprit); !handler.IsNil() {
@@ -142,7 +151,7 @@ func (m *Machine) PlainText(v heap.Value) string {
 	case heap.TypeNil:
 		return "nil"
 	case heap.TypeBoolean:
-		return fmt.Sprint(v.Truthy())
+		return strconv.FormatBool(v.Truthy())
 	case heap.TypeNumber:
 		return string(AppendNumber(nil, v))
 	case heap.TypeString:
@@ -160,7 +169,8 @@ func FormatAddress(address uint64) string {
 	if address == 0 {
 		return "(nil)"
 	}
-	return fmt.Sprintf("0x%08x", address)
+	digits := strconv.FormatUint(address, 16)
+	return "0x00000000"[:max(10-len(digits), 2)] + digits
 }
 
 // The operators as hidden functions, through which a host applies them.

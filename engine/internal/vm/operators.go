@@ -155,6 +155,17 @@ func (m *Machine) Arith(event heap.Event, x, y heap.Value) (heap.Value, bool) {
 	return heap.Float(floatArith(event, toFloat(&x), toFloat(&y))), true
 }
 
+// zeroDivisor returns the error of an operator on integers whose second operand is 0, if it has one.
+func zeroDivisor(event heap.Event) string {
+	switch event {
+	case heap.EventMod:
+		return "attempt to perform 'n%0'"
+	case heap.EventIDiv:
+		return "attempt to divide by zero"
+	}
+	return ""
+}
+
 func (m *Machine) integerArith(event heap.Event, a, b int64) int64 {
 	switch event {
 	case heap.EventAdd:
@@ -165,12 +176,12 @@ func (m *Machine) integerArith(event heap.Event, a, b int64) int64 {
 		return a * b
 	case heap.EventMod:
 		if b == 0 {
-			m.fail("attempt to perform 'n%0'")
+			m.fail(zeroDivisor(event))
 		}
 		return number.Mod(a, b)
 	case heap.EventIDiv:
 		if b == 0 {
-			m.fail("attempt to divide by zero")
+			m.fail(zeroDivisor(event))
 		}
 		return number.FloorDiv(a, b)
 	case heap.EventBAnd:

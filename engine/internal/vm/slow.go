@@ -336,7 +336,12 @@ func (s *site) copyVarargs() {
 
 // arithmetic computes a binary operation on numbers, or moves on to the instruction that calls its metamethod.
 func (s *site) arithmetic() {
-	if result, ok := s.Arith(operandsOf(s.i, s.mem.Slots(s.f.Base, s.p.MaxStack), s.constant)); ok {
+	event, x, y := operandsOf(s.i, s.mem.Slots(s.f.Base, s.p.MaxStack), s.constant)
+	if problem := zeroDivisor(event); problem != "" && x.Tag == heap.TagInt && y == heap.Int(0) {
+		s.reject(problem)
+		return
+	}
+	if result, ok := s.Arith(event, x, y); ok {
 		s.finish(result)
 	}
 	s.advance(1)

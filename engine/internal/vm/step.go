@@ -53,6 +53,14 @@ func (m *Machine) ImposeHook(t *heap.Thread, hook heap.Value, mask uint8, count 
 	m.diverge()
 }
 
+// activeHooks returns the part of the thread's mask that has an effect in f. Inside a hook, only the count goes on.
+func (m *Machine) activeHooks(f *heap.Frame) uint8 {
+	if f.Nesting&nestNoHooks != 0 {
+		return m.thread.HookMask & HookCount
+	}
+	return m.thread.HookMask
+}
+
 // runHook interrupts f for an event, unless the mask or an enclosing hook prevents it.
 func (m *Machine) runHook(f *heap.Frame, mask uint8, event HookEvent, line int) bool {
 	if m.thread.HookMask&mask == 0 || f.Nesting&nestNoHooks != 0 || isHidden(f) {
@@ -171,7 +179,7 @@ func (m *Machine) hookInstruction(f *heap.Frame) bool {
 func (m *Machine) step(trapped bool) {
 	f := m.frame()
 	if f.Stage&stageBegun == 0 {
-		if m.thread.HookMask != 0 && m.hookInstruction(f) {
+		if m.activeHooks(f) != 0 && m.hookInstruction(f) {
 			return
 		}
 		if !trapped {
@@ -189,7 +197,7 @@ func (m *Machine) step(trapped bool) {
 	if !continues {
 		m.leaveTrail(f)
 	}
-	if m.mustBeSlow(p.Code[pc].Op()) {
+	if m.mustBeSlow(f, p.Code[pc].Op()) {
 		m.slow(stage)
 		return
 	}
@@ -212,11 +220,11 @@ func (m *Machine) step(trapped bool) {
 }
 
 // mustBeSlow reports whether a step has more to do for an instruction than the fast loop knows:
-// a return has hooks, and a write to an older object must be journaled.
-func (m *Machine) mustBeSlow(op bytecode.Op) bool {
+// a return may have hooks or end an earlier instruction, and a write to an older object must be journaled.
+func (m *Machine) mustBeSlow(f *heap.Frame, op bytecode.Op) bool {
 	switch {
 	case op.IsReturn():
-		return true
+		return m.activeHooks(f)&HookReturn != 0 || m.mask&OnReturn != 0 || f.Then > thenNative
 	case op.Stores(), op == bytecode.OpLen: // which remembers a border
 		return m.heap.Journaling()
 	case op.EntersNumericFor():

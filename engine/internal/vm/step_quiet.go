@@ -16,9 +16,10 @@ func (m *Machine) mayRunQuietly(f *heap.Frame) bool {
 // runQuietly executes the instruction at pc, which step has announced, and goes on up to the next one that needs step.
 func (l *fastLoop) runQuietly(p *bytecode.Proto, pc int) exit {
 	m, t := l.m, l.m.thread
-	counts := t.HookMask&HookCount != 0
-	stopsAtLines := t.HookMask&HookLine != 0 || m.mask&OnLine != 0
-	followsCalls := t.HookMask == HookCount && m.mask == 0
+	hooks := m.activeHooks(l.f)
+	counts := hooks&HookCount != 0
+	stopsAtLines := hooks&HookLine != 0 || m.mask&OnLine != 0
+	followsCalls := t.HookMask != 0 && hooks&^HookCount == 0 && m.mask == 0
 	last := heap.Trail{Serial: l.f.Serial, PC: l.f.PC} // the last instruction that was no continuation
 	frame, nesting := l.f, l.f.Nesting
 	serial := frame.Serial
@@ -40,8 +41,7 @@ func (l *fastLoop) runQuietly(p *bytecode.Proto, pc int) exit {
 		l.op = bytecode.Op(l.pc.Op)
 		if needsCare[l.op] {
 			op := p.Code[next].Op()
-			plainReturn := followsCalls && op.IsReturn() && frame.Then == thenNext && !p.Code[next].K()
-			if l.op >= opSlow || m.mustBeSlow(op) && !plainReturn {
+			if l.op >= opSlow || m.mustBeSlow(frame, op) {
 				break
 			}
 			if p.IsContinuation(next) {

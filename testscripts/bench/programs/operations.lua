@@ -3,7 +3,7 @@
 local wanted, budget = arg[1] or "", tonumber(arg[2] or 0.03)
 
 local prelude = [[
-local scratch = ...
+local scratch, script = ...
 local int, float, zero, word, line = 12345, 1234.5, 0, "hello", "The quick brown fox jumps over the lazy dog, 12 times"
 local text, other = line:rep(100), line:rep(100)
 local accents = ("héllo wörld €"):rep(4)
@@ -148,8 +148,8 @@ v = setmetatable({}, weak)
 v = setmetatable({}, finalized)
 v = load "return 1"
 v = load(dumped)
-v = loadfile "/dev/null"
-dofile "/dev/null"
+v = loadfile(script)
+dofile(script)
 v = next(record)
 v = next(list, 50)
 pcall(nothing)
@@ -311,7 +311,7 @@ v = package.searchpath("absent", "/nonexistent/?.lua")
 v = io.type(file)
 v = io.output()
 io.open(scratch):close()
-for _ in io.lines "/dev/null" do end
+for _ in io.lines(script) do end
 null:write(word)
 null:write(word, i, "\n")
 null:write(text)
@@ -326,13 +326,14 @@ file:seek("set", i % 500); v = file:read(4)
 v = file:seek()
 ]]
 
-local scratch = os.tmpname()
+local scratch, script = os.tmpname(), os.tmpname()
+assert(io.open(script, "w")):write("return 1\n"):close()
 for code in operations:gmatch "[^\n]+" do
   if code:find(wanted, 1, true) then
     local make = assert(load(prelude .. "return function(n) for i = 1, n do " .. code .. " end end", "=operation"))
     local count, best, spent = 16, math.huge, 0
     while spent < budget or best == math.huge do
-      local run = make(scratch)
+      local run = make(scratch, script)
       collectgarbage()
       local start = os.clock()
       run(count)
@@ -344,3 +345,4 @@ for code in operations:gmatch "[^\n]+" do
   end
 end
 os.remove(scratch)
+os.remove(script)

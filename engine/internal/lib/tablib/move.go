@@ -40,6 +40,10 @@ func (t transfer) run(n *vm.Native) bool {
 			t.advance()
 			continue
 		}
+		if n.TryCopy(t.source, heap.Int(t.key(t.from)), t.target, heap.Int(t.key(t.to))) {
+			t.advance()
+			continue
+		}
 		t.push(n)
 		if !n.Get(t.source, heap.Int(t.key(t.from)), stepFetched) || !t.store(n) {
 			return false
