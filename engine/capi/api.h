@@ -162,7 +162,8 @@
 	F(const char *, lua_pushfstring, (lua_State *, const char *, ...))
 
 // Where exports.c can give each public name a jump, the function itself has a private one.
-#if defined(__ELF__) && (defined(__x86_64__) || defined(__aarch64__))
+// A module of the tests uses the public names.
+#if !defined(LUADBG_MODULE) && defined(__ELF__) && (defined(__x86_64__) || defined(__aarch64__))
 #define EXPORTS_JUMP 1
 #define DECLARE_API(result, name, parameters) result name parameters __asm__("luadbg54_" #name) __attribute__((visibility("hidden")));
 #else

@@ -4,12 +4,14 @@ package inspect
 // of times a second, so it reads the arena directly.
 
 import (
+	"slices"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/number"
 	"github.com/luadbg/luadbg/engine/internal/vm"
 )
 
@@ -38,8 +40,10 @@ func appendFlat(dst []byte, m *vm.Machine, v heap.Value, width int) []byte {
 		return append(dst, "false"...)
 	case heap.TagTrue:
 		return append(dst, "true"...)
-	case heap.TagInt, heap.TagFloat:
-		return vm.AppendNumber(dst, v)
+	case heap.TagInt:
+		return number.AppendInt(dst, v.Int())
+	case heap.TagFloat:
+		return number.AppendFloat(dst, v.Float())
 	case heap.TagShort, heap.TagLong:
 		text := m.Heap().Text(v)
 		dst = append(appendEscaped(append(dst, '"'), text, width, &plainInString), '"')
@@ -76,8 +80,10 @@ func appendFlat(dst []byte, m *vm.Machine, v heap.Value, width int) []byte {
 func appendTable(dst []byte, m *vm.Machine, v heap.Value, width int) []byte {
 	mem := m.Heap().Mem
 	t := mem.Table(v)
-	if name := mem.MetaField(t.Meta, heap.EventName); name.IsString() {
-		dst = AppendEscaped(dst, mem.Text(name), width)
+	if t.Meta != 0 {
+		if name := mem.MetaField(t.Meta, heap.EventName); name.IsString() {
+			dst = AppendEscaped(dst, mem.Text(name), width)
+		}
 	}
 	dst = append(dst, '{')
 	start := len(dst)
@@ -111,10 +117,10 @@ func appendTable(dst []byte, m *vm.Machine, v heap.Value, width int) []byte {
 		switch {
 		case key == heap.Int(listed+1):
 			listed++
-		case key.Tag == heap.TagShort && isName(mem.Text(key)):
-			dst = append(append(dst, mem.Text(key)...), '=')
+		case key.Tag == heap.TagShort:
+			dst = appendField(dst, m, key, width/2)
 		default:
-			dst = append(appendFlat(append(dst, '['), m, key, width/2), ']', '=')
+			dst = appendKey(dst, m, key, width/2)
 		}
 		dst = appendFlat(dst, m, value, width/2)
 	}
@@ -136,14 +142,29 @@ var plainInText, plainInString, plainInName = func() (text, quoted, name [256]bo
 	return text, quoted, name
 }()
 
-func isName(text string) bool {
-	for i := range len(text) {
-		if !plainInName[text[i]] {
-			return false
-		}
-	}
-	return text != "" && text[0] > '9'
+func appendKey(dst []byte, m *vm.Machine, key heap.Value, width int) []byte {
+	return append(appendFlat(append(dst, '['), m, key, width), ']', '=')
 }
+
+// appendField is appendKey for a short string, which needs no brackets if it is a name. It copies while it checks.
+func appendField(dst []byte, m *vm.Machine, key heap.Value, width int) []byte {
+	text := m.Heap().Text(key)
+	if text == "" || text[0] <= '9' {
+		return appendKey(dst, m, key, width)
+	}
+	dst = slices.Grow(dst, len(text)+1)
+	name := dst[len(dst):][:len(text)]
+	for i := range name {
+		if !plainInName[text[i]] {
+			return appendKey(dst, m, key, width)
+		}
+		name[i] = text[i]
+	}
+	return append(dst[:len(dst)+len(text)], '=')
+}
+
+// AppendInteger is strconv.AppendInt in base 10, but quicker for small numbers.
+func AppendInteger(dst []byte, i int64) []byte { return number.AppendInt(dst, i) }
 
 // AppendEscaped appends text, cut after width bytes, with Lua's escapes for all that is not printable UTF-8.
 func AppendEscaped(dst []byte, text string, width int) []byte {
@@ -154,12 +175,15 @@ func appendEscaped(dst []byte, text string, width int, plain *[256]bool) []byte 
 	const hex = "0123456789abcdef"
 	i := 0
 	for end := min(len(text), width); i < end; {
-		c := text[i]
-		if plain[c] {
-			dst = append(dst, c)
-			i = i + 1
-			continue
+		run := i
+		for i < end && plain[text[i]] {
+			i++
 		}
+		dst = append(dst, text[run:i]...)
+		if i == end {
+			break
+		}
+		c := text[i]
 		r, size := utf8.DecodeRuneInString(text[i:])
 		switch {
 		case c == '"' || c == '\\':

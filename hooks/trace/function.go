@@ -65,6 +65,8 @@ type functions struct {
 	paths   map[*source.File]string // how each file is shown
 	shown   map[string]bool         // the values of paths
 	lua     map[*inspect.Proto]*function
+	recent [256]*function // a cache of lua, by the line of the definition
+	lastNative *function // a cache of natives
 	natives map[string]*function
 	onNew   func(*function)
 }
@@ -96,11 +98,16 @@ func (fs *functions) of(g *inspect.Glance) *function {
 	if g.Proto != nil {
 		return fs.ofProto(g.Proto)
 	}
+	if f := fs.lastNative; f != nil && f.name == g.Native {
+		return f
+	}
 	if f := fs.natives[g.Native]; f != nil {
+		fs.lastNative = f
 		return f
 	}
 	if len(fs.natives)%maxFunctions == 0 {
 		fs.natives = map[string]*function{}
+fs.lastNative = nil
 	}
 	name := printable(cmp.Or(g.Native, "?"), maxName)
 	fs.natives[g.Native] = fs.announce(&function{identity: identity{name, nativeSource, 0}, title: name})
@@ -108,11 +115,17 @@ func (fs *functions) of(g *inspect.Glance) *function {
 }
 
 func (fs *functions) ofProto(p *inspect.Proto) *function {
+	cached := &fs.recent[uint8(p.LineDefined)]
+	if f := *cached; f != nil && f.proto == p {
+		return f
+	}
 	if f := fs.lua[p]; f != nil {
+		*cached = f
 		return f
 	}
 	if len(fs.lua)%maxFunctions == 0 {
 		fs.lua = map[*inspect.Proto]*function{}
+		clear(fs.recent[:])
 	}
 	file := fs.catalog.FileOf(p.Chunk)
 	path, isPath := strings.CutPrefix(p.Chunk.Name, "@")

@@ -4,9 +4,10 @@ package trace
 // until the next event shows whether it is a leaf, which takes only that one line.
 
 import (
-	"strconv"
 	"strings"
 	"time"
+
+"github.com/luadbg/luadbg/engine/inspect"
 )
 
 // maxIndent keeps a deep recursion from making the trace quadratic. Deeper lines start with their level.
@@ -94,7 +95,7 @@ func (f *textFormat) indent(dst []byte, e *event) []byte {
 	if level <= maxIndent {
 		return append(dst, spaces[:2*level]...)
 	}
-	return append(strconv.AppendInt(append(append(dst, spaces...), '('), int64(level), 10), ')', ' ')
+	return append(inspect.AppendInteger(append(append(dst, spaces...), '('), int64(level)), ')', ' ')
 }
 
 func (f *textFormat) appendCall(dst []byte, e *event) []byte {
@@ -168,7 +169,7 @@ func paint(dst []byte, color, text, reset string) []byte {
 func appendValues(dst []byte, vs *values) []byte {
 	dst = append(dst, vs.text...)
 	if vs.more > 0 {
-		dst = append(strconv.AppendInt(append(dst, ", … "...), int64(vs.more), 10), " more"...)
+		dst = append(inspect.AppendInteger(append(dst, ", … "...), int64(vs.more)), " more"...)
 	}
 	return dst
 }
@@ -183,7 +184,7 @@ func appendIfAny(dst []byte, prefix string, vs *values) []byte {
 func appendSite(dst []byte, at site) []byte {
 	dst = append(dst, at.source...)
 	if at.line > 0 {
-		dst = strconv.AppendInt(append(dst, ':'), int64(at.line), 10)
+		dst = inspect.AppendInteger(append(dst, ':'), int64(at.line))
 	}
 	return dst
 }
@@ -193,15 +194,15 @@ func appendDuration(dst []byte, d time.Duration) []byte {
 	unit := "s"
 	switch {
 	case d < time.Microsecond:
-		return append(strconv.AppendInt(dst, int64(d), 10), 'n', 's')
+		return append(inspect.AppendInteger(dst, int64(d)), 'n', 's')
 	case d < time.Millisecond:
-		d = d / (time.Microsecond / 10)
+		d /= time.Microsecond / 10
 		unit = "µs"
 	case d < time.Second:
-		d = d / (time.Millisecond / 10)
+		d /= time.Millisecond / 10
 		unit = "ms"
 	default:
 		d /= time.Second / 10
 	}
-	return append(append(strconv.AppendInt(dst, int64(d/10), 10), '.', byte('0'+d%10)), unit...)
+	return append(append(inspect.AppendInteger(dst, int64(d/10)), '.', byte('0'+d%10)), unit...)
 }

@@ -25,6 +25,14 @@ type job struct {
 
 func (b *bench) withLua(j job) runner { return func() (sample, error) { return j.run(b.lua) } }
 
+// withLuaJIT returns nil if there is none.
+func (b *bench) withLuaJIT(j job) runner {
+	if b.luajit == "" {
+		return nil
+	}
+	return func() (sample, error) { return j.run(b.luajit, "-joff") }
+}
+
 func (b *bench) withVerb(j job, verb ...string) runner {
 	return func() (sample, error) { return j.run(b.luadbg, verb...) }
 }

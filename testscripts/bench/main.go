@@ -6,6 +6,7 @@
 package main
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"flag"
@@ -24,6 +25,7 @@ var programs embed.FS
 // A bench has what the rows run.
 type bench struct {
 	lua, luadbg string
+	luajit      string // empty if there is none
 	awfy        string // the folder of harness.lua, if any
 	scratch     string // holds the programs, and what they write
 }
@@ -31,10 +33,11 @@ type bench struct {
 func main() {
 	var b bench
 	flag.StringVar(&b.lua, "lua", "", "the Lua 5.4 to compare with (default: lua or lua5.4 on PATH)")
+	flag.StringVar(&b.luajit, "luajit", "", "the LuaJIT whose interpreter to compare with (default: luajit on PATH, if any)")
 	flag.StringVar(&b.luadbg, "luadbg", "", "the binary to measure (default: built from this checkout)")
 	flag.StringVar(&b.awfy, "awfy", "", "a checkout of Are-We-Fast-Yet, or its folder benchmarks/Lua")
 	only := flag.String("only", "", "measure only the rows whose \"table/row\" matches this regular expression")
-	pairs := flag.Int("pairs", 5, "pairs of runs for each row")
+	pairs := flag.Int("pairs", 5, "runs of each side of a row")
 	flag.Parse()
 	if err := b.compare(*only, *pairs); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -54,7 +57,7 @@ func (b *bench) compare(only string, pairs int) error {
 	if err != nil {
 		return err
 	}
-	if err := b.findAWFY(); err != nil {
+	if err := errors.Join(b.findLuaJIT(), b.findAWFY()); err != nil {
 		return err
 	}
 	if b.scratch, err = os.MkdirTemp("", "luadbg-bench"); err != nil {
@@ -65,7 +68,7 @@ func (b *bench) compare(only string, pairs int) error {
 		return err
 	}
 
-	fmt.Printf("%s, %s, %s/%s, %d cores. Each ratio is the median of %d adjacent pairs.\n",
+	fmt.Printf("%s, %s, %s/%s, %d cores. Each figure is the best of %d runs, side by side.\n",
 		version, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), pairs)
 	printed := false
 	for _, t := range b.tables() {
@@ -74,6 +77,12 @@ func (b *bench) compare(only string, pairs int) error {
 			if err := t.print(os.Stdout, pairs); err != nil {
 				return err
 			}
+		}
+	}
+	if filter.MatchString(operationsTitle + "/") {
+		printed = true
+		if err := b.printOperations(os.Stdout, pairs); err != nil {
+			return err
 		}
 	}
 	if !printed {
@@ -96,6 +105,18 @@ func (b *bench) findLua() (version string, err error) {
 		}
 	}
 	return "", fmt.Errorf("found no PUC Lua 5.4 as %s", strings.Join(names, " or "))
+}
+
+// findLuaJIT fails only if one was named.
+func (b *bench) findLuaJIT() error {
+	path, err := exec.LookPath(cmp.Or(b.luajit, "luajit"))
+	if err != nil && b.luajit == "" {
+		return nil
+	}
+	if err == nil {
+		b.luajit, err = filepath.Abs(path)
+	}
+	return err
 }
 
 func (b *bench) findAWFY() error {

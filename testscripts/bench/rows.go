@@ -14,18 +14,29 @@ import (
 const breakpoints = 100
 
 func (b *bench) tables() []table {
-	overLua := func(m metric, goal, meanGoal float64) []column { return []column{{m, "Lua", "luadbg", goal, meanGoal}} }
+	overLua := func(m metric, goal, meanGoal float64) []column {
+		return []column{{metric: m, baseline: "Lua", subject: "luadbg", goal: goal, meanGoal: meanGoal}}
+	}
 	debugged := func(p plan) func(job) runner { return func(j job) runner { return b.withAdapter(j, p) } }
 	run := func(j job) runner { return b.withVerb(j, "run") }
 	marked := []string{"particles", "tokens", "trees"}
 	empty := job{args: []string{"-e", ""}}
 
+	awfy := table{"Are-We-Fast-Yet", overLua(cpuTime, 1, 1), b.awfyRows(b.withLua, run)}
+	if b.luajit != "" {
+		awfy.columns = append(awfy.columns, column{metric: cpuTime, baseline: "`luajit -joff`", meanGoal: 1, ofRival: true})
+		for i, args := range awfySizes[:len(awfy.rows)] {
+			awfy.rows[i].rival = b.withLuaJIT(b.awfyJob(args))
+		}
+	}
+
 	return []table{
-		{"Are-We-Fast-Yet", overLua(cpuTime, 1.5, 1), b.awfyRows(b.withLua, run)},
+		awfy,
 		{"Real programs", overLua(cpuTime, 0, 1.2), b.realRows()},
 		{"Parts of the language", overLua(cpuTime, 1.5, 0), b.ownRows(run,
 			"patterns", "format", "concat", "sort", "string_keys", "pairs", "varargs", "closures", "errors",
-			"coroutine_creation", "coroutine_switches", "line_io", "compile", "builtins", "metamethods")},
+			"coroutine_creation", "coroutine_switches", "line_io", "compile", "builtins")},
+		{"Slow paths", overLua(cpuTime, 0, 0), b.slowPathRows(run)},
 		{"Debugging: 100 breakpoints", overLua(cpuTime, 1.25, 0), b.ownRows(debugged(plan{breakpoints: breakpoints}), marked...)},
 		{"Debugging: and a step over it all", overLua(cpuTime, 1.3, 0),
 			b.ownRows(debugged(plan{breakpoints: breakpoints, atWhole: stepOver, stops: 2}), marked...)},
@@ -33,9 +44,9 @@ func (b *bench) tables() []table {
 			b.ownRows(debugged(plan{breakpoints: breakpoints, atWhole: watchColdField, stops: 1}), marked...)},
 		{"Debugging: and a false condition", overLua(cpuTime, 3, 0),
 			b.ownRows(debugged(plan{breakpoints: breakpoints, condition: true}), marked...)},
-		{"Recording Are-We-Fast-Yet", []column{{cpuTime, "Off", "On", 0, 1.2}}, b.awfyRows(debugged(plan{unrecorded: true}), debugged(plan{}))},
+		{"Recording Are-We-Fast-Yet", []column{{metric: cpuTime, baseline: "Off", subject: "On", meanGoal: 1.2}}, b.awfyRows(debugged(plan{unrecorded: true}), debugged(plan{}))},
 		{"Peak memory", overLua(peakMemory, 1.5, 0), b.ownRows(run, "heap_arrays", "heap_records")},
-		{"Ten times the size", []column{{cpuTime, "1×", "10×", 0, 0}, {peakMemory, "1×", "10×", 0, 0}}, b.scalingRows()},
+		{"Ten times the size", []column{{metric: cpuTime, baseline: "1×", subject: "10×"}, {metric: peakMemory, baseline: "1×", subject: "10×"}}, b.scalingRows()},
 		{"Start-up", overLua(wallTime, 0, 0), []row{{name: "`run -e \"\"` (goal 10 ms)", baseline: b.withLua(empty), subject: run(empty)}}},
 	}
 }
@@ -70,10 +81,16 @@ func (b *bench) scalingRows() (rows []row) {
 }
 
 // awfySizes makes each benchmark take about half a second, as far as it can verify its result at that size.
+// Havlak is left out: even its smallest size takes many seconds.
 var awfySizes = [][]string{
-	{"Bounce", "1", "600"}, {"CD", "1", "100"}, {"DeltaBlue", "1", "8000"}, {"Havlak", "1", "1"}, {"Json", "1", "50"},
+	{"Bounce", "1", "600"}, {"CD", "1", "100"}, {"DeltaBlue", "1", "8000"}, {"Json", "1", "50"},
 	{"List", "1", "800"}, {"Mandelbrot", "2", "500"}, {"NBody", "1", "250000"}, {"Permute", "1", "500"}, {"Queens", "1", "800"},
 	{"Richards", "1", "15"}, {"Sieve", "1", "2000"}, {"Storage", "1", "250"}, {"Towers", "1", "300"},
+}
+
+// awfyJob sets no C path, so that the harness does not find LuaSocket's clock for one side only.
+func (b *bench) awfyJob(args []string) job {
+	return job{folder: b.awfy, args: append([]string{"harness.lua"}, args...), env: []string{"LUA_PATH=./?.lua", "LUA_CPATH="}}
 }
 
 func (b *bench) awfyRows(baseline, subject func(job) runner) (rows []row) {
@@ -81,9 +98,30 @@ func (b *bench) awfyRows(baseline, subject func(job) runner) (rows []row) {
 		return nil
 	}
 	for _, args := range awfySizes {
-		// With no C path, the harness does not find LuaSocket's clock for one side only.
-		j := job{folder: b.awfy, args: append([]string{"harness.lua"}, args...), env: []string{"LUA_PATH=./?.lua", "LUA_CPATH="}}
+		j := b.awfyJob(args)
 		rows = append(rows, row{name: args[0], baseline: baseline(j), subject: subject(j)})
+	}
+	return rows
+}
+
+// debianCPath finds the C modules that Debian installs.
+func debianCPath() string {
+	compiled, _ := filepath.Glob("/usr/lib/*-linux-gnu/lua/5.4")
+	return strings.Join(compiled, "/?.so;") + "/?.so"
+}
+
+// slowPathRows measures what leaves the fast loop, or used to.
+func (b *bench) slowPathRows(subject func(job) runner) []row {
+	rows := b.ownRows(subject, "metamethods")
+	for _, name := range []string{"long_key", "float_keys", "float_division", "close", "count_hook", "seek", "time", "cjson", "lpeg"} {
+		j := b.own("slow_paths", name)
+		j.env = []string{"LUA_CPATH=" + debianCPath()}
+		r := row{name: strings.ReplaceAll(name, "_", " "), baseline: b.withLua(j), subject: subject(j)}
+		found, _ := filepath.Glob("/usr/lib/*-linux-gnu/lua/5.4/" + name + ".so")
+		if (name == "cjson" || name == "lpeg") && found == nil {
+			r.missing = "Debian's lua-" + name
+		}
+		rows = append(rows, r)
 	}
 	return rows
 }
@@ -91,10 +129,9 @@ func (b *bench) awfyRows(baseline, subject func(job) runner) (rows []row) {
 // realRows runs programs as Debian installs them.
 func (b *bench) realRows() (rows []row) {
 	const shared, penlight = "/usr/share/lua/5.4", "/usr/share/lua/5.1/pl"
-	compiled, _ := filepath.Glob("/usr/lib/*-linux-gnu/lua/5.4")
 	env := []string{
 		"LUA_PATH=" + shared + "/?.lua;" + shared + "/?/init.lua;/usr/share/lua/5.1/?.lua;/usr/share/lua/5.1/?/init.lua",
-		"LUA_CPATH=" + strings.Join(compiled, "/?.so;") + "/?.so",
+		"LUA_CPATH=" + debianCPath(),
 	}
 	for _, p := range []struct {
 		name, file, debianPackage string

@@ -2,8 +2,8 @@
 
 package main
 
-// This file measures rows and prints them as Markdown. A shared machine's speed drifts, so the two
-// sides of a ratio always run one after the other, taking turns to go first.
+// This file measures rows and prints them as Markdown. A shared machine's speed drifts, so the sides
+// of a row run one after the other, taking turns to go first, and the best run of each counts.
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A sample is what one run took, and what it printed.
@@ -38,6 +39,7 @@ type runner func() (sample, error)
 type row struct {
 	name              string
 	baseline, subject runner
+	rival             runner // a second baseline, if a column has one
 	sameOutput        bool
 	missing           string // why the row cannot be measured here, if so
 }
@@ -47,6 +49,7 @@ type column struct {
 	metric
 	baseline, subject string // headings
 	goal, meanGoal    float64
+	ofRival           bool // its baseline is the row's rival, and its subject has been shown already
 }
 
 type table struct {
@@ -60,70 +63,101 @@ func (t table) filtered(filter *regexp.Regexp) table {
 	return t
 }
 
-func (t table) print(w io.Writer, pairs int) error {
-	head, rule := "| "+t.title+" |", "|---|"
+func (t table) print(w io.Writer, runs int) error {
+	head := "| " + t.title + " |"
 	for _, c := range t.columns {
-		head += fmt.Sprintf(" %s | %s | Ratio%s |", c.baseline, c.subject, describeGoal(c.goal))
-		rule += "--:|--:|--:|"
+		head += " " + c.baseline + " |"
+		if !c.ofRival {
+			head += " " + c.subject + " |"
+		}
+		head += " Ratio" + describeGoal(c.goal) + " |"
 	}
-	fmt.Fprintf(w, "\n%s\n%s\n", head, rule)
+	fmt.Fprintf(w, "\n%s\n|---|%s\n", head, strings.Repeat("--:|", strings.Count(head, "|")-2))
 
-	logSums, measured := make([]float64, len(t.columns)), 0
+	logSums := make([]float64, len(t.columns))
+	measured := 0
 	for _, r := range t.rows {
 		if r.missing != "" {
 			fmt.Fprintf(w, "| %s | needs %s |\n", r.name, r.missing)
 			continue
 		}
-		baselines, subjects, err := r.measure(pairs)
+		subjects, baselines, rivals, err := r.measure(runs)
 		if err != nil {
 			return fmt.Errorf("%s/%s: %w", t.title, r.name, err)
 		}
 		measured++
 		fmt.Fprintf(w, "| %s |", r.name)
 		for i, c := range t.columns {
-			ratio := median(pairs, func(n int) float64 { return c.of(subjects[n]) / c.of(baselines[n]) })
-			logSums[i] += math.Log(ratio)
-			fmt.Fprintf(w, " %s | %s | %s |", c.typical(baselines), c.typical(subjects), describeRatio(ratio, c.goal))
+			subject, baseline := c.best(subjects), c.best(baselines)
+			if c.ofRival {
+				baseline = c.best(rivals)
+				fmt.Fprintf(w, " %s |", c.describe(baseline))
+			} else {
+				fmt.Fprintf(w, " %s | %s |", c.describe(baseline), c.describe(subject))
+			}
+			logSums[i] += math.Log(subject / baseline)
+			fmt.Fprintf(w, " %s |", describeRatio(subject/baseline, c.goal))
 		}
 		fmt.Fprintln(w)
 	}
-	if c := t.columns[0]; c.meanGoal > 0 && measured > 1 {
-		fmt.Fprintf(w, "| Geometric mean%s | | | %s |\n", describeGoal(c.meanGoal), describeRatio(math.Exp(logSums[0]/float64(measured)), c.meanGoal))
+	if t.columns[0].meanGoal > 0 && measured > 1 {
+		t.printMeans(w, logSums, measured)
 	}
 	return nil
 }
 
-func (r row) measure(pairs int) (baselines, subjects []sample, err error) {
-	baselines, subjects = make([]sample, pairs), make([]sample, pairs)
-	for n := range pairs {
-		for side := range 2 {
-			if side == n%2 {
-				baselines[n], err = r.baseline()
-			} else {
-				subjects[n], err = r.subject()
+func (t table) printMeans(w io.Writer, logSums []float64, rows int) {
+	fmt.Fprintf(w, "| Geometric mean%s |", describeGoal(t.columns[0].meanGoal))
+	for i, c := range t.columns {
+		if !c.ofRival {
+			fmt.Fprint(w, " |")
+		}
+		fmt.Fprintf(w, " | %s |", describeRatio(math.Exp(logSums[i]/float64(rows)), c.meanGoal))
+	}
+	fmt.Fprintln(w)
+}
+
+func (r row) measure(runs int) (subjects, baselines, rivals []sample, err error) {
+	samples, err := sideBySide(runs, r.subject, r.baseline, r.rival)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	for n, got := range samples[0] {
+		if want := samples[1][n]; r.sameOutput && got.output != want.output {
+			return nil, nil, nil, fmt.Errorf("printed %.200q instead of %.200q", got.output, want.output)
+		}
+	}
+	return samples[0], samples[1], samples[2], nil
+}
+
+// sideBySide returns the samples of each side. A side that is nil has none.
+func sideBySide(runs int, sides ...runner) ([][]sample, error) {
+	samples := make([][]sample, len(sides))
+	for n := range runs {
+		for i := range sides {
+			side := (n + i) % len(sides)
+			if sides[side] == nil {
+				continue
 			}
+			s, err := sides[side]()
 			if err != nil {
-				return nil, nil, err
+				return nil, err
 			}
-		}
-		if r.sameOutput && baselines[n].output != subjects[n].output {
-			return nil, nil, fmt.Errorf("printed %.200q instead of %.200q", subjects[n].output, baselines[n].output)
+			samples[side] = append(samples[side], s)
 		}
 	}
-	return baselines, subjects, nil
+	return samples, nil
 }
 
-func median(count int, value func(int) float64) float64 {
-	values := make([]float64, count)
-	for i := range values {
-		values[i] = value(i)
+func (m metric) best(samples []sample) float64 {
+	least := math.Inf(1)
+	for _, s := range samples {
+		least = min(least, m.of(s))
 	}
-	slices.Sort(values)
-	return (values[(count-1)/2] + values[count/2]) / 2
+	return least
 }
 
-func (m metric) typical(samples []sample) string {
-	value := median(len(samples), func(i int) float64 { return m.of(samples[i]) })
+func (m metric) describe(value float64) string {
 	if value < 10 {
 		return fmt.Sprintf("%.1f %s", value, m.unit)
 	}

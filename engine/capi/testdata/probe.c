@@ -2,13 +2,8 @@
 
 #include <stdlib.h>
 
+#define LUADBG_MODULE
 #include "../bridge.h"
-
-void luaL_setfuncs(lua_State *, const luaL_Reg *, int);
-void luaL_checkversion_(lua_State *, lua_Number, size_t);
-lua_State *luaL_newstate(void);
-void lua_close(lua_State *);
-int lua_next(lua_State *, int), lua_rawequal(lua_State *, int, int);
 
 static int call(lua_State *L) {
 	lua_callk(L, lua_gettop(L) - 1, LUA_MULTRET, 0, NULL);

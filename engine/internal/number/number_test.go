@@ -220,3 +220,23 @@ func TestQuickFormsAgreeWithTheGeneralOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestAppendFloatAgreesWithStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for i := range 200_000 {
+		f := math.Pow(10, random.Float64()*17-4)
+		switch i % 4 {
+		case 1: // few bits, so that some are ties
+			f = math.Float64frombits(math.Float64bits(f) &^ (1<<random.IntN(52) - 1))
+		case 2: // next to a power of ten
+			f = math.Float64frombits(math.Float64bits(math.Pow10(random.IntN(16)-3)) + random.Uint64N(1000) - 500)
+		}
+		want := strconv.FormatFloat(f, 'g', 14, 64)
+		if !strings.ContainsAny(want, ".e") {
+			want += ".0"
+		}
+		if got := string(number.AppendFloat(nil, f)); got != want {
+			t.Fatalf("AppendFloat(%x) = %s, want %s", f, got, want)
+		}
+	}
+}

@@ -140,7 +140,7 @@ func (g *guard) run(p *bytecode.Proto, closure heap.Ref, base heap.Slot) (first 
 			*a = heap.Bool(op == bytecode.OpLoadTrue)
 		case bytecode.OpLFalseSkip:
 			*a = heap.Bool(false)
-			pc = pc + 1
+			pc++
 		case bytecode.OpLoadNil:
 			clear(r[i.A():][:1+i.B()])
 		case bytecode.OpGetUpval:

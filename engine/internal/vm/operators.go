@@ -5,7 +5,6 @@ package vm
 
 import (
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/luadbg/luadbg/engine/internal/heap"
@@ -131,7 +130,7 @@ func exactInt(v heap.Value) (int64, bool) {
 // AppendNumber appends a number as tostring gives it.
 func AppendNumber(dst []byte, v heap.Value) []byte {
 	if v.Tag == heap.TagInt {
-		return strconv.AppendInt(dst, v.Int(), 10)
+		return number.AppendInt(dst, v.Int())
 	}
 	return number.AppendFloat(dst, v.Float())
 }

@@ -84,7 +84,7 @@ func (spec *Spec) AppendFloat(dst []byte, f float64) []byte {
 		digitsAt = noZeros
 	case spec.Verb == 'a' || spec.Verb == 'A':
 		dst = spec.appendHex(append(dst, "0x"...), f)
-		digitsAt = digitsAt + 2
+		digitsAt += 2
 	default:
 		dst = spec.appendDecimal(dst, f)
 	}
@@ -144,7 +144,7 @@ func appendFixed(dst []byte, f float64, decimals int) []byte {
 	if odd := (whole*scale+digits)&1 == 1; rest > 1<<63 || rest == 1<<63 && odd {
 		digits++
 		if digits == scale {
-			whole = whole + 1
+			whole++
 			digits = 0
 		}
 	}
