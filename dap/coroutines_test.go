@@ -77,6 +77,30 @@ func TestRunningStackContinuesThroughItsResumers(t *testing.T) {
 	want(t, frames[1].PresentationHint, "label")
 }
 
+func TestCoroutineKeepsItsNameWhileItCloses(t *testing.T) {
+	t.Parallel()
+	s := daptest.Debug(t, `
+local guard = setmetatable({}, {__close = function()
+  print("closing") --@closing
+end})
+local function sleeper(...)
+  local held <close> = guard
+  coroutine.yield()
+end
+local function crasher()
+  local held <close> = guard
+  error("crashed")
+end
+local asleep = coroutine.create(sleeper)
+coroutine.resume(asleep, 1, 2)
+coroutine.close(asleep)
+pcall(coroutine.wrap(crasher))`, "closing")
+	s.WantStop("breakpoint", "closing")
+	daptest.WantAll(t, threadNames(s)[0], "sleeper #2 (running)")
+	s.Go("continue", "breakpoint", "closing")
+	daptest.WantAll(t, threadNames(s)[0], "crasher #3 (running)")
+}
+
 func TestCoroutineValueExpandsToItsStack(t *testing.T) {
 	t.Parallel()
 	s := daptest.Debug(t, everyStatus, "main")

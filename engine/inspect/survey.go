@@ -137,6 +137,17 @@ func Entries(v engine.Value, numbers bool, skip int) iter.Seq2[engine.Value, eng
 	}
 }
 
+// ClosingBody returns the function that a coroutine was running, while that coroutine is being closed.
+// Its frames are gone by then, but its stack still holds everything below the variable that is closing.
+func ClosingBody(t *engine.Thread) (engine.Value, bool) {
+	m := machine(t.State())
+	raw := (*vm.Handle)(t).Thread()
+	if !m.IsClosing(raw) {
+		return engine.Value{}, false
+	}
+	return engine.Value(m.View(*m.Heap().Slot(raw.Stack))), true
+}
+
 // CreatedAt returns the instruction that created a thread, or nil if a host did.
 func CreatedAt(t *engine.Thread) (*Proto, int) {
 	raw := (*vm.Handle)(t).Thread()

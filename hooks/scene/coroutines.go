@@ -60,6 +60,9 @@ func (s *Scene) ThreadByID(id uint64) *engine.Thread { return inspect.ThreadByID
 
 // body returns the function that a coroutine runs, or the zero Value if it has finished.
 func body(t *engine.Thread) engine.Value {
+	if fn, closing := inspect.ClosingBody(t); closing {
+		return fn
+	}
 	var outermost engine.CallInfo
 	for frame := range t.CallStack() {
 		outermost = frame

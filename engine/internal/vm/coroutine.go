@@ -161,6 +161,13 @@ func (m *Machine) prepareClose(r heap.ThreadRef, byHost bool) {
 		co.Error = heap.Value{}
 	}
 	co.BaseDepth += int32(m.frame().Nesting & nestDepth)
+	if co.Frame > co.Frames {
+		// A vararg function has moved out of its slot, where a debugger looks for the coroutine's name.
+		body := m.mem.Frame(co.Frames.Plus(1))
+		if body.Proto != 0 {
+			*m.mem.Slot(m.frameStart(body)) = m.Function(body)
+		}
+	}
 	co.Top = m.mem.LiveTop(co)
 	co.Frame = co.Frames
 	base := m.frame()
@@ -168,6 +175,9 @@ func (m *Machine) prepareClose(r heap.ThreadRef, byHost bool) {
 	base.Count = uint32(status)
 	base.Nesting = nestNoYield
 }
+
+// IsClosing reports whether a thread has lost its calls, and is running its pending to-be-closed variables.
+func (m *Machine) IsClosing(t *heap.Thread) bool { return m.mem.Frame(t.Frames).Step == baseClosed }
 
 // runBase is the first frame of every thread.
 func runBase(n *Native) Result {
