@@ -44,6 +44,18 @@ city({b = {}})`)
 	daptest.WantAll(t, s.Output(), "closed", info.Description, "stack traceback")
 }
 
+func TestErrorIsInTheLoadedTextOnceItsFileIsEdited(t *testing.T) {
+	t.Parallel()
+	const script = `error("broke") --@raise`
+	s := daptest.Debug(t, script)
+	s.WantStop("exception", "raise")
+	s.Write("main.lua", "-- a new line\n"+script)
+	s.Break("raise")
+	at := daptest.Ask[protocol.ErrorsBody](s, protocol.RequestErrors, nil).Errors[0].Location
+	want(t, at.Line, 1)
+	want(t, daptest.Ask[godap.SourceResponseBody](s, "source", args{"source": at.Source}).Content, script)
+}
+
 func TestErrorsNameTheirCulprit(t *testing.T) {
 	t.Parallel()
 	s := catching(t, `

@@ -39,11 +39,18 @@ type Error struct {
 	Fate       string          // of an Active one, as package errorlog names it
 	Traceback  string
 	GoStack    string // where a host's Go function panicked; the Traceback ends with it too
+
+	raisedAt errorlog.Instruction
 }
 
 // Errors returns the errors that are in flight and those that led to them, newest first.
 func (s *Scene) Errors() []Error {
 	if s.errors != nil {
+		for i, e := range s.errors {
+			if e.raisedAt.Proto != nil {
+				s.errors[i].Location = s.Sources.Range(e.raisedAt.Proto, e.raisedAt.PC) // its file may have been edited since
+			}
+		}
 		return s.errors
 	}
 	seen := map[*errorlog.Record]bool{}
@@ -82,6 +89,7 @@ func (s *Scene) describeError(r *errorlog.Record, state ErrorState) Error {
 	e.Traceback = traceback(r.Stack(), e.GoStack)
 	if len(r.Stack()) > 0 {
 		at := r.Stack()[0]
+		e.raisedAt = at
 		e.Location = s.Sources.Range(at.Proto, at.PC)
 		e.Expression = preview.Expression(at.Proto, at.PC)
 		e.Culprit = culpritText(at, r.Culprit)

@@ -22,10 +22,12 @@ type Error struct {
 
 // Errors returns the errors that are in flight and those that led to them, newest first.
 func (in *Inspector) Errors() []Error {
-	if in.errors == nil {
-		for _, e := range in.scene.Errors() {
+	// Describing can run __tostring, so it is done once.
+	for i, e := range in.scene.Errors() {
+		if i == len(in.errors) {
 			in.errors = append(in.errors, in.describeError(e))
 		}
+		in.errors[i].Location = e.Location
 	}
 	return in.errors
 }
