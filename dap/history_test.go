@@ -340,6 +340,10 @@ local total = order.price * 2 --@fail`)
 	}
 	want(t, hops, []string{"fail", "store", "lookup", "table"})
 	want(t, answer.Subject+" is "+answer.Value+": "+answer.Conclusion, `order.price is nil: the key "appel" was never set; did you mean "apple"?`)
+	for _, row := range []string{"(error)", "(failed in)", "(because of)"} {
+		scope := s.Find(s.Frame(), "Error").VariablesReference
+		want(t, daptest.Ask[protocol.Answer](s, protocol.RequestWhy, args{"variablesReference": scope, "name": row}).Text, answer.Text)
+	}
 	for i, hop := range hops {
 		goTo(s, fmt.Sprint(i+1), "goto", hop)
 	}
@@ -353,6 +357,23 @@ local total = order.price * 2 --@fail`)
 	s.Go("continue", "exception", "fail")
 	s.Continue()
 	want(t, s.AwaitExit(), 1)
+}
+
+func TestTheEntriesOfAnAnswerOutlastTheConsolesQuestions(t *testing.T) {
+	t.Parallel()
+	s := daptest.Debug(t, `
+local a = 1 --@a
+local b = 2 --@b
+print(a, b) --@stop`, "stop")
+	s.WantStop("breakpoint", "stop")
+	s.WantRefusal(protocol.RequestGoTo, args{"entry": 1}, "no entry 1")
+	s.Do(protocol.RequestWhy, args{"name": "a"})
+	s.Console(":why b")
+	s.WantRefusal(protocol.RequestWhy, args{"name": "a + b"}, "not a variable")
+	s.Do(protocol.RequestGoTo, args{"entry": 1})
+	s.WantStop("goto", "a")
+	s.WantRefusal(protocol.RequestGoTo, args{"entry": 0}, "no entry 0")
+	goTo(s, "1", "goto", "b")
 }
 
 func TestJumpsInTime(t *testing.T) {

@@ -15,9 +15,10 @@ const (
 // ReasonExit is that of the stop after a program's end, which the launch attribute "stopOnExit" asks for.
 const ReasonExit = "exit"
 
-// GoToArguments name a moment, by one of When and Output.
+// GoToArguments name a moment, by one of When, Entry and Output.
 type GoToArguments struct {
 	When   string  `json:"when,omitempty"`   // as the command :goto takes it
+	Entry  *int    `json:"entry,omitempty"`  // of the last Answer, from 1, whatever the console has asked since
 	Output *string `json:"output,omitempty"` // the last line of output that has this text,
 	Skip   int     `json:"skip,omitempty"`   // after passing over so many that do
 }

@@ -40,9 +40,12 @@ func (s *stopState) restartFrame(_ context.Context, arguments protocol.FrameArgu
 
 func (s *stopState) goTo(_ context.Context, arguments protocol.GoToArguments) (any, error) {
 	var err error
-	if arguments.Output != nil {
+	switch {
+	case arguments.Entry != nil:
+		err = s.GoToKept(*arguments.Entry)
+	case arguments.Output != nil:
 		err = s.GoToOutput(*arguments.Output, arguments.Skip)
-	} else {
+	default:
 		err = s.GoTo(arguments.When)
 	}
 	s.announceIfResumed()
@@ -98,6 +101,9 @@ func (s *stopState) question(q protocol.Question) (question values.Reference, er
 	if err == nil && q.VariablesReference != 0 {
 		question.Parent, err = lookUp[values.Node](s, q.VariablesReference)
 	}
+	if question.IsCause() {
+		question = values.Reference{Frame: question.Frame}
+	}
 	return question, err
 }
 
@@ -109,6 +115,9 @@ func askAboutPast(ask func(*debugger.Stop, context.Context, values.Reference) (t
 			return nil, err
 		}
 		found, err := ask(s.Stop, ctx, question)
+		if err == nil {
+			s.KeepAnswer()
+		}
 		body := protocol.Answer{
 			Subject:    found.Subject,
 			Value:      found.Value,

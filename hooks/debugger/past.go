@@ -64,6 +64,18 @@ func (s *Stop) GoTo(where string) error {
 	return s.depart(func(p *travel.Past) (travel.Route, error) { return p.GoTo(where) })
 }
 
+// KeepAnswer makes the entries of the last answer the ones that GoToKept counts, whatever is asked later.
+func (s *Stop) KeepAnswer() {
+	if past := s.target.recorded(); past != nil {
+		past.KeepAnswer()
+	}
+}
+
+// GoToKept jumps to an entry of the kept answer, counted from 1.
+func (s *Stop) GoToKept(number int) error {
+	return s.depart(func(p *travel.Past) (travel.Route, error) { return p.GoToKept(number) })
+}
+
 // GoToOutput goes back to the call that printed the last line with some text, after passing over skip such lines.
 func (s *Stop) GoToOutput(text string, skip int) error {
 	return s.depart(func(p *travel.Past) (travel.Route, error) { return p.GoToOutput(text, skip) })

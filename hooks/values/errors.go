@@ -52,6 +52,27 @@ func (in *Inspector) errorMessage(v engine.Value) string {
 	return preview.Message(v)
 }
 
+// The rows of the Error scope that stand for the newest error.
+const (
+	errorRow     = "(error)"
+	failedInRow  = "(failed in)"
+	becauseOfRow = "(because of)"
+)
+
+type errorScopeNode struct{ Node }
+
+// IsCause reports whether a row stands for the cause of the error that the program has stopped at.
+func (ref Reference) IsCause() bool {
+	_, inErrorScope := ref.Parent.(*errorScopeNode)
+	return inErrorScope && (ref.Text == errorRow || ref.Text == failedInRow || ref.Text == becauseOfRow)
+}
+
+func (in *Inspector) errorScope() Variable {
+	scope := folder(ErrorScope, "", in.errorRows)
+	scope.Children = &errorScopeNode{scope.Children}
+	return scope
+}
+
 func (in *Inspector) errorRows() []Variable {
 	var rows []Variable
 	for i, e := range in.Errors() {
@@ -62,13 +83,13 @@ func (in *Inspector) errorRows() []Variable {
 			rows = append(rows, row)
 			continue
 		}
-		row.Name = "(error)"
+		row.Name = errorRow
 		rows = append(rows, row)
 		if e.Expression != "" {
-			rows = append(rows, note("(failed in)", e.Expression))
+			rows = append(rows, note(failedInRow, e.Expression))
 		}
 		if e.Culprit != "" {
-			rows = append(rows, note("(because of)", e.Culprit))
+			rows = append(rows, note(becauseOfRow, e.Culprit))
 		}
 		rows = append(rows, note("(caught by)", cmp.Or(e.CaughtBy, "nothing")))
 	}

@@ -30,7 +30,7 @@ func (in *Inspector) Scopes(frame engine.CallInfo) []Variable {
 	}
 	var scopes []Variable
 	if len(in.scene.Errors()) > 0 {
-		scopes = append(scopes, folder(ErrorScope, "", in.errorRows))
+		scopes = append(scopes, in.errorScope())
 	}
 	globals := in.globalsOf(inspect.NearestLua(frame))
 	if !frame.Valid() {

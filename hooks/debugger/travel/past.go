@@ -48,6 +48,7 @@ type Past struct {
 
 	marks  map[string]scene.Point
 	listed []provenance.Site // by the last Answer
+	kept   []provenance.Site // by KeepAnswer
 	output outputLog
 }
 
