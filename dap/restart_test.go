@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 )
 
 const (
@@ -53,7 +54,7 @@ func TestVSCodeHearsOfAFailedRestartByAnEvent(t *testing.T) {
 	s.Run()
 	s.WantStop("breakpoint", "stop")
 	s.Write("main.lua", brokenScript)
-	s.Do("restart", nil)
+	want(t, daptest.Ask[protocol.RestartBody](s, "restart", nil).Failed, true)
 	s.AwaitOutput("Cannot restart")
 	daptest.WantAll(t, s.Output("important"), "main.lua:1: unexpected symbol")
 	s.WantValue("n", "1")

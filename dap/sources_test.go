@@ -10,6 +10,7 @@ import (
 	godap "github.com/google/go-dap"
 
 	"github.com/luadbg/luadbg/dap/daptest"
+	"github.com/luadbg/luadbg/dap/protocol"
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
@@ -141,6 +142,15 @@ func TestFilesAsSavedKeepTheirLines(t *testing.T) {
 			want(t, s.Output(), "4\n")
 		})
 	}
+}
+
+func TestStacksAndTextsCanBeAskedForUnderLuadbgsOwnNames(t *testing.T) {
+	t.Parallel()
+	const script = "print(1) --@stop"
+	s := stopAt(t, script)
+	frame := daptest.Ask[godap.StackTraceResponseBody](s, protocol.RequestStackTrace, args{"threadId": 1}).StackFrames[0]
+	want(t, frame, s.Frame())
+	want(t, daptest.Ask[godap.SourceResponseBody](s, protocol.RequestSource, args{"source": frame.Source}).Content, script)
 }
 
 func TestStringChunksShowTheirTextAndTakeBreakpoints(t *testing.T) {

@@ -67,7 +67,7 @@ func (a *adapter) refuseRestart(request *wire.Message, err error) {
 	running := a.process.running()
 	if a.client.ClientID == protocol.ClientVSCode {
 		// After a failed "restart", VS Code drops the adapter's messages but keeps the session, which nothing can then end.
-		a.editor.Respond(request, nil, nil)
+		a.editor.Respond(request, protocol.RestartBody{Failed: true}, nil)
 		if !errors.Is(err, wire.ErrCancelled) {
 			a.editor.Emit("output", godap.OutputEventBody{Category: "important", Output: "Cannot restart: " + err.Error() + "\n"})
 		}

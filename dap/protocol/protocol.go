@@ -19,6 +19,18 @@ const (
 	RequestCommands   = "luadbg/commands"   // nothing → CommandsBody
 )
 
+// These are "source" and "stackTrace" for an extension of VS Code. In a remote window, VS Code rewrites the paths in the
+// requests that it knows, into a form that an extension cannot make or read.
+const (
+	RequestSource     = "luadbg/source"
+	RequestStackTrace = "luadbg/stackTrace"
+)
+
+// RestartBody is for VS Code, whose "restart" always succeeds.
+type RestartBody struct {
+	Failed bool `json:"failed"` // no new run has begun
+}
+
 // The exception filters.
 const (
 	FilterUncaught  = "uncaught"

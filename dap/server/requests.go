@@ -27,6 +27,7 @@ var handlers = map[string]handler{
 	"threads":                threads,
 	"evaluate":               evaluate,
 	"source":                 anyTime((*Server).sourceText),
+	protocol.RequestSource:   anyTime((*Server).sourceText),
 	"loadedSources":          anyTime((*Server).loadedSources),
 	"disassemble":            anyTime((*Server).disassemble),
 	protocol.RequestCommands: anyTime((*Server).commands),
@@ -57,6 +58,7 @@ var handlers = map[string]handler{
 	protocol.RequestWrites:      askAboutPast((*debugger.Stop).Writes),
 
 	"stackTrace":                 atStop((*stopState).stackTrace),
+	protocol.RequestStackTrace:   atStop((*stopState).stackTrace),
 	"scopes":                     atStop((*stopState).scopes),
 	"variables":                  atStop((*stopState).variables),
 	"locations":                  atStop((*stopState).locations),
