@@ -3,7 +3,6 @@ package vscode
 
 import (
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -11,26 +10,39 @@ import (
 	"github.com/luadbg/luadbg/testscripts/testenv"
 )
 
-// TestPackagedExtensionInVSCode packs the extension and runs test/*.test.ts, which install it in a real VS Code.
+// TestPartsOfTheExtension runs test/unit, which needs no VS Code.
+func TestPartsOfTheExtension(t *testing.T) {
+	installPackages(t)
+	npm(t, "test")
+}
+
+// TestPackagedExtensionInVSCode packs the extension and runs test/e2e.test.ts, which installs it in a real VS Code.
 func TestPackagedExtensionInVSCode(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts VS Code")
 	}
-	for _, program := range []string{"npm", "code-server", "chromium"} {
-		testenv.NeedProgram(t, program)
-	}
-	dependOn(t, "package.json", "package-lock.json", "src", "test")
-	if _, err := os.Stat("node_modules"); err != nil {
-		if out, err := exec.Command("npm", "ci", "--ignore-scripts").CombinedOutput(); err != nil {
-			testenv.Missing(t, "needs the extension's npm packages: %v\n%s", err, out)
-		}
-	}
+	testenv.NeedProgram(t, "code-server")
+	testenv.NeedProgram(t, "chromium")
+	installPackages(t)
 
 	vsix := filepath.Join(t.TempDir(), "luadbg.vsix")
 	t.Setenv("LUADBG_VSIX", vsix)
 	t.Setenv("LUADBG", testenv.Binary(t))
 	npm(t, "run", "package", "--", "--out", vsix)
 	npm(t, "run", "e2e")
+}
+
+// installPackages keeps node_modules if it has all that package.json asks for.
+func installPackages(t *testing.T) {
+	t.Helper()
+	testenv.NeedProgram(t, "npm")
+	dependOn(t, "package.json", "package-lock.json", "src", "test")
+	if exec.Command("npm", "ls").Run() == nil {
+		return
+	}
+	if out, err := exec.Command("npm", "ci", "--ignore-scripts").CombinedOutput(); err != nil {
+		testenv.Missing(t, "needs the extension's npm packages: %v\n%s", err, out)
+	}
 }
 
 func npm(t *testing.T, args ...string) {

@@ -2,37 +2,48 @@
 
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
-import { type CoroutineGroup, frameVariables, request } from './protocol';
-import { placeOf } from './source';
-import type { Stops } from './stops';
-import { type Row, StopView, variableRow } from './tree';
+import { registerCommand } from './commands';
+import type { CoroutineGroup, ThreadStatus } from './protocol';
+import { frameVariableRows, type Row } from './rows';
+import type { Session, Stop } from './session';
+import type { Sessions } from './sessions';
+import { placeOf } from './text';
+import { type Contents, StopView } from './tree';
 
 const MAX_THREADS = 100; // listed in each group
 const MAX_FRAMES = 200;
 
-const ICONS: Record<CoroutineGroup['status'], string> = {
+const ICONS: Record<ThreadStatus, string> = {
   running: 'debug-stackframe',
   normal: 'arrow-up',
   suspended: 'debug-pause',
   dead: 'circle-slash',
 };
 
-export function registerCoroutinesView(stops: Stops): vscode.Disposable {
-  let filter = '';
-  const tree: StopView = new StopView('luadbg.coroutines', stops, async ({ session }) => {
-    const { total, matched, groups } = await request(session, 'luadbg/coroutines', { filter, limit: MAX_THREADS });
-    tree.view.description = filter ? `${matched} of ${total} match "${filter}"` : String(total);
-    return groups.length > 0 ? groups.map((group) => groupRow(session, group)) : [{ label: `None matches "${filter}"` }];
-  });
-  const askForFilter = async () => {
+export function registerCoroutinesView(sessions: Sessions): vscode.Disposable {
+  const view = new StopView('luadbg.coroutines', sessions, contentsAt);
+  const askForFilter = async (): Promise<void> => {
+    const session = sessions.current;
+    if (!session) return;
     const prompt = "Words from a coroutine's status, function, place or creation site. Leave it empty to list all.";
-    filter = (await vscode.window.showInputBox({ prompt, value: filter }))?.trim() ?? filter;
-    tree.refresh();
+    const typed = await vscode.window.showInputBox({ prompt, value: session.coroutineFilter });
+    if (typed === undefined) return;
+    session.coroutineFilter = typed.trim();
+    view.refresh();
   };
-  return vscode.Disposable.from(tree, vscode.commands.registerCommand('luadbg.filterCoroutines', askForFilter));
+  return vscode.Disposable.from(view, registerCommand('luadbg.filterCoroutines', askForFilter));
 }
 
-function groupRow(session: vscode.DebugSession, group: CoroutineGroup): Row {
+async function contentsAt({ session }: Stop): Promise<Contents> {
+  const filter = session.coroutineFilter;
+  const { total, matched, groups } = await session.request('luadbg/coroutines', { filter, limit: MAX_THREADS });
+  return {
+    rows: groups.length > 0 ? groups.map((group) => groupRow(session, group)) : [{ label: `None matches "${filter}"` }],
+    description: filter ? `${matched} of ${total} match "${filter}"` : String(total),
+  };
+}
+
+function groupRow(session: Session, group: CoroutineGroup): Row {
   const row = {
     description: group.created && `created at ${placeOf(group.created)}`,
     tooltip: group.label,
@@ -54,19 +65,19 @@ function groupRow(session: vscode.DebugSession, group: CoroutineGroup): Row {
   };
 }
 
-async function frameRows(session: vscode.DebugSession, threadId: number): Promise<Row[]> {
-  const { stackFrames } = await request(session, 'stackTrace', { threadId, levels: MAX_FRAMES + 1 });
+async function frameRows(session: Session, threadId: number): Promise<Row[]> {
+  const { stackFrames } = await session.request('luadbg/stackTrace', { threadId, levels: MAX_FRAMES + 1 });
   const rows = stackFrames.slice(0, MAX_FRAMES).map((frame) => frameRow(session, frame));
   return stackFrames.length > MAX_FRAMES ? [...rows, { label: '…' }] : rows;
 }
 
-function frameRow(session: vscode.DebugSession, frame: Dap.StackFrame): Row {
+function frameRow(session: Session, frame: Dap.StackFrame): Row {
   if (!frame.source) return { label: '', description: frame.name };
   const location = { ...frame, source: frame.source };
   return {
     label: frame.name,
     description: placeOf(location),
     location,
-    children: async () => (await frameVariables(session, frame.id)).map((variable) => variableRow(session, variable)),
+    children: () => frameVariableRows(session, frame.id),
   };
 }

@@ -1,41 +1,47 @@
 // This file is the Error Handlers view: the errors in flight, then who would catch one, innermost first.
 
 import * as vscode from 'vscode';
-import { type Closable, type Handler, type LuaError, request } from './protocol';
-import type { Stops } from './stops';
-import { fieldsOf, type Row, StopView, variableRow } from './tree';
+import type { Closable, Handler, LuaError, ThreadStatus } from './protocol';
+import { fieldsOf, type Row, variableRow } from './rows';
+import type { Session, Stop } from './session';
+import { chosenIn, type Sessions } from './sessions';
+import { briefMessage } from './text';
+import { type Contents, StopView } from './tree';
 
-const VIEW = 'luadbg.handlers';
 const INTRODUCED = 'handlersIntroduced';
-// The side bar is narrow, and a message's path would hide its words.
-const FOLDERS = /^(?:[A-Za-z]:)?[^:\n]*[/\\](?=[^/\\:\n]+:\d+: )/;
 
-export function registerHandlersView(stops: Stops, memory: vscode.Memento): vscode.Disposable {
-  const tree = new StopView(VIEW, stops, async ({ session }) => {
-    // The view follows the coroutine chosen in the Call Stack.
-    const chosen = vscode.debug.activeStackItem;
-    const threadId = chosen?.session.id === session.id ? chosen.threadId : undefined;
-    const [{ errors }, { handlers }] = await Promise.all([
-      request(session, 'luadbg/errors', {}),
-      request(session, 'luadbg/handlers', { threadId }),
-    ]);
-    const rows = [...errors.map((error) => errorRow(session, error)), ...handlers.map((each) => handlerRow(session, each))];
-    return handlers.length > 0 ? rows : [...rows, { label: 'No handler', description: 'until this coroutine is resumed' }];
-  });
+const WHY_NO_HANDLER: Partial<Record<ThreadStatus, string>> = {
+  suspended: 'until this coroutine is resumed',
+  dead: 'this coroutine is dead',
+};
+
+export function registerHandlersView(sessions: Sessions, memory: vscode.Memento): vscode.Disposable {
+  const view = new StopView('luadbg.handlers', sessions, contentsAt);
   // VS Code starts an extension's debug views collapsed. Open this one at the first error, and then leave it to the user.
-  const introduce = async () => {
-    if (!stops.current?.error || memory.get(INTRODUCED)) return;
+  const introduce = async (): Promise<void> => {
+    if (!sessions.currentStop?.error || memory.get(INTRODUCED)) return;
     await memory.update(INTRODUCED, true);
-    await vscode.commands.executeCommand(`${VIEW}.open`, { preserveFocus: true });
+    await view.open();
   };
-  return vscode.Disposable.from(tree, stops.onDidChange(introduce), vscode.debug.onDidChangeActiveStackItem(tree.refresh));
+  return vscode.Disposable.from(view, sessions.onDidChange(introduce), vscode.debug.onDidChangeActiveStackItem(view.refresh));
 }
 
-function errorRow(session: vscode.DebugSession, error: LuaError): Row {
+async function contentsAt({ session }: Stop): Promise<Contents> {
+  // The view follows the coroutine chosen in the Call Stack.
+  const [{ errors }, { handlers, status }] = await Promise.all([
+    session.request('luadbg/errors', {}),
+    session.request('luadbg/handlers', { threadId: chosenIn(session).threadId }),
+  ]);
+  const rows = [...errors.map((error) => errorRow(session, error)), ...handlers.map((handler) => handlerRow(session, handler))];
+  if (handlers.length === 0) rows.push({ label: 'No handler', description: WHY_NO_HANDLER[status] });
+  return { rows };
+}
+
+function errorRow(session: Session, error: LuaError): Row {
   const active = error.state === 'active';
   const fate = active ? (error.caughtBy ? `will be caught by ${error.caughtBy}` : 'uncaught') : error.state;
   return {
-    label: error.message.replace(FOLDERS, ''),
+    label: briefMessage(error),
     description: fate,
     tooltip: [error.message, fate, error.traceback].join('\n').trim(),
     icon: active ? new vscode.ThemeIcon('error', new vscode.ThemeColor('errorForeground')) : new vscode.ThemeIcon('history'),
@@ -44,7 +50,7 @@ function errorRow(session: vscode.DebugSession, error: LuaError): Row {
   };
 }
 
-function handlerRow(session: vscode.DebugSession, handler: Handler): Row {
+function handlerRow(session: Session, handler: Handler): Row {
   const closeRow = (variable: Closable): Row => ({
     ...variableRow(session, variable),
     label: `closes ${variable.name}`,

@@ -1,14 +1,34 @@
-// This file fills in launch configurations, so that a Lua file runs with no launch.json.
+// This file starts sessions. It fills in launch configurations, so that a Lua file runs with no launch.json.
 
+import * as os from 'node:os';
 import * as path from 'node:path';
 import * as vscode from 'vscode';
+import { findBinary } from './binary';
 import { DEBUG_TYPE } from './protocol';
+import { withoutLinks } from './text';
+
+// VS Code's variables for the file in the active editor.
+const ACTIVE_FILE = /\$\{(?:file|relativeFile|fileBasename)\}$/;
+
+export function adapterFactory(extensionFolder: string): vscode.DebugAdapterDescriptorFactory {
+  return {
+    // VS Code shows what this throws in a dialog, as plain text.
+    async createDebugAdapterDescriptor({ workspaceFolder: folder }) {
+      const setting = vscode.workspace.getConfiguration('luadbg', folder).get<string>('path');
+      const workspaceFolder = folder?.uri.fsPath;
+      const binary = await findBinary({ setting, workspaceFolder, extensionFolder, home: os.homedir(), env: process.env });
+      return new vscode.DebugAdapterExecutable(binary, ['dap'], { cwd: workspaceFolder });
+    },
+  };
+}
 
 export const configurationProvider: vscode.DebugConfigurationProvider = {
   resolveDebugConfiguration(_folder, config) {
-    if (config.request) return config;
     // F5 with no launch.json gives an empty configuration, and Ctrl+F5 one with only noDebug.
-    return { ...config, ...configurationFor(activeFile()) };
+    if (!config.request) return { ...config, ...configurationFor(activeFile()) };
+    const document = vscode.window.activeTextEditor?.document;
+    if (document && ACTIVE_FILE.test(scriptOf(config.program) ?? '')) refuseOtherLanguages(document);
+    return config;
   },
 
   resolveDebugConfigurationWithSubstitutedVariables(folder, config) {
@@ -37,13 +57,21 @@ function configurationFor(file: vscode.Uri): vscode.DebugConfiguration {
 
 function activeFile(): vscode.Uri {
   const document = vscode.window.activeTextEditor?.document;
-  if (document?.languageId !== 'lua') throw new Error('Open the Lua file to debug, or name it in launch.json.');
-  if (document.uri.scheme !== 'file') throw new Error('Save this Lua file first: luadbg runs files on disk.');
+  if (!document) throw new Error('Open the Lua file to debug, or name it in launch.json.');
+  refuseOtherLanguages(document);
+  if (document.uri.scheme !== 'file') throw new Error('This text is not a file on disk. Save it, or open the Lua file to debug.');
   return document.uri;
 }
 
-// "program" is a path, or local-lua-debugger's {file: path}. The adapter reports anything else.
-function scriptOf(program: unknown): string | undefined {
+// A script without ".lua" is often plain text to VS Code, and other extensions give Lua files languages of their own.
+function refuseOtherLanguages({ languageId, fileName }: vscode.TextDocument): void {
+  if (languageId === 'lua' || languageId === 'plaintext' || path.extname(fileName) === '.lua') return;
+  const name = withoutLinks(path.basename(fileName));
+  throw new Error(`${name} is not a Lua file. Open the Lua file to debug, or name it as "program" in launch.json.`);
+}
+
+/** "program" is a path, or local-lua-debugger's {file: path}. The adapter reports anything else. */
+export function scriptOf(program: unknown): string | undefined {
   const script = typeof program === 'object' && program !== null && 'file' in program ? program.file : program;
   return typeof script === 'string' ? script : undefined;
 }

@@ -1,4 +1,4 @@
-// This file reads just enough Lua to tell variables from other words. It accepts any text.
+// This file reads just enough Lua to find the expression under a pointer. It accepts any text.
 
 /** A stretch of source. Offsets count UTF-16 units, and the end is excluded. */
 export interface Span {
@@ -41,65 +41,6 @@ function scan(source: string): Token[] {
     tokens.push({ text, start, end: start + text.length, kind: isName ? (isField ? 'field' : 'variable') : 'other' });
   }
   return tokens;
-}
-
-interface Block {
-  isFunction: boolean;
-  declared: Map<string, number>; // the offset of each name's latest declaration
-  mentions: Token[];
-}
-
-/**
- * Lists the names that mean what they mean at a stop, from the start of its function to the end of its line.
- * Left out are those that a later local shadows, locals of finished blocks, and the bodies of inner functions.
- */
-export function mentionsAt(source: string, stop: number): Span[] {
-  const newline = source.indexOf('\n', stop);
-  const outer: Block[] = [];
-  let block: Block = { isFunction: true, declared: new Map(), mentions: [] };
-  let declaring = false; // in the names after "local" or "for", or in parameters
-  let header: 'function' | 'for' | undefined; // the block is open, but its body has not begun
-
-  const enter = (isFunction: boolean) => {
-    outer.push(block);
-    block = { isFunction, declared: new Map(), mentions: [] };
-  };
-  const leave = () => {
-    const inner = block;
-    block = outer.pop() ?? inner;
-    if (inner.isFunction) return;
-    for (const mention of inner.mentions) if (!inner.declared.has(mention.text)) block.mentions.push(mention);
-  };
-
-  let previous = '';
-  for (const token of scan(newline < 0 ? source : source.slice(0, newline))) {
-    const { text, kind } = token;
-    if (kind === 'variable') block.mentions.push(token);
-    if (token.start >= stop) continue;
-
-    const isAttribute = text.startsWith('<') && text.endsWith('>');
-    if (declaring && kind === 'variable' && ['local', 'for', '(', ','].includes(previous)) {
-      block.declared.set(text, token.start);
-    } else if (text !== ',' && !isAttribute) {
-      declaring = text === 'local' || text === 'for' || (text === '(' && header === 'function');
-    }
-
-    if (text === 'function' || text === 'for') {
-      enter(text === 'function');
-      header = text;
-    } else if ((text === '(' && header === 'function') || (text === 'do' && header === 'for')) {
-      header = undefined;
-    } else {
-      if (['end', 'until', 'else', 'elseif'].includes(text)) leave();
-      if (['do', 'then', 'repeat', 'else'].includes(text)) enter(false);
-    }
-    previous = text;
-  }
-
-  const open = [...outer, block];
-  const visible = open.slice(open.findLastIndex(({ isFunction }) => isFunction));
-  const declaredAt = new Map(visible.flatMap(({ declared }) => [...declared]));
-  return visible.flatMap(({ mentions }) => mentions).filter(({ text, start }) => start >= (declaredAt.get(text) ?? 0));
 }
 
 /** Finds what to evaluate for the name at an offset: "a.b[i].c" on its "c". A call is never part of it. */

@@ -1,7 +1,6 @@
 // This file types the requests that the extension sends. docs/protocol.md describes luadbg's own.
 
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import type { DebugSession } from 'vscode';
 
 export const DEBUG_TYPE = 'luadbg';
 
@@ -39,9 +38,11 @@ export interface LuaError {
   traceback?: string;
 }
 
+export type ThreadStatus = 'running' | 'normal' | 'suspended' | 'dead';
+
 export interface CoroutineGroup {
   label: string;
-  status: 'running' | 'normal' | 'suspended' | 'dead';
+  status: ThreadStatus;
   function?: string;
   location?: Location;
   created?: Location;
@@ -55,8 +56,24 @@ export interface Timeline {
   share: number;
 }
 
+/** Where an expression stands in the text that the program loaded. Its names mean what they mean there. */
+export interface Place {
+  source?: Dap.Source;
+  line?: number;
+  column?: number;
+}
+
+/** A mention of a variable, with its value in the frame. */
+export interface InlineValue {
+  line: number;
+  column: number;
+  endColumn: number;
+  name: string;
+  value: string;
+}
+
 /** A child of a reference, or an expression. Without a name it is the cause of the error. */
-export interface Question {
+export interface Question extends Place {
   name?: string;
   variablesReference?: number;
   frameId?: number;
@@ -77,35 +94,22 @@ export interface Answer {
   conclusion?: string;
 }
 
+/** A failed restart would leave VS Code with a session that nothing can end, so the adapter answers with this. */
+export type RestartBody = { failed?: boolean } | undefined;
+
 export type StoppedBody = Dap.StoppedEvent['body'] & { error?: LuaError; timeline?: Timeline; state?: string };
 
-interface Requests {
-  stackTrace: [Dap.StackTraceArguments, Dap.StackTraceResponse['body']];
-  scopes: [Dap.ScopesArguments, Dap.ScopesResponse['body']];
+export interface Requests {
+  // In a remote window, VS Code would rewrite the paths in these two under their standard names.
+  'luadbg/source': [Dap.SourceArguments, Dap.SourceResponse['body']];
+  'luadbg/stackTrace': [Dap.StackTraceArguments, Dap.StackTraceResponse['body']];
+  scopes: [Dap.ScopesArguments, { scopes: (Dap.Scope & { kind: string })[] }];
   variables: [Dap.VariablesArguments, Dap.VariablesResponse['body']];
-  'luadbg/handlers': [{ threadId?: number }, { handlers: Handler[] }];
+  'luadbg/handlers': [{ threadId?: number }, { handlers: Handler[]; status: ThreadStatus }];
   'luadbg/errors': [object, { errors: LuaError[] }];
   'luadbg/coroutines': [{ filter: string; limit: number }, { total: number; matched: number; groups: CoroutineGroup[] }];
+  'luadbg/inlineValues': [{ frameId: number; firstLine: number; lastLine: number }, { values: InlineValue[] }];
   'luadbg/why': [Question, Answer];
   'luadbg/writes': [Question, Answer];
-  'luadbg/goto': [{ when: string }, unknown];
-}
-
-export async function request<Command extends keyof Requests>(
-  session: DebugSession,
-  command: Command,
-  args: Requests[Command][0],
-): Promise<Requests[Command][1]> {
-  return (await session.customRequest(command, args)) as Requests[Command][1];
-}
-
-/** Lists a frame's locals, then its upvalues. */
-export async function frameVariables(session: DebugSession, frameId: number): Promise<Dap.Variable[]> {
-  const { scopes } = await request(session, 'scopes', { frameId });
-  const lists = await Promise.all(
-    scopes
-      .filter(({ name, variablesReference }) => (name === 'Locals' || name === 'Upvalues') && variablesReference > 0)
-      .map(({ variablesReference }) => request(session, 'variables', { variablesReference })),
-  );
-  return lists.flatMap((list) => list.variables);
+  'luadbg/goto': [{ when: string } | { entry: number }, unknown];
 }

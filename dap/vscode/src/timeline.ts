@@ -1,22 +1,23 @@
 // This file says in the status bar when a stop is in the past, and moves between moments.
 
 import * as vscode from 'vscode';
-import { request } from './protocol';
-import type { Stops } from './stops';
+import { registerCommand } from './commands';
+import type { Session } from './session';
+import type { Sessions } from './sessions';
 
-/** Takes a moment, as the console's ":goto" does. */
-export const GO_TO_COMMAND = 'luadbg.goTo';
+/** Takes a session, and the number of an entry in its last answer. */
+export const GO_TO_ENTRY_COMMAND = 'luadbg.goToEntry';
 const GO_TO_PRESENT_COMMAND = 'luadbg.goToPresent';
 
-export function registerTimeline(stops: Stops): vscode.Disposable {
+export function registerTimeline(sessions: Sessions): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('luadbg.timeline', vscode.StatusBarAlignment.Left);
   item.name = 'luadbg Timeline';
   item.tooltip = 'This is a replay, which cannot be changed. Click to go to the present.';
   item.command = GO_TO_PRESENT_COMMAND;
   item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
 
-  const update = () => {
-    const timeline = stops.current?.timeline;
+  const update = (): void => {
+    const timeline = sessions.currentStop?.timeline;
     void vscode.commands.executeCommand('setContext', 'luadbg.inThePast', timeline?.past === true);
     if (timeline?.past) {
       item.text = `$(history) In the past (${Math.round(100 * timeline.share)}%)`;
@@ -25,14 +26,15 @@ export function registerTimeline(stops: Stops): vscode.Disposable {
       item.hide();
     }
   };
-  const goTo = async (when: string) => {
-    if (stops.current) await request(stops.current.session, 'luadbg/goto', { when });
-  };
 
   return vscode.Disposable.from(
     item,
-    stops.onDidChange(update),
-    vscode.commands.registerCommand(GO_TO_COMMAND, goTo),
-    vscode.commands.registerCommand(GO_TO_PRESENT_COMMAND, () => goTo('present')),
+    sessions.onDidChange(update),
+    registerCommand(GO_TO_ENTRY_COMMAND, async (session: Session, entry: number) => {
+      await session.request('luadbg/goto', { entry });
+    }),
+    registerCommand(GO_TO_PRESENT_COMMAND, async () => {
+      await sessions.current?.request('luadbg/goto', { when: 'present' });
+    }),
   );
 }

@@ -1,47 +1,47 @@
-// This file is what the side bar's views share: a tree of rows that lasts for one stop.
+// This file is what the views share: a tree of rows that lasts for one stop.
 //
-// The program's text goes only into labels, descriptions and string tooltips, which VS Code shows as they are.
-// A view's message may hold links, so it takes none.
+// The program's text goes into labels, descriptions and string tooltips, which VS Code shows as they are.
 
-import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
-import { type Location, request } from './protocol';
+import type { Row } from './rows';
+import type { Stop } from './session';
+import type { Sessions } from './sessions';
 import { REVEAL_COMMAND } from './source';
-import type { Stop, Stops } from './stops';
+import { messageOf, withoutLinks } from './text';
+import { GO_TO_ENTRY_COMMAND } from './timeline';
 
-export interface Row {
-  label: string;
+/** What a view shows at a stop. */
+export interface Contents {
+  rows: Row[];
+  /** Stands beside the title. */
   description?: string;
-  tooltip?: string;
-  icon?: vscode.ThemeIcon;
-  /** Where a click leads. */
-  location?: Location;
-  /** What a click does instead. */
-  command?: vscode.Command;
-  children?: () => Row[] | Promise<Row[]>;
-  expanded?: boolean;
+  /** Stands above the rows, and wraps. */
+  message?: string;
+}
+
+/** A row with its stop, so that a click or an expansion reaches the session that the row came from. */
+interface Node {
+  row: Row;
+  stop: Stop;
 }
 
 // Steps come faster than anyone reads. Waiting a moment spares the adapter's time, and the views their flicker.
 const REFRESH_DELAY_MS = 50;
 
-// A value in these views is a glance. The Variables view pages through all of it.
-const MAX_CHILDREN = 100;
-
-export class StopView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+export class StopView implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
+  private readonly view: vscode.TreeView<Node>;
   private readonly subscriptions: vscode.Disposable;
   private timer?: NodeJS.Timeout;
   readonly onDidChangeTreeData = this.changed.event;
-  readonly view: vscode.TreeView<Row>;
 
   constructor(
-    id: string,
-    private readonly stops: Stops,
-    private readonly roots: (stop: Stop) => Promise<Row[]>,
+    private readonly id: string,
+    private readonly sessions: Sessions,
+    private readonly contentsAt: (stop: Stop) => Contents | Promise<Contents>,
   ) {
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
-    this.subscriptions = vscode.Disposable.from(this.view, this.changed, stops.onDidChange(this.refresh));
+    this.subscriptions = vscode.Disposable.from(this.view, this.changed, sessions.onDidChange(this.refresh));
   }
 
   readonly refresh = (): void => {
@@ -51,29 +51,36 @@ export class StopView implements vscode.TreeDataProvider<Row>, vscode.Disposable
     }, REFRESH_DELAY_MS);
   };
 
-  async getChildren(parent?: Row): Promise<Row[]> {
-    const stop = this.stops.current;
-    if (!stop) {
-      this.view.description = undefined;
-      return [];
-    }
-    try {
-      return await (parent ? (parent.children?.() ?? []) : this.roots(stop));
-    } catch (error) {
-      if (this.stops.current !== stop) return []; // the program went on under the request
-      return [{ label: error instanceof Error ? error.message : String(error), icon: new vscode.ThemeIcon('warning') }];
-    }
+  get visible(): boolean {
+    return this.view.visible;
   }
 
-  getTreeItem(row: Row): vscode.TreeItem {
+  /** Shows the view, and leaves the keyboard where it is. The command ".open" would hide a view that has the keyboard. */
+  async open(): Promise<void> {
+    await vscode.commands.executeCommand(`${this.id}.focus`, { preserveFocus: true });
+  }
+
+  async getChildren(parent?: Node): Promise<Node[]> {
+    const stop = parent?.stop ?? this.sessions.currentStop;
+    const { rows, description, message } = stop ? await this.load(stop, parent?.row) : { rows: [] };
+    if (!parent) {
+      this.view.description = description;
+      this.view.message = message && withoutLinks(message);
+    }
+    return stop ? rows.map((row) => ({ row, stop })) : [];
+  }
+
+  getTreeItem({ row, stop }: Node): vscode.TreeItem {
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-    const session = this.stops.current?.session;
     const item = new vscode.TreeItem(row.label, row.children ? (row.expanded ? Expanded : Collapsed) : None);
     item.description = row.description;
     item.tooltip = row.tooltip ?? [row.label, row.description].join('\n').trim();
     item.iconPath = row.icon;
-    item.command = row.command;
-    if (session && row.location) item.command = { title: 'Show', command: REVEAL_COMMAND, arguments: [session, row.location] };
+    if (row.entry !== undefined) {
+      item.command = { title: 'Go to this moment', command: GO_TO_ENTRY_COMMAND, arguments: [stop.session, row.entry] };
+    } else if (row.location) {
+      item.command = { title: 'Show', command: REVEAL_COMMAND, arguments: [stop.session, row.location] };
+    }
     return item;
   }
 
@@ -81,20 +88,15 @@ export class StopView implements vscode.TreeDataProvider<Row>, vscode.Disposable
     clearTimeout(this.timer);
     this.subscriptions.dispose();
   }
-}
 
-type Value = Pick<Dap.Variable, 'variablesReference' | 'indexedVariables'>;
-
-export function variableRow(session: vscode.DebugSession, variable: Value & { name: string; value: string }): Row {
-  return { label: variable.name, description: `= ${variable.value}`, children: fieldsOf(session, variable) };
-}
-
-export function fieldsOf(session: vscode.DebugSession, { variablesReference, indexedVariables }: Value): Row['children'] {
-  if (variablesReference === 0) return undefined;
-  return async () => {
-    const page = indexedVariables ? ({ filter: 'indexed', start: 0, count: MAX_CHILDREN } as const) : {};
-    const { variables } = await request(session, 'variables', { variablesReference, ...page });
-    const rows = variables.slice(0, MAX_CHILDREN).map((variable) => variableRow(session, variable));
-    return (indexedVariables ?? variables.length) > rows.length ? [...rows, { label: '…' }] : rows;
-  };
+  /** Returns nothing if the program went on meanwhile, or the user turned to another. A refresh is then due. */
+  private async load(stop: Stop, parent: Row | undefined): Promise<Contents> {
+    let contents: Contents;
+    try {
+      contents = parent ? { rows: (await parent.children?.()) ?? [] } : await this.contentsAt(stop);
+    } catch (error) {
+      contents = { rows: [{ label: messageOf(error), icon: new vscode.ThemeIcon('warning') }] };
+    }
+    return this.sessions.currentStop === stop ? contents : { rows: [] };
+  }
 }

@@ -1,45 +1,62 @@
 // This file shows values in the editor: at the ends of lines, and under the pointer.
+// The adapter decides what a name means at its place.
 
 import * as vscode from 'vscode';
-import { expressionAt, mentionsAt } from './lua';
-import { frameVariables } from './protocol';
-import type { Stops } from './stops';
+import { expressionAt } from './lua';
+import type { Session } from './session';
+import { chosenIn, type Sessions } from './sessions';
+import { linesOf, loadedPlace } from './source';
+import { shorten } from './text';
 
 const MAX_INLINE_LENGTH = 40; // leaves room for the line's other variables
 
-export function inlineValues(stops: Stops): vscode.InlineValuesProvider {
+export function inlineValues(sessions: Sessions): vscode.InlineValuesProvider {
   return {
-    async provideInlineValues(document, _viewport, { frameId, stoppedLocation }) {
-      const stop = stops.current;
-      if (!stop) return undefined;
-      // The request fails if the program has gone on, and then there is nothing to show.
-      const variables = await frameVariables(stop.session, frameId).catch(() => []);
-      const values = new Map(variables.filter(({ type }) => type !== 'function').map(({ name, value }) => [name, value]));
-
-      const shown = new Map<string, vscode.InlineValueText>();
-      for (const { text: name, start } of mentionsAt(document.getText(), document.offsetAt(stoppedLocation.start))) {
-        const value = values.get(name);
-        if (value === undefined) continue;
-        const at = document.positionAt(start);
-        const key = `${at.line} ${name}`;
-        if (!shown.has(key)) shown.set(key, new vscode.InlineValueText(new vscode.Range(at, at), `${name} = ${shorten(value)}`));
-      }
-      return [...shown.values()];
+    async provideInlineValues(document, viewport, { frameId }) {
+      const stop = await sessions.stopOfChosenFrame(frameId);
+      // The requests fail if the program has gone on, and then there is nothing to show.
+      return stop && valuesIn(stop.session, frameId, document, viewport).catch(() => undefined);
     },
   };
 }
 
-function shorten(value: string): string {
-  const characters = Array.from(value);
-  return characters.length > MAX_INLINE_LENGTH ? `${characters.slice(0, MAX_INLINE_LENGTH).join('')}…` : value;
+async function valuesIn(session: Session, frameId: number, document: vscode.TextDocument, viewport: vscode.Range): Promise<vscode.InlineValueText[]> {
+  const source = await session.sourceOfFrame(frameId);
+  if (!source) return [];
+  const lines = await linesOf(session, source, document);
+  const visible: number[] = [];
+  for (let row = viewport.start.line; row <= viewport.end.line; row++) {
+    const line = lines.loadedLine(row + 1);
+    if (line !== undefined) visible.push(line);
+  }
+  const firstLine = visible.at(0);
+  const lastLine = visible.at(-1);
+  if (firstLine === undefined || lastLine === undefined) return [];
+
+  const { values } = await session.request('luadbg/inlineValues', { frameId, firstLine, lastLine });
+  return values.flatMap(({ line, column, endColumn, name, value }) => {
+    const editorLine = lines.editorLine(line);
+    if (editorLine === undefined) return [];
+    const range = new vscode.Range(editorLine - 1, column - 1, editorLine - 1, endColumn - 1);
+    return [new vscode.InlineValueText(range, `${name} = ${shorten(value, MAX_INLINE_LENGTH)}`)];
+  });
 }
 
 // VS Code's own guess takes "a..b" and "x*y" for one word, and stops at "[".
-export const hoverExpressions: vscode.EvaluatableExpressionProvider = {
-  provideEvaluatableExpression(document, position) {
-    const found = expressionAt(document.getText(), document.offsetAt(position));
-    if (!found) return undefined;
-    const range = new vscode.Range(document.positionAt(found.start), document.positionAt(found.end));
-    return new vscode.EvaluatableExpression(range, found.text);
-  },
-};
+export function hoverExpressions(sessions: Sessions): vscode.EvaluatableExpressionProvider {
+  return {
+    async provideEvaluatableExpression(document, position) {
+      const found = expressionAt(document.getText(), document.offsetAt(position));
+      if (!found) return undefined;
+      const range = new vscode.Range(document.positionAt(found.start), document.positionAt(found.end));
+      const stop = sessions.currentStop; // undefined under another Lua debugger
+      if (stop) {
+        const { session } = stop;
+        const place = await loadedPlace(session, chosenIn(session).frameId, document, range.start).catch(() => undefined);
+        if (!place) return undefined;
+        stop.hover = { expression: found.text, place };
+      }
+      return new vscode.EvaluatableExpression(range, found.text);
+    },
+  };
+}

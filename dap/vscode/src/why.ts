@@ -1,89 +1,114 @@
 // This file is the Why view: where a value came from, or what was written to a variable. A click goes to that moment.
 
-import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
+import { registerCommand } from './commands';
 import { expressionAt } from './lua';
-import { type Answer, type AnswerEntry, DEBUG_TYPE, type Question, request } from './protocol';
-import { placeOf } from './source';
-import type { Stops } from './stops';
-import { GO_TO_COMMAND } from './timeline';
-import { type Row, StopView } from './tree';
+import type { Answer, AnswerEntry, Question } from './protocol';
+import { type MenuVariable, questionAbout } from './question';
+import type { Row } from './rows';
+import type { DatedAnswer, Stop } from './session';
+import { chosenIn, type Sessions } from './sessions';
+import { loadedPlace } from './source';
+import { messageOf, placeOf } from './text';
+import { type Contents, StopView } from './tree';
 
-const VIEW = 'luadbg.why';
-// The rows of the Error scope that stand for the error's cause.
-const CAUSES = new Set(['(error)', '(failed in)', '(because of)']);
-const ASKS_IN_CONSOLE = /^\s*:\s*(?:why|history)\b/;
+type Request = 'luadbg/why' | 'luadbg/writes';
+/** What VS Code gives a command: a variable or a watch, the document of the editor's menu, or nothing. */
+type Target = MenuVariable | vscode.Uri | undefined;
 
-/** What VS Code gives a command in the menu of a variable or a watch. */
-interface VariableContext {
-  container?: { variablesReference?: number };
-  variable: Dap.Variable;
-}
+const OPEN_DEBUG_CONSOLE = 'workbench.panel.repl.view.focus';
 
-export function registerWhyView(stops: Stops): vscode.Disposable {
-  // The adapter numbers the entries of its last answer only, and each State of a host has its own.
-  const answers = new WeakMap<vscode.DebugSession, { answer: Answer; state?: string }>();
-  const tree = new StopView(VIEW, stops, ({ session, state }) => {
-    const last = answers.get(session);
-    return Promise.resolve(last && last.state === state ? answerRows(last.answer) : []);
-  });
+// Enough to get past the natives at the top of a stack.
+const TOP_FRAMES = 10;
 
-  const asking = (command: 'luadbg/why' | 'luadbg/writes') => async (target?: VariableContext | vscode.Uri) => {
-    const stop = stops.current;
+export function registerWhyView(sessions: Sessions): vscode.Disposable {
+  const view = new StopView('luadbg.why', sessions, contentsAt);
+
+  const ask = async (request: Request, target: Target): Promise<void> => {
+    const stop = sessions.currentStop;
     if (!stop) throw new Error('Pause the program first.');
-    const question = await questionFor(target, command === 'luadbg/why' && stop.error !== undefined);
-    if (!question) return;
-    const chosen = vscode.debug.activeStackItem;
-    const frameId = chosen instanceof vscode.DebugStackFrame ? chosen.frameId : undefined;
-    answers.delete(stop.session);
+    const { session } = stop;
     try {
-      answers.set(stop.session, { answer: await request(stop.session, command, { ...question, frameId }), state: stop.state });
-      await vscode.commands.executeCommand(`${VIEW}.open`, { preserveFocus: true });
-    } finally {
-      tree.refresh();
+      const question = await questionFor(stop, target, request === 'luadbg/why' && stop.error !== undefined);
+      if (!question) return;
+      const place = await placeOfStop(stop);
+      const answer = await session.request(request, { ...question, frameId: chosenIn(session).frameId });
+      session.lastAnswer = { answer, stop, edits: stop.edits, place };
+      session.refusal = undefined;
+    } catch (error) {
+      session.refusal = { reason: messageOf(error), stop };
     }
+    view.refresh();
+    await view.open();
   };
 
-  const forgetting: vscode.DebugAdapterTrackerFactory = {
-    createDebugAdapterTracker: (session) => ({
-      onWillReceiveMessage: ({ command, arguments: args }: Dap.Request) => {
-        const replaced = command === 'evaluate' && ASKS_IN_CONSOLE.test((args as Dap.EvaluateArguments).expression);
-        if (replaced || command === 'restart') answers.delete(session);
-      },
-    }),
+  // When the panel's front view goes away, VS Code starts a terminal in its place, which hides the program's last output.
+  const followSessions = async (): Promise<void> => {
+    if (!sessions.current && view.visible) await vscode.commands.executeCommand(OPEN_DEBUG_CONSOLE, { preserveFocus: true });
+    await vscode.commands.executeCommand('setContext', 'luadbg.hasWhyView', sessions.current !== undefined);
   };
 
   return vscode.Disposable.from(
-    tree,
-    vscode.commands.registerCommand('luadbg.why', asking('luadbg/why')),
-    vscode.commands.registerCommand('luadbg.writes', asking('luadbg/writes')),
-    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, forgetting),
+    view,
+    sessions.onDidChange(followSessions),
+    registerCommand('luadbg.why', (target: Target) => ask('luadbg/why', target)),
+    registerCommand('luadbg.writes', (target: Target) => ask('luadbg/writes', target)),
   );
 }
 
 /** Takes the variable of a menu, or the expression under an editor's cursor, or else asks. */
-async function questionFor(target: VariableContext | vscode.Uri | undefined, atError: boolean): Promise<Question | undefined> {
-  if (target && 'variable' in target) {
-    const { container, variable } = target;
-    if (CAUSES.has(variable.name)) return {};
-    return { name: variable.name, variablesReference: container?.variablesReference };
+async function questionFor(stop: Stop, target: Target, atError: boolean): Promise<Question | undefined> {
+  if (target && 'variable' in target) return questionAbout(target, stop.watches);
+
+  const pointed = expressionInEditor();
+  let name = target && pointed?.text;
+  if (name === undefined) {
+    const prompt = `A variable or a field, such as order.price.${atError ? ' Leave it empty for the cause of the error.' : ''}`;
+    name = await vscode.window.showInputBox({ prompt, value: atError ? '' : pointed?.text });
+    if (name === undefined) return undefined;
   }
-  const pointedAt = expressionInEditor();
-  if (target && pointedAt) return { name: pointedAt };
-  const prompt = `A variable or a field, such as order.price.${atError ? ' Leave it empty for the cause of the error.' : ''}`;
-  const name = await vscode.window.showInputBox({ prompt, value: atError ? '' : pointedAt });
-  return name === undefined ? undefined : { name };
+  // A name in the editor means what it means there. One that was typed means what it does in the frame.
+  if (name !== pointed?.text) return { name };
+  const { session } = stop;
+  return { name, ...(await loadedPlace(session, chosenIn(session).frameId, pointed.document, pointed.start)) };
 }
 
-function expressionInEditor(): string | undefined {
+function expressionInEditor(): { text: string; document: vscode.TextDocument; start: vscode.Position } | undefined {
   const editor = vscode.window.activeTextEditor;
   if (editor?.document.languageId !== 'lua') return undefined;
   const { document, selection } = editor;
-  return document.getText(selection) || expressionAt(document.getText(), document.offsetAt(selection.active))?.text;
+  if (!selection.isEmpty) return { text: document.getText(selection), document, start: selection.start };
+  const found = expressionAt(document.getText(), document.offsetAt(selection.active));
+  return found && { text: found.text, document, start: document.positionAt(found.start) };
 }
 
-function answerRows({ subject, value, entries, conclusion }: Answer): Row[] {
-  const rows = [{ label: subject, description: `is ${value}`, icon: new vscode.ThemeIcon('question') }, ...entries.map(entryRow)];
+async function placeOfStop({ session, threadId = 0 }: Stop): Promise<string | undefined> {
+  const { stackFrames } = await session.request('luadbg/stackTrace', { threadId, levels: TOP_FRAMES });
+  const frame = stackFrames.find(({ source }) => source);
+  return frame?.source && placeOf({ source: frame.source, line: frame.line });
+}
+
+function contentsAt(stop: Stop): Contents {
+  const { lastAnswer, refusal } = stop.session;
+  // Each State of a host has its own history.
+  const shown = lastAnswer?.stop.state === stop.state ? lastAnswer : undefined;
+  const date = shown && dateOf(shown, stop);
+  const rows = shown ? answerRows(shown.answer, date === undefined) : [];
+  if (refusal?.stop !== stop) return { rows, message: date };
+  const refusalRow = { label: refusal.reason, icon: new vscode.ThemeIcon('warning', new vscode.ThemeColor('list.warningForeground')) };
+  if (!shown) return { rows: [refusalRow] };
+  return { rows: [refusalRow, { label: 'The answer before', description: date, children: () => rows, expanded: true }] };
+}
+
+/** Says when an answer was true, unless that is now. */
+function dateOf({ stop, edits, place }: DatedAnswer, now: Stop): string | undefined {
+  if (stop !== now) return place === undefined ? 'This answer is from another stop.' : `This answer is from another stop, at ${place}.`;
+  return edits === now.edits ? undefined : 'This answer is from before the last edit or console input.';
+}
+
+function answerRows({ subject, value, entries, conclusion }: Answer, isCurrent: boolean): Row[] {
+  const heading = { label: subject, description: `${isCurrent ? 'is' : 'was'} ${value}`, icon: new vscode.ThemeIcon('question') };
+  const rows = [heading, ...entries.map(entryRow)];
   return conclusion ? [...rows, { label: conclusion, icon: new vscode.ThemeIcon('lightbulb') }] : rows;
 }
 
@@ -95,6 +120,6 @@ function entryRow(entry: AnswerEntry, index: number): Row {
     description: entry.text,
     tooltip: [entry.function ? `${place} in ${entry.function}` : place, what, entry.text].filter(Boolean).join('\n'),
     icon: new vscode.ThemeIcon('history'),
-    command: { title: 'Go to this moment', command: GO_TO_COMMAND, arguments: [String(index + 1)] },
+    entry: index + 1,
   };
 }

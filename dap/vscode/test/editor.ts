@@ -10,6 +10,8 @@ import { type Browser, chromium, type Page } from 'playwright-core';
 
 const TIMEOUT_MS = 60_000; // for each wait; only a failing test spends it
 
+export const LAPTOP_SCREEN = { width: 1366, height: 768 };
+
 const SETTINGS = {
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',
@@ -21,6 +23,8 @@ const SETTINGS = {
   'workbench.startupEditor': 'none',
   'workbench.reduceMotion': 'on',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'files.autoSave': 'off',
+  'editor.autoClosingBrackets': 'never',
   'editor.minimap.enabled': false,
   'editor.stickyScroll.enabled': false,
   'terminal.integrated.gpuAcceleration': 'off', // so that its text is in the page
@@ -39,9 +43,17 @@ export interface Options {
   vsix: string;
   /** The workspace. VS Code opens a copy. */
   folder: string;
+  /** Where to put that copy, which must not exist yet. Otherwise it is in a temporary folder. */
+  copyTo?: string;
   settings: Record<string, unknown>;
-  /** Where to save a picture of the window if the scenario fails. */
-  failureScreenshot: string;
+}
+
+export interface Editor {
+  page: Page;
+  /** The folder that is open. */
+  workspace: string;
+  /** Leaves no process or file behind. */
+  close(): Promise<void>;
 }
 
 /** Polls until probe gives something truthy. */
@@ -62,40 +74,47 @@ export function which(name: string): string {
   return file;
 }
 
-/** Runs a scenario in a fresh VS Code, and leaves no process or file behind. */
-export async function withEditor(options: Options, scenario: (page: Page) => Promise<void>): Promise<void> {
+export async function openEditor(options: Options): Promise<Editor> {
   const server = new CodeServer();
-  const interrupted = () => process.exit(130); // Playwright's exit hook ends Chromium.
+  const interrupted = (): never => process.exit(130); // Playwright's exit hook ends Chromium.
   process.on('exit', server.remove).on('SIGINT', interrupted).on('SIGTERM', interrupted);
   let browser: Browser | undefined;
-  let page: Page | undefined;
-  try {
-    const url = await server.start(options);
-    browser = await chromium.launch({ executablePath: which('chromium'), args: CHROMIUM_FLAGS });
-    page = await browser.newPage({ viewport: { width: 1550, height: 1000 } });
-    page.setDefaultTimeout(TIMEOUT_MS);
-    await page.goto(url);
-    await page.locator('.explorer-folders-view .monaco-list-row').first().waitFor();
-    await scenario(page);
-  } catch (error) {
-    await page?.screenshot({ path: options.failureScreenshot }).catch(console.error);
-    throw error;
-  } finally {
+  const close = async (): Promise<void> => {
     await browser?.close();
     server.remove();
     process.off('exit', server.remove).off('SIGINT', interrupted).off('SIGTERM', interrupted);
+  };
+  try {
+    const workspace = server.copyWorkspace(options);
+    const address = await server.start(options);
+    browser = await chromium.launch({ executablePath: which('chromium'), args: CHROMIUM_FLAGS });
+    const page = await browser.newPage({ viewport: LAPTOP_SCREEN });
+    page.setDefaultTimeout(TIMEOUT_MS);
+    await page.goto(`${address}/?folder=${encodeURIComponent(workspace)}`);
+    await page.locator('.explorer-folders-view .monaco-list-row').first().waitFor();
+    return { page, workspace, close };
+  } catch (error) {
+    await close();
+    throw error;
   }
 }
 
 class CodeServer {
   private readonly home = fs.mkdtempSync(path.join(os.tmpdir(), 'luadbg-vscode-'));
+  private readonly folders = [this.home];
   private child?: ChildProcess;
   private log = '';
 
-  /** Returns the address of the workspace. */
-  async start({ vsix, folder, settings }: Options): Promise<string> {
-    const workspace = path.join(this.home, path.basename(folder));
+  copyWorkspace({ folder, copyTo }: Options): string {
+    const workspace = copyTo ?? path.join(this.home, path.basename(folder));
+    fs.mkdirSync(workspace); // fails for a folder that exists, which must not be removed later
+    this.folders.push(workspace);
     fs.cpSync(folder, workspace, { recursive: true });
+    return workspace;
+  }
+
+  /** Returns the server's address. */
+  async start({ vsix, settings }: Options): Promise<string> {
     // A remote window reads each setting from only one of these, by its scope.
     for (const scope of ['User', 'Machine']) {
       fs.mkdirSync(path.join(this.home, 'user', scope), { recursive: true });
@@ -111,18 +130,17 @@ class CodeServer {
 
     const server = this.spawn('--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-telemetry',
       '--disable-update-check', '--disable-workspace-trust', '--disable-proxy');
-    const address = await until('code-server to listen', () => {
+    return until('code-server to listen', () => {
       if (server.exitCode !== null) throw new Error(`code-server exited:\n${this.log}`);
       return /listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(this.log)?.[1];
     });
-    return `${address}/?folder=${encodeURIComponent(workspace)}`;
   }
 
   readonly remove = (): void => {
     // The server leads a process group, so one signal also reaches the extension host and the adapter.
     if (this.child?.pid !== undefined && this.child.exitCode === null) process.kill(-this.child.pid, 'SIGKILL');
     this.child = undefined;
-    fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+    for (const folder of this.folders) fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   };
 
   private spawn(...args: string[]): ChildProcess {

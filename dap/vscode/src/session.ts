@@ -1,0 +1,146 @@
+// This file is what the extension knows of one debug session. It learns that from the messages to and from the adapter.
+// Nothing about a program is kept anywhere else, so two sessions cannot show each other's state.
+
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { DebugSession } from 'vscode';
+import type { Answer, Place, Requests, RestartBody, StoppedBody } from './protocol';
+
+/** One stop of one program. Its frame ids and references expire when the program goes on. */
+export interface Stop extends StoppedBody {
+  readonly session: Session;
+  /** Counts the requests that may have changed the program at this stop. */
+  edits: number;
+  /** The reference of each watch's value, by its expression. VS Code's menus give only the expression. */
+  readonly watches: Map<string, number>;
+  /** Where each frame that VS Code knows is in its stack, by the frame's id. No request describes a frame by that. */
+  readonly frames: Map<number, { threadId: number; startFrame: number }>;
+  /** What VS Code is about to evaluate for a hover, and where that is in the loaded text. */
+  hover?: { expression: string; place: Place };
+}
+
+/** An answer of why or history, and when it was true. */
+export interface DatedAnswer {
+  answer: Answer;
+  stop: Stop;
+  edits: number;
+  /** Where that stop was, such as main.lua:12. */
+  place?: string;
+}
+
+// The protocol sends no "continued" event after these requests.
+const RESUMING = new Set(['continue', 'next', 'stepIn', 'stepOut', 'stepBack', 'reverseContinue', 'restartFrame', 'luadbg/runTo']);
+
+export interface SessionListener {
+  /** The stop has begun or ended, or the user may have changed the program at it. */
+  changed(): void;
+  restarted(session: Session): void;
+}
+
+export class Session {
+  /** Undefined while the program runs. */
+  stop?: Stop;
+  lastAnswer?: DatedAnswer;
+  /** Why the last question has no answer. */
+  refusal?: { reason: string; stop: Stop };
+  coroutineFilter = '';
+
+  private readonly unanswered = new Map<number, Dap.Request>();
+
+  constructor(
+    readonly debug: DebugSession,
+    private readonly listener: SessionListener,
+  ) {}
+
+  async request<Command extends keyof Requests>(command: Command, args: Requests[Command][0]): Promise<Requests[Command][1]> {
+    return (await this.debug.customRequest(command, args)) as Requests[Command][1];
+  }
+
+  /** Returns the source that a frame is in now. Once its file has changed on disk, that is the text as it was loaded. */
+  async sourceOfFrame(frameId: number | undefined): Promise<Dap.Source | undefined> {
+    const position = frameId === undefined ? undefined : this.stop?.frames.get(frameId);
+    if (!position) return undefined;
+    const { stackFrames } = await this.request('luadbg/stackTrace', { ...position, levels: 1 });
+    return stackFrames[0]?.source;
+  }
+
+  /** Sees each message on its way to the adapter. */
+  sending(message: Dap.ProtocolMessage): void {
+    if (message.type !== 'request') return;
+    const request = message as Dap.Request;
+    this.unanswered.set(request.seq, request);
+    if (request.command === 'evaluate') this.placeHover(request.arguments as Dap.EvaluateArguments);
+  }
+
+  /** Sees each message on its way from the adapter. */
+  received(message: Dap.ProtocolMessage): void {
+    if (message.type === 'event') this.onEvent(message as Dap.Event);
+    if (message.type === 'response') this.onResponse(message as Dap.Response);
+  }
+
+  // Older versions of VS Code send a hover without its place, and newer ones count lines in the edited text.
+  private placeHover(args: Dap.EvaluateArguments): void {
+    const hover = this.stop?.hover;
+    if (args.context === 'hover' && hover?.expression === args.expression) Object.assign(args, hover.place);
+  }
+
+  private onEvent({ event, body }: Dap.Event): void {
+    if (event === 'stopped') {
+      this.setStop({ ...(body as StoppedBody), session: this, edits: 0, watches: new Map(), frames: new Map() });
+    } else if (event === 'continued' || event === 'terminated') {
+      this.setStop(undefined);
+    }
+  }
+
+  private onResponse(response: Dap.Response): void {
+    const request = this.unanswered.get(response.request_seq);
+    this.unanswered.delete(response.request_seq);
+    if (hasRestarted(response)) this.beginRun();
+    const stop = this.stop;
+    if (!request || !stop) return;
+
+    const watch = watchOf(request);
+    if (watch !== undefined) {
+      const body = response.body as { variablesReference?: number } | undefined;
+      stop.watches.set(watch, body?.variablesReference ?? 0);
+    }
+    if (response.success && request.command === 'stackTrace') {
+      const { threadId, startFrame = 0 } = request.arguments as Dap.StackTraceArguments;
+      const { stackFrames } = (response as Dap.StackTraceResponse).body;
+      stackFrames.forEach(({ id }, index) => stop.frames.set(id, { threadId, startFrame: startFrame + index }));
+    }
+    if (response.success && RESUMING.has(request.command)) {
+      this.setStop(undefined);
+    } else if (mayEdit(request)) {
+      stop.edits++;
+      this.listener.changed();
+    }
+  }
+
+  private beginRun(): void {
+    this.lastAnswer = undefined;
+    this.setStop(undefined);
+    this.listener.restarted(this);
+  }
+
+  private setStop(stop: Stop | undefined): void {
+    this.stop = stop;
+    this.listener.changed();
+  }
+}
+
+function hasRestarted({ command, success, body }: Dap.Response): boolean {
+  return command === 'restart' && success && !(body as RestartBody)?.failed;
+}
+
+/** Returns the expression of a request that gives a watch its value. */
+function watchOf({ command, arguments: args }: Dap.Request): string | undefined {
+  if (command === 'setExpression') return (args as Dap.SetExpressionArguments).expression;
+  if (command !== 'evaluate') return undefined;
+  const { context, expression } = args as Dap.EvaluateArguments;
+  return context === 'watch' ? expression : undefined;
+}
+
+function mayEdit({ command, arguments: args }: Dap.Request): boolean {
+  if (command === 'evaluate') return (args as Dap.EvaluateArguments).context === 'repl';
+  return command === 'setVariable' || command === 'setExpression';
+}

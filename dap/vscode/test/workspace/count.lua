@@ -1,0 +1,2 @@
+io.write("ready\n")
+print(#io.read("a") .. " bytes")
