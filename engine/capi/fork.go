@@ -12,9 +12,7 @@ import (
 // singleProcess has, for known servers, what keeps each from forking.
 var singleProcess = map[string]string{
 	"lighttpd": "start lighttpd with -D, and set server.max-worker = 0",
-	"dnsmasq":  "start dnsmasq with --no-daemon",
 	"prosody":  "start prosody with -F",
-	"dovecot":  "start dovecot with -F",
 	"skynet":   "leave daemon out of skynet's configuration",
 	"nginx":    "set daemon off and master_process off",
 	"haproxy":  "start haproxy with -db, and without -W",

@@ -3,6 +3,7 @@ package host
 // This file names States, and matches their names.
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -18,8 +19,8 @@ const NameKey = "luadbg.name"
 
 const (
 	maxName = 80 // characters
-	// maxPreludes is how many chunks without a file may come before the script, as to set package.path.
-	maxPreludes = 16
+	// maxPreludes is how many chunks without a file may come before the script. neomutt runs about 60.
+	maxPreludes = 256
 )
 
 // Name returns the State's name, which is one printable line. It is empty until a nameless State has run a script.
@@ -58,7 +59,8 @@ func nameAfterScript(m *Member, rename func(string)) {
 				given = m.Name()
 			}
 			watcher.SetMask(engine.OnLoad, 0)
-			if preludes++; final || preludes == maxPreludes {
+			preludes++
+			if final || preludes == maxPreludes {
 				watcher.Remove()
 			}
 		}
@@ -70,7 +72,9 @@ func nameOfCall(e *engine.Event, chunkName string) (name string, final bool) {
 		return textOf(own), true
 	}
 	path, isFile := strings.CutPrefix(chunkName, "@")
-	if name = inspect.ShortSource(chunkName); isFile {
+	isFile = isFile || namesFile(chunkName)
+	name = inspect.ShortSource(chunkName)
+	if isFile {
 		name = filepath.Base(path)
 	}
 	for i := range min(e.NumValues(), maxName) {
@@ -79,6 +83,12 @@ func nameOfCall(e *engine.Event, chunkName string) (name string, final bool) {
 		}
 	}
 	return name, isFile
+}
+
+// namesFile is for hosts that leave out the "@", as lighttpd does.
+func namesFile(chunkName string) bool {
+	info, err := os.Stat(chunkName)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func textOf(v engine.Value) string {

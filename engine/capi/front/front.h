@@ -7,6 +7,14 @@
 
 #pragma GCC visibility push(hidden)
 
+static inline bool luadbg_is_variable(const char *entry, const char *name) {
+	return strncmp(entry, name, strlen(name)) == 0 && entry[strlen(name)] == '=';
+}
+
+// start.c
+
+const char *luadbg_open_job(void); // the value of LUADBG_HOST until this process starts Lua, and otherwise NULL
+
 // runtime.c
 
 void luadbg_hold_go(int argc, char **argv);
@@ -15,6 +23,7 @@ void luadbg_start_go(int job, const char *listen, const char *wait);
 
 // job.c. The value is that of LUADBG_HOST.
 
+const char *luadbg_library_of(const char *value); // NULL if none is preloaded
 int luadbg_claim_job(const char *value); // returns the connection, or -1 if the job is not this process's
 bool luadbg_send_note(const char *value, const char *message);
 

@@ -9,6 +9,9 @@
 
 #include "front.h"
 
+// The library's path comes last, and is the only part with a slash.
+const char *luadbg_library_of(const char *value) { return strchr(value, '/'); }
+
 static bool send_text(int connection, const char *text) {
 	return send(connection, text, strlen(text), MSG_NOSIGNAL) == (ssize_t)strlen(text);
 }

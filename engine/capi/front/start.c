@@ -2,8 +2,8 @@
 
 // This file decides, at a process's first State, which Lua it runs on. Until then it only reads.
 
-#include <errno.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -39,11 +39,13 @@ static void __attribute__((constructor(101))) begin(int argc, char **argv) {
 
 bool luadbg_tell_starter(const char *message) { return settings.job != NULL && luadbg_send_note(settings.job, message); }
 
-static bool has_prefix(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
+static bool job_is_taken;
+
+const char *luadbg_open_job(void) { return job_is_taken ? NULL : settings.job; }
 
 // without_library returns an entry for LD_PRELOAD that lacks the library that the job names, or NULL for an empty one.
 static char *without_library(char *entry) {
-	const char *library = strchr(settings.job, '/');
+	const char *library = luadbg_library_of(settings.job);
 	char *copy = strdup(entry), *value = copy != NULL ? strchr(copy, '=') + 1 : NULL;
 	char *found = library != NULL && value != NULL ? strstr(value, library) : NULL;
 	if (found == NULL) return entry;
@@ -62,8 +64,8 @@ static void leave_environment(void) {
 	if (clean == NULL) return;
 	for (size_t i = 0; i < count; i++) {
 		char *entry = environ[i];
-		if (has_prefix(entry, "LUADBG_HOST=") || has_prefix(entry, "LUADBG_LISTEN=")) continue;
-		if (settings.job != NULL && has_prefix(entry, "LD_PRELOAD=")) entry = without_library(entry);
+		if (luadbg_is_variable(entry, "LUADBG_HOST") || luadbg_is_variable(entry, "LUADBG_LISTEN")) continue;
+		if (settings.job != NULL && luadbg_is_variable(entry, "LD_PRELOAD")) entry = without_library(entry);
 		if (entry != NULL) clean[kept++] = entry;
 	}
 	environ = clean;
@@ -105,11 +107,12 @@ static void decide(void) {
 		return;
 	}
 	int job = settings.job != NULL ? luadbg_claim_job(settings.job) : -1;
+	job_is_taken = true;
+	if (settings.job != NULL || settings.listen != NULL) leave_environment();
 	if (settings.job != NULL && job < 0 && own_lua != NULL) {
 		use_own_lua();
 		return;
 	}
-	if (settings.job != NULL || settings.listen != NULL) leave_environment();
 	luadbg_host_unwinds = host_unwinds();
 	luadbg_start_go(job, settings.job == NULL ? settings.listen : NULL, settings.wait);
 }

@@ -61,7 +61,7 @@ func (d *door) answer(conn *net.UnixConn) {
 	case err != nil || subtle.ConstantTimeCompare(token, []byte(d.token)) != 1:
 	case kind == 'n':
 		note, _ := io.ReadAll(io.LimitReader(conn, maxNote)) // a part is better than none
-		d.command.Say(string(note))
+		d.command.note(string(note))
 		_, _ = conn.Write([]byte{'y'})
 	case kind == 'c' && d.command.claim(conn):
 		_ = d.sendJob(conn) // if the process has died, its end is reported

@@ -33,6 +33,7 @@ type Command struct {
 
 	mu       sync.Mutex
 	claimant process
+	notes    map[string]bool // that the library has sent
 }
 
 // A process is told apart from a later one with the same number by when it started.
@@ -54,7 +55,7 @@ func NewCommand(args []string) (*Command, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the host: %w", err)
 	}
-	c := &Command{Path: path, args: args, program: examine(path)}
+	c := &Command{Path: path, args: args, program: examine(path), notes: map[string]bool{}}
 	if !c.program.hasLuadbg {
 		c.library, err = Library()
 	}
@@ -69,10 +70,33 @@ func (c *Command) claimed() process {
 	return c.claimant
 }
 
+// note shows each text once, as a server may start one doomed worker after another.
+func (c *Command) note(text string) {
+	c.mu.Lock()
+	isNew := !c.notes[text]
+	c.notes[text] = true
+	c.mu.Unlock()
+	if isNew {
+		c.Say(text)
+	}
+}
+
+func (c *Command) hasNotes() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.notes) > 0
+}
+
 func (c *Command) neverUsed() error {
+	if c.hasNotes() {
+		return fmt.Errorf("no process of %s could run on %s, for the reason above", c.name(), LibraryName)
+	}
 	return fmt.Errorf("%s never used %s. %s", c.name(), LibraryName, cmp.Or(c.program.obstacle, generalAdvice))
 }
 
-func (c *Command) notYet() string {
-	return fmt.Sprintf("%s has not used %s yet. %s", c.name(), LibraryName, cmp.Or(c.program.obstacle, generalAdvice))
+// hint is for a command that is still running.
+func (c *Command) hint() {
+	if c.claimed().id == 0 && !c.hasNotes() {
+		c.Say(fmt.Sprintf("%s has not used %s yet. %s", c.name(), LibraryName, cmp.Or(c.program.obstacle, generalAdvice)))
+	}
 }

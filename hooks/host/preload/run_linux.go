@@ -118,9 +118,7 @@ func (c *Command) await(first int, signals <-chan os.Signal) (status syscall.Wai
 		case s := <-signals:
 			passOn(s.(syscall.Signal))
 		case <-hint:
-			if c.claimed().id == 0 {
-				c.Say(c.notYet())
-			}
+			c.hint()
 		case <-poll:
 			if c.isOver() {
 				return status

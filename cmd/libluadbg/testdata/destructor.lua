@@ -1,0 +1,3 @@
+print(pcall(field, nil))
+print(pcall(guarded, throws))
+each(pcall, throws)

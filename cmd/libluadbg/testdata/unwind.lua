@@ -1,0 +1,9 @@
+pcall(each, function()
+  locked("x") --@error
+end)
+pcall(function()
+  throws() --@caught
+end)
+each(function()
+  throws() --@passing
+end)
