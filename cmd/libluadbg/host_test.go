@@ -4,6 +4,8 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -21,16 +24,33 @@ import (
 
 type args = daptest.Args
 
-// compile builds a host of testdata against Debian's shared Lua.
+// compile builds a host of testdata against Debian's shared Lua, and makes the test a parallel one.
 func compile(t *testing.T, name string) string {
 	t.Helper()
 	t.Parallel()
+	return build(t, "cc", name+".c", "-llua5.4")
+}
+
+func build(t *testing.T, compiler, source string, libraries ...string) string {
+	t.Helper()
 	testenv.NeedFile(t, "/usr/include/lua5.4/lua.h", "liblua5.4-dev")
-	host := filepath.Join(t.TempDir(), name)
-	if out, err := exec.Command("cc", "-o", host, "testdata/"+name+".c", "-I/usr/include/lua5.4", "-pthread", "-llua5.4").CombinedOutput(); err != nil {
-		t.Fatalf("compiling %s: %v\n%s", name, err, out)
+	host := filepath.Join(openFolder(t), strings.TrimSuffix(source, filepath.Ext(source)))
+	flags := append([]string{"-o", host, "testdata/" + source, "-I/usr/include/lua5.4", "-pthread"}, libraries...)
+	if out, err := exec.Command(testenv.NeedProgram(t, compiler), flags...).CombinedOutput(); err != nil {
+		t.Fatalf("compiling %s: %v\n%s", source, err, out)
 	}
 	return host
+}
+
+// openFolder is t.TempDir for programs that change their user. Its path is also short enough for a socket's.
+func openFolder(t *testing.T) string {
+	t.Helper()
+	folder, err := os.MkdirTemp("", "host")
+	if err := errors.Join(err, os.Chmod(folder, 0o755)); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.RemoveAll(folder) })
+	return folder
 }
 
 func inTestdata(line ...string) *exec.Cmd {
@@ -51,11 +71,39 @@ func run(t *testing.T, c *exec.Cmd, input string, env ...string) outcome {
 	c.Stdin = strings.NewReader(input)
 	c.Stdout = &stdout
 	c.Stderr = &stderr
-	err := c.Run()
-	if c.ProcessState == nil {
+	c.WaitDelay = time.Second
+	if err := c.Start(); err != nil {
 		t.Fatal(err)
 	}
+	overdue := time.AfterFunc(hangLimit, func() { _ = c.Process.Kill() })
+	_ = c.Wait() // its state says more
+	if !overdue.Stop() {
+		t.Errorf("%v hung, after:\n%s%s", c.Args, &stdout, &stderr)
+	}
 	return outcome{stdout.String(), stderr.String(), c.ProcessState.ExitCode()}
+}
+
+const hangLimit = time.Minute
+
+// luadbg runs the command in testdata, with the library at hand.
+func luadbg(t *testing.T, line ...string) outcome {
+	t.Helper()
+	return run(t, inTestdata(append([]string{testenv.Binary(t)}, line...)...), "", "LUADBG_LIBRARY="+testenv.Library(t))
+}
+
+func preloaded(t *testing.T, line ...string) outcome {
+	t.Helper()
+	return run(t, inTestdata(line...), "", "LD_PRELOAD="+testenv.Library(t))
+}
+
+// sameAsStock returns what a command does on its own Lua, which it must also do on the drop-in.
+func sameAsStock(t *testing.T, line ...string) outcome {
+	t.Helper()
+	want := run(t, inTestdata(line...), "")
+	if diff := cmp.Diff(want, preloaded(t, line...)); diff != "" {
+		t.Errorf("%v: -liblua +luadbg:\n%s", line, diff)
+	}
+	return want
 }
 
 func TestAllocatorsPanicsAndHooksWorkAsOnLiblua(t *testing.T) {
@@ -174,10 +222,10 @@ func TestCHostWaitsForADebugger(t *testing.T) {
 	}
 }
 
-func launch(t *testing.T, library string, attributes args) *daptest.Session {
+func launch(t *testing.T, library, script string, attributes args) *daptest.Session {
 	s := daptest.New(t)
 	attributes["program"] = ""
-	attributes["cwd"] = filepath.Dir(s.Read("testdata/tally.lua"))
+	attributes["cwd"] = filepath.Dir(s.Read("testdata/" + script))
 	s.Start("LUADBG_LIBRARY=" + library)
 	s.Initialize()
 	s.Launch(attributes)
@@ -190,7 +238,7 @@ func TestLaunchACHost(t *testing.T) {
 	if err := os.Symlink(testenv.Library(t), library); err != nil {
 		t.Fatal(err)
 	}
-	s := launch(t, library, args{"host": host, "args": []string{"a", "b"}, "stopOnEntry": true})
+	s := launch(t, library, "tally.lua", args{"host": host, "args": []string{"a", "b"}, "stopOnEntry": true})
 	s.Run()
 	s.WantStop("entry", "first")
 	s.Continue() // and the second State has no stop of its own
@@ -210,7 +258,7 @@ func TestLaunchACHost(t *testing.T) {
 
 func TestLaunchSaysWhenTheLibraryWasNotUsed(t *testing.T) {
 	t.Parallel()
-	s := launch(t, testenv.Library(t), args{"host": "cat"})
+	s := launch(t, testenv.Library(t), "tally.lua", args{"host": "cat"})
 	s.Run()
 	s.Do(protocol.RequestInput, args{"close": true})
 	s.AwaitExit()
@@ -257,5 +305,45 @@ func TestTraceOfAHostThatIsKilledIsComplete(t *testing.T) {
 	content, _ := os.ReadFile(path)
 	if !json.Valid(content) || !strings.Contains(string(content), "#1 tally.lua a") || c.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) {
 		t.Errorf("%v, with the trace:\n%s", c.ProcessState, content)
+	}
+}
+
+func TestChunksInOneStreamAndExtraSpaceAreAsOnLiblua(t *testing.T) {
+	daptest.WantAll(t, sameAsStock(t, compile(t, "details")).Stdout, "chunk 1: 1099511627823.5", "truncated chunk", "first second third")
+}
+
+func TestSignalHandlersMayDoWhatTheyDoOnLiblua(t *testing.T) {
+	host := compile(t, "handlers")
+	for _, ending := range []string{"exit", "close"} {
+		for _, script := range []string{"arm() await()", "arm() while true do end"} {
+			daptest.WantAll(t, sameAsStock(t, host, ending, script).Stdout, "truec700", "sampled host", "timed out", "unflushed")
+		}
+	}
+}
+
+func TestProfileAndCoverAHost(t *testing.T) {
+	host := compile(t, "server")
+	library := "LUADBG_LIBRARY=" + testenv.Library(t)
+	path := filepath.Join(t.TempDir(), "out")
+	got := run(t, inTestdata(testenv.Binary(t), "cover", "-o", path, "--host", "--", host, "a", "b"), "a x\nb x\nb y\n", library)
+	content, _ := os.ReadFile(path)
+	s := daptest.New(t)
+	s.Read("testdata/tally.lua")
+	daptest.WantAll(t, string(content), "tally.lua", fmt.Sprintf("DA:%d,2\n", s.Place("first").Line), fmt.Sprintf("DA:%d,3\n", s.Place("count").Line))
+	daptest.WantAll(t, got.Stderr, "tally.lua", "total")
+
+	got = run(t, inTestdata(testenv.Binary(t), "profile", "--alloc", "-o", path+".svg", "--host", "--", host, "a"), strings.Repeat("a x\n", 2000), library)
+	content, _ = os.ReadFile(path + ".svg")
+	daptest.WantAll(t, string(content), "<svg", "tally.lua")
+	daptest.WantAll(t, got.Stderr, "samples", "tally.lua")
+	if got.Code != 7 {
+		t.Errorf("the exit code is %d", got.Code)
+	}
+}
+
+func TestVerbsPointAnExecutableToHost(t *testing.T) {
+	host := compile(t, "process")
+	for verb, advice := range map[string]string{"debug": "debug", "run": "debug", "trace": "trace", "profile": "profile", "cover": "cover"} {
+		daptest.WantAll(t, luadbg(t, verb, host).Stderr, "is an executable", "luadbg "+advice+" --host -- "+host)
 	}
 }

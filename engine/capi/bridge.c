@@ -111,6 +111,7 @@ static int __attribute__((noinline)) land(lua_State *L, departure *d) {
 	if (_setjmp(g.target) == 0) { \
 		luadbg_guard = &g; \
 		luadbg_passage.inside = 0; \
+		if (luadbg_passage.has_postponed) luadbg_resume_handler(); \
 		statement; \
 		if (g.departure.why != GONE) g.departure.why = STAYED; /* a catch block has swallowed the error */ \
 	} \

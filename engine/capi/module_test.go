@@ -134,6 +134,25 @@ func TestCrashNamesTheSignalAndTheLuaStack(t *testing.T) {
 	}
 }
 
+func TestAModulesForkedChildEndsWhenItReturnsToLua(t *testing.T) {
+	t.Parallel()
+	got := runLuadbg(t, t.TempDir(), []string{"LUA_CPATH=" + module(t, "probe")}, "-e",
+		`local c = require "probe" c.spawn "executed" c.wait() if c.fork() == 0 then print "child" end print(c.wait())`)
+	wantAll(t, got.Stderr, "forked after Lua had started")
+	if got.Stdout != "executed\n1\n" {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAModuleRunsOnTheMainThread(t *testing.T) {
+	t.Parallel()
+	got := runLuadbg(t, t.TempDir(), []string{"LUA_CPATH=" + module(t, "probe")}, "-e",
+		`os.execute "true" print(require "probe".on_main_thread())`)
+	if got.Stdout != "true\n" {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestExitInCFlushesLuasFiles(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()

@@ -96,8 +96,10 @@ static void interrupt_vm(int number, siginfo_t *info, void *context) {
 	run->mask = ((ucontext_t *)context)->uc_sigmask;
 	getcontext(&run->handler);
 	run->handler.uc_stack = (stack_t){.ss_sp = run->stack, .ss_size = sizeof run->stack};
-	// The kernel takes the signal stack to be free while this one is in use, and would write over relay's frame.
+	// The kernel takes the signal stack to be free while the other is in use, and would write over relay's frame.
+	// A switch sets the mask before the stack, so both sides block everything. The signal's return restores the mask.
 	sigfillset(&run->handler.uc_sigmask);
+	pthread_sigmask(SIG_SETMASK, &run->handler.uc_sigmask, NULL);
 	makecontext(&run->handler, run_movable, 0);
 	advance();
 	if (local.state == WAITING) {

@@ -37,6 +37,12 @@ func Library(t testing.TB) string {
 	return built(t, library)
 }
 
+// StaticLibrary returns the path of libluadbg.a, likewise.
+func StaticLibrary(t testing.TB) string {
+	t.Helper()
+	return built(t, staticLibrary)
+}
+
 func built(t testing.TB, once func() (string, error)) string {
 	t.Helper()
 	path, err := once()
@@ -56,6 +62,10 @@ var binary = sync.OnceValues(func() (string, error) {
 
 var library = sync.OnceValues(func() (string, error) {
 	return buildInStore("libluadbg.so", append(ownFlags("-tags"), "-buildmode=c-shared", "./cmd/libluadbg"))
+})
+
+var staticLibrary = sync.OnceValues(func() (string, error) {
+	return buildInStore("libluadbg.a", append(ownFlags("-tags"), "-buildmode=c-archive", "./cmd/libluadbg"))
 })
 
 // A test process has no hook at its end in which to remove a folder. So binaries are

@@ -80,8 +80,8 @@ bool luadbg_go_fits(char *problem, size_t size) {
 	if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return true;
 	void *room = mmap(NULL, needed, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (room != MAP_FAILED) return munmap(room, needed) == 0;
-	snprintf(problem, size, "may have only %llu MiB of address space, and luadbg's VM needs a limit of 2 GiB or more "
-		"(ulimit -v, LimitAS in systemd, vsz_limit in dovecot)", (unsigned long long)limit.rlim_cur >> 20);
+	snprintf(problem, size, "may have only %llu MiB of address space, and luadbg's VM needs 2 GiB or more "
+		"(lift the limit: ulimit -v unlimited, LimitAS=infinity in systemd, vsz_limit = 0 in dovecot)", (unsigned long long)limit.rlim_cur >> 20);
 	return false;
 }
 

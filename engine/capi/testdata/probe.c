@@ -1,6 +1,9 @@
 // A module for the tests that need no reference, and so no Lua headers.
 
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define LUADBG_MODULE
 #include "../bridge.h"
@@ -83,6 +86,22 @@ static int new_state(lua_State *L) {
 	return 0;
 }
 
+static int split(lua_State *L) { return lua_pushinteger(L, fork()), 1; }
+
+// The child reads its stack and executes a command, as those of process libraries do.
+static int spawn(lua_State *L) {
+	if (fork() == 0) execlp("echo", "echo", luaL_checklstring(L, 1, NULL), (char *)NULL);
+	return 0;
+}
+
+static int reap(lua_State *L) {
+	int status;
+	wait(&status);
+	return lua_pushinteger(L, WEXITSTATUS(status)), 1;
+}
+
+static int on_main_thread(lua_State *L) { return lua_pushboolean(L, syscall(SYS_gettid) == getpid()), 1; }
+
 static int method(lua_State *L) { return call(L); }
 
 int luaopen_probe(lua_State *L) {
@@ -90,7 +109,8 @@ int luaopen_probe(lua_State *L) {
 		{"call", call}, {"noise", noise}, {"segfault", segfault}, {"abort", give_up}, {"overflow", overflow},
 		{"exit", leave}, {"miscount", miscount}, {"bad_index", bad_index}, {"bad_string", bad_string},
 		{"new_state", new_state}, {"pcall_with", pcall_with}, {"copy", copy}, {"field", field},
-		{"is_found_by_c", is_found_by_c}, {NULL, NULL},
+		{"is_found_by_c", is_found_by_c}, {"fork", split}, {"spawn", spawn}, {"wait", reap},
+		{"on_main_thread", on_main_thread}, {NULL, NULL},
 	};
 	lua_createtable(L, 0, 0);
 	luaL_setfuncs(L, functions, 0);

@@ -49,7 +49,7 @@ func examine(path string) program {
 	}
 	info, err := file.Stat()
 	switch {
-	case slices.ContainsFunc(needed, isOurLibrary), executable.Section(".go.buildinfo") != nil && bytes.Contains(constants, []byte(jobVariable+"=")):
+	case slices.ContainsFunc(needed, isOurLibrary), bytes.Contains(constants, []byte(jobVariable+"\x00")): // as a C string
 		return program{hasLuadbg: true}
 	case bytes.Contains(constants, []byte(vmMessage)) && interpreterName.MatchString(name):
 		return program{obstacle: name + " has Lua linked in statically. Give its script to luadbg without --host."}
