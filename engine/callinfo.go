@@ -48,6 +48,7 @@ func (c CallInfo) Valid() bool {
 func (c CallInfo) Thread() *Thread { return (*Thread)(vm.Activation(c).Handle()) }
 
 // Serial returns a number that no other frame of the State has had. Later calls have higher ones.
+// It is the tick at which the call began.
 func (c CallInfo) Serial() uint64 { return vm.Activation(c).Serial() }
 
 // Height returns the frame's place in its stack. It is higher than its caller's, though not always by one.

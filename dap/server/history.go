@@ -54,7 +54,7 @@ func (s *stopState) goTo(_ context.Context, arguments protocol.GoToArguments) (a
 
 // announceIfResumed sends "continued" if the stop has ended. Clients expect that of a step, but not of a command.
 func (s *stopState) announceIfResumed() {
-	if s.Over() {
+	if s.IsLeft() {
 		s.conn.Emit("continued", godap.ContinuedEventBody{ThreadId: int(s.Thread().ID()), AllThreadsContinued: true})
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/luadbg/luadbg/hooks/values/literal"
 )
 
-// Trace is for a session to Add if it closes Debugger.Tracing when the program ends.
+// Trace is not among the common commands. Add it only in a session that closes Debugger.Tracing when the program ends.
 var Trace = Command{Command: command.Trace, Run: switchTrace}
 
 func switchTrace(_ context.Context, call Invocation) (string, error) {

@@ -25,9 +25,9 @@ func (r liveRun) Loaded(chunk *inspect.Chunk) {
 	r.d.Breakpoints.NoteChunk(chunk, r.d.Sources.VersionJustLoaded(chunk))
 }
 
-func (r liveRun) Judges(*engine.Event) bool { return true }
+func (r liveRun) ShouldJudge(*engine.Event) bool { return true }
 
-func (r liveRun) Counts(b *breakpoint.Breakpoint, at inspect.Moment) bool {
+func (r liveRun) CountHit(b *breakpoint.Breakpoint, at inspect.Moment) bool {
 	passes := b.CountHit()
 	if passes && r.past != nil && b.LogMessage == "" {
 		r.monitor.Ledger.NotePassed(b, at)
@@ -35,18 +35,18 @@ func (r liveRun) Counts(b *breakpoint.Breakpoint, at inspect.Moment) bool {
 	return passes
 }
 
-func (r liveRun) Prints(*breakpoint.Breakpoint, inspect.Moment) bool { return true }
+func (r liveRun) ShouldPrint(*breakpoint.Breakpoint, inspect.Moment) bool { return true }
 
-func (r liveRun) Outlived(b *breakpoint.Breakpoint) { b.Expire() }
+func (r liveRun) VariableGone(b *breakpoint.Breakpoint) { b.Expire() }
 
-// WantsPause is false if another State has answered it.
+// WantsPause is false if another State has already stopped for this pause.
 func (r liveRun) WantsPause() bool { return r.d.turn.IsPausing() || r.d.turn.IsSummoned(r.Target) }
 
 func (r liveRun) Stop(e *engine.Event, point scene.Point) { r.stop(e, point) }
 
 // stop waits in a stop, and in all those that the user travels to from there.
 func (t *Target) stop(e *engine.Event, point scene.Point) {
-	if t.d.turn.IsHeld() && point.Reason != scene.Paused {
+	if t.d.turn.IsConfiguring() && point.Reason != scene.Paused {
 		return
 	}
 	if past := t.recorded(); past != nil {

@@ -18,7 +18,7 @@ import (
 // Only a Pause stops them before Ready is called.
 func (d *Debugger) Follow(states *host.States) {
 	d.states.Store(states)
-	d.turn.Hold(true)
+	d.turn.SetConfiguring(true)
 	states.Follow(follower{d})
 	if d.turn.IsClosed() {
 		states.Unfollow(follower{d})
@@ -30,7 +30,7 @@ func (d *Debugger) Follow(states *host.States) {
 func (d *Debugger) IsFollowing() bool { return d.states.Load() != nil }
 
 // Ready says that the user has set the breakpoints and chosen the filters.
-func (d *Debugger) Ready() { d.turn.Hold(false) }
+func (d *Debugger) Ready() { d.turn.SetConfiguring(false) }
 
 // StopOnEntry stops at the first Lua code that any State runs, of those that the Debugger follows.
 func (d *Debugger) StopOnEntry() {

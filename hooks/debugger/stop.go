@@ -67,8 +67,8 @@ func (s *Stop) serve() {
 	}
 }
 
-// Over reports whether the stop has been left.
-func (s *Stop) Over() bool { return s.isLeft }
+// IsLeft reports whether the stop has been left.
+func (s *Stop) IsLeft() bool { return s.isLeft }
 
 // Continue runs forwards. Like every way to leave a Stop, it takes effect once the function given to WhileStopped has returned.
 func (s *Stop) Continue() error { return s.forward(nil) }

@@ -21,9 +21,9 @@ type Search[T any] struct {
 	// Probe adds watchers to a replica, which report the events that are looked for. It is called for each stretch
 	// of the past, shortly before that begins, and its watchers go with the stretch. Events outside the search are ignored.
 	Probe func(replica *engine.State, report func(*engine.Event, T))
-	// Prepare, if set, is called before Probe: Lead ticks earlier, as far as the stretch reaches.
+	// Prepare, if set, is called before Probe: WarmUp ticks earlier, as far as the stretch reaches.
 	Prepare func(replica *engine.State)
-	Lead    uint64
+	WarmUp  uint64
 	// Dense says that the probe slows a replay much, so that FindLast does well to look at a short time first.
 	// Such a probe compares the present with what it has seen, so it is given the tick before each window as well.
 	Dense bool
@@ -59,7 +59,7 @@ func Earlier(m Moment, ticks uint64) Moment {
 func (s Search[T]) stretch(ctx context.Context, r *Recording, replica *inspect.Replica, base *checkpoint, found func(Hit[T])) *stretch {
 	run := &stretch{Recording: r, ctx: ctx, replica: replica, base: base, until: s.Until, seesEdit: s.AtEdit != nil}
 	if s.Prepare != nil {
-		run.cues = append(run.cues, cue{Earlier(s.From, s.Lead).Tick, func() { s.Prepare(replica.State()) }})
+		run.cues = append(run.cues, cue{Earlier(s.From, s.WarmUp).Tick, func() { s.Prepare(replica.State()) }})
 	}
 	attach := s.From
 	if s.Dense {
@@ -105,7 +105,7 @@ func findFirst[T any](ctx context.Context, r *Recording, slot **inspect.Replica,
 	if err != nil {
 		return hit, false, err
 	}
-	start := Earlier(s.From, s.Lead)
+	start := Earlier(s.From, s.WarmUp)
 	base, next := r.around(start)
 	endsTooSoon := func(c *checkpoint) bool {
 		return c.end != nil && (c.end.Before(start) || *c.end == start && s.AtEdit == nil)

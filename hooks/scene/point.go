@@ -97,7 +97,7 @@ type Call struct {
 // A Footstep is the stop from which a step has led to another. Going back by the same motion returns there with no
 // search, and so also undoes a step that left a function.
 type Footstep struct {
-	From    Point
-	Motion  Motion
-	Version uint64 // of the breakpoints, none of which lay between the two
+	From       Point
+	Motion     Motion
+	Generation uint64 // of the breakpoints, none of which lay between the two
 }

@@ -61,14 +61,14 @@ type function struct {
 }
 
 type functions struct {
-	catalog *source.Catalog
-	paths   map[*source.File]string // how each file is shown
-	shown   map[string]bool         // the values of paths
-	lua     map[*inspect.Proto]*function
-	recent [256]*function // a cache of lua, by the line of the definition
-	lastNative *function // a cache of natives
-	natives map[string]*function
-	onNew   func(*function)
+	catalog    *source.Catalog
+	paths      map[*source.File]string // how each file is shown
+	shown      map[string]bool         // the values of paths
+	lua        map[*inspect.Proto]*function
+	recent     [256]*function // a cache of lua, by the line of the definition
+	lastNative *function      // a cache of natives
+	natives    map[string]*function
+	onNew      func(*function)
 }
 
 func newFunctions() functions { return functions{catalog: source.NewCatalog()} }
@@ -107,7 +107,7 @@ func (fs *functions) of(g *inspect.Glance) *function {
 	}
 	if len(fs.natives)%maxFunctions == 0 {
 		fs.natives = map[string]*function{}
-fs.lastNative = nil
+		fs.lastNative = nil
 	}
 	name := printable(cmp.Or(g.Native, "?"), maxName)
 	fs.natives[g.Native] = fs.announce(&function{identity: identity{name, nativeSource, 0}, title: name})

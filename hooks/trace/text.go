@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-"github.com/luadbg/luadbg/engine/inspect"
+	"github.com/luadbg/luadbg/engine/inspect"
 )
 
 // maxIndent keeps a deep recursion from making the trace quadratic. Deeper lines start with their level.

@@ -27,7 +27,7 @@ const tostringTimeout = 250 * time.Millisecond
 // ErrTimeout ends an evaluation that does not end by itself.
 var ErrTimeout = errors.New("the evaluation took too long, and was given up")
 
-// ParseExpression calls the text by a name in its errors.
+// ParseExpression compiles text. Name labels it in errors.
 func ParseExpression(text, name string) (*inspect.Snippet, error) {
 	snippet, err := inspect.Parse("return "+text, "="+name)
 	if syntax, ok := errors.AsType[*inspect.SyntaxError](err); ok {
@@ -36,7 +36,7 @@ func ParseExpression(text, name string) (*inspect.Snippet, error) {
 	return snippet, err
 }
 
-// typedPlace starts the message of an error in what the user has just typed, where it says nothing.
+// typedPlace matches the useless "expression:1: " before an error in what the user has just typed.
 var typedPlace = regexp.MustCompile(`^(expression|value|condition|log message):\d+: `)
 
 // Explain words the failure of an evaluation for the user. It shows an error table by its fields.

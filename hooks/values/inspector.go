@@ -22,7 +22,7 @@ type Inspector struct {
 	errors []Error
 }
 
-// NewInspector has edited called each time that the user has run code as part of the program.
+// NewInspector returns one for a scene. It calls edited after the user has run code that may change the program.
 func NewInspector(s *scene.Scene, edited func()) *Inspector {
 	return &Inspector{scene: s, eval: evaluator{s}, edited: edited, sizes: map[uint64]preview.TableSize{}}
 }

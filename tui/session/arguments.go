@@ -3,6 +3,7 @@ package session
 // This file is the grammar of arguments. Nothing in it needs a program.
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -53,14 +54,25 @@ func splitPlace(argument string) (file string, place source.Place, err error) {
 	return parts[2], source.Place{Line: int(line), Column: int(column)}, nil
 }
 
-var clausePattern = regexp.MustCompile(`^(.*?)(?:(?:^|\s+)hit\s+(.+?))?(?:(?:^|\s+)if(?:\s+(.*))?)?$`)
+var (
+	// A target may be a file's name, so it is not read as Lua. Only a string that is a key is passed over.
+	ifPattern  = regexp.MustCompile(`^((?:\[\s*(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|.)*?)(?:(?:^|\s+)(if)(?:\s+(.*))?)?$`)
+	hitPattern = regexp.MustCompile(`^(.*\s|)hit\s+([^\]]+)$`)
+)
 
 // clauses splits "TARGET [hit COUNT] [if CONDITION]".
-func clauses(argument string) (target string, b breakpoint.Breakpoint) {
-	parts := clausePattern.FindStringSubmatch(strings.ReplaceAll(argument, "\n", " "))
-	b.Hits = parts[2]
+func clauses(argument string) (target string, b breakpoint.Breakpoint, err error) {
+	parts := ifPattern.FindStringSubmatch(strings.ReplaceAll(argument, "\n", " "))
+	target = parts[1]
 	b.Condition = parts[3]
-	return parts[1], b
+	if parts[2] != "" && strings.TrimSpace(b.Condition) == "" {
+		err = errors.New("a condition must follow if")
+	}
+	if hit := hitPattern.FindStringSubmatch(target); hit != nil {
+		target = strings.TrimSpace(hit[1])
+		b.Hits = hit[2]
+	}
+	return target, b, err
 }
 
 var (
@@ -76,7 +88,7 @@ func logClauses(argument string) breakpoint.Breakpoint {
 		if strings.Count(message, "{") > strings.Count(message, "}") {
 			continue
 		}
-		if _, b := clauses(argument[match[0]:]); b.Hits != "" || readsAsCondition(b.Condition) {
+		if _, b, _ := clauses(argument[match[0]:]); b.Hits != "" || readsAsCondition(b.Condition) {
 			b.Log = strings.TrimSpace(message)
 			return b
 		}

@@ -63,8 +63,10 @@ func changeBreaks(s *Session, numbers string, edit func(*breakpoint.Breakpoint))
 }
 
 func addBreak(ctx context.Context, s *Session, argument string) (err error) {
-	target, b := clauses(argument)
+	target, b, err := clauses(argument)
 	switch {
+	case err != nil:
+		return err
 	case target == "":
 		b.Place = s.view.Selected().Place
 		if b.Place.Line == 0 {
@@ -114,7 +116,10 @@ func toggleBreak(_ context.Context, s *Session, place source.Place) error {
 
 // addDataBreak is the command "watch". The View's Watches are those of "display".
 func addDataBreak(ctx context.Context, s *Session, argument string) error {
-	expression, b := clauses(argument)
+	expression, b, err := clauses(argument)
+	if err != nil {
+		return err
+	}
 	info, err := s.client.DataBreakpointInfo(ctx, godap.DataBreakpointInfoArguments{Name: expression, FrameId: s.view.Selected().ID})
 	if err != nil {
 		return err
@@ -130,7 +135,10 @@ func addDataBreak(ctx context.Context, s *Session, argument string) error {
 var filters = []string{protocol.FilterUncaught, protocol.FilterCaught, protocol.FilterCoroutine}
 
 func addCatch(_ context.Context, s *Session, argument string) error {
-	filter, b := clauses(argument)
+	filter, b, err := clauses(argument)
+	if err != nil {
+		return err
+	}
 	if filter == "off" {
 		return removeBreaks(s, func(b breakpoint.Breakpoint) bool { return b.Catch != "" && b.Number != 0 })
 	}

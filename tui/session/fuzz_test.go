@@ -43,7 +43,10 @@ func FuzzCommandLine(f *testing.F) {
 func withoutSpaces(s string) string { return strings.Join(strings.Fields(s), "") }
 
 func checkClauses(t *testing.T, argument string) {
-	target, b := clauses(argument)
+	target, b, err := clauses(argument)
+	if err != nil {
+		return
+	}
 	whole := target
 	if b.Hits != "" {
 		whole += " hit " + b.Hits

@@ -9,6 +9,9 @@ import (
 	"testing"
 
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/hooks/clock"
+	"github.com/luadbg/luadbg/hooks/console"
+	"github.com/luadbg/luadbg/hooks/debugger"
 )
 
 var update = flag.Bool("update", false, "rewrite the reference in docs/terminal.md")
@@ -96,9 +99,26 @@ func TestClauses(t *testing.T) {
 	for argument, want := range map[string]string{
 		"a.lua:3": "a.lua:3||", "if x": "||x", "f hit >= 3 if s == ' if hit '": "f|>= 3|s == ' if hit '",
 		"diff hit 2": "diff|2|", "3 if a hit b": "3||a hit b", "iffy": "iffy||",
+		"hit if hit > 1": "hit||hit > 1", `t["a if b"] if x`: `t["a if b"]||x`, `t["a hit 2"]`: `t["a hit 2"]||`,
+		"it's.lua:3 if s == 'x'": "it's.lua:3||s == 'x'",
 	} {
-		if target, b := clauses(argument); target+"|"+b.Hits+"|"+b.Condition != want {
-			t.Errorf("%q gave %q, %q, %q; want %s", argument, target, b.Hits, b.Condition, want)
+		if target, b, err := clauses(argument); target+"|"+b.Hits+"|"+b.Condition != want || err != nil {
+			t.Errorf("%q gave %q, %q, %q, %v; want %s", argument, target, b.Hits, b.Condition, err, want)
+		}
+	}
+	if _, _, err := clauses("7 if"); err == nil {
+		t.Error("an if without a condition was taken")
+	}
+}
+
+func TestTheTerminalHidesNoCommandOfTheConsole(t *testing.T) {
+	theirs := &console.Console{Debugger: debugger.New(nil, clock.System)}
+	for _, declared := range theirs.Commands() {
+		for ours := range Commands() {
+			hasName := ours.Name == declared.Name || slices.Contains(ours.Aliases, declared.Name)
+			if hasName && ours.Typed() && !strings.HasPrefix(ours.Help, declared.Help) {
+				t.Errorf("%q is taken by the terminal's own %q; make that row shared", declared.Name, ours.Name)
+			}
 		}
 	}
 }

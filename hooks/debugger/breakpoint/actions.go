@@ -63,9 +63,9 @@ func (a *Actions) noteNames(expression string) {
 	}
 }
 
-// FirstChance returns the instruction of a line from which the variables that the actions name exist,
+// FirstPCWithVariables returns the instruction of a line from which the variables that the actions name exist,
 // such as the body of a loop that is written on one line.
-func (a *Actions) FirstChance(p *inspect.Proto, start int) int {
+func (a *Actions) FirstPCWithVariables(p *inspect.Proto, start int) int {
 	pc := start
 	for _, local := range p.Locals {
 		beginsOnLine := local.StartPC > pc && local.StartPC < local.EndPC && p.Line(local.StartPC) == p.Line(start)

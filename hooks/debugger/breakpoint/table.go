@@ -35,10 +35,10 @@ type group struct {
 
 // A Table has the breakpoints of a session. Any goroutine may use it.
 type Table struct {
-	sources  *locate.Sources
-	listener Listener
-	outdated func()
-	version  atomic.Uint64
+	sources    *locate.Sources
+	listener   Listener
+	outdated   func()
+	generation atomic.Uint64
 
 	mu       sync.Mutex
 	groups   map[group][]*Breakpoint
@@ -48,7 +48,7 @@ type Table struct {
 	versions map[*locate.Source][]*source.Version // the latest of each file with breakpoints, kept so that a replay finds them again
 }
 
-// NewTable returns one that stops at uncaught errors. Outdated is called with each new Version, and must not use the Table.
+// NewTable returns one that stops at uncaught errors. Outdated is called with each new Generation, and must not use the Table.
 func NewTable(sources *locate.Sources, listener Listener, outdated func()) *Table {
 	t := &Table{sources: sources, listener: listener, outdated: outdated, versions: map[*locate.Source][]*source.Version{}}
 	uncaught := &Breakpoint{Spec: Spec{Name: errorlog.Uncaught}, Kind: OnError, table: t}
@@ -56,23 +56,23 @@ func NewTable(sources *locate.Sources, listener Listener, outdated func()) *Tabl
 	return t
 }
 
-// Version changes whenever the States have to be bound afresh.
-func (t *Table) Version() uint64 { return t.version.Load() }
+// Generation changes whenever the States have to be bound afresh.
+func (t *Table) Generation() uint64 { return t.generation.Load() }
 
 // Outdate has the States bound afresh.
 func (t *Table) Outdate() {
-	t.version.Add(1)
+	t.generation.Add(1)
 	t.outdated()
 }
 
-// All returns the breakpoints of a Version.
-func (t *Table) All() (version uint64, all []*Breakpoint) {
+// All returns the breakpoints of a Generation.
+func (t *Table) All() (generation uint64, all []*Breakpoint) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, list := range t.groups {
 		all = append(all, list...)
 	}
-	return t.Version(), all
+	return t.Generation(), all
 }
 
 // SetLines replaces the breakpoints of a source.
@@ -120,7 +120,7 @@ func (t *Table) HasArrival() bool {
 	return t.arrival != nil
 }
 
-// ClearArrival removes it.
+// ClearArrival removes the breakpoint of SetArrival.
 func (t *Table) ClearArrival() {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -16,7 +16,7 @@ import (
 func (m *Monitor) observe(running engine.CallInfo) {
 	moved := false
 	for _, a := range m.watches {
-		if a.sight.Observe(running) {
+		if a.tracker.Observe(running) {
 			moved = true
 		}
 	}
@@ -30,14 +30,14 @@ func (m *Monitor) watchData() {
 	inspect.ClearWatches(m.watcher)
 	inspect.WatchVariables(m.watcher, false)
 	for _, a := range m.watches {
-		a.sight.Watch(m.watcher)
+		a.tracker.Watch(m.watcher)
 	}
 }
 
 // afterWrite takes note of an OnWrite event, once it has been judged.
 func (m *Monitor) afterWrite(e *engine.Event) {
 	for _, a := range m.watches {
-		a.sight.NoteCreation(e)
+		a.tracker.NoteCreation(e)
 	}
 	m.observe(e.CallInfo())
 	if !m.Ledger.joined && inspect.HasJoinedUpvalues(m.state) {
@@ -49,7 +49,7 @@ func (m *Monitor) afterWrite(e *engine.Event) {
 func (m *Monitor) dataChanged(e *engine.Event) *scene.Point {
 	var changes []match
 	for _, a := range m.watches {
-		if text := a.sight.Change(e); text != "" {
+		if text := a.tracker.Change(e); text != "" {
 			changes = append(changes, match{armed: a, text: text})
 		}
 	}
@@ -97,8 +97,8 @@ func (m *Monitor) variablesChanged(e *engine.Event) *scene.Point {
 	point := m.dataChanged(e)
 	m.observe(e.CallInfo())
 	for _, a := range m.watches {
-		if a.sight.IsGone() {
-			m.run.Outlived(a.Breakpoint)
+		if a.tracker.IsGone() {
+			m.run.VariableGone(a.Breakpoint)
 		}
 	}
 	return point
@@ -106,5 +106,5 @@ func (m *Monitor) variablesChanged(e *engine.Event) *scene.Point {
 
 // ValueOf returns a preview of what an armed data breakpoint's datum is at an event.
 func (m *Monitor) ValueOf(b *breakpoint.Breakpoint, e *engine.Event) string {
-	return m.armed[b].sight.Preview(e.CallInfo())
+	return m.armed[b].tracker.Preview(e.CallInfo())
 }

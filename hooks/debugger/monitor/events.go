@@ -19,7 +19,7 @@ func (m *Monitor) stop(e *engine.Event, point *scene.Point) {
 }
 
 func (m *Monitor) notifyCall(e *engine.Event) {
-	if m.run.Judges(e) {
+	if m.run.ShouldJudge(e) {
 		m.stop(e, m.act(e, m.judge(e)))
 	}
 }
@@ -29,7 +29,7 @@ func (m *Monitor) notify(e *engine.Event) {
 		m.loaded(inspect.Loaded(e))
 		return
 	}
-	if !m.run.Judges(e) {
+	if !m.run.ShouldJudge(e) {
 		m.keepInformed(e)
 		return
 	}
@@ -87,7 +87,7 @@ func (m *Monitor) beforeInstruction(e *engine.Event) {
 		next = m.act(e, m.judge(e))
 	}
 	if next != nil {
-		next.Site = m.siteOf(e, next.Breakpoints)
+		next.Site = m.statementIndex(e, next.Breakpoints)
 	} else if m.step != nil {
 		next = m.stepped(e)
 	}
@@ -98,8 +98,8 @@ func (m *Monitor) beforeInstruction(e *engine.Event) {
 	}
 }
 
-// siteOf returns which statement of a jump has the breakpoint that has just been judged to stop it.
-func (m *Monitor) siteOf(e *engine.Event, stopping []int) int {
+// statementIndex returns which statement of a jump has the breakpoint that has just been judged to stop it.
+func (m *Monitor) statementIndex(e *engine.Event, stopping []int) int {
 	code, pc := inspect.Executing(e.CallInfo())
 	hasBreakpoint := func(site inspect.Site) bool {
 		return slices.ContainsFunc(m.matches, func(hit match) bool {

@@ -153,16 +153,16 @@ func (m *Monitor) actOn(e *engine.Event, hit match) (text string, stops bool) {
 	switch {
 	case hit.failure != nil:
 		text = "the condition '" + hit.Condition + "' failed: " + hit.failure.Error()
-		if m.run.Prints(hit.Breakpoint, now) {
+		if m.run.ShouldPrint(hit.Breakpoint, now) {
 			m.Listener.Warned(text)
 		}
 		return text, true
-	case hit.HasHitCount() && !m.run.Counts(hit.Breakpoint, now):
+	case hit.HasHitCount() && !m.run.CountHit(hit.Breakpoint, now):
 		return "", false
 	case hit.Message == nil:
 		return hit.text, true
 	}
-	if m.run.Prints(hit.Breakpoint, now) {
+	if m.run.ShouldPrint(hit.Breakpoint, now) {
 		scope := scopeOfEvent(hit.armed, e)
 		m.Listener.Logged(m.logText(hit.Message, scope), m.Sources.Frame(scope.Frame))
 	}

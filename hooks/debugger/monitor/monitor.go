@@ -22,14 +22,14 @@ type Run interface {
 	Select([]*breakpoint.Breakpoint) []*breakpoint.Breakpoint
 	// Loaded is told of a chunk before its breakpoints are armed.
 	Loaded(*inspect.Chunk)
-	// Judges is false for an event that only keeps the Monitor informed.
-	Judges(*engine.Event) bool
-	// Counts reports whether a hit passes a breakpoint's hit count.
-	Counts(*breakpoint.Breakpoint, inspect.Moment) bool
-	// Prints reports whether a log point, or a condition's failure, is news to the user.
-	Prints(*breakpoint.Breakpoint, inspect.Moment) bool
-	// Outlived is told of a data breakpoint whose variable does not exist.
-	Outlived(*breakpoint.Breakpoint)
+	// ShouldJudge is false for an event that only keeps the Monitor informed.
+	ShouldJudge(*engine.Event) bool
+	// CountHit counts a hit, and reports whether it passes the breakpoint's hit count.
+	CountHit(*breakpoint.Breakpoint, inspect.Moment) bool
+	// ShouldPrint reports whether a log point, or a condition's failure, is news to the user.
+	ShouldPrint(*breakpoint.Breakpoint, inspect.Moment) bool
+	// VariableGone is told of a data breakpoint whose variable does not exist.
+	VariableGone(*breakpoint.Breakpoint)
 	// WantsPause reports whether an OnPause event is still to be answered.
 	WantsPause() bool
 	// Stop is called where the State should stop. The State goes on when it returns.
@@ -70,7 +70,7 @@ type Monitor struct {
 	paths   *engine.Watcher // sees the writes that can give a function the name of a breakpoint
 	closed  bool
 
-	version uint64 // of the Table, when it was armed
+	generation uint64 // of the Table, when it was armed
 	armedSet
 	traps   map[site][]*armed
 	pruneAt int
@@ -113,7 +113,7 @@ func (m *Monitor) Close() {
 // Sync rebinds if the breakpoints have changed.
 func (m *Monitor) Sync() {
 	m.Sources.Refresh()
-	if m.version != m.Table.Version() {
+	if m.generation != m.Table.Generation() {
 		m.Rebind()
 	}
 }

@@ -30,13 +30,13 @@ type armed struct {
 	native  bool
 	defined bool // a function has its name in its definition
 
-	sight *watch.Sight // of one on data
+	tracker *watch.Tracker // of one on data
 }
 
 func (a *armed) release() {
 	a.value.Drop()
-	if a.sight != nil {
-		a.sight.Release()
+	if a.tracker != nil {
+		a.tracker.Release()
 	}
 }
 
@@ -85,8 +85,8 @@ func (m *Monitor) Rebind() {
 }
 
 func (m *Monitor) arm() {
-	version, all := m.Table.All()
-	m.version = version
+	generation, all := m.Table.All()
+	m.generation = generation
 	all = slices.DeleteFunc(all, func(b *breakpoint.Breakpoint) bool { return !b.AppliesIn(m.Live, m.Member) })
 
 	before := m.armed
@@ -95,7 +95,7 @@ func (m *Monitor) arm() {
 	}
 	for _, b := range m.run.Select(all) {
 		a := before[b]
-		if a != nil && (a.sight == nil || !a.sight.IsOutdated()) {
+		if a != nil && (a.tracker == nil || !a.tracker.IsOutdated()) {
 			delete(before, b)
 			a.forgetFunction()
 		} else {
@@ -112,7 +112,7 @@ func (m *Monitor) newArmed(b *breakpoint.Breakpoint) *armed {
 	a := &armed{Breakpoint: b}
 	a.Actions, _ = b.Compile() // a filter with a faulty condition lets everything through
 	if b.Datum != nil {
-		a.sight = b.Datum.In(m.state)
+		a.tracker = b.Datum.In(m.state)
 	}
 	return a
 }
@@ -178,7 +178,7 @@ func (m *Monitor) patchLines(code inspect.Code, lines lineTraps) {
 	for line, pc := range source.LineStarts(p, func(line int) bool { return len(lines[line]) > 0 }) {
 		for _, a := range lines[line] {
 			if a.point == nil {
-				m.trap(site{code, a.FirstChance(p, pc)}, a.armed)
+				m.trap(site{code, a.FirstPCWithVariables(p, pc)}, a.armed)
 			} else if a.point.Function == source.KeyOf(p) {
 				for _, pc := range a.point.PCs {
 					m.trap(site{code, pc}, a.armed)

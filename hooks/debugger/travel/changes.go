@@ -21,8 +21,8 @@ func (p *Past) addChanges(ctx context.Context, writes []provenance.Write, datum 
 	if _, _, exists := datum.RootVariable(); !exists {
 		return writes, nil
 	}
-	if !datum.IsTraced() {
-		if err := datum.Trace(ctx, p.Recording, p.end(), p.searching); err != nil {
+	if !datum.HasLifetime() {
+		if err := datum.FindLifetime(ctx, p.Recording, p.end(), p.searching); err != nil {
 			return writes, err
 		}
 	}

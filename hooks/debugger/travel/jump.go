@@ -42,7 +42,7 @@ func (p *Past) GoTo(where string) (Route, error) {
 	if percent, err := strconv.ParseFloat(number, 64); isShare && err == nil && percent >= 0 && percent <= 100 {
 		return p.toShare(percent / 100)
 	}
-	if ago, err := time.ParseDuration(strings.TrimPrefix(where, "-")); err == nil {
+	if ago, err := time.ParseDuration(strings.TrimPrefix(where, "-")); err == nil && ago >= 0 && where[0] != '+' {
 		return p.toTime(ago)
 	}
 	return nil, fmt.Errorf("there is no mark %q; go to %s", preview.Shorten(where, preview.Width), command.Moments)

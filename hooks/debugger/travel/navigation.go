@@ -40,7 +40,7 @@ type navigation struct {
 // Travel follows a route from a stop. When ctx ends, it pauses near where it has come to.
 func (p *Past) Travel(ctx context.Context, start scene.Point, route Route) (to Destination, err error) {
 	n := &navigation{Past: p, ctx: ctx, start: start, reached: start.Moment}
-	err = n.traceVariables()
+	err = n.findLifetimes()
 	if err == nil {
 		to, err = route(n)
 	}
@@ -50,13 +50,13 @@ func (p *Past) Travel(ctx context.Context, start scene.Point, route Route) (to D
 	return to, err
 }
 
-// traceVariables lets each watched variable be followed for all its life.
-func (n *navigation) traceVariables() error {
+// findLifetimes lets each watched variable be followed for all its life.
+func (n *navigation) findLifetimes() error {
 	for b := range n.config.Ledger.Breakpoints() {
-		if b.Datum == nil || b.Datum.IsTraced() {
+		if b.Datum == nil || b.Datum.HasLifetime() {
 			continue
 		}
-		if err := b.Datum.Trace(n.ctx, n.Recording, n.end(), n.searching); err != nil {
+		if err := b.Datum.FindLifetime(n.ctx, n.Recording, n.end(), n.searching); err != nil {
 			return err
 		}
 		n.config.Table.Outdate()
@@ -100,11 +100,11 @@ type replayHit struct {
 }
 
 // visit replays from a moment until probe's watchers report a stop. The result is no stop if none does.
-// Errors are followed from lead ticks earlier.
-func (n *navigation) visit(from history.Moment, lead uint64, probe func(*replay, report)) (Destination, error) {
+// Errors are followed from warmUp ticks earlier.
+func (n *navigation) visit(from history.Moment, warmUp uint64, probe func(*replay, report)) (Destination, error) {
 	var current *replay
 	hit, found, err := history.Visit(n.ctx, n.Recording, history.Search[replayHit]{
-		From: from, Until: n.end(), Lead: lead,
+		From: from, Until: n.end(), WarmUp: warmUp,
 		AtEdit: func(hit replayHit) bool { return hit.point.Early },
 		Prepare: func(replica *engine.State) {
 			before := current
@@ -133,8 +133,8 @@ func (n *navigation) visit(from history.Moment, lead uint64, probe func(*replay,
 		return Destination{}, nil
 	case !point.Precedes(n.present):
 		return n.atPresent(point), nil
-	case lead == 0 && since < from.Tick+errorLead: // the replay has joined too late to know what led to the error
-		return n.landWithLead(point, e.Mask(), point.Moment.Tick-since+errorLead)
+	case warmUp == 0 && since < from.Tick+errorWarmUp: // the replay has joined too late to know what led to the error
+		return n.landAfterWarmUp(point, e.Mask(), point.Moment.Tick-since+errorWarmUp)
 	case point.Reason == scene.AtError && e.Mask() != engine.OnError:
 		point.Reason = scene.Arrived
 	}
@@ -143,8 +143,8 @@ func (n *navigation) visit(from history.Moment, lead uint64, probe func(*replay,
 	return Destination{Past: past}, nil
 }
 
-// errorLead is how many ticks before an error a replay starts to follow others, to find those that it repeats.
-const errorLead = 1 << 15
+// errorWarmUp is how many ticks before an error a replay starts to follow others, to find those that it repeats.
+const errorWarmUp = 1 << 15
 
 // errorsSince returns the tick at which the oldest error was raised that is in flight at an event, or one that never comes.
 func errorsSince(e *engine.Event) uint64 {
@@ -162,10 +162,10 @@ func errorsSince(e *engine.Event) uint64 {
 
 // land shows a stop at the first event of some kinds from its moment on.
 func (n *navigation) land(to scene.Point, kinds engine.Mask) (Destination, error) {
-	return n.landWithLead(to, kinds, 0)
+	return n.landAfterWarmUp(to, kinds, 0)
 }
 
-func (n *navigation) landWithLead(to scene.Point, kinds engine.Mask, lead uint64) (Destination, error) {
+func (n *navigation) landAfterWarmUp(to scene.Point, kinds engine.Mask, warmUp uint64) (Destination, error) {
 	if !to.Precedes(n.present) {
 		return n.atPresent(to), nil
 	}
@@ -177,7 +177,7 @@ func (n *navigation) landWithLead(to scene.Point, kinds engine.Mask, lead uint64
 	if isWrite { // a native makes it a tick before it is told
 		from = history.Moment{Tick: from.Tick - 1}
 	}
-	landed, err := n.visit(from, lead, func(r *replay, report report) {
+	landed, err := n.visit(from, warmUp, func(r *replay, report report) {
 		if isWrite {
 			r.engageBackward(to.Moment, func(e *engine.Event, _ scene.Point) {
 				if e.Mask() == engine.OnWrite {

@@ -54,23 +54,23 @@ func (r *replay) Select(all []*breakpoint.Breakpoint) []*breakpoint.Breakpoint {
 
 func (r *replay) Loaded(*inspect.Chunk) {}
 
-func (r *replay) Judges(e *engine.Event) bool { return !inspect.MomentOf(e).Before(r.from) }
+func (r *replay) ShouldJudge(e *engine.Event) bool { return !inspect.MomentOf(e).Before(r.from) }
 
-// Counts repeats what the program decided. A hit count that was set after this moment has no recorded result.
+// CountHit repeats what the program decided. A hit count that was set after this moment has no recorded result.
 // Going forwards, count from here. Going backwards, stop at every hit.
-func (r *replay) Counts(b *breakpoint.Breakpoint, at history.Moment) bool {
+func (r *replay) CountHit(b *breakpoint.Breakpoint, at history.Moment) bool {
 	if r.Ledger.WasSet(b, at) {
 		return r.Ledger.Passed(b, at)
 	}
 	return r.backward || b.CountHit()
 }
 
-// Prints is true of a log point that was set afterwards, as the past is run forwards.
-func (r *replay) Prints(b *breakpoint.Breakpoint, at history.Moment) bool {
+// ShouldPrint is true of a log point that was set afterwards, as the past is run forwards.
+func (r *replay) ShouldPrint(b *breakpoint.Breakpoint, at history.Moment) bool {
 	return !r.backward && !r.Ledger.WasSet(b, at)
 }
 
-func (r *replay) Outlived(*breakpoint.Breakpoint) {}
+func (r *replay) VariableGone(*breakpoint.Breakpoint) {}
 
 func (r *replay) WantsPause() bool { return false }
 

@@ -24,7 +24,7 @@ func (p *Past) Footstep(s *scene.Scene, from engine.CallInfo, motion scene.Motio
 	if point.Reason != scene.AtError && point.Reason != scene.AtData {
 		point = point.For(scene.Stepped)
 	}
-	return &scene.Footstep{From: point, Motion: motion, Version: p.config.Table.Version()}
+	return &scene.Footstep{From: point, Motion: motion, Generation: p.config.Table.Generation()}
 }
 
 // Reverse is the Route to the last breakpoint, or else to the start of the history.
@@ -38,7 +38,7 @@ func (p *Past) StepBack(s *scene.Scene, from engine.CallInfo, motion scene.Motio
 		return nil, errors.New("a step back has no target")
 	}
 	origin := s.Origin
-	if origin == nil || origin.Motion != motion || origin.Version != p.config.Table.Version() || from != s.Top(s.Thread()) {
+	if origin == nil || origin.Motion != motion || origin.Generation != p.config.Table.Generation() || from != s.Top(s.Thread()) {
 		legs := p.legsBack(s, from, motion)
 		return func(n *navigation) (Destination, error) { return n.back(legs) }, nil
 	}
@@ -127,7 +127,7 @@ func (l leg) waitingSince(replica *engine.State, quietUntil history.Moment) hist
 func (l leg) probe(r *replay, start scene.Point, report report) {
 	var last scene.Point
 	found := 0
-	version := r.Table.Version()
+	generation := r.Table.Generation()
 	mirrorsStep := l.motion.Direction == scene.Into || l.motion.Direction == scene.Over && l.frame.Thread != 0
 	consider := func(e *engine.Event, point scene.Point) {
 		point.Moment = inspect.MomentOf(e)
@@ -135,7 +135,7 @@ func (l leg) probe(r *replay, start scene.Point, report report) {
 			return
 		}
 		if point.Reason == scene.Stepped && mirrorsStep && found > 1 && found%maxFootsteps != 0 {
-			point.Origin = &scene.Footstep{From: last, Motion: l.motion, Version: version}
+			point.Origin = &scene.Footstep{From: last, Motion: l.motion, Generation: generation}
 		}
 		last = point
 		found++

@@ -44,11 +44,11 @@ type Keeper[State comparable] struct {
 	interrupt func() // ends the travelling
 
 	// What the user wishes.
-	held     bool // only a pause stops a State
-	pausing  bool // the first State that can is to stop
-	entering bool // the first State that runs is to stop
-	summoned map[State]bool
-	closed   bool
+	configuring bool // only a pause stops a State
+	pausing     bool // the first State that can is to stop
+	entering    bool // the first State that runs is to stop
+	summoned    map[State]bool
+	closed      bool
 }
 
 type waiter[State any] struct {
@@ -196,12 +196,14 @@ func (k *Keeper[State]) IsSummoned(state State) (is bool) {
 	return is
 }
 
-// Hold says whether the user is still setting up, so that only a pause stops a State.
-func (k *Keeper[State]) Hold(held bool) { k.locked(func() { k.held = held }) }
+// SetConfiguring says whether the user is still setting up, so that only a pause stops a State.
+func (k *Keeper[State]) SetConfiguring(configuring bool) {
+	k.locked(func() { k.configuring = configuring })
+}
 
-// IsHeld returns what Hold was last given.
-func (k *Keeper[State]) IsHeld() (is bool) {
-	k.locked(func() { is = k.held })
+// IsConfiguring returns what SetConfiguring was last given.
+func (k *Keeper[State]) IsConfiguring() (is bool) {
+	k.locked(func() { is = k.configuring })
 	return is
 }
 

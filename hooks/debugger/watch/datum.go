@@ -1,5 +1,5 @@
 // Package watch is what a data breakpoint watches: a variable, or a path of fields along its whole length.
-// A Datum names it for all of a run, and a Sight follows it in the program or in one replay.
+// A Datum names it for all of a run, and a Tracker follows it in the program or in one replay.
 package watch
 
 // This file names a datum.
@@ -82,15 +82,15 @@ func (d *Datum) RootVariable() (name string, since history.Moment, exists bool) 
 	return d.variable.name, history.Moment{Tick: d.variable.local.Frame.Serial}, true
 }
 
-// IsTraced reports whether the datum can be followed in the past without a call of Trace.
-func (d *Datum) IsTraced() bool { return d.variable == nil || d.variable.traced }
+// HasLifetime reports whether the datum can be followed in the past without a call of FindLifetime.
+func (d *Datum) HasLifetime() bool { return d.variable == nil || d.variable.hasLifetime }
 
-// Trace searches the history, so that a variable can be followed for all its life: as a local, and as a cell.
-func (d *Datum) Trace(ctx context.Context, r *history.Recording, until history.Moment, progress history.Progress) (err error) {
+// FindLifetime searches the history, so that a variable can be followed for all its life: as a local, and as a cell.
+func (d *Datum) FindLifetime(ctx context.Context, r *history.Recording, until history.Moment, progress history.Progress) (err error) {
 	v := d.variable
 	if !v.asUpvalue {
 		v.cell, err = provenance.FirstCapture(ctx, r, v.local, v.named, until, progress)
-		v.traced = err == nil
+		v.hasLifetime = err == nil
 		return err
 	}
 	local, declared, err := provenance.Declaration(ctx, r, v.cell, until, progress)
@@ -101,6 +101,6 @@ func (d *Datum) Trace(ctx context.Context, r *history.Recording, until history.M
 		v.setLocal(local)
 		v.declared = declared
 	}
-	v.traced = true
+	v.hasLifetime = true
 	return nil
 }

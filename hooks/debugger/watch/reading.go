@@ -16,21 +16,21 @@ type reading struct {
 	computed   bool
 	value      remembered
 	sink       inspect.Identity
-	sunk       remembered // what the sink has under the key
+	sinkValue  remembered // what the sink has under the key
 }
 
-func (r *reading) take(found provenance.Lookup, sunk engine.Value) {
+func (r *reading) take(found provenance.Lookup, sinkValue engine.Value) {
 	r.known = true
 	r.undeclared = false
 	r.computed = found.Computed
 	r.value.set(found.Value)
 	r.sink = inspect.IdentityOf(found.Sink)
-	r.sunk.set(sunk)
+	r.sinkValue.set(sinkValue)
 }
 
 func (r *reading) release() {
 	r.value.weak.Drop()
-	r.sunk.weak.Drop()
+	r.sinkValue.weak.Drop()
 	*r = reading{}
 }
 
@@ -95,14 +95,14 @@ func (d *Datum) describeChange(old reading, now provenance.Lookup) string {
 		return d.Label + " changed from " + old.value.String() + " to " + computed
 	case !old.value.is(now.Value):
 		return d.Label + " changed from " + old.value.String() + " to " + show(now.Value)
-	case old.sink == inspect.IdentityOf(now.Sink) && !old.sunk.is(d.sunk(now)):
-		return d.Label + " changed from " + old.sunk.String() + " to " + show(d.sunk(now)) + " in the table of its __newindex"
+	case old.sink == inspect.IdentityOf(now.Sink) && !old.sinkValue.is(d.sinkValue(now)):
+		return d.Label + " changed from " + old.sinkValue.String() + " to " + show(d.sinkValue(now)) + " in the table of its __newindex"
 	}
 	return ""
 }
 
-// sunk returns what the table that assignments go to has under the path's last key.
-func (d *Datum) sunk(l provenance.Lookup) engine.Value {
+// sinkValue returns what the table that assignments go to has under the path's last key.
+func (d *Datum) sinkValue(l provenance.Lookup) engine.Value {
 	if l.Sink.Type() == engine.TypeNone {
 		return engine.Value{}
 	}

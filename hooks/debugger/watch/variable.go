@@ -33,7 +33,7 @@ type variable struct {
 	asUpvalue bool
 	declared  history.Moment
 
-	traced bool // the history has been searched for its other half
+	hasLifetime bool // the history has been searched for its other half
 }
 
 func variableAt(s *scene.Scene, at values.Place) (*variable, error) {
@@ -56,7 +56,7 @@ func variableAt(s *scene.Scene, at values.Place) (*variable, error) {
 		v.setLocal(provenance.LocalOf(at.Frame, at.Variable.Index))
 		v.proto = v.local.Proto
 		v.cell = inspect.Identify(inspect.Captured(at.Frame, v.local.Register))
-		v.traced = !v.cell.IsZero() || !s.Past || !inspect.MayCapture(v.proto, v.local.Register)
+		v.hasLifetime = !v.cell.IsZero() || !s.Past || !inspect.MayCapture(v.proto, v.local.Register)
 	default:
 		return nil, fmt.Errorf("'%s' is a constant", at.Label)
 	}
@@ -69,7 +69,7 @@ func laterVariable(s *scene.Scene, later *values.LaterLocal) *variable {
 	local.PC = later.Start
 	v := &variable{name: later.Name, proto: local.Proto, named: s.Moment}
 	v.setLocal(local)
-	v.traced = !s.Past || !inspect.MayCapture(v.proto, local.Register)
+	v.hasLifetime = !s.Past || !inspect.MayCapture(v.proto, local.Register)
 	return v
 }
 
