@@ -26,6 +26,12 @@ Account.__concat = function(a, b) return tostring(a) .. tostring(b) end
 Account.__tostring = function(a) return a.name end
 Account.__close = function(a) a.closed = true end
 Account.__gc = function(a) finalized = (finalized or 0) + a.balance end
+local proxy = setmetatable({}, {__index = function(_, k) return k end, __newindex = function() end,
+  __add = function(_, n) return n end, __call = function(_, n) return n end, __concat = function(a) return a end})
+local function shortcuts(n, text)
+  proxy[n], proxy.x = proxy + n, proxy(proxy .. text)
+  return assert(math.floor(math.sqrt(math.abs(-proxy[n])))), text:sub(2, 2), type(text:byte(1))
+end
 local cache = setmetatable({}, {__mode = "v"})
 local function sum(first, ...) if not first then return 0 end return first + sum(...) end
 local function work(rounds)
@@ -37,6 +43,7 @@ local function work(rounds)
       cache[accounts[i].name] = accounts[i]
     end
     table.sort(accounts)
+    cache.last = shortcuts(round, accounts[3].name)
     local guard <close> = accounts[1]
     local _, err = xpcall(function() return accounts[2].missing.field end, function(e) return #e end)
     log[(round - 1) % 20 + 1] = (accounts[1] .. accounts[2]):gsub("%d", function(d) return d + err end)

@@ -81,18 +81,18 @@ func (c *cursor) write(op *vm.Op) (grown bool) {
 	}
 	for i, n := range [...]int{op.A, op.B} {
 		if n != 0 {
-			fields = fields | hasA<<i
+			fields |= hasA << i
 			b = binary.AppendVarint(b, int64(n))
 		}
 	}
-	for i, v := range [...]heap.Value{op.X, op.Y, op.Z} {
-		if v != (heap.Value{}) {
-			fields = fields | hasX<<i
+	for i, v := range [...]*heap.Value{&op.X, &op.Y, &op.Z} {
+		if v.Bits != 0 || !v.IsNil() {
+			fields |= hasX << i
 			b = binary.AppendUvarint(append(b, byte(v.Tag)), v.Bits)
 		}
 	}
 	if op.Text != "" {
-		fields = fields | hasText
+		fields |= hasText
 		b = append(binary.AppendUvarint(b, uint64(len(op.Text))), op.Text...)
 	}
 	if op.Payload != nil {

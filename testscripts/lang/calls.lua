@@ -49,3 +49,24 @@ local module, data = require "fixture"
 assert(module[1] == "fixture" and module[2] == ":preload:" and data == ":preload:" and require "fixture" == module)
 package.preload.silent = function() end
 assert(require "silent" == true)
+
+-- The fast loop does these builtins in place. Through pcall they run as themselves.
+local function same(f, ...)
+  local n, a, b, c = select("#", ...), ...
+  local ok, want = pcall(f, ...)
+  local ran, got = pcall(function()
+    local result
+    if n == 1 then result = f(a) elseif n == 2 then result = f(a, b) else result = f(a, b, c) end
+    return result
+  end)
+  assert(ok == ran and (not ok or math.type(got) == math.type(want) and tostring(got) == tostring(want)))
+end
+for _, x in ipairs { 0, -3, 2.5, -2.5, -0.0, 2 ^ 53, -2 ^ 63, 1e300, 0 / 0, -1 / 0, math.mininteger, "4", false, {} } do
+  for _, f in ipairs { assert, type, math.abs, math.floor, math.sqrt } do same(f, x) end
+end
+for _, text in ipairs { "", "a", "abc\200", 12 } do
+  for i = -1, 5 do
+    for _, f in ipairs { string.byte, string.sub } do same(f, text, i); same(f, text, i, i); same(f, text, i, i + 1) end
+  end
+end
+assert(select("#", assert(1, 2)) == 2 and select("#", math.abs(1, 2)) == 1 and select("#", ("a"):byte(2)) == 0)

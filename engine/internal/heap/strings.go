@@ -24,6 +24,9 @@ func (m Mem) stringTable() []uint64 {
 	return m.words(root.strings, int(root.stringMask+1))
 }
 
+// Character returns the string of one byte if it is at hand, and else 0.
+func (m Mem) Character(b byte) Ref { return Ref(m.Root().characters[b]) * granule }
+
 // NewString returns a Lua string with the content of s.
 func (h *Heap) NewString(s string) Value {
 	switch {

@@ -29,6 +29,7 @@ type builtin struct {
 	hidden   bool
 	role     Role
 	harmless bool
+	shortcut Shortcut
 }
 
 // maxBuiltins keeps their addresses inside the root page. As a power of two, it spares the driver a range check.
@@ -94,6 +95,13 @@ func (b Builtin) As(role Role) Builtin {
 // or raises. A guard may then call it. Harmless returns the builtin.
 func (b Builtin) Harmless() Builtin {
 	builtins[b].harmless = true
+	return b
+}
+
+// With lets the fast loop do the builtin's commonest case in place, and returns the builtin.
+// For that case the builtin must push nothing but its result.
+func (b Builtin) With(shortcut Shortcut) Builtin {
+	builtins[b].shortcut = shortcut
 	return b
 }
 

@@ -6,6 +6,7 @@ package vm
 import (
 	"unsafe"
 
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
@@ -38,6 +39,9 @@ func refOfFrame(mem heap.Mem, f *heap.Frame) heap.FrameRef {
 
 // clearLink zeroes a frame's last word with one store: Want, Then, Flags, Builtin, Step and Stage.
 func clearLink(frame *heap.Frame) { *(*uint64)(unsafe.Pointer(&frame.Want)) = 0 }
+
+// opInCounter loads only a counter's low byte. If every opcode comes from a load of one byte, the dispatch need not extend it.
+func opInCounter(counter *uint64) bytecode.Op { return *(*bytecode.Op)(unsafe.Pointer(counter)) }
 
 // A cursor points at the current instruction.
 type cursor struct{ *heap.Instr }

@@ -140,6 +140,7 @@ func (m *Machine) recovered(p any) {
 
 // beforeNative runs the call hook and the collector, and reports whether either pushed a frame.
 func (m *Machine) beforeNative(f *heap.Frame) bool {
+	m.heap.Unpin() // what is pinned depends on whether the last builtin had a shortcut
 	if isHidden(f) {
 		return false
 	}

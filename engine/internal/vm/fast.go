@@ -51,7 +51,7 @@ func (m *Machine) runFast(f *heap.Frame, op bytecode.Op) exit {
 	if heap.Checking {
 		return m.runChecked(f, op)
 	}
-	return runExpanded(0, m, op, m.mem, f, cursor{m.mem.Instr(f.PC)}, windowAt(m.mem.Slot(f.Base)))
+	return runExpanded(0, m, &op, m.mem, f, cursor{m.mem.Instr(f.PC)}, windowAt(m.mem.Slot(f.Base)))
 }
 
 // runChecked is runExpanded for the checking build, whose checks the expansion leaves out.
@@ -245,7 +245,7 @@ func (l *fastLoop) dispatch() exit {
 	case bytecode.OpClose:
 		return l.closeScope()
 	case bytecode.OpCall:
-		return l.call(l.ra(), slotOf(l.mem, l.ra())+heap.Slot(l.pc.B), int(l.pc.immediateC()))
+		return l.callFixed()
 	case opCallOpen:
 		return l.call(l.ra(), l.m.thread.Top, int(l.pc.immediateC()))
 	case bytecode.OpTailCall:
@@ -272,8 +272,8 @@ func (l *fastLoop) dispatch() exit {
 
 	case opCount:
 		counter := l.m.counters.Word(heap.Ref(l.pc.ref(l.mem)))
+		l.op = opInCounter(counter)
 		*counter += countUnit
-		l.op = bytecode.Op(*counter)
 		return l.dispatch()
 	case opTrap:
 		return l.stop(exitTrap)

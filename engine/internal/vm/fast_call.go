@@ -103,23 +103,29 @@ func (l *fastLoop) liftParameters() exit {
 
 // callNative pushes a native's frame, and leaves the rest to the driver.
 func (l *fastLoop) callNative(fn *heap.Value, top heap.Slot, want int) exit {
-	l.mem.Root().Tick++
+	l.fillNativeFrame(fn, want)
+	if fn.Tag == heap.TagNative {
+		l.f.Above().Func = heap.Ref(fn.Bits)
+		l.f.Above().Builtin = l.mem.Native(heap.Ref(fn.Bits)).Builtin
+	}
 	l.f.PC = l.pc.ref(l.mem)
+	l.m.thread.Frame = refOfFrame(l.mem, l.f.Above())
+	l.m.thread.Top = top
+	return exitNative
+}
+
+// fillNativeFrame writes the frame above f for a bare builtin, and counts the tick of its call.
+func (l *fastLoop) fillNativeFrame(fn *heap.Value, want int) {
+	tick := l.mem.Root().Tick + 1
+	l.mem.Root().Tick = tick
 	frame := l.f.Above()
 	*frame = heap.Frame{} // a literal with fields is built aside and copied, which stalls the processor
 	frame.Builtin = uint16(fn.Bits)
-	if fn.Tag == heap.TagNative {
-		frame.Func = heap.Ref(fn.Bits)
-		frame.Builtin = l.mem.Native(frame.Func).Builtin
-	}
 	frame.Dest = slotOf(l.mem, fn)
 	frame.Base = slotOf(l.mem, fn).Plus(1)
-	frame.Serial = l.mem.Root().Tick
+	frame.Serial = tick
 	frame.Nesting = l.f.Nesting
 	frame.Want = int16(want)
-	l.m.thread.Frame = refOfFrame(l.mem, frame)
-	l.m.thread.Top = top
-	return exitNative
 }
 
 // tailCall gives frame f to a Lua function. A native is called in the ordinary way, and the RETURN

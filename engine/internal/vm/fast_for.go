@@ -136,7 +136,8 @@ func (l *fastLoop) afterNode() exit {
 	if n := l.mem.Node(t, uint32(last)); n.Key != after(loop, 2).Bits || heap.Tag(n.KeyTag) != after(loop, 2).Tag {
 		return l.callIterator()
 	}
-	return l.nextInNodes(loop, t, last+1)
+	after(loop, 3).Bits = last + 1
+	return l.nextInNodes()
 }
 
 // nextElement is the iterator of ipairs.
@@ -162,12 +163,15 @@ func (l *fastLoop) nextInArray(loop *heap.Value, t *heap.Table, position uint64)
 			return l.next(0)
 		}
 	}
-	return l.nextInNodes(loop, t, 0)
+	after(loop, 3).Bits = 0
+	return l.nextInNodes()
 }
 
-// nextInNodes is the iterator of pairs, from a node on.
-func (l *fastLoop) nextInNodes(loop *heap.Value, t *heap.Table, first uint64) exit {
-	for i := first; i <= uint64(t.Mask); i++ {
+// nextInNodes is the iterator of pairs, from the node that the closing value's payload names.
+func (l *fastLoop) nextInNodes() exit {
+	loop := l.ra()
+	t := l.mem.Table(*after(loop, 1))
+	for i := after(loop, 3).Bits; i <= uint64(t.Mask); i++ {
 		if n := l.mem.Node(t, uint32(i)); present(n) {
 			after(loop, 3).Bits = i
 			*after(loop, 4) = n.KeyValue()

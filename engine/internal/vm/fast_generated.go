@@ -10,7 +10,8 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
-func runExpanded(_ int, m *Machine, op bytecode.Op, mem heap.Mem, f *heap.Frame, pc cursor, base window) exit {
+func runExpanded(_ int, m *Machine, firstOp *bytecode.Op, mem heap.Mem, f *heap.Frame, pc cursor, base window) exit {
+	op := *firstOp // see opInCounter
 dispatch:
 	{
 		switch op {
@@ -21,7 +22,8 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpLoadI:
@@ -31,7 +33,8 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpLoadF:
@@ -41,7 +44,8 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpLoadK:
@@ -51,7 +55,8 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpLoadFalse:
@@ -61,7 +66,8 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpLFalseSkip:
@@ -71,7 +77,8 @@ dispatch:
 				{ // next
 					skipped := int(1)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpLoadTrue:
@@ -81,7 +88,8 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpLoadNil:
@@ -92,7 +100,8 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpGetUpval:
@@ -102,7 +111,8 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpSetUpval:
@@ -121,7 +131,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -134,7 +145,8 @@ dispatch:
 								{ // next
 									skipped := int(0)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 						}
@@ -164,7 +176,8 @@ dispatch:
 										{ // next
 											skipped := int(0)
 											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-											goto fetch
+											op = bytecode.Op(pc.Op)
+											goto dispatch
 										}
 									}
 								}
@@ -187,7 +200,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -229,7 +243,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -252,7 +267,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -272,7 +288,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -285,7 +302,8 @@ dispatch:
 								{ // next
 									skipped := int(0)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 						}
@@ -315,7 +333,8 @@ dispatch:
 										{ // next
 											skipped := int(0)
 											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-											goto fetch
+											op = bytecode.Op(pc.Op)
+											goto dispatch
 										}
 									}
 								}
@@ -338,7 +357,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -380,7 +400,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -403,7 +424,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -423,7 +445,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -443,7 +466,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -457,7 +481,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -507,7 +532,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -533,7 +559,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -585,7 +612,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -596,7 +624,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
@@ -627,7 +656,8 @@ dispatch:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -659,7 +689,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -685,7 +716,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -737,7 +769,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -748,7 +781,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
@@ -779,7 +813,8 @@ dispatch:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -811,7 +846,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -837,7 +873,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -889,7 +926,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -900,7 +938,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
@@ -931,7 +970,8 @@ dispatch:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -966,7 +1006,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -987,7 +1028,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -1021,7 +1063,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -1072,7 +1115,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1093,7 +1137,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1127,7 +1172,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1177,7 +1223,8 @@ dispatch:
 								{ // next
 									skipped := int(0)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 						}
@@ -1203,7 +1250,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1255,7 +1303,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1266,7 +1315,8 @@ dispatch:
 								{ // next
 									skipped := int(0)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
@@ -1297,7 +1347,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -1334,7 +1385,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1355,7 +1407,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1389,7 +1442,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1439,7 +1493,8 @@ dispatch:
 								{ // next
 									skipped := int(0)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 						}
@@ -1465,7 +1520,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1517,7 +1573,8 @@ dispatch:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -1528,7 +1585,8 @@ dispatch:
 								{ // next
 									skipped := int(0)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
@@ -1559,7 +1617,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -1583,7 +1642,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1594,14 +1654,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpAddK:
@@ -1614,7 +1676,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1625,7 +1688,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1646,14 +1710,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpAdd:
@@ -1666,7 +1732,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1677,7 +1744,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1698,14 +1766,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpSubK:
@@ -1718,7 +1788,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1729,7 +1800,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1750,14 +1822,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpSub:
@@ -1770,7 +1844,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1781,7 +1856,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1802,14 +1878,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpMulK:
@@ -1822,7 +1900,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1833,7 +1912,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1854,14 +1934,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpMul:
@@ -1874,7 +1956,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1885,7 +1968,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1906,14 +1990,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpDivK:
@@ -1926,7 +2012,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1947,14 +2034,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpDiv:
@@ -1967,7 +2056,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -1988,14 +2078,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpModK:
@@ -2009,7 +2101,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2017,7 +2110,8 @@ dispatch:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
@@ -2036,7 +2130,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2086,7 +2181,8 @@ dispatch:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -2101,7 +2197,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2109,7 +2206,8 @@ dispatch:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				if x.Tag == heap.TagInt && y.Tag == heap.TagInt {
@@ -2128,7 +2226,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2178,7 +2277,8 @@ dispatch:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -2193,7 +2293,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2201,7 +2302,8 @@ dispatch:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
@@ -2230,7 +2332,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2249,7 +2352,8 @@ dispatch:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -2264,7 +2368,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2272,7 +2377,8 @@ dispatch:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				if !(x.Tag == heap.TagInt && y.Tag == heap.TagInt) {
@@ -2301,7 +2407,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2320,7 +2427,8 @@ dispatch:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -2344,14 +2452,16 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpBAndK:
@@ -2364,7 +2474,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2385,7 +2496,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2401,7 +2513,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2422,7 +2535,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2438,7 +2552,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2459,7 +2574,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2475,7 +2591,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2496,7 +2613,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2512,7 +2630,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2533,7 +2652,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2549,7 +2669,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2570,7 +2691,8 @@ dispatch:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2589,7 +2711,8 @@ dispatch:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -2606,7 +2729,8 @@ dispatch:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -2623,7 +2747,8 @@ dispatch:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -2640,7 +2765,8 @@ dispatch:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -2734,7 +2860,8 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 
@@ -2742,7 +2869,8 @@ dispatch:
 			{ // jump
 				offset := int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		case opLoop:
 			{ // jumpBack
@@ -2753,7 +2881,8 @@ dispatch:
 					if tick >= m.shared.deadline.Load() {
 						goto done
 					}
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpEq:
@@ -2770,13 +2899,15 @@ dispatch:
 								{ // next
 									skipped := int(1)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							{ // jump
 								offset := int(pc.C)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -2787,13 +2918,15 @@ dispatch:
 								{ // next
 									skipped := int(1)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							{ // jump
 								offset := int(pc.C)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -2804,13 +2937,15 @@ dispatch:
 								{ // next
 									skipped := int(1)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							{ // jump
 								offset := int(pc.C)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -2821,13 +2956,15 @@ dispatch:
 								{ // next
 									skipped := int(1)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							{ // jump
 								offset := int(pc.C)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -2840,13 +2977,15 @@ dispatch:
 							{ // next
 								skipped := int(1)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						{ // jump
 							offset := int(pc.C)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2867,13 +3006,15 @@ dispatch:
 							{ // next
 								skipped := int(1)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						{ // jump
 							offset := int(pc.C)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -2900,13 +3041,15 @@ dispatch:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpTestSet:
@@ -2936,190 +3079,12 @@ dispatch:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case bytecode.OpCall:
-			{ // call
-				fn, top, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), (heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B)), int(int64(int16(pc.C)))
-				if (heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd {
-					goto slow
-				}
-				if fn.Tag == heap.TagClosure {
-					callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto)))
-					if top+heap.Slot(callee.Reach) > m.thread.StackEnd {
-						goto slow
-					}
-					{ // linkFrame
-						dest, want, then := fn, want, uint8(thenNext)
-						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
-						{ // clearLink
-							frame := above
-							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
-						}
-						above.Want = int16(want)
-						if then != thenNext {
-							above.Then = then
-						}
-					}
-					{ // pushFrame
-						nesting := f.Nesting
-						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-						f.Nesting = nesting
-					}
-					{ // enter
-						fn, callee, top := fn, callee, top
-						base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
-						pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
-						f.Func = heap.Ref(fn.Bits)
-						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
-						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
-								(*heap.Root)(mem.Base()).Tick = tick
-								if tick >= m.shared.deadline.Load() {
-									goto done
-								}
-								goto fetch
-							}
-						}
-						{ // adjustArguments
-							top := top
-							callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
-							last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-							for ; top < last; top += heap.ValueSize {
-								*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-							}
-							if !callee.IsVararg {
-								{ // tick
-									tick := (*heap.Root)(mem.Base()).Tick + 1
-									(*heap.Root)(mem.Base()).Tick = tick
-									if tick >= m.shared.deadline.Load() {
-										goto done
-									}
-									goto fetch
-								}
-							}
-							f.Count = uint32((int(top-last) >> 4))
-							goto liftParameters
-						}
-					}
-				}
-				if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
-					{ // callNative
-						fn, top, want := fn, top, want
-						(*heap.Root)(mem.Base()).Tick++
-						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-						frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-						*frame = heap.Frame{}
-						frame.Builtin = uint16(fn.Bits)
-						if fn.Tag == heap.TagNative {
-							frame.Func = heap.Ref(fn.Bits)
-							frame.Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(frame.Func))).Builtin
-						}
-						frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
-						frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
-						frame.Serial = (*heap.Root)(mem.Base()).Tick
-						frame.Nesting = f.Nesting
-						frame.Want = int16(want)
-						m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer(frame)) - uintptr(mem.Base())))
-						m.thread.Top = top
-						return exitNative
-					}
-				}
-				{ // callObject
-					fn, top, want := fn, top, want
-					if fn.Tag != heap.TagTable {
-						goto slow
-					}
-					handler := func(meta heap.TableRef, event heap.Event) heap.Value {
-						if meta != 0 {
-							name := uint64((*heap.Root)(mem.Base()).Names[event])
-							if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-								for n.Key != key || n.KeyTag != uint8(tag) {
-									if n.Next == 0 {
-										return nil
-									}
-									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-								}
-								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
-								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-							}
-						}
-						return heap.Value{}
-					}((*heap.Table)(unsafe.Add(mem.Base(), (*fn).Bits)).Meta, heap.Event(heap.EventCall))
-					if handler.Tag != heap.TagClosure || (top+heap.Slot(int(1)*heap.ValueSize))+heap.Slot((*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(handler.Bits)))).Proto))).Reach) > m.thread.StackEnd {
-						goto slow
-					}
-					for v := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))); v != fn; v = (*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize)) {
-						*v = *(*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize))
-					}
-					*fn = handler
-					{ // linkFrame
-						dest, want, then := fn, want, uint8(thenNext)
-						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
-						{ // clearLink
-							frame := above
-							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
-						}
-						above.Want = int16(want)
-						if then != thenNext {
-							above.Then = then
-						}
-					}
-					{ // pushFrame
-						nesting := f.Nesting
-						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-						f.Nesting = nesting
-					}
-					{ // enter
-						fn, callee, top := fn, (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto))), (top + heap.Slot(int(1)*heap.ValueSize))
-						base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
-						pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
-						f.Func = heap.Ref(fn.Bits)
-						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
-						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
-						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
-								(*heap.Root)(mem.Base()).Tick = tick
-								if tick >= m.shared.deadline.Load() {
-									goto done
-								}
-								goto fetch
-							}
-						}
-						{ // adjustArguments
-							top := top
-							callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
-							last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
-							for ; top < last; top += heap.ValueSize {
-								*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
-							}
-							if !callee.IsVararg {
-								{ // tick
-									tick := (*heap.Root)(mem.Base()).Tick + 1
-									(*heap.Root)(mem.Base()).Tick = tick
-									if tick >= m.shared.deadline.Load() {
-										goto done
-									}
-									goto fetch
-								}
-							}
-							f.Count = uint32((int(top-last) >> 4))
-							goto liftParameters
-						}
-					}
-				}
-			}
+			goto callFixed
 		case opCallOpen:
 			{ // call
 				fn, top, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), m.thread.Top, int(int64(int16(pc.C)))
@@ -3165,7 +3130,8 @@ dispatch:
 								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						{ // adjustArguments
@@ -3182,7 +3148,8 @@ dispatch:
 									if tick >= m.shared.deadline.Load() {
 										goto done
 									}
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							f.Count = uint32((int(top-last) >> 4))
@@ -3193,21 +3160,25 @@ dispatch:
 				if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
 					{ // callNative
 						fn, top, want := fn, top, want
-						(*heap.Root)(mem.Base()).Tick++
-						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-						frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-						*frame = heap.Frame{}
-						frame.Builtin = uint16(fn.Bits)
-						if fn.Tag == heap.TagNative {
-							frame.Func = heap.Ref(fn.Bits)
-							frame.Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(frame.Func))).Builtin
+						{ // fillNativeFrame
+							fn, want := fn, want
+							tick := (*heap.Root)(mem.Base()).Tick + 1
+							(*heap.Root)(mem.Base()).Tick = tick
+							frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+							*frame = heap.Frame{}
+							frame.Builtin = uint16(fn.Bits)
+							frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
+							frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+							frame.Serial = tick
+							frame.Nesting = f.Nesting
+							frame.Want = int16(want)
 						}
-						frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
-						frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
-						frame.Serial = (*heap.Root)(mem.Base()).Tick
-						frame.Nesting = f.Nesting
-						frame.Want = int16(want)
-						m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer(frame)) - uintptr(mem.Base())))
+						if fn.Tag == heap.TagNative {
+							(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Func = heap.Ref(fn.Bits)
+							(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(heap.Ref(fn.Bits)))).Builtin
+						}
+						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+						m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)))) - uintptr(mem.Base())))
 						m.thread.Top = top
 						return exitNative
 					}
@@ -3275,7 +3246,8 @@ dispatch:
 								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						{ // adjustArguments
@@ -3292,7 +3264,8 @@ dispatch:
 									if tick >= m.shared.deadline.Load() {
 										goto done
 									}
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							f.Count = uint32((int(top-last) >> 4))
@@ -3325,7 +3298,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -3339,7 +3313,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -3375,7 +3350,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -3434,7 +3410,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -3448,7 +3425,8 @@ dispatch:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -3484,7 +3462,8 @@ dispatch:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -3539,8 +3518,8 @@ dispatch:
 
 		case opCount:
 			counter := (*uint64)(unsafe.Add(m.counters.Base(), heap.Ref(heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr))-uintptr(mem.Base()))))))
+			op = (*(*bytecode.Op)(unsafe.Pointer(counter)))
 			*counter += countUnit
-			op = bytecode.Op(*counter)
 			goto dispatch
 		case opTrap:
 			{ // stop
@@ -3566,7 +3545,8 @@ setUpvalue:
 		{ // next
 			skipped := int(0)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 slow:
@@ -3631,7 +3611,8 @@ indexEvent:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -3675,7 +3656,8 @@ self:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -3688,7 +3670,8 @@ self:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -3718,7 +3701,8 @@ self:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -3741,7 +3725,8 @@ self:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -3783,7 +3768,8 @@ self:
 								{ // next
 									skipped := int(0)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 						}
@@ -3806,7 +3792,8 @@ self:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -3830,7 +3817,8 @@ getTable:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -3850,7 +3838,8 @@ getTable:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -3864,7 +3853,8 @@ getTable:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -3893,7 +3883,8 @@ getTable:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -3906,7 +3897,8 @@ getTable:
 								{ // next
 									skipped := int(0)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 						}
@@ -3936,7 +3928,8 @@ getTable:
 										{ // next
 											skipped := int(0)
 											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-											goto fetch
+											op = bytecode.Op(pc.Op)
+											goto dispatch
 										}
 									}
 								}
@@ -3959,7 +3952,8 @@ getTable:
 							{ // next
 								skipped := int(0)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -4001,7 +3995,8 @@ getTable:
 									{ // next
 										skipped := int(0)
 										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										goto fetch
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
 								}
 							}
@@ -4024,7 +4019,8 @@ getTable:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -4112,7 +4108,8 @@ setOther:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -4174,7 +4171,8 @@ setOther:
 			{ // next
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 	}
@@ -4216,7 +4214,8 @@ newTable:
 			{ // next
 				skipped := int(1)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 	}
@@ -4240,7 +4239,8 @@ setList:
 		{ // next
 			skipped := int(0)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 length:
@@ -4253,7 +4253,8 @@ length:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -4342,7 +4343,8 @@ length:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -4367,7 +4369,8 @@ length:
 			{ // next
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 	}
@@ -4484,7 +4487,8 @@ negate:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -4495,7 +4499,8 @@ negate:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -4615,7 +4620,8 @@ complement:
 			{ // next
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 	}
@@ -4638,13 +4644,15 @@ equalRegisters:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -4656,13 +4664,15 @@ equalRegisters:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					{ // jump
 						offset := int(pc.C)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -4730,13 +4740,15 @@ equalRegisters:
 							{ // next
 								skipped := int(1)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						{ // jump
 							offset := int(pc.C)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -4747,13 +4759,15 @@ equalRegisters:
 							{ // next
 								skipped := int(1)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						{ // jump
 							offset := int(pc.C)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -4764,13 +4778,15 @@ equalRegisters:
 							{ // next
 								skipped := int(1)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						{ // jump
 							offset := int(pc.C)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -4781,13 +4797,15 @@ equalRegisters:
 							{ // next
 								skipped := int(1)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						{ // jump
 							offset := int(pc.C)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -4800,13 +4818,15 @@ equalRegisters:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					{ // jump
 						offset := int(pc.C)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -4827,13 +4847,15 @@ equalRegisters:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					{ // jump
 						offset := int(pc.C)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -4850,13 +4872,15 @@ equalImmediate:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -4866,13 +4890,15 @@ equalImmediate:
 				{ // next
 					skipped := int(1)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 			{ // jump
 				offset := int(pc.C)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 	}
@@ -4886,13 +4912,15 @@ less:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -4903,13 +4931,15 @@ less:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -4930,13 +4960,15 @@ less:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -4959,13 +4991,15 @@ less:
 								{ // next
 									skipped := int(1)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							{ // jump
 								offset := int(pc.C)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -4979,13 +5013,15 @@ less:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					{ // jump
 						offset := int(pc.C)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -5053,13 +5089,15 @@ lessOrEqual:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5070,13 +5108,15 @@ lessOrEqual:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5097,13 +5137,15 @@ lessOrEqual:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5126,13 +5168,15 @@ lessOrEqual:
 								{ // next
 									skipped := int(1)
 									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									goto fetch
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
 							}
 							{ // jump
 								offset := int(pc.C)
 								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 					}
@@ -5146,13 +5190,15 @@ lessOrEqual:
 						{ // next
 							skipped := int(1)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					{ // jump
 						offset := int(pc.C)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -5220,13 +5266,15 @@ lessImmediate:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5237,13 +5285,15 @@ lessImmediate:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5259,13 +5309,15 @@ lessOrEqualImmediate:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5276,13 +5328,15 @@ lessOrEqualImmediate:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5298,13 +5352,15 @@ greaterImmediate:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5315,13 +5371,15 @@ greaterImmediate:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5337,13 +5395,15 @@ greaterOrEqualImmediate:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5354,13 +5414,15 @@ greaterOrEqualImmediate:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5373,14 +5435,16 @@ testSet:
 			{ // next
 				skipped := int(1)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 		*(*heap.Value)(unsafe.Add(base.start, pc.A)) = *x
 		{ // jump
 			offset := int(pc.C)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 markClosable:
@@ -5390,7 +5454,8 @@ markClosable:
 			{ // next
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 		slot := heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A)))) - uintptr(mem.Base())))
@@ -5425,7 +5490,8 @@ markClosable:
 		{ // next
 			skipped := int(0)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 closeNext:
@@ -5493,6 +5559,200 @@ closeNext:
 			goto enterMetamethod
 		}
 	}
+callFixed:
+	{
+		if (*heap.Value)(unsafe.Add(base.start, pc.A)).Tag != heap.TagBuiltin {
+			{ // call
+				fn, top, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), (heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B)), int(int64(int16(pc.C)))
+				if (heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd {
+					goto slow
+				}
+				if fn.Tag == heap.TagClosure {
+					callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto)))
+					if top+heap.Slot(callee.Reach) > m.thread.StackEnd {
+						goto slow
+					}
+					{ // linkFrame
+						dest, want, then := fn, want, uint8(thenNext)
+						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						{ // clearLink
+							frame := above
+							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+						}
+						above.Want = int16(want)
+						if then != thenNext {
+							above.Then = then
+						}
+					}
+					{ // pushFrame
+						nesting := f.Nesting
+						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						f.Nesting = nesting
+					}
+					{ // enter
+						fn, callee, top := fn, callee, top
+						base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
+						pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
+						f.Func = heap.Ref(fn.Bits)
+						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
+							{ // tick
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								op = bytecode.Op(pc.Op)
+								goto dispatch
+							}
+						}
+						{ // adjustArguments
+							top := top
+							callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+							last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+							for ; top < last; top += heap.ValueSize {
+								*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+							}
+							if !callee.IsVararg {
+								{ // tick
+									tick := (*heap.Root)(mem.Base()).Tick + 1
+									(*heap.Root)(mem.Base()).Tick = tick
+									if tick >= m.shared.deadline.Load() {
+										goto done
+									}
+									op = bytecode.Op(pc.Op)
+									goto dispatch
+								}
+							}
+							f.Count = uint32((int(top-last) >> 4))
+							goto liftParameters
+						}
+					}
+				}
+				if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
+					{ // callNative
+						fn, top, want := fn, top, want
+						{ // fillNativeFrame
+							fn, want := fn, want
+							tick := (*heap.Root)(mem.Base()).Tick + 1
+							(*heap.Root)(mem.Base()).Tick = tick
+							frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+							*frame = heap.Frame{}
+							frame.Builtin = uint16(fn.Bits)
+							frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
+							frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+							frame.Serial = tick
+							frame.Nesting = f.Nesting
+							frame.Want = int16(want)
+						}
+						if fn.Tag == heap.TagNative {
+							(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Func = heap.Ref(fn.Bits)
+							(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(heap.Ref(fn.Bits)))).Builtin
+						}
+						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+						m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)))) - uintptr(mem.Base())))
+						m.thread.Top = top
+						return exitNative
+					}
+				}
+				{ // callObject
+					fn, top, want := fn, top, want
+					if fn.Tag != heap.TagTable {
+						goto slow
+					}
+					handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+						if meta != 0 {
+							name := uint64((*heap.Root)(mem.Base()).Names[event])
+							if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+								for n.Key != key || n.KeyTag != uint8(tag) {
+									if n.Next == 0 {
+										return nil
+									}
+									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								}
+								return n
+							}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+								return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							}
+						}
+						return heap.Value{}
+					}((*heap.Table)(unsafe.Add(mem.Base(), (*fn).Bits)).Meta, heap.Event(heap.EventCall))
+					if handler.Tag != heap.TagClosure || (top+heap.Slot(int(1)*heap.ValueSize))+heap.Slot((*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref(handler.Bits)))).Proto))).Reach) > m.thread.StackEnd {
+						goto slow
+					}
+					for v := (*heap.Value)(unsafe.Add(mem.Base(), uint64(top))); v != fn; v = (*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize)) {
+						*v = *(*heap.Value)(unsafe.Add(unsafe.Pointer(v), func() int { return int(-1) }()*heap.ValueSize))
+					}
+					*fn = handler
+					{ // linkFrame
+						dest, want, then := fn, want, uint8(thenNext)
+						above := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						above.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(dest)) - uintptr(mem.Base())))
+						{ // clearLink
+							frame := above
+							*(*uint64)(unsafe.Pointer(&frame.Want)) = 0
+						}
+						above.Want = int16(want)
+						if then != thenNext {
+							above.Then = then
+						}
+					}
+					{ // pushFrame
+						nesting := f.Nesting
+						f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+						f = (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						f.Nesting = nesting
+					}
+					{ // enter
+						fn, callee, top := fn, (*heap.Proto)(unsafe.Add(mem.Base(), uint64((*heap.Closure)(unsafe.Add(mem.Base(), uint64(heap.Ref((*fn).Bits)))).Proto))), (top + heap.Slot(int(1)*heap.ValueSize))
+						base = (window{start: unsafe.Pointer((*heap.Value)(unsafe.Add(unsafe.Pointer(fn), int(1)*heap.ValueSize)))})
+						pc = cursor{Instr: (*heap.Instr)(unsafe.Add(mem.Base(), uint64(callee.Code)))}
+						f.Func = heap.Ref(fn.Bits)
+						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
+						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
+						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
+							{ // tick
+								tick := (*heap.Root)(mem.Base()).Tick + 1
+								(*heap.Root)(mem.Base()).Tick = tick
+								if tick >= m.shared.deadline.Load() {
+									goto done
+								}
+								op = bytecode.Op(pc.Op)
+								goto dispatch
+							}
+						}
+						{ // adjustArguments
+							top := top
+							callee := (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto)))
+							last := (f.Base + heap.Slot(int(callee.NumParams)*heap.ValueSize))
+							for ; top < last; top += heap.ValueSize {
+								*(*heap.Value)(unsafe.Add(mem.Base(), uint64(top))) = heap.Value{}
+							}
+							if !callee.IsVararg {
+								{ // tick
+									tick := (*heap.Root)(mem.Base()).Tick + 1
+									(*heap.Root)(mem.Base()).Tick = tick
+									if tick >= m.shared.deadline.Load() {
+										goto done
+									}
+									op = bytecode.Op(pc.Op)
+									goto dispatch
+								}
+							}
+							f.Count = uint32((int(top-last) >> 4))
+							goto liftParameters
+						}
+					}
+				}
+			}
+		}
+		goto tryShortcut
+	}
 liftParameters:
 	{
 		parameters := int((*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).NumParams)
@@ -5514,7 +5774,8 @@ liftParameters:
 			if tick >= m.shared.deadline.Load() {
 				goto done
 			}
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 tailCall:
@@ -5547,21 +5808,25 @@ tailCall:
 		if fn.Tag != heap.TagClosure {
 			{ // callNative
 				fn, top, want := fn, top, func() int { return int(AllResults) }()
-				(*heap.Root)(mem.Base()).Tick++
-				f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-				frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-				*frame = heap.Frame{}
-				frame.Builtin = uint16(fn.Bits)
-				if fn.Tag == heap.TagNative {
-					frame.Func = heap.Ref(fn.Bits)
-					frame.Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(frame.Func))).Builtin
+				{ // fillNativeFrame
+					fn, want := fn, want
+					tick := (*heap.Root)(mem.Base()).Tick + 1
+					(*heap.Root)(mem.Base()).Tick = tick
+					frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+					*frame = heap.Frame{}
+					frame.Builtin = uint16(fn.Bits)
+					frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
+					frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+					frame.Serial = tick
+					frame.Nesting = f.Nesting
+					frame.Want = int16(want)
 				}
-				frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
-				frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
-				frame.Serial = (*heap.Root)(mem.Base()).Tick
-				frame.Nesting = f.Nesting
-				frame.Want = int16(want)
-				m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer(frame)) - uintptr(mem.Base())))
+				if fn.Tag == heap.TagNative {
+					(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Func = heap.Ref(fn.Bits)
+					(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(heap.Ref(fn.Bits)))).Builtin
+				}
+				f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+				m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)))) - uintptr(mem.Base())))
 				m.thread.Top = top
 				return exitNative
 			}
@@ -5599,7 +5864,8 @@ tailCall:
 					if tick >= m.shared.deadline.Load() {
 						goto done
 					}
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 			{ // adjustArguments
@@ -5616,7 +5882,8 @@ tailCall:
 						if tick >= m.shared.deadline.Load() {
 							goto done
 						}
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				f.Count = uint32((int(top-last) >> 4))
@@ -5647,23 +5914,27 @@ completeCaller:
 					{ // next
 						skipped := int(1)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				{ // jump
 					offset := int(pc.C)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case thenRetry:
 			f.Stage = 0
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 		{ // next
 			skipped := int(0)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 returnMany:
@@ -5714,7 +5985,8 @@ returnMany:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -5728,7 +6000,8 @@ returnMany:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
@@ -5764,7 +6037,8 @@ returnMany:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -5828,7 +6102,8 @@ vararg:
 		{ // next
 			skipped := int(0)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 forPrep:
@@ -5846,7 +6121,8 @@ forPrep:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5870,7 +6146,8 @@ forLoop:
 					if tick >= m.shared.deadline.Load() {
 						goto done
 					}
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5878,7 +6155,8 @@ forLoop:
 			{ // next
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 		{ // floatLoop
@@ -5897,14 +6175,16 @@ forLoop:
 						if tick >= m.shared.deadline.Load() {
 							goto done
 						}
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
 			{ // next
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 	}
@@ -5916,7 +6196,8 @@ genericPrep:
 		{ // jump
 			offset := int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 genericCall:
@@ -5937,7 +6218,8 @@ genericCall:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				if t.Nodes != heap.NoNodes || (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
@@ -5947,7 +6229,8 @@ genericCall:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -5965,31 +6248,13 @@ genericCall:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
-				{ // nextInNodes
-					loop, t, first := loop, t, uint64(0)
-					for i := first; i <= uint64(t.Mask); i++ {
-						if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
-							(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = i
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: n.Key, Tag: heap.Tag(n.KeyTag)})
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
-							}
-						}
-					}
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
-					}
-				}
+				(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = 0
+				goto nextInNodes
 			}
 		}
 		if (*control).Tag == heap.TagNil {
@@ -6002,31 +6267,13 @@ genericCall:
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 				}
-				{ // nextInNodes
-					loop, t, first := loop, t, uint64(0)
-					for i := first; i <= uint64(t.Mask); i++ {
-						if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
-							(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = i
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: n.Key, Tag: heap.Tag(n.KeyTag)})
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								goto fetch
-							}
-						}
-					}
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
-					}
-				}
+				(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = 0
+				goto nextInNodes
 			}
 		}
 		goto afterNode
@@ -6038,7 +6285,8 @@ genericLoop:
 			{ // next
 				skipped := int(0)
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 		*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize)) = *(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize))
@@ -6050,7 +6298,8 @@ genericLoop:
 				if tick >= m.shared.deadline.Load() {
 					goto done
 				}
-				goto fetch
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
 		}
 	}
@@ -6084,7 +6333,8 @@ enterMetamethod:
 					if tick >= m.shared.deadline.Load() {
 						goto done
 					}
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 			{ // adjustArguments
@@ -6101,7 +6351,8 @@ enterMetamethod:
 						if tick >= m.shared.deadline.Load() {
 							goto done
 						}
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 				f.Count = uint32((int(top-last) >> 4))
@@ -6147,7 +6398,8 @@ getOther:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -6188,7 +6440,8 @@ getOther:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
@@ -6215,7 +6468,8 @@ getOther:
 					{ // next
 						skipped := int(0)
 						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
 			}
@@ -6229,6 +6483,160 @@ getOther:
 			}
 			goto indexEvent
 		}
+	}
+tryShortcut:
+	{
+		if pc.B < 2*heap.ValueSize {
+			goto callBuiltin
+		}
+		x := (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize))
+		switch builtins[(*heap.Value)(unsafe.Add(base.start, pc.A)).Bits%maxBuiltins].shortcut {
+		case noShortcut:
+		case ShortcutAssert:
+			if ((*x).Tag > heap.TagFalse) && int64(int16(pc.C)) >= 0 {
+				{ // skipCall
+					result, top := x, (heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B))
+					root := (*heap.Root)(mem.Base())
+					deadline := m.shared.deadline.Load()
+					if false || root.Tick+2 >= deadline || root.Used > root.Threshold || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) || int64(int16(pc.C)) > 1 {
+						goto callBuiltin
+					}
+					{ // fillNativeFrame
+						fn, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), int(int64(int16(pc.C)))
+						tick := (*heap.Root)(mem.Base()).Tick + 1
+						(*heap.Root)(mem.Base()).Tick = tick
+						frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						*frame = heap.Frame{}
+						frame.Builtin = uint16(fn.Bits)
+						frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
+						frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+						frame.Serial = tick
+						frame.Nesting = f.Nesting
+						frame.Want = int16(want)
+					}
+					root.Tick++
+					m.thread.Top = top
+					if pc.C == 0 {
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							op = bytecode.Op(pc.Op)
+							goto dispatch
+						}
+					}
+					if int64(int16(pc.C)) == AllResults {
+						m.thread.Top = (heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+					}
+					{ // result
+						v := (*result)
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							op = bytecode.Op(pc.Op)
+							goto dispatch
+						}
+					}
+				}
+			}
+		case ShortcutType:
+			{ // shortcutResult
+				v := (heap.Value{Bits: uint64((*heap.Root)(mem.Base()).TypeNames[x.Type()]), Tag: heap.TagShort})
+				*(*heap.Value)(unsafe.Add(mem.Base(), uint64((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B))))) = v
+				goto skipCallWithResult
+			}
+		case ShortcutAbs:
+			if x.Tag == heap.TagInt {
+				{ // shortcutResult
+					v := (heap.Value{Bits: uint64(max(int64((*x).Bits), -int64((*x).Bits))), Tag: heap.TagInt})
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B))))) = v
+					goto skipCallWithResult
+				}
+			}
+			if x.Tag == heap.TagFloat {
+				{ // shortcutResult
+					v := (heap.Value{Bits: x.Bits << 1 >> 1, Tag: heap.TagFloat})
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B))))) = v
+					goto skipCallWithResult
+				}
+			}
+		case ShortcutFloor:
+			if x.Tag == heap.TagInt {
+				{ // shortcutResult
+					v := (*x)
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B))))) = v
+					goto skipCallWithResult
+				}
+			}
+			if x.Tag == heap.TagFloat && ((*(*float64)(unsafe.Pointer(x))) > -1<<53 && (*(*float64)(unsafe.Pointer(x))) < 1<<53) {
+				{ // shortcutResult
+					v := (heap.Value{Bits: uint64(int64(func(x float64) float64 {
+						if !(x > -1<<(52) && x < 1<<(52)) || x == 0 {
+							return x
+						}
+						whole := float64(int64(x))
+						if whole > x {
+							return whole - 1
+						}
+						return whole
+					}((*(*float64)(unsafe.Pointer(x)))))), Tag: heap.TagInt})
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B))))) = v
+					goto skipCallWithResult
+				}
+			}
+		case ShortcutSqrt:
+			if ((*x).Tag-heap.TagInt <= 1) && func(v *heap.Value) float64 {
+				if v.Tag == heap.TagInt {
+					return float64(int64((*v).Bits))
+				}
+				return (*(*float64)(unsafe.Pointer(v)))
+			}(x) >= 0 {
+				{ // shortcutResult
+					v := (heap.Value{Bits: math.Float64bits(math.Sqrt(func(v *heap.Value) float64 {
+						if v.Tag == heap.TagInt {
+							return float64(int64((*v).Bits))
+						}
+						return (*(*float64)(unsafe.Pointer(v)))
+					}(x))), Tag: heap.TagFloat})
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B))))) = v
+					goto skipCallWithResult
+				}
+			}
+		case ShortcutByte:
+			if (pc.B == 3*heap.ValueSize || (pc.B == 4*heap.ValueSize && (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize)).Tag == heap.TagInt && (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize)).Bits == (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize)).Bits)) && (((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize))).Tag-heap.TagShort <= 1) && (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize)).Tag == heap.TagInt &&
+				(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize)).Bits-1 < uint64(len(func(v heap.Value) string {
+					s := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(v.Bits))))
+					return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), (8))), s.Len)
+				}((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize))))))) {
+				{ // shortcutResult
+					v := (heap.Value{Bits: uint64(int64(func(v heap.Value) string {
+						s := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(v.Bits))))
+						return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), (8))), s.Len)
+					}((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize))))[(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize)).Bits-1])), Tag: heap.TagInt})
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B))))) = v
+					goto skipCallWithResult
+				}
+			}
+		case ShortcutSub:
+			if (pc.B == 4*heap.ValueSize && (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize)).Tag == heap.TagInt && (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(3)*heap.ValueSize)).Bits == (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize)).Bits) && (((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize))).Tag-heap.TagShort <= 1) && (*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize)).Tag == heap.TagInt &&
+				(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize)).Bits-1 < uint64(len(func(v heap.Value) string {
+					s := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(v.Bits))))
+					return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), (8))), s.Len)
+				}((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize))))))) && (heap.Ref((*(*[256]uint32)(unsafe.Add(unsafe.Pointer((*heap.Root)(mem.Base())), 1320)))[func(v heap.Value) string {
+				s := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(v.Bits))))
+				return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), (8))), s.Len)
+			}((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize))))[(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize)).Bits-1]])*(16)) != 0 {
+				{ // shortcutResult
+					v := (heap.Value{Bits: uint64((heap.Ref((*(*[256]uint32)(unsafe.Add(unsafe.Pointer((*heap.Root)(mem.Base())), 1320)))[func(v heap.Value) string {
+						s := (*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(v.Bits))))
+						return unsafe.String((*byte)(unsafe.Add(unsafe.Pointer(s), (8))), s.Len)
+					}((*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(1)*heap.ValueSize))))[(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))), int(2)*heap.ValueSize)).Bits-1]]) * (16))), Tag: heap.TagShort})
+					*(*heap.Value)(unsafe.Add(mem.Base(), uint64((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B))))) = v
+					goto skipCallWithResult
+				}
+			}
+		}
+		goto callBuiltin
 	}
 floatPrep:
 	{
@@ -6274,7 +6682,8 @@ floatPrep:
 		{ // next
 			skipped := int(0)
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 prepareStep:
@@ -6292,7 +6701,8 @@ prepareStep:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		case step < 0 && first >= last:
@@ -6303,14 +6713,16 @@ prepareStep:
 				{ // next
 					skipped := int(0)
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-					goto fetch
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
 		}
 		{ // jump
 			offset := int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), offset))})
-			goto fetch
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 callIterator:
@@ -6363,7 +6775,8 @@ callIterator:
 							if tick >= m.shared.deadline.Load() {
 								goto done
 							}
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					{ // adjustArguments
@@ -6380,7 +6793,8 @@ callIterator:
 								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						f.Count = uint32((int(top-last) >> 4))
@@ -6391,21 +6805,25 @@ callIterator:
 			if (*fn).Tag-heap.TagClosure <= 1 || (*fn).Tag == heap.TagBuiltin {
 				{ // callNative
 					fn, top, want := fn, top, want
-					(*heap.Root)(mem.Base()).Tick++
-					f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
-					frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
-					*frame = heap.Frame{}
-					frame.Builtin = uint16(fn.Bits)
-					if fn.Tag == heap.TagNative {
-						frame.Func = heap.Ref(fn.Bits)
-						frame.Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(frame.Func))).Builtin
+					{ // fillNativeFrame
+						fn, want := fn, want
+						tick := (*heap.Root)(mem.Base()).Tick + 1
+						(*heap.Root)(mem.Base()).Tick = tick
+						frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+						*frame = heap.Frame{}
+						frame.Builtin = uint16(fn.Bits)
+						frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
+						frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+						frame.Serial = tick
+						frame.Nesting = f.Nesting
+						frame.Want = int16(want)
 					}
-					frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
-					frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
-					frame.Serial = (*heap.Root)(mem.Base()).Tick
-					frame.Nesting = f.Nesting
-					frame.Want = int16(want)
-					m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer(frame)) - uintptr(mem.Base())))
+					if fn.Tag == heap.TagNative {
+						(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Func = heap.Ref(fn.Bits)
+						(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(heap.Ref(fn.Bits)))).Builtin
+					}
+					f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+					m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)))) - uintptr(mem.Base())))
 					m.thread.Top = top
 					return exitNative
 				}
@@ -6473,7 +6891,8 @@ callIterator:
 							if tick >= m.shared.deadline.Load() {
 								goto done
 							}
-							goto fetch
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
 					}
 					{ // adjustArguments
@@ -6490,7 +6909,8 @@ callIterator:
 								if tick >= m.shared.deadline.Load() {
 									goto done
 								}
-								goto fetch
+								op = bytecode.Op(pc.Op)
+								goto dispatch
 							}
 						}
 						f.Count = uint32((int(top-last) >> 4))
@@ -6498,6 +6918,31 @@ callIterator:
 					}
 				}
 			}
+		}
+	}
+nextInNodes:
+	{
+		loop := (*heap.Value)(unsafe.Add(base.start, pc.A))
+		t := (*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(1)*heap.ValueSize))).Bits))
+		for i := (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits; i <= uint64(t.Mask); i++ {
+			if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
+				(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = i
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: n.Key, Tag: heap.Tag(n.KeyTag)})
+				*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					op = bytecode.Op(pc.Op)
+					goto dispatch
+				}
+			}
+		}
+		*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
+		{ // next
+			skipped := int(0)
+			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+			op = bytecode.Op(pc.Op)
+			goto dispatch
 		}
 	}
 afterNode:
@@ -6510,29 +6955,84 @@ afterNode:
 		if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(last))*heap.NodeSize)); n.Key != (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize)).Bits || heap.Tag(n.KeyTag) != (*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(2)*heap.ValueSize)).Tag {
 			goto callIterator
 		}
-		{ // nextInNodes
-			loop, t, first := loop, t, (last + 1)
-			for i := first; i <= uint64(t.Mask); i++ {
-				if n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(i))*heap.NodeSize)); n != nil && n.Tag != uint8(heap.TagNil) {
-					(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = i
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = (heap.Value{Bits: n.Key, Tag: heap.Tag(n.KeyTag)})
-					*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(5)*heap.ValueSize)) = (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						goto fetch
-					}
+		(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(3)*heap.ValueSize)).Bits = last + 1
+		goto nextInNodes
+	}
+callBuiltin:
+	{
+		if (heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd {
+			goto slow
+		}
+		{ // callNative
+			fn, top, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), (heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B)), int(int64(int16(pc.C)))
+			{ // fillNativeFrame
+				fn, want := fn, want
+				tick := (*heap.Root)(mem.Base()).Tick + 1
+				(*heap.Root)(mem.Base()).Tick = tick
+				frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+				*frame = heap.Frame{}
+				frame.Builtin = uint16(fn.Bits)
+				frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
+				frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+				frame.Serial = tick
+				frame.Nesting = f.Nesting
+				frame.Want = int16(want)
+			}
+			if fn.Tag == heap.TagNative {
+				(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Func = heap.Ref(fn.Bits)
+				(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Builtin = (*heap.Native)(unsafe.Add(mem.Base(), uint64(heap.Ref(fn.Bits)))).Builtin
+			}
+			f.PC = heap.PC(uint64(uintptr(unsafe.Pointer(pc.Instr)) - uintptr(mem.Base())))
+			m.thread.Frame = heap.FrameRef(uint64(uintptr(unsafe.Pointer((*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)))) - uintptr(mem.Base())))
+			m.thread.Top = top
+			return exitNative
+		}
+	}
+skipCallWithResult:
+	{
+		{ // skipCall
+			result, top := (*heap.Value)(unsafe.Add(mem.Base(), uint64((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base())))+heap.Slot(pc.B))))), ((heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(pc.B)) + heap.Slot(int(1)*heap.ValueSize))
+			root := (*heap.Root)(mem.Base())
+			deadline := m.shared.deadline.Load()
+			if false || root.Tick+2 >= deadline || root.Used > root.Threshold || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) || int64(int16(pc.C)) > 1 {
+				goto callBuiltin
+			}
+			{ // fillNativeFrame
+				fn, want := (*heap.Value)(unsafe.Add(base.start, pc.A)), int(int64(int16(pc.C)))
+				tick := (*heap.Root)(mem.Base()).Tick + 1
+				(*heap.Root)(mem.Base()).Tick = tick
+				frame := (*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize))
+				*frame = heap.Frame{}
+				frame.Builtin = uint16(fn.Bits)
+				frame.Dest = heap.Slot(uint64(uintptr(unsafe.Pointer(fn)) - uintptr(mem.Base())))
+				frame.Base = (heap.Slot(uint64(uintptr(unsafe.Pointer(fn))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+				frame.Serial = tick
+				frame.Nesting = f.Nesting
+				frame.Want = int16(want)
+			}
+			root.Tick++
+			m.thread.Top = top
+			if pc.C == 0 {
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
 			}
-			*(*heap.Value)(unsafe.Add(unsafe.Pointer(loop), int(4)*heap.ValueSize)) = heap.Value{}
-			{ // next
-				skipped := int(0)
-				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-				goto fetch
+			if int64(int16(pc.C)) == AllResults {
+				m.thread.Top = (heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, pc.A))))-uintptr(mem.Base()))) + heap.Slot(int(1)*heap.ValueSize))
+			}
+			{ // result
+				v := (*result)
+				*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					op = bytecode.Op(pc.Op)
+					goto dispatch
+				}
 			}
 		}
 	}
-fetch:
-	op = bytecode.Op(pc.Op)
-	goto dispatch
 }

@@ -19,7 +19,7 @@ func (l *fastLoop) runQuietly(p *bytecode.Proto, pc int) exit {
 	hooks := m.activeHooks(l.f)
 	counts := hooks&HookCount != 0
 	stopsAtLines := hooks&HookLine != 0 || m.mask&OnLine != 0
-	followsCalls := t.HookMask != 0 && hooks&^HookCount == 0 && m.mask == 0
+	followsCalls := t.HookMask != 0 && hooks&^HookCount == 0 && m.mask&(OnCall|OnReturn|stepping) == 0
 	last := heap.Trail{Serial: l.f.Serial, PC: l.f.PC} // the last instruction that was no continuation
 	frame, nesting := l.f, l.f.Nesting
 	serial := frame.Serial

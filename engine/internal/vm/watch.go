@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
@@ -238,6 +239,10 @@ func (m *Machine) noteInterruption() {
 }
 
 func (m *Machine) announceInstruction(f *heap.Frame) {
+	if m.mask&stepping == 0 && !m.seesEveryInstruction && bytecode.Op(m.mem.Instr(f.PC).Op) < opCount {
+		m.interrupted = heap.Trail{}
+		return // it is stepped only for the program's own hook
+	}
 	p, pc := m.position(f)
 	trail := m.trail
 	at := f.PC

@@ -21,7 +21,7 @@ var Open = vm.DefineHidden("open base", func(n *vm.Native) vm.Result {
 })
 
 var functions = []vm.Builtin{
-	vm.Define("assert", assert),
+	vm.Define("assert", assert).With(vm.ShortcutAssert),
 	vm.Define("collectgarbage", collectGarbage),
 	vm.Define("error", raise),
 	vm.Define("getmetatable", getMetatable).Harmless(),
@@ -38,7 +38,7 @@ var functions = []vm.Builtin{
 	vm.Define("setmetatable", setMetatable),
 	vm.Define("tonumber", toNumber).Harmless(),
 	vm.Define("tostring", toString).Harmless(),
-	vm.Define("type", typeOf).Harmless(),
+	vm.Define("type", typeOf).Harmless().With(vm.ShortcutType),
 	vm.Define("warn", warn),
 	vm.Define("xpcall", xpcall).As(vm.RoleXPCall),
 }

@@ -28,9 +28,9 @@ var Open = vm.Define("luaopen_math", func(n *vm.Native) vm.Result {
 })
 
 var functions = []vm.Builtin{
-	vm.Define("math.abs", abs).Harmless(),
+	vm.Define("math.abs", abs).Harmless().With(vm.ShortcutAbs),
 	vm.Define("math.ceil", ceil).Harmless(),
-	vm.Define("math.floor", floor).Harmless(),
+	vm.Define("math.floor", floor).Harmless().With(vm.ShortcutFloor),
 	vm.Define("math.fmod", fmod).Harmless(),
 	vm.Define("math.frexp", frexp),
 	vm.Define("math.ldexp", ldexp),
@@ -54,7 +54,7 @@ var functions = []vm.Builtin{
 	unary("math.rad", func(x float64) float64 { return x * (float64(math.Pi) / 180) }),
 	unary("math.sin", libm.Sin),
 	unary("math.sinh", libm.Sinh),
-	unary("math.sqrt", libm.Sqrt),
+	unary("math.sqrt", libm.Sqrt).With(vm.ShortcutSqrt),
 	unary("math.tan", libm.Tan),
 	unary("math.tanh", libm.Tanh),
 }

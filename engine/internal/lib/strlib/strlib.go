@@ -19,7 +19,7 @@ var Open = vm.Define("luaopen_string", func(n *vm.Native) vm.Result {
 })
 
 var functions = []vm.Builtin{
-	vm.Define("string.byte", bytesOf).Harmless(),
+	vm.Define("string.byte", bytesOf).Harmless().With(vm.ShortcutByte),
 	vm.Define("string.char", char).Harmless(),
 	vm.Define("string.dump", dump),
 	vm.Define("string.find", find).Harmless(),
@@ -33,7 +33,7 @@ var functions = []vm.Builtin{
 	vm.Define("string.packsize", packSize),
 	vm.Define("string.rep", rep),
 	vm.Define("string.reverse", reverse),
-	vm.Define("string.sub", sub).Harmless(),
+	vm.Define("string.sub", sub).Harmless().With(vm.ShortcutSub),
 	vm.Define("string.unpack", unpackValues),
 	vm.Define("string.upper", upper).Harmless(),
 }

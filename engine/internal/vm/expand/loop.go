@@ -27,7 +27,8 @@ import (
 	"github.com/luadbg/luadbg/engine/internal/heap"
 )
 
-func runExpanded(_ int, m *Machine, op bytecode.Op, mem heap.Mem, f *heap.Frame, pc cursor, base window) exit {
+func runExpanded(_ int, m *Machine, firstOp *bytecode.Op, mem heap.Mem, f *heap.Frame, pc cursor, base window) exit {
+op := *firstOp // see opInCounter
 `
 
 // An expander writes the loop.
@@ -59,7 +60,7 @@ func generate(folder string) ([]byte, error) {
 	for i := 0; i < len(e.labels); i++ { // a handler can add labels
 		fmt.Fprintf(&out, "%s:\n{\n%s\n}\n", e.labels[i].Name(), e.body(e.labels[i], scope{handler: true}))
 	}
-	out.WriteString("fetch:\nop = bytecode.Op(pc.Op)\ngoto dispatch\n}\n")
+	out.WriteString("}\n")
 
 	for _, name := range slices.Sorted(maps.Keys(e.locals)) {
 		if e.globals[name] {
@@ -91,7 +92,7 @@ func (e *expander) isHandler(f *types.Func) bool {
 func (e *expander) handlerReturn(statement *ast.ReturnStmt, in scope) string {
 	result := statement.Results[0]
 	if name, ok := result.(*ast.Ident); ok && name.Name == "exitNext" {
-		return "goto fetch"
+		return "op = bytecode.Op(pc.Op)\ngoto dispatch" // fetching here keeps the dispatch one block
 	}
 	call, _ := result.(*ast.CallExpr)
 	handler := e.callee(call)
