@@ -70,6 +70,11 @@ func (m Mem) Node(t *Table, i uint32) *Node {
 	return (*Node)(unsafe.Add(m.base, uint64(t.Nodes)+uint64(i)*NodeSize))
 }
 
+// NodeIndex is the inverse of Node.
+func (m Mem) NodeIndex(t *Table, n *Node) uint32 {
+	return uint32(m.Offset(unsafe.Pointer(n))-uint64(t.Nodes)) / NodeSize
+}
+
 // Following requires n.Next != 0.
 func (n *Node) Following() *Node { return (*Node)(unsafe.Add(unsafe.Pointer(n), n.Next)) }
 

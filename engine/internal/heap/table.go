@@ -251,6 +251,30 @@ func (h *Heap) insert(t *Table, key, value Value) bool {
 	return true
 }
 
+// ChainAfter is the commonest case of insert, without a journal: the key's main node n holds an interned string
+// that belongs there, and there is a spare node. It returns that node, linked after n, or else nil.
+func (m Mem) ChainAfter(t *Table, n *Node) *Node {
+	if t.Unused == 0 || n.KeyTag != uint8(TagShort) || m.FieldNode(t, n.Key) != n {
+		return nil
+	}
+	unused := t.Unused - 1
+	for m.Node(t, unused).KeyTag != uint8(TagNil) {
+		if unused == 0 {
+			return nil
+		}
+		unused--
+	}
+	t.Unused = unused
+	spare := m.Node(t, unused)
+	spare.Next = 0
+	if n.Next != 0 {
+		spare.link(n.Following())
+	}
+	n.link(spare)
+	m.DirtyNode(n)
+	return spare
+}
+
 // spareNode returns a node that has never held a key, or nil.
 func (h *Heap) spareNode(t *Table) *Node {
 	Touch(h, t)

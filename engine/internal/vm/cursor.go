@@ -59,6 +59,8 @@ func (pc cursor) constant(offset int64) *heap.Value {
 	return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), offset*heap.InstrSize))
 }
 
+func (pc cursor) address() uintptr { return uintptr(unsafe.Pointer(pc.Instr)) }
+
 func (pc cursor) immediateB() int64 { return int64(int16(pc.B)) }
 
 func (pc cursor) immediateC() int64 { return int64(int16(pc.C)) }

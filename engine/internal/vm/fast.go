@@ -300,8 +300,9 @@ func (l *fastLoop) jumpBack() exit {
 }
 
 // tick ends a call or a jump backwards, which has moved pc. It counts a tick, and stops if the driver is due.
-func (l *fastLoop) tick() exit {
-	tick := l.mem.Root().Tick + 1
+func (l *fastLoop) tick() exit { return l.reachTick(l.mem.Root().Tick + 1) }
+
+func (l *fastLoop) reachTick(tick uint64) exit {
 	l.mem.Root().Tick = tick
 	if tick >= l.m.shared.deadline.Load() {
 		return l.done()

@@ -67,9 +67,10 @@ func (l *fastLoop) enter(fn *heap.Value, callee *heap.Proto, top heap.Slot) exit
 	l.f.Func = heap.Ref(fn.Bits)
 	l.f.Proto = refOfProto(l.mem, callee)
 	l.f.Base = slotOf(l.mem, l.base.at(0))
-	l.f.Serial = l.mem.Root().Tick + 1
+	tick := l.mem.Root().Tick + 1
+	l.f.Serial = tick
 	if top >= l.f.Base.Plus(int(callee.NumParams)) && !callee.IsVararg {
-		return l.tick()
+		return l.reachTick(tick)
 	}
 	return l.adjustArguments(top)
 }

@@ -123,10 +123,9 @@ dispatch:
 				object, key := (*(*heap.Value)(unsafe.Add(mem.Base(), uint64((*heap.Upvalue)(unsafe.Add(mem.Base(), uint64((*(*heap.UpvalueRef)(unsafe.Add(unsafe.Pointer((*heap.Closure)(unsafe.Add(mem.Base(), uint64(f.Func)))), (16)+8*uintptr(pc.B))))))).Slot)))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 				if object.Tag == heap.TagTable {
 					t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+					if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
 						{ // result
-							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
@@ -136,23 +135,107 @@ dispatch:
 							}
 						}
 					}
-					for n.Next != 0 {
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-							{ // result
-								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									op = bytecode.Op(pc.Op)
-									goto dispatch
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) {
+						if n.Next == 0 {
+							{ // inherit
+								object, meta, key := object, t.Meta, key
+								for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
+									name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
+									index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+									for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+										if index.Next == 0 {
+											goto slow
+										}
+										index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+									}
+									if index.Tag == uint8(heap.TagTable) && left > 0 {
+										object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+										t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+										if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
+											{ // result
+												v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
+												*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+												{ // next
+													skipped := int(0)
+													pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+													op = bytecode.Op(pc.Op)
+													goto dispatch
+												}
+											}
+										}
+										n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+										for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
+											n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+										}
+										if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+											*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
+											{ // result
+												v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+												*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+												{ // next
+													skipped := int(0)
+													pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+													op = bytecode.Op(pc.Op)
+													goto dispatch
+												}
+											}
+										}
+										meta = t.Meta
+										continue
+									}
+									{ // setArgument
+										i, v := int(1), object
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+									}
+									{ // setArgument
+										i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+									}
+									goto indexEvent
+								}
+								{ // result
+									v := (heap.Value{})
+									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+										op = bytecode.Op(pc.Op)
+										goto dispatch
+									}
 								}
 							}
 						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					}
+					*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
+					{ // result
+						v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							op = bytecode.Op(pc.Op)
+							goto dispatch
+						}
+					}
+				}
+				{ // getOfOtherType
+					object, key := object, key
+					meta := func(v heap.Value) heap.TableRef {
+						switch v.Tag {
+						case heap.TagTable:
+							return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+						case heap.TagUserdata:
+							return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
+						}
+						return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+					}(object)
+					if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+						goto slow
 					}
 					{ // inherit
-						object, meta, key := object, t.Meta, key
+						object, meta, key := object, meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
 							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
@@ -165,11 +248,24 @@ dispatch:
 							if index.Tag == uint8(heap.TagTable) && left > 0 {
 								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+								if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
+									{ // result
+										v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
+										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+										{ // next
+											skipped := int(0)
+											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+											op = bytecode.Op(pc.Op)
+											goto dispatch
+										}
+									}
+								}
 								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+									*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
 									{ // result
 										v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -203,72 +299,6 @@ dispatch:
 								op = bytecode.Op(pc.Op)
 								goto dispatch
 							}
-						}
-					}
-				}
-				meta := func(v heap.Value) heap.TableRef {
-					switch v.Tag {
-					case heap.TagTable:
-						return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
-					case heap.TagUserdata:
-						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
-					}
-					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-				}(object)
-				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
-					goto slow
-				}
-				{ // inherit
-					object, meta, key := object, meta, key
-					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
-						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
-						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
-							if index.Next == 0 {
-								goto slow
-							}
-							index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
-						}
-						if index.Tag == uint8(heap.TagTable) && left > 0 {
-							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
-							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-								{ // result
-									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-									{ // next
-										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										op = bytecode.Op(pc.Op)
-										goto dispatch
-									}
-								}
-							}
-							meta = t.Meta
-							continue
-						}
-						{ // setArgument
-							i, v := int(1), object
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						{ // setArgument
-							i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						goto indexEvent
-					}
-					{ // result
-						v := (heap.Value{})
-						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							op = bytecode.Op(pc.Op)
-							goto dispatch
 						}
 					}
 				}
@@ -280,10 +310,9 @@ dispatch:
 				object, key := (*(*heap.Value)(unsafe.Add(base.start, pc.B))), (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 				if object.Tag == heap.TagTable {
 					t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+					if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
 						{ // result
-							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+							v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
 							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 							{ // next
 								skipped := int(0)
@@ -293,23 +322,107 @@ dispatch:
 							}
 						}
 					}
-					for n.Next != 0 {
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-							{ // result
-								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									op = bytecode.Op(pc.Op)
-									goto dispatch
+					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+					for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) {
+						if n.Next == 0 {
+							{ // inherit
+								object, meta, key := object, t.Meta, key
+								for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
+									name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
+									index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+									for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+										if index.Next == 0 {
+											goto slow
+										}
+										index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+									}
+									if index.Tag == uint8(heap.TagTable) && left > 0 {
+										object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+										t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+										if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
+											{ // result
+												v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
+												*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+												{ // next
+													skipped := int(0)
+													pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+													op = bytecode.Op(pc.Op)
+													goto dispatch
+												}
+											}
+										}
+										n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+										for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
+											n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+										}
+										if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+											*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
+											{ // result
+												v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+												*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+												{ // next
+													skipped := int(0)
+													pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+													op = bytecode.Op(pc.Op)
+													goto dispatch
+												}
+											}
+										}
+										meta = t.Meta
+										continue
+									}
+									{ // setArgument
+										i, v := int(1), object
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+									}
+									{ // setArgument
+										i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+									}
+									goto indexEvent
+								}
+								{ // result
+									v := (heap.Value{})
+									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+										op = bytecode.Op(pc.Op)
+										goto dispatch
+									}
 								}
 							}
 						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					}
+					*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
+					{ // result
+						v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							op = bytecode.Op(pc.Op)
+							goto dispatch
+						}
+					}
+				}
+				{ // getOfOtherType
+					object, key := object, key
+					meta := func(v heap.Value) heap.TableRef {
+						switch v.Tag {
+						case heap.TagTable:
+							return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+						case heap.TagUserdata:
+							return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
+						}
+						return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+					}(object)
+					if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+						goto slow
 					}
 					{ // inherit
-						object, meta, key := object, t.Meta, key
+						object, meta, key := object, meta, key
 						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
 							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
@@ -322,11 +435,24 @@ dispatch:
 							if index.Tag == uint8(heap.TagTable) && left > 0 {
 								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+								if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
+									{ // result
+										v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
+										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+										{ // next
+											skipped := int(0)
+											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+											op = bytecode.Op(pc.Op)
+											goto dispatch
+										}
+									}
+								}
 								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 								}
 								if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+									*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
 									{ // result
 										v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -360,72 +486,6 @@ dispatch:
 								op = bytecode.Op(pc.Op)
 								goto dispatch
 							}
-						}
-					}
-				}
-				meta := func(v heap.Value) heap.TableRef {
-					switch v.Tag {
-					case heap.TagTable:
-						return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
-					case heap.TagUserdata:
-						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
-					}
-					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-				}(object)
-				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
-					goto slow
-				}
-				{ // inherit
-					object, meta, key := object, meta, key
-					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
-						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
-						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
-							if index.Next == 0 {
-								goto slow
-							}
-							index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
-						}
-						if index.Tag == uint8(heap.TagTable) && left > 0 {
-							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
-							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-								{ // result
-									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-									{ // next
-										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										op = bytecode.Op(pc.Op)
-										goto dispatch
-									}
-								}
-							}
-							meta = t.Meta
-							continue
-						}
-						{ // setArgument
-							i, v := int(1), object
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						{ // setArgument
-							i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						goto indexEvent
-					}
-					{ // result
-						v := (heap.Value{})
-						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							op = bytecode.Op(pc.Op)
-							goto dispatch
 						}
 					}
 				}
@@ -511,10 +571,9 @@ dispatch:
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+				if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
 					{ // setNode
-						t, n, value := t, n, value
+						t, n, value := t, (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)), value
 						if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 							goto slow
 						}
@@ -537,37 +596,21 @@ dispatch:
 						}
 					}
 				}
-				for n.Next != 0 {
-					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-						{ // setNode
-							t, n, value := t, n, value
-							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
-								goto slow
-							}
-							{ // SetValue
-								n, v := n, (*value)
-								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-							}
-							{ // DirtyNode
-								n := n
-								{ // DirtyAt
-									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-								}
-							}
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								op = bytecode.Op(pc.Op)
-								goto dispatch
-							}
+				n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
 						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
+					return n
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
+				if n != nil {
+					*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
 				}
-				{ // addField
-					t, key, value := t, key, value
-					if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+				{ // storeField
+					t, n, key := t, n, key
+					if !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 						{ // setAbsent
 							t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
 							if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
@@ -584,17 +627,14 @@ dispatch:
 							goto newIndexEvent
 						}
 					}
-					if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-						for n.Key != key || n.KeyTag != uint8(tag) {
-							if n.Next == 0 {
-								return nil
-							}
-							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-						}
-						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+					if n != nil {
 						{ // setNode
-							t, n, value := t, old, value
+							t, n, value := t, n, func() *heap.Value {
+								if pc.K {
+									return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+								}
+								return (*heap.Value)(unsafe.Add(base.start, pc.C))
+							}()
 							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
@@ -617,10 +657,12 @@ dispatch:
 							}
 						}
 					}
-					if t.Barrier != 0 {
-						goto slow
-					}
-					if (*value).Tag == heap.TagNil {
+					if ((*func() *heap.Value {
+						if pc.K {
+							return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+						}
+						return (*heap.Value)(unsafe.Add(base.start, pc.C))
+					}()).Tag == heap.TagNil) && t.Barrier == 0 {
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -628,36 +670,89 @@ dispatch:
 							goto dispatch
 						}
 					}
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
+					if t.Barrier != 0 || t.Nodes == heap.NoNodes {
 						goto slow
 					}
-					t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
-					n.Key = key
-					n.KeyTag = uint8(heap.TagShort)
-					{ // SetValue
-						n, v := n, (*value)
-						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-					}
-					{ // DirtyTable
-						t := t
-						{ // DirtyAt
-							offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
-							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+					{ // addField
+						t, key := t, key
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						if n != nil && n.Tag != uint8(heap.TagNil) {
+							n = func(t *heap.Table, n *heap.Node) *heap.Node {
+								if t.Unused == 0 || n.KeyTag != uint8(heap.TagShort) || (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(n.Key)))).Hash&t.Mask))*heap.NodeSize)) != n {
+									return nil
+								}
+								unused := t.Unused - 1
+								for (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(unused)*heap.NodeSize)).KeyTag != uint8(heap.TagNil) {
+									if unused == 0 {
+										return nil
+									}
+									unused--
+								}
+								t.Unused = unused
+								spare := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(unused)*heap.NodeSize))
+								spare.Next = 0
+								if n.Next != 0 {
+									{ // link
+										n, next := spare, (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+										n.Next = 0
+										if next != nil {
+											n.Next = int32(uintptr(unsafe.Pointer(next)) - uintptr(unsafe.Pointer(n)))
+										}
+									}
+								}
+								{ // link
+									n, next := n, spare
+									n.Next = 0
+									if next != nil {
+										n.Next = int32(uintptr(unsafe.Pointer(next)) - uintptr(unsafe.Pointer(n)))
+									}
+								}
+								{ // DirtyNode
+									n := n
+									{ // DirtyAt
+										offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+										*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+									}
+								}
+								return spare
+							}(t, n)
+							if n == nil {
+								goto slow
+							}
 						}
-					}
-					{ // DirtyNode
-						n := n
-						{ // DirtyAt
-							offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
+						n.Key = key
+						n.KeyTag = uint8(heap.TagShort)
+						value := *func() *heap.Value {
+							if pc.K {
+								return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+							}
+							return (*heap.Value)(unsafe.Add(base.start, pc.C))
+						}()
+						{ // SetValue
+							n, v := n, value
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
 						}
-					}
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						op = bytecode.Op(pc.Op)
-						goto dispatch
+						{ // DirtyTable
+							t := t
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
+						}
+						{ // DirtyNode
+							n := n
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							op = bytecode.Op(pc.Op)
+							goto dispatch
+						}
 					}
 				}
 			}
@@ -668,10 +763,9 @@ dispatch:
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+				if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
 					{ // setNode
-						t, n, value := t, n, value
+						t, n, value := t, (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)), value
 						if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 							goto slow
 						}
@@ -694,37 +788,21 @@ dispatch:
 						}
 					}
 				}
-				for n.Next != 0 {
-					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-						{ // setNode
-							t, n, value := t, n, value
-							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
-								goto slow
-							}
-							{ // SetValue
-								n, v := n, (*value)
-								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-							}
-							{ // DirtyNode
-								n := n
-								{ // DirtyAt
-									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-								}
-							}
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								op = bytecode.Op(pc.Op)
-								goto dispatch
-							}
+				n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
 						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
+					return n
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
+				if n != nil {
+					*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
 				}
-				{ // addField
-					t, key, value := t, key, value
-					if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+				{ // storeField
+					t, n, key := t, n, key
+					if !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 						{ // setAbsent
 							t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
 							if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
@@ -741,17 +819,14 @@ dispatch:
 							goto newIndexEvent
 						}
 					}
-					if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-						for n.Key != key || n.KeyTag != uint8(tag) {
-							if n.Next == 0 {
-								return nil
-							}
-							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-						}
-						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+					if n != nil {
 						{ // setNode
-							t, n, value := t, old, value
+							t, n, value := t, n, func() *heap.Value {
+								if pc.K {
+									return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+								}
+								return (*heap.Value)(unsafe.Add(base.start, pc.C))
+							}()
 							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
@@ -774,10 +849,12 @@ dispatch:
 							}
 						}
 					}
-					if t.Barrier != 0 {
-						goto slow
-					}
-					if (*value).Tag == heap.TagNil {
+					if ((*func() *heap.Value {
+						if pc.K {
+							return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+						}
+						return (*heap.Value)(unsafe.Add(base.start, pc.C))
+					}()).Tag == heap.TagNil) && t.Barrier == 0 {
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -785,36 +862,89 @@ dispatch:
 							goto dispatch
 						}
 					}
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
+					if t.Barrier != 0 || t.Nodes == heap.NoNodes {
 						goto slow
 					}
-					t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
-					n.Key = key
-					n.KeyTag = uint8(heap.TagShort)
-					{ // SetValue
-						n, v := n, (*value)
-						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-					}
-					{ // DirtyTable
-						t := t
-						{ // DirtyAt
-							offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
-							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+					{ // addField
+						t, key := t, key
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						if n != nil && n.Tag != uint8(heap.TagNil) {
+							n = func(t *heap.Table, n *heap.Node) *heap.Node {
+								if t.Unused == 0 || n.KeyTag != uint8(heap.TagShort) || (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(n.Key)))).Hash&t.Mask))*heap.NodeSize)) != n {
+									return nil
+								}
+								unused := t.Unused - 1
+								for (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(unused)*heap.NodeSize)).KeyTag != uint8(heap.TagNil) {
+									if unused == 0 {
+										return nil
+									}
+									unused--
+								}
+								t.Unused = unused
+								spare := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(unused)*heap.NodeSize))
+								spare.Next = 0
+								if n.Next != 0 {
+									{ // link
+										n, next := spare, (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+										n.Next = 0
+										if next != nil {
+											n.Next = int32(uintptr(unsafe.Pointer(next)) - uintptr(unsafe.Pointer(n)))
+										}
+									}
+								}
+								{ // link
+									n, next := n, spare
+									n.Next = 0
+									if next != nil {
+										n.Next = int32(uintptr(unsafe.Pointer(next)) - uintptr(unsafe.Pointer(n)))
+									}
+								}
+								{ // DirtyNode
+									n := n
+									{ // DirtyAt
+										offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+										*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+									}
+								}
+								return spare
+							}(t, n)
+							if n == nil {
+								goto slow
+							}
 						}
-					}
-					{ // DirtyNode
-						n := n
-						{ // DirtyAt
-							offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
+						n.Key = key
+						n.KeyTag = uint8(heap.TagShort)
+						value := *func() *heap.Value {
+							if pc.K {
+								return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+							}
+							return (*heap.Value)(unsafe.Add(base.start, pc.C))
+						}()
+						{ // SetValue
+							n, v := n, value
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
 						}
-					}
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						op = bytecode.Op(pc.Op)
-						goto dispatch
+						{ // DirtyTable
+							t := t
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
+						}
+						{ // DirtyNode
+							n := n
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							op = bytecode.Op(pc.Op)
+							goto dispatch
+						}
 					}
 				}
 			}
@@ -825,10 +955,9 @@ dispatch:
 					goto slow
 				}
 				t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+				if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
 					{ // setNode
-						t, n, value := t, n, value
+						t, n, value := t, (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)), value
 						if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 							goto slow
 						}
@@ -851,37 +980,21 @@ dispatch:
 						}
 					}
 				}
-				for n.Next != 0 {
-					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-						{ // setNode
-							t, n, value := t, n, value
-							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
-								goto slow
-							}
-							{ // SetValue
-								n, v := n, (*value)
-								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-							}
-							{ // DirtyNode
-								n := n
-								{ // DirtyAt
-									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-								}
-							}
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								op = bytecode.Op(pc.Op)
-								goto dispatch
-							}
+				n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
 						}
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 					}
+					return n
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort))
+				if n != nil {
+					*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
 				}
-				{ // addField
-					t, key, value := t, key, value
-					if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
+				{ // storeField
+					t, n, key := t, n, key
+					if !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
 						{ // setAbsent
 							t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
 							if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
@@ -898,17 +1011,14 @@ dispatch:
 							goto newIndexEvent
 						}
 					}
-					if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-						for n.Key != key || n.KeyTag != uint8(tag) {
-							if n.Next == 0 {
-								return nil
-							}
-							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-						}
-						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
+					if n != nil {
 						{ // setNode
-							t, n, value := t, old, value
+							t, n, value := t, n, func() *heap.Value {
+								if pc.K {
+									return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+								}
+								return (*heap.Value)(unsafe.Add(base.start, pc.C))
+							}()
 							if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
 								goto slow
 							}
@@ -931,10 +1041,12 @@ dispatch:
 							}
 						}
 					}
-					if t.Barrier != 0 {
-						goto slow
-					}
-					if (*value).Tag == heap.TagNil {
+					if ((*func() *heap.Value {
+						if pc.K {
+							return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+						}
+						return (*heap.Value)(unsafe.Add(base.start, pc.C))
+					}()).Tag == heap.TagNil) && t.Barrier == 0 {
 						{ // next
 							skipped := int(0)
 							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
@@ -942,36 +1054,89 @@ dispatch:
 							goto dispatch
 						}
 					}
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-					if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
+					if t.Barrier != 0 || t.Nodes == heap.NoNodes {
 						goto slow
 					}
-					t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
-					n.Key = key
-					n.KeyTag = uint8(heap.TagShort)
-					{ // SetValue
-						n, v := n, (*value)
-						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-					}
-					{ // DirtyTable
-						t := t
-						{ // DirtyAt
-							offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
-							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+					{ // addField
+						t, key := t, key
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						if n != nil && n.Tag != uint8(heap.TagNil) {
+							n = func(t *heap.Table, n *heap.Node) *heap.Node {
+								if t.Unused == 0 || n.KeyTag != uint8(heap.TagShort) || (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(n.Key)))).Hash&t.Mask))*heap.NodeSize)) != n {
+									return nil
+								}
+								unused := t.Unused - 1
+								for (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(unused)*heap.NodeSize)).KeyTag != uint8(heap.TagNil) {
+									if unused == 0 {
+										return nil
+									}
+									unused--
+								}
+								t.Unused = unused
+								spare := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(unused)*heap.NodeSize))
+								spare.Next = 0
+								if n.Next != 0 {
+									{ // link
+										n, next := spare, (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+										n.Next = 0
+										if next != nil {
+											n.Next = int32(uintptr(unsafe.Pointer(next)) - uintptr(unsafe.Pointer(n)))
+										}
+									}
+								}
+								{ // link
+									n, next := n, spare
+									n.Next = 0
+									if next != nil {
+										n.Next = int32(uintptr(unsafe.Pointer(next)) - uintptr(unsafe.Pointer(n)))
+									}
+								}
+								{ // DirtyNode
+									n := n
+									{ // DirtyAt
+										offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+										*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+									}
+								}
+								return spare
+							}(t, n)
+							if n == nil {
+								goto slow
+							}
 						}
-					}
-					{ // DirtyNode
-						n := n
-						{ // DirtyAt
-							offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
+						n.Key = key
+						n.KeyTag = uint8(heap.TagShort)
+						value := *func() *heap.Value {
+							if pc.K {
+								return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+							}
+							return (*heap.Value)(unsafe.Add(base.start, pc.C))
+						}()
+						{ // SetValue
+							n, v := n, value
+							n.Bits, n.Tag = v.Bits, uint8(v.Tag)
 						}
-					}
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						op = bytecode.Op(pc.Op)
-						goto dispatch
+						{ // DirtyTable
+							t := t
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
+						}
+						{ // DirtyNode
+							n := n
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
+						}
+						{ // next
+							skipped := int(0)
+							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+							op = bytecode.Op(pc.Op)
+							goto dispatch
+						}
 					}
 				}
 			}
@@ -1196,162 +1361,7 @@ dispatch:
 					}
 				}
 				if key.Tag == heap.TagShort {
-					{ // setField
-						object, key, value := object, key.Bits, value
-						if object.Tag != heap.TagTable {
-							goto slow
-						}
-						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-							{ // setNode
-								t, n, value := t, n, value
-								if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
-									goto slow
-								}
-								{ // SetValue
-									n, v := n, (*value)
-									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-								}
-								{ // DirtyNode
-									n := n
-									{ // DirtyAt
-										offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-										*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-									}
-								}
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									op = bytecode.Op(pc.Op)
-									goto dispatch
-								}
-							}
-						}
-						for n.Next != 0 {
-							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-								{ // setNode
-									t, n, value := t, n, value
-									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
-										goto slow
-									}
-									{ // SetValue
-										n, v := n, (*value)
-										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-									}
-									{ // DirtyNode
-										n := n
-										{ // DirtyAt
-											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-										}
-									}
-									{ // next
-										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										op = bytecode.Op(pc.Op)
-										goto dispatch
-									}
-								}
-							}
-						}
-						{ // addField
-							t, key, value := t, key, value
-							if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
-								{ // setAbsent
-									t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
-									if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-										goto slow
-									}
-									{ // setArgument
-										i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
-										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-									}
-									{ // setArgument
-										i, v := int(2), key
-										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-									}
-									goto newIndexEvent
-								}
-							}
-							if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-								for n.Key != key || n.KeyTag != uint8(tag) {
-									if n.Next == 0 {
-										return nil
-									}
-									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-								}
-								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
-								{ // setNode
-									t, n, value := t, old, value
-									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
-										goto slow
-									}
-									{ // SetValue
-										n, v := n, (*value)
-										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-									}
-									{ // DirtyNode
-										n := n
-										{ // DirtyAt
-											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-										}
-									}
-									{ // next
-										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										op = bytecode.Op(pc.Op)
-										goto dispatch
-									}
-								}
-							}
-							if t.Barrier != 0 {
-								goto slow
-							}
-							if (*value).Tag == heap.TagNil {
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									op = bytecode.Op(pc.Op)
-									goto dispatch
-								}
-							}
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-							if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
-								goto slow
-							}
-							t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
-							n.Key = key
-							n.KeyTag = uint8(heap.TagShort)
-							{ // SetValue
-								n, v := n, (*value)
-								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-							}
-							{ // DirtyTable
-								t := t
-								{ // DirtyAt
-									offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
-									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-								}
-							}
-							{ // DirtyNode
-								n := n
-								{ // DirtyAt
-									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-								}
-							}
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								op = bytecode.Op(pc.Op)
-								goto dispatch
-							}
-						}
-					}
+					goto setString
 				}
 				goto setOther
 			}
@@ -1466,162 +1476,7 @@ dispatch:
 					}
 				}
 				if key.Tag == heap.TagShort {
-					{ // setField
-						object, key, value := object, key.Bits, value
-						if object.Tag != heap.TagTable {
-							goto slow
-						}
-						t := (*heap.Table)(unsafe.Add(mem.Base(), (*object).Bits))
-						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-							{ // setNode
-								t, n, value := t, n, value
-								if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
-									goto slow
-								}
-								{ // SetValue
-									n, v := n, (*value)
-									n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-								}
-								{ // DirtyNode
-									n := n
-									{ // DirtyAt
-										offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-										*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-									}
-								}
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									op = bytecode.Op(pc.Op)
-									goto dispatch
-								}
-							}
-						}
-						for n.Next != 0 {
-							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-								{ // setNode
-									t, n, value := t, n, value
-									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
-										goto slow
-									}
-									{ // SetValue
-										n, v := n, (*value)
-										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-									}
-									{ // DirtyNode
-										n := n
-										{ // DirtyAt
-											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-										}
-									}
-									{ // next
-										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										op = bytecode.Op(pc.Op)
-										goto dispatch
-									}
-								}
-							}
-						}
-						{ // addField
-							t, key, value := t, key, value
-							if t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0 {
-								{ // setAbsent
-									t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
-									if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
-										goto slow
-									}
-									{ // setArgument
-										i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
-										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-									}
-									{ // setArgument
-										i, v := int(2), key
-										*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-									}
-									goto newIndexEvent
-								}
-							}
-							if old := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-								for n.Key != key || n.KeyTag != uint8(tag) {
-									if n.Next == 0 {
-										return nil
-									}
-									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-								}
-								return n
-							}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); old != nil {
-								{ // setNode
-									t, n, value := t, old, value
-									if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
-										goto slow
-									}
-									{ // SetValue
-										n, v := n, (*value)
-										n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-									}
-									{ // DirtyNode
-										n := n
-										{ // DirtyAt
-											offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-											*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-										}
-									}
-									{ // next
-										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										op = bytecode.Op(pc.Op)
-										goto dispatch
-									}
-								}
-							}
-							if t.Barrier != 0 {
-								goto slow
-							}
-							if (*value).Tag == heap.TagNil {
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									op = bytecode.Op(pc.Op)
-									goto dispatch
-								}
-							}
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-							if (n != nil && n.Tag != uint8(heap.TagNil)) || t.Nodes == heap.NoNodes {
-								goto slow
-							}
-							t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
-							n.Key = key
-							n.KeyTag = uint8(heap.TagShort)
-							{ // SetValue
-								n, v := n, (*value)
-								n.Bits, n.Tag = v.Bits, uint8(v.Tag)
-							}
-							{ // DirtyTable
-								t := t
-								{ // DirtyAt
-									offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
-									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-								}
-							}
-							{ // DirtyNode
-								n := n
-								{ // DirtyAt
-									offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
-									*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
-								}
-							}
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								op = bytecode.Op(pc.Op)
-								goto dispatch
-							}
-						}
-					}
+					goto setString
 				}
 				goto setOther
 			}
@@ -2876,13 +2731,15 @@ dispatch:
 			{ // jumpBack
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))))})
 				{ // tick
-					tick := (*heap.Root)(mem.Base()).Tick + 1
-					(*heap.Root)(mem.Base()).Tick = tick
-					if tick >= m.shared.deadline.Load() {
-						goto done
+					{ // reachTick
+						tick := ((*heap.Root)(mem.Base()).Tick + 1)
+						(*heap.Root)(mem.Base()).Tick = tick
+						if tick >= m.shared.deadline.Load() {
+							goto done
+						}
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
-					op = bytecode.Op(pc.Op)
-					goto dispatch
 				}
 			}
 		case bytecode.OpEq:
@@ -3122,10 +2979,11 @@ dispatch:
 						f.Func = heap.Ref(fn.Bits)
 						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						tick := (*heap.Root)(mem.Base()).Tick + 1
+						f.Serial = tick
 						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
+							{ // reachTick
+								tick := tick
 								(*heap.Root)(mem.Base()).Tick = tick
 								if tick >= m.shared.deadline.Load() {
 									goto done
@@ -3143,13 +3001,15 @@ dispatch:
 							}
 							if !callee.IsVararg {
 								{ // tick
-									tick := (*heap.Root)(mem.Base()).Tick + 1
-									(*heap.Root)(mem.Base()).Tick = tick
-									if tick >= m.shared.deadline.Load() {
-										goto done
+									{ // reachTick
+										tick := ((*heap.Root)(mem.Base()).Tick + 1)
+										(*heap.Root)(mem.Base()).Tick = tick
+										if tick >= m.shared.deadline.Load() {
+											goto done
+										}
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
-									op = bytecode.Op(pc.Op)
-									goto dispatch
 								}
 							}
 							f.Count = uint32((int(top-last) >> 4))
@@ -3238,10 +3098,11 @@ dispatch:
 						f.Func = heap.Ref(fn.Bits)
 						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						tick := (*heap.Root)(mem.Base()).Tick + 1
+						f.Serial = tick
 						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
+							{ // reachTick
+								tick := tick
 								(*heap.Root)(mem.Base()).Tick = tick
 								if tick >= m.shared.deadline.Load() {
 									goto done
@@ -3259,13 +3120,15 @@ dispatch:
 							}
 							if !callee.IsVararg {
 								{ // tick
-									tick := (*heap.Root)(mem.Base()).Tick + 1
-									(*heap.Root)(mem.Base()).Tick = tick
-									if tick >= m.shared.deadline.Load() {
-										goto done
+									{ // reachTick
+										tick := ((*heap.Root)(mem.Base()).Tick + 1)
+										(*heap.Root)(mem.Base()).Tick = tick
+										if tick >= m.shared.deadline.Load() {
+											goto done
+										}
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
-									op = bytecode.Op(pc.Op)
-									goto dispatch
 								}
 							}
 							f.Count = uint32((int(top-last) >> 4))
@@ -3648,10 +3511,9 @@ self:
 			object, key := object, (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize)).Bits
 			if object.Tag == heap.TagTable {
 				t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-				if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+				if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
 					{ // result
-						v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+						v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
 						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
 						{ // next
 							skipped := int(0)
@@ -3661,23 +3523,107 @@ self:
 						}
 					}
 				}
-				for n.Next != 0 {
-					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-						{ // result
-							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								op = bytecode.Op(pc.Op)
-								goto dispatch
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) {
+					if n.Next == 0 {
+						{ // inherit
+							object, meta, key := object, t.Meta, key
+							for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
+								name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
+								index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+								for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+									if index.Next == 0 {
+										goto slow
+									}
+									index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+								}
+								if index.Tag == uint8(heap.TagTable) && left > 0 {
+									object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+									t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+									if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
+										{ // result
+											v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
+											*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+											{ // next
+												skipped := int(0)
+												pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+												op = bytecode.Op(pc.Op)
+												goto dispatch
+											}
+										}
+									}
+									n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+									for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
+										n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+									}
+									if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+										*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
+										{ // result
+											v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+											*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+											{ // next
+												skipped := int(0)
+												pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+												op = bytecode.Op(pc.Op)
+												goto dispatch
+											}
+										}
+									}
+									meta = t.Meta
+									continue
+								}
+								{ // setArgument
+									i, v := int(1), object
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+								}
+								{ // setArgument
+									i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+									*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+								}
+								goto indexEvent
+							}
+							{ // result
+								v := (heap.Value{})
+								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+									op = bytecode.Op(pc.Op)
+									goto dispatch
+								}
 							}
 						}
 					}
+					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+				}
+				*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
+				{ // result
+					v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						op = bytecode.Op(pc.Op)
+						goto dispatch
+					}
+				}
+			}
+			{ // getOfOtherType
+				object, key := object, key
+				meta := func(v heap.Value) heap.TableRef {
+					switch v.Tag {
+					case heap.TagTable:
+						return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+					case heap.TagUserdata:
+						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
+					}
+					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+				}(object)
+				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+					goto slow
 				}
 				{ // inherit
-					object, meta, key := object, t.Meta, key
+					object, meta, key := object, meta, key
 					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
 						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
 						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
@@ -3690,11 +3636,24 @@ self:
 						if index.Tag == uint8(heap.TagTable) && left > 0 {
 							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
 							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+							if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
+								{ // result
+									v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
+									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+									{ // next
+										skipped := int(0)
+										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+										op = bytecode.Op(pc.Op)
+										goto dispatch
+									}
+								}
+							}
 							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
 							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
 								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
 							}
 							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+								*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
 								{ // result
 									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
 									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
@@ -3728,72 +3687,6 @@ self:
 							op = bytecode.Op(pc.Op)
 							goto dispatch
 						}
-					}
-				}
-			}
-			meta := func(v heap.Value) heap.TableRef {
-				switch v.Tag {
-				case heap.TagTable:
-					return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
-				case heap.TagUserdata:
-					return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
-				}
-				return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-			}(object)
-			if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
-				goto slow
-			}
-			{ // inherit
-				object, meta, key := object, meta, key
-				for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
-					name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-					index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
-					for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
-						if index.Next == 0 {
-							goto slow
-						}
-						index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
-					}
-					if index.Tag == uint8(heap.TagTable) && left > 0 {
-						object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
-						t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-						for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
-							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-						}
-						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-							{ // result
-								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									op = bytecode.Op(pc.Op)
-									goto dispatch
-								}
-							}
-						}
-						meta = t.Meta
-						continue
-					}
-					{ // setArgument
-						i, v := int(1), object
-						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-					}
-					{ // setArgument
-						i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
-						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-					}
-					goto indexEvent
-				}
-				{ // result
-					v := (heap.Value{})
-					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-					{ // next
-						skipped := int(0)
-						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-						op = bytecode.Op(pc.Op)
-						goto dispatch
 					}
 				}
 			}
@@ -3871,160 +3764,7 @@ getTable:
 			}
 		}
 		if key.Tag == heap.TagShort {
-			{ // getField
-				object, key := (*object), key.Bits
-				if object.Tag == heap.TagTable {
-					t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-					n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-					if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-						{ // result
-							v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								op = bytecode.Op(pc.Op)
-								goto dispatch
-							}
-						}
-					}
-					for n.Next != 0 {
-						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-							{ // result
-								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-								{ // next
-									skipped := int(0)
-									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-									op = bytecode.Op(pc.Op)
-									goto dispatch
-								}
-							}
-						}
-					}
-					{ // inherit
-						object, meta, key := object, t.Meta, key
-						for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
-							name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-							index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
-							for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
-								if index.Next == 0 {
-									goto slow
-								}
-								index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
-							}
-							if index.Tag == uint8(heap.TagTable) && left > 0 {
-								object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
-								t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-								n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-								for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
-									n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-								}
-								if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-									{ // result
-										v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-										*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-										{ // next
-											skipped := int(0)
-											pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-											op = bytecode.Op(pc.Op)
-											goto dispatch
-										}
-									}
-								}
-								meta = t.Meta
-								continue
-							}
-							{ // setArgument
-								i, v := int(1), object
-								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-							}
-							{ // setArgument
-								i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
-								*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-							}
-							goto indexEvent
-						}
-						{ // result
-							v := (heap.Value{})
-							*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-							{ // next
-								skipped := int(0)
-								pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-								op = bytecode.Op(pc.Op)
-								goto dispatch
-							}
-						}
-					}
-				}
-				meta := func(v heap.Value) heap.TableRef {
-					switch v.Tag {
-					case heap.TagTable:
-						return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
-					case heap.TagUserdata:
-						return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
-					}
-					return (*heap.Root)(mem.Base()).Metatables[v.Type()]
-				}(object)
-				if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
-					goto slow
-				}
-				{ // inherit
-					object, meta, key := object, meta, key
-					for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
-						name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
-						index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
-						for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
-							if index.Next == 0 {
-								goto slow
-							}
-							index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
-						}
-						if index.Tag == uint8(heap.TagTable) && left > 0 {
-							object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
-							t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
-							n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
-							for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
-								n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
-							}
-							if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
-								{ // result
-									v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
-									*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-									{ // next
-										skipped := int(0)
-										pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-										op = bytecode.Op(pc.Op)
-										goto dispatch
-									}
-								}
-							}
-							meta = t.Meta
-							continue
-						}
-						{ // setArgument
-							i, v := int(1), object
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						{ // setArgument
-							i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
-							*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
-						}
-						goto indexEvent
-					}
-					{ // result
-						v := (heap.Value{})
-						*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
-						{ // next
-							skipped := int(0)
-							pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
-							op = bytecode.Op(pc.Op)
-							goto dispatch
-						}
-					}
-				}
-			}
+			goto getString
 		}
 		goto getOther
 	}
@@ -4076,6 +3816,168 @@ newIndexEvent:
 			}
 			(*heap.Frame)(unsafe.Add(unsafe.Pointer(f), heap.FrameSize)).Count = args
 			goto enterMetamethod
+		}
+	}
+setString:
+	{
+		if (*heap.Value)(unsafe.Add(base.start, pc.A)).Tag != heap.TagTable {
+			goto slow
+		}
+		t, key := (*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(base.start, pc.A))).Bits)), (*heap.Value)(unsafe.Add(base.start, pc.B)).Bits
+		{ // storeField
+			t, n, key := t, func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+				for n.Key != key || n.KeyTag != uint8(tag) {
+					if n.Next == 0 {
+						return nil
+					}
+					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+				}
+				return n
+			}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)), key
+			if !(n != nil && n.Tag != uint8(heap.TagNil)) && (t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+				{ // setAbsent
+					t, key := t, (heap.Value{Bits: key, Tag: heap.TagShort})
+					if !(t.Meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(t.Meta))).Hints&heap.Hint(heap.HintNewIndex) != 0) {
+						goto slow
+					}
+					{ // setArgument
+						i, v := int(1), (heap.Value{Bits: uint64(heap.TableRef(uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base())))), Tag: heap.TagTable})
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), key
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					goto newIndexEvent
+				}
+			}
+			if n != nil {
+				{ // setNode
+					t, n, value := t, n, func() *heap.Value {
+						if pc.K {
+							return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+						}
+						return (*heap.Value)(unsafe.Add(base.start, pc.C))
+					}()
+					if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
+						goto slow
+					}
+					{ // SetValue
+						n, v := n, (*value)
+						n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+					}
+					{ // DirtyNode
+						n := n
+						{ // DirtyAt
+							offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						}
+					}
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						op = bytecode.Op(pc.Op)
+						goto dispatch
+					}
+				}
+			}
+			if ((*func() *heap.Value {
+				if pc.K {
+					return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+				}
+				return (*heap.Value)(unsafe.Add(base.start, pc.C))
+			}()).Tag == heap.TagNil) && t.Barrier == 0 {
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					op = bytecode.Op(pc.Op)
+					goto dispatch
+				}
+			}
+			if t.Barrier != 0 || t.Nodes == heap.NoNodes {
+				goto slow
+			}
+			{ // addField
+				t, key := t, key
+				n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+				if n != nil && n.Tag != uint8(heap.TagNil) {
+					n = func(t *heap.Table, n *heap.Node) *heap.Node {
+						if t.Unused == 0 || n.KeyTag != uint8(heap.TagShort) || (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(n.Key)))).Hash&t.Mask))*heap.NodeSize)) != n {
+							return nil
+						}
+						unused := t.Unused - 1
+						for (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(unused)*heap.NodeSize)).KeyTag != uint8(heap.TagNil) {
+							if unused == 0 {
+								return nil
+							}
+							unused--
+						}
+						t.Unused = unused
+						spare := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(unused)*heap.NodeSize))
+						spare.Next = 0
+						if n.Next != 0 {
+							{ // link
+								n, next := spare, (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+								n.Next = 0
+								if next != nil {
+									n.Next = int32(uintptr(unsafe.Pointer(next)) - uintptr(unsafe.Pointer(n)))
+								}
+							}
+						}
+						{ // link
+							n, next := n, spare
+							n.Next = 0
+							if next != nil {
+								n.Next = int32(uintptr(unsafe.Pointer(next)) - uintptr(unsafe.Pointer(n)))
+							}
+						}
+						{ // DirtyNode
+							n := n
+							{ // DirtyAt
+								offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+								*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+							}
+						}
+						return spare
+					}(t, n)
+					if n == nil {
+						goto slow
+					}
+				}
+				t.Hints |= heap.Hint((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash >> (26))
+				n.Key = key
+				n.KeyTag = uint8(heap.TagShort)
+				value := *func() *heap.Value {
+					if pc.K {
+						return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+					}
+					return (*heap.Value)(unsafe.Add(base.start, pc.C))
+				}()
+				{ // SetValue
+					n, v := n, value
+					n.Bits, n.Tag = v.Bits, uint8(v.Tag)
+				}
+				{ // DirtyTable
+					t := t
+					{ // DirtyAt
+						offset := uint64(uintptr(unsafe.Pointer(t)) - uintptr(mem.Base()))
+						*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+					}
+				}
+				{ // DirtyNode
+					n := n
+					{ // DirtyAt
+						offset := uint64(uintptr(unsafe.Pointer(n)) - uintptr(mem.Base()))
+						*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+					}
+				}
+				{ // next
+					skipped := int(0)
+					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+					op = bytecode.Op(pc.Op)
+					goto dispatch
+				}
+			}
 		}
 	}
 setOther:
@@ -5598,10 +5500,11 @@ callFixed:
 						f.Func = heap.Ref(fn.Bits)
 						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						tick := (*heap.Root)(mem.Base()).Tick + 1
+						f.Serial = tick
 						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
+							{ // reachTick
+								tick := tick
 								(*heap.Root)(mem.Base()).Tick = tick
 								if tick >= m.shared.deadline.Load() {
 									goto done
@@ -5619,13 +5522,15 @@ callFixed:
 							}
 							if !callee.IsVararg {
 								{ // tick
-									tick := (*heap.Root)(mem.Base()).Tick + 1
-									(*heap.Root)(mem.Base()).Tick = tick
-									if tick >= m.shared.deadline.Load() {
-										goto done
+									{ // reachTick
+										tick := ((*heap.Root)(mem.Base()).Tick + 1)
+										(*heap.Root)(mem.Base()).Tick = tick
+										if tick >= m.shared.deadline.Load() {
+											goto done
+										}
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
-									op = bytecode.Op(pc.Op)
-									goto dispatch
 								}
 							}
 							f.Count = uint32((int(top-last) >> 4))
@@ -5714,10 +5619,11 @@ callFixed:
 						f.Func = heap.Ref(fn.Bits)
 						f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 						f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-						f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+						tick := (*heap.Root)(mem.Base()).Tick + 1
+						f.Serial = tick
 						if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
+							{ // reachTick
+								tick := tick
 								(*heap.Root)(mem.Base()).Tick = tick
 								if tick >= m.shared.deadline.Load() {
 									goto done
@@ -5735,13 +5641,15 @@ callFixed:
 							}
 							if !callee.IsVararg {
 								{ // tick
-									tick := (*heap.Root)(mem.Base()).Tick + 1
-									(*heap.Root)(mem.Base()).Tick = tick
-									if tick >= m.shared.deadline.Load() {
-										goto done
+									{ // reachTick
+										tick := ((*heap.Root)(mem.Base()).Tick + 1)
+										(*heap.Root)(mem.Base()).Tick = tick
+										if tick >= m.shared.deadline.Load() {
+											goto done
+										}
+										op = bytecode.Op(pc.Op)
+										goto dispatch
 									}
-									op = bytecode.Op(pc.Op)
-									goto dispatch
 								}
 							}
 							f.Count = uint32((int(top-last) >> 4))
@@ -5769,13 +5677,15 @@ liftParameters:
 		f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
 		pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), (int(1) * heap.InstrSize)))})
 		{ // tick
-			tick := (*heap.Root)(mem.Base()).Tick + 1
-			(*heap.Root)(mem.Base()).Tick = tick
-			if tick >= m.shared.deadline.Load() {
-				goto done
+			{ // reachTick
+				tick := ((*heap.Root)(mem.Base()).Tick + 1)
+				(*heap.Root)(mem.Base()).Tick = tick
+				if tick >= m.shared.deadline.Load() {
+					goto done
+				}
+				op = bytecode.Op(pc.Op)
+				goto dispatch
 			}
-			op = bytecode.Op(pc.Op)
-			goto dispatch
 		}
 	}
 tailCall:
@@ -5856,10 +5766,11 @@ tailCall:
 			f.Func = heap.Ref(fn.Bits)
 			f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 			f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-			f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+			tick := (*heap.Root)(mem.Base()).Tick + 1
+			f.Serial = tick
 			if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-				{ // tick
-					tick := (*heap.Root)(mem.Base()).Tick + 1
+				{ // reachTick
+					tick := tick
 					(*heap.Root)(mem.Base()).Tick = tick
 					if tick >= m.shared.deadline.Load() {
 						goto done
@@ -5877,13 +5788,15 @@ tailCall:
 				}
 				if !callee.IsVararg {
 					{ // tick
-						tick := (*heap.Root)(mem.Base()).Tick + 1
-						(*heap.Root)(mem.Base()).Tick = tick
-						if tick >= m.shared.deadline.Load() {
-							goto done
+						{ // reachTick
+							tick := ((*heap.Root)(mem.Base()).Tick + 1)
+							(*heap.Root)(mem.Base()).Tick = tick
+							if tick >= m.shared.deadline.Load() {
+								goto done
+							}
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
-						op = bytecode.Op(pc.Op)
-						goto dispatch
 					}
 				}
 				f.Count = uint32((int(top-last) >> 4))
@@ -6141,13 +6054,15 @@ forLoop:
 			{ // jumpBack
 				pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))))})
 				{ // tick
-					tick := (*heap.Root)(mem.Base()).Tick + 1
-					(*heap.Root)(mem.Base()).Tick = tick
-					if tick >= m.shared.deadline.Load() {
-						goto done
+					{ // reachTick
+						tick := ((*heap.Root)(mem.Base()).Tick + 1)
+						(*heap.Root)(mem.Base()).Tick = tick
+						if tick >= m.shared.deadline.Load() {
+							goto done
+						}
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
-					op = bytecode.Op(pc.Op)
-					goto dispatch
 				}
 			}
 		}
@@ -6170,13 +6085,15 @@ forLoop:
 				{ // jumpBack
 					pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))))})
 					{ // tick
-						tick := (*heap.Root)(mem.Base()).Tick + 1
-						(*heap.Root)(mem.Base()).Tick = tick
-						if tick >= m.shared.deadline.Load() {
-							goto done
+						{ // reachTick
+							tick := ((*heap.Root)(mem.Base()).Tick + 1)
+							(*heap.Root)(mem.Base()).Tick = tick
+							if tick >= m.shared.deadline.Load() {
+								goto done
+							}
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
-						op = bytecode.Op(pc.Op)
-						goto dispatch
 					}
 				}
 			}
@@ -6293,13 +6210,15 @@ genericLoop:
 		{ // jumpBack
 			pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), int((*(*int32)(unsafe.Pointer(&pc.Instr.B))))))})
 			{ // tick
-				tick := (*heap.Root)(mem.Base()).Tick + 1
-				(*heap.Root)(mem.Base()).Tick = tick
-				if tick >= m.shared.deadline.Load() {
-					goto done
+				{ // reachTick
+					tick := ((*heap.Root)(mem.Base()).Tick + 1)
+					(*heap.Root)(mem.Base()).Tick = tick
+					if tick >= m.shared.deadline.Load() {
+						goto done
+					}
+					op = bytecode.Op(pc.Op)
+					goto dispatch
 				}
-				op = bytecode.Op(pc.Op)
-				goto dispatch
 			}
 		}
 	}
@@ -6325,10 +6244,11 @@ enterMetamethod:
 			f.Func = heap.Ref(fn.Bits)
 			f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 			f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-			f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+			tick := (*heap.Root)(mem.Base()).Tick + 1
+			f.Serial = tick
 			if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-				{ // tick
-					tick := (*heap.Root)(mem.Base()).Tick + 1
+				{ // reachTick
+					tick := tick
 					(*heap.Root)(mem.Base()).Tick = tick
 					if tick >= m.shared.deadline.Load() {
 						goto done
@@ -6346,17 +6266,195 @@ enterMetamethod:
 				}
 				if !callee.IsVararg {
 					{ // tick
-						tick := (*heap.Root)(mem.Base()).Tick + 1
-						(*heap.Root)(mem.Base()).Tick = tick
-						if tick >= m.shared.deadline.Load() {
-							goto done
+						{ // reachTick
+							tick := ((*heap.Root)(mem.Base()).Tick + 1)
+							(*heap.Root)(mem.Base()).Tick = tick
+							if tick >= m.shared.deadline.Load() {
+								goto done
+							}
+							op = bytecode.Op(pc.Op)
+							goto dispatch
 						}
-						op = bytecode.Op(pc.Op)
-						goto dispatch
 					}
 				}
 				f.Count = uint32((int(top-last) >> 4))
 				goto liftParameters
+			}
+		}
+	}
+getString:
+	{
+		object, key := *(*heap.Value)(unsafe.Add(base.start, pc.B)), (*heap.Value)(unsafe.Add(base.start, pc.C)).Bits
+		if object.Tag == heap.TagTable {
+			t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+			if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+				for n.Key != key || n.KeyTag != uint8(tag) {
+					if n.Next == 0 {
+						return nil
+					}
+					n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+				}
+				return n
+			}((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize)), key, heap.Tag(heap.TagShort)); n != nil && n.Tag != uint8(heap.TagNil) {
+				{ // result
+					v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						op = bytecode.Op(pc.Op)
+						goto dispatch
+					}
+				}
+			}
+			{ // inherit
+				object, meta, key := object, t.Meta, key
+				for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
+					name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
+					index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+					for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+						if index.Next == 0 {
+							goto slow
+						}
+						index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+					}
+					if index.Tag == uint8(heap.TagTable) && left > 0 {
+						object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+						t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+						if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
+							{ // result
+								v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
+								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+									op = bytecode.Op(pc.Op)
+									goto dispatch
+								}
+							}
+						}
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						}
+						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+							*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
+							{ // result
+								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+									op = bytecode.Op(pc.Op)
+									goto dispatch
+								}
+							}
+						}
+						meta = t.Meta
+						continue
+					}
+					{ // setArgument
+						i, v := int(1), object
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					goto indexEvent
+				}
+				{ // result
+					v := (heap.Value{})
+					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						op = bytecode.Op(pc.Op)
+						goto dispatch
+					}
+				}
+			}
+		}
+		{ // getOfOtherType
+			object, key := object, key
+			meta := func(v heap.Value) heap.TableRef {
+				switch v.Tag {
+				case heap.TagTable:
+					return (*heap.Table)(unsafe.Add(mem.Base(), v.Bits)).Meta
+				case heap.TagUserdata:
+					return (*heap.Userdata)(unsafe.Add(mem.Base(), v.Bits)).Meta
+				}
+				return (*heap.Root)(mem.Base()).Metatables[v.Type()]
+			}(object)
+			if !(meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0) {
+				goto slow
+			}
+			{ // inherit
+				object, meta, key := object, meta, key
+				for left := maxInherit; meta != 0 && (*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Hints&heap.Hint(heap.HintIndex) != 0; left-- {
+					name := uint64((*heap.Root)(mem.Base()).Names[heap.EventIndex])
+					index := (*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize))
+					for !(index.Key == name && index.KeyTag == uint8(heap.TagShort) && index.Tag != uint8(heap.TagNil)) {
+						if index.Next == 0 {
+							goto slow
+						}
+						index = (*heap.Node)(unsafe.Add(unsafe.Pointer(index), index.Next))
+					}
+					if index.Tag == uint8(heap.TagTable) && left > 0 {
+						object = (heap.Value{Bits: index.Bits, Tag: heap.Tag(index.Tag)})
+						t := (*heap.Table)(unsafe.Add(mem.Base(), object.Bits))
+						if uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])) <= t.Mask && ((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Key == key && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).KeyTag == uint8(heap.TagShort) && (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag != uint8(heap.TagNil)) {
+							{ // result
+								v := (heap.Value{Bits: (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Bits, Tag: heap.Tag((*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(uint32(*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses])))*heap.NodeSize)).Tag)})
+								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+									op = bytecode.Op(pc.Op)
+									goto dispatch
+								}
+							}
+						}
+						n := (*heap.Node)(unsafe.Add(mem.Base(), uint64(t.Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(key)))).Hash&t.Mask))*heap.NodeSize))
+						for !(n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil)) && n.Next != 0 {
+							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+						}
+						if n.Key == key && n.KeyTag == uint8(heap.TagShort) && n.Tag != uint8(heap.TagNil) {
+							*(&m.guesses[uintptr(unsafe.Pointer(pc.Instr))/heap.InstrSize%numGuesses]) = uint16((uint32(uint64(uintptr(unsafe.Pointer(n))-uintptr(mem.Base()))-uint64(t.Nodes)) / heap.NodeSize))
+							{ // result
+								v := (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+								*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+								{ // next
+									skipped := int(0)
+									pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+									op = bytecode.Op(pc.Op)
+									goto dispatch
+								}
+							}
+						}
+						meta = t.Meta
+						continue
+					}
+					{ // setArgument
+						i, v := int(1), object
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					{ // setArgument
+						i, v := int(2), (heap.Value{Bits: key, Tag: heap.TagShort})
+						*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
+					}
+					goto indexEvent
+				}
+				{ // result
+					v := (heap.Value{})
+					*(*heap.Value)(unsafe.Add(base.start, pc.A)) = v
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						op = bytecode.Op(pc.Op)
+						goto dispatch
+					}
+				}
 			}
 		}
 	}
@@ -6767,10 +6865,11 @@ callIterator:
 					f.Func = heap.Ref(fn.Bits)
 					f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 					f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-					f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+					tick := (*heap.Root)(mem.Base()).Tick + 1
+					f.Serial = tick
 					if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-						{ // tick
-							tick := (*heap.Root)(mem.Base()).Tick + 1
+						{ // reachTick
+							tick := tick
 							(*heap.Root)(mem.Base()).Tick = tick
 							if tick >= m.shared.deadline.Load() {
 								goto done
@@ -6788,13 +6887,15 @@ callIterator:
 						}
 						if !callee.IsVararg {
 							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
-								(*heap.Root)(mem.Base()).Tick = tick
-								if tick >= m.shared.deadline.Load() {
-									goto done
+								{ // reachTick
+									tick := ((*heap.Root)(mem.Base()).Tick + 1)
+									(*heap.Root)(mem.Base()).Tick = tick
+									if tick >= m.shared.deadline.Load() {
+										goto done
+									}
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
-								op = bytecode.Op(pc.Op)
-								goto dispatch
 							}
 						}
 						f.Count = uint32((int(top-last) >> 4))
@@ -6883,10 +6984,11 @@ callIterator:
 					f.Func = heap.Ref(fn.Bits)
 					f.Proto = heap.ProtoRef(uint64(uintptr(unsafe.Pointer(callee)) - uintptr(mem.Base())))
 					f.Base = heap.Slot(uint64(uintptr(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, uint16(0))))) - uintptr(mem.Base())))
-					f.Serial = (*heap.Root)(mem.Base()).Tick + 1
+					tick := (*heap.Root)(mem.Base()).Tick + 1
+					f.Serial = tick
 					if top >= (f.Base+heap.Slot(int(callee.NumParams)*heap.ValueSize)) && !callee.IsVararg {
-						{ // tick
-							tick := (*heap.Root)(mem.Base()).Tick + 1
+						{ // reachTick
+							tick := tick
 							(*heap.Root)(mem.Base()).Tick = tick
 							if tick >= m.shared.deadline.Load() {
 								goto done
@@ -6904,13 +7006,15 @@ callIterator:
 						}
 						if !callee.IsVararg {
 							{ // tick
-								tick := (*heap.Root)(mem.Base()).Tick + 1
-								(*heap.Root)(mem.Base()).Tick = tick
-								if tick >= m.shared.deadline.Load() {
-									goto done
+								{ // reachTick
+									tick := ((*heap.Root)(mem.Base()).Tick + 1)
+									(*heap.Root)(mem.Base()).Tick = tick
+									if tick >= m.shared.deadline.Load() {
+										goto done
+									}
+									op = bytecode.Op(pc.Op)
+									goto dispatch
 								}
-								op = bytecode.Op(pc.Op)
-								goto dispatch
 							}
 						}
 						f.Count = uint32((int(top-last) >> 4))

@@ -1,17 +1,8 @@
 package vm
 
-// This file has the fast loop's handlers for tables. See fast.go for the rules.
+// This file has the fast loop's handlers for tables, apart from string keys. See fast.go for the rules.
 
 import "github.com/luadbg/luadbg/engine/internal/heap"
-
-// maxInherit is the number of __index tables that the loop follows.
-const maxInherit = 16
-
-func (l *fastLoop) self() exit {
-	object := *l.rb()
-	*after(l.ra(), 1) = object
-	return l.getField(object, l.kc().Bits)
-}
 
 func (l *fastLoop) getTable() exit {
 	object, key := l.rb(), l.rc()
@@ -19,7 +10,7 @@ func (l *fastLoop) getTable() exit {
 		return l.getInt(object, key.Bits)
 	}
 	if key.Tag == heap.TagShort {
-		return l.getField(*object, key.Bits)
+		return l.getString()
 	}
 	return l.getOther()
 }
@@ -89,60 +80,6 @@ func (l *fastLoop) getWholeFloat(t *heap.Table, key uint64) exit {
 	return l.result(v)
 }
 
-// getField does R[A] = object[key], for an interned string.
-func (l *fastLoop) getField(object heap.Value, key uint64) exit {
-	if object.Tag == heap.TagTable {
-		t := l.mem.Table(object)
-		n := l.mem.FieldNode(t, key)
-		if holdsField(n, key) {
-			return l.result(n.Value())
-		}
-		for n.Next != 0 {
-			n = n.Following()
-			if holdsField(n, key) {
-				return l.result(n.Value())
-			}
-		}
-		return l.inherit(object, t.Meta, key)
-	}
-	meta := l.mem.Metatable(object)
-	if !l.mem.MayHave(meta, heap.HintIndex) {
-		return l.slow()
-	}
-	return l.inherit(object, meta, key)
-}
-
-// inherit looks for a field that an object lacks in the chain of __index that starts at its metatable.
-func (l *fastLoop) inherit(object heap.Value, meta heap.TableRef, key uint64) exit {
-	for left := maxInherit; l.mem.MayHave(meta, heap.HintIndex); left-- {
-		name := uint64(l.mem.Root().Names[heap.EventIndex])
-		index := l.mem.FieldNode(l.mem.TableAt(meta), name)
-		for !holdsField(index, name) {
-			if index.Next == 0 {
-				return l.slow()
-			}
-			index = index.Following()
-		}
-		if index.Tag == uint8(heap.TagTable) && left > 0 {
-			object = index.Value()
-			t := l.mem.Table(object)
-			n := l.mem.FieldNode(t, key)
-			for !holdsField(n, key) && n.Next != 0 {
-				n = n.Following()
-			}
-			if holdsField(n, key) {
-				return l.result(n.Value())
-			}
-			meta = t.Meta
-			continue
-		}
-		l.setArgument(1, object)
-		l.setArgument(2, heap.Value{Bits: key, Tag: heap.TagShort})
-		return l.indexEvent()
-	}
-	return l.result(heap.Value{})
-}
-
 // getInt does R[A] = object[key].
 func (l *fastLoop) getInt(object *heap.Value, key uint64) exit {
 	if object.Tag != heap.TagTable {
@@ -178,7 +115,7 @@ func (l *fastLoop) setTable(value *heap.Value) exit {
 		return l.setInt(object, key.Bits, value)
 	}
 	if key.Tag == heap.TagShort {
-		return l.setField(object, key.Bits, value)
+		return l.setString()
 	}
 	return l.setOther()
 }
@@ -201,52 +138,6 @@ func (l *fastLoop) setOther() exit {
 		return l.slow()
 	}
 	return l.setNode(t, n, l.rkc())
-}
-
-// setField does object[key] = value, for an interned string.
-func (l *fastLoop) setField(object *heap.Value, key uint64, value *heap.Value) exit {
-	if object.Tag != heap.TagTable {
-		return l.slow()
-	}
-	t := l.mem.Table(*object)
-	n := l.mem.FieldNode(t, key)
-	if holdsField(n, key) {
-		return l.setNode(t, n, value)
-	}
-	for n.Next != 0 {
-		n = n.Following()
-		if holdsField(n, key) {
-			return l.setNode(t, n, value)
-		}
-	}
-	return l.addField(t, key, value)
-}
-
-// addField is setField for a key that has no value. It handles a key that still has its node, or whose main node is free.
-func (l *fastLoop) addField(t *heap.Table, key uint64, value *heap.Value) exit {
-	if l.mem.MayHave(t.Meta, heap.HintNewIndex) {
-		return l.setAbsent(t, heap.Value{Bits: key, Tag: heap.TagShort})
-	}
-	if old := l.mem.FieldNode(t, key).Find(key, heap.TagShort); old != nil {
-		return l.setNode(t, old, value)
-	}
-	if t.Barrier != 0 {
-		return l.slow()
-	}
-	if value.IsNil() {
-		return l.next(0)
-	}
-	n := l.mem.FieldNode(t, key)
-	if present(n) || t.Nodes == heap.NoNodes {
-		return l.slow()
-	}
-	t.Hints |= l.mem.StringAt(heap.Ref(key)).Hint()
-	n.Key = key
-	n.KeyTag = uint8(heap.TagShort)
-	n.SetValue(*value)
-	l.mem.DirtyTable(t)
-	l.mem.DirtyNode(n)
-	return l.next(0)
 }
 
 // setInt does object[key] = value.

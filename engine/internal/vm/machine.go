@@ -58,6 +58,8 @@ type Machine struct {
 	onPanic       func(*Handle, Status)
 	beforeRelease []func()
 	afterRelease  []func()
+
+	guesses [numGuesses]uint16 // see fast_field.go
 }
 
 // New returns a State with a main thread, a registry and an empty table of globals.

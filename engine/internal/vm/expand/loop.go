@@ -112,7 +112,7 @@ func (e *expander) handlerReturn(statement *ast.ReturnStmt, in scope) string {
 func (e *expander) isSmall(handler *types.Func) bool {
 	const maxStatements = 4
 	list := e.statements(handler)
-	last := list[len(list)-1]
-	ending := e.source(last.Pos(), last.End())
-	return len(list) <= maxStatements && slices.Contains([]string{"return exitNext", "return l.next(0)", "return l.tick()"}, ending)
+	ending := e.source(list[len(list)-1].Pos(), list[len(list)-1].End())
+	return len(list) <= maxStatements && slices.ContainsFunc([]string{"return l.next(", "return l.tick(", "return l.reachTick("},
+		func(start string) bool { return strings.HasPrefix(ending, start) })
 }
