@@ -8,7 +8,10 @@ const (
 	maxSmall   = 16 << 10
 )
 
-type sizeClass struct{ size, pages, blocks int }
+type sizeClass struct {
+	size, pages, blocks int
+	starts              pageBits // the first granule of each block, if the span is one page
+}
 
 // classes has a class for each granule up to 256 bytes, and then four for each doubling.
 // classOf maps a size in granules to its class.
@@ -26,7 +29,10 @@ var classes, classOf = func() (classes [numClasses]sizeClass, classOf [maxSmall/
 		for bytes := PageSize; (bytes-spanHeader)%size > bytes/8; bytes += PageSize {
 			pages++
 		}
-		classes[c] = sizeClass{size, pages, (pages*PageSize - spanHeader) / size}
+		classes[c] = sizeClass{size: size, pages: pages, blocks: (pages*PageSize - spanHeader) / size}
+		for at := spanHeader; pages == 1 && at+size <= PageSize; at += size {
+			classes[c].starts.add(at / granule)
+		}
 	}
 	classOf[0] = 1
 	return classes, classOf
@@ -137,7 +143,7 @@ func (h *Heap) spanFor(class uint8) Ref {
 	if root.sparse[class] != 0 {
 		return h.popSpan(&root.sparse[class])
 	}
-	if canMix(class) && h.findFreeSpan(pages) == nil {
+	if (root.end >= mixFrom || Checking) && canMix(class) && h.findFreeSpan(pages) == nil {
 		if r := h.adoptSparse(class); r != 0 {
 			return r
 		}

@@ -75,7 +75,7 @@ func (h *Heap) remember(v Value) {
 	if h.journal != nil || !h.barrierIsUp(v) {
 		return
 	}
-	h.young.remembered = append(h.young.remembered, v)
+	h.young.remember(v)
 	if v.Tag == tagUpvalue {
 		Touch(h, h.Upvalue(UpvalueRef(v.Bits))).link &^= upvalueOld
 		return
@@ -92,7 +92,17 @@ func (h *Heap) remember(v Value) {
 
 func (h *Heap) rememberTable(t *Table) {
 	if t.Barrier&barrierOld != 0 {
-		h.remember(h.TableRef(t).Value())
+		h.rememberOldTable(t)
+	}
+}
+
+// rememberOldTable stays out of line so that rememberTable is small enough to be inlined.
+//
+//go:noinline
+func (h *Heap) rememberOldTable(t *Table) {
+	if h.journal == nil {
+		h.young.remember(h.TableRef(t).Value())
+		Dirty(h.Mem, t).Barrier &^= barrierOld
 	}
 }
 

@@ -129,6 +129,9 @@ func (h *Heap) markedInMixed(r Ref, s *span) (old pageBits, bytes int64) {
 	return old, bytes
 }
 
+// mixFrom is the size from which an arena mixes spans. They are slower to sweep, which a small arena need not pay for.
+const mixFrom = 4 << 20
+
 // canMix reports whether blocks of a class can be in a mixed span. Each needs two bits there, and may begin at any granule,
 // which an upvalue must not.
 func canMix(class uint8) bool {
@@ -159,30 +162,25 @@ func (h *Heap) linkUnused(r Ref) (first Ref, count int) {
 	s := h.span(r)
 	c := &classes[s.class]
 	size := Ref(c.size)
-	if s.mixed {
-		link := (*uint64)(&first)
-		for from, to := range s.gaps(r) {
-			for block := from; block+size <= to; block += size {
-				*link = uint64(block)
-				link = h.Word(block)
-				count++
+	link := (*uint64)(&first)
+	add := func(block Ref) {
+		*link = uint64(block)
+		link = h.Word(block)
+		count++
+	}
+	if s.mirrorsMarks() && s.oldBytes > 0 {
+		for i, starts := range c.starts {
+			for unused := starts &^ s.old[i]; unused != 0; unused &= unused - 1 {
+				add(r + Ref(i*granulesPerWord+bits.TrailingZeros64(unused))*granule)
 			}
 		}
-		*link = 0
-		return first, count
-	}
-	bit, step := c.blocks-1, 1
-	if s.mirrorsMarks() {
-		step = c.size / granule
-		bit = spanHeader/granule + bit*step
-	}
-	for block := r + spanHeader + Ref(c.blocks-1)*size; block >= r+spanHeader && bit >= 0; block -= size {
-		if !s.old.has(bit) {
-			*h.Word(block) = uint64(first)
-			first = block
-			count++
+	} else {
+		for from, to := range s.gaps(r) {
+			for block := from; block+size <= to; block += size {
+				add(block)
+			}
 		}
-		bit -= step
 	}
+	*link = 0
 	return first, count
 }

@@ -25,7 +25,10 @@ const (
 )
 
 // Dirty must accompany each write to the arena that Touch does not precede. T must be no larger than a card.
-func Dirty[T any](m Mem, p *T) { *m.card(offsetOf(m, p)) = dirty }
+func Dirty[T any](m Mem, p *T) *T {
+	*m.card(offsetOf(m, p)) = dirty
+	return p
+}
 
 // DirtyAt is Dirty for a place that is given by its offset.
 func (m Mem) DirtyAt(offset uint64) { *m.card(offset) = dirty }
@@ -33,6 +36,11 @@ func (m Mem) DirtyAt(offset uint64) { *m.card(offset) = dirty }
 // dirtyRange marks the cards of size bytes from r on.
 func (m Mem) dirtyRange(r Ref, size int) {
 	if size == 0 {
+		return
+	}
+	if size <= cardSize {
+		m.DirtyAt(uint64(r))
+		m.DirtyAt(uint64(r) + uint64(size) - 1)
 		return
 	}
 	cards := m.cards(uint64(r), uint64(r)+uint64(size)-1)
@@ -73,8 +81,8 @@ func (h *Heap) resetImageCards(baseline *Image) {
 	for r := root.Threads; r != root.oldThreads; r = h.Thread(r).Next {
 		h.dirtyThread(h.Thread(r))
 	}
-	for _, v := range h.young.remembered {
-		if v.Tag == TagThread {
+	for _, packed := range h.young.remembered {
+		if v := packed.value(); v.Tag == TagThread {
 			h.dirtyThread(h.Thread(ThreadRef(v.Bits)))
 		}
 	}

@@ -10,12 +10,29 @@ import "slices"
 // young lists what a minor collection must look at. It is outside the arena so that adding to it cannot fail,
 // and is copied with each image.
 type young struct {
-	remembered []Value   // old objects that may refer to young ones
-	spans      []Ref     // spans that have been allocated from, and perhaps freed since
-	goIndexes  []GoIndex // of new objects, and of functions with a new environment
-	strings    []uint64  // new entries of the intern table
+	remembered []packedObject // old objects that may refer to young ones
+	spans      []Ref          // spans that have been allocated from, and perhaps freed since
+	goIndexes  []GoIndex      // of new objects, and of functions with a new environment
+	strings    []uint64       // new entries of the intern table
 	// manyStrings says that strings is incomplete, since it is cheaper to sweep the whole table.
 	manyStrings bool
+}
+
+// A packedObject is a reference with its tag in the low bits, which are zero in every object's address.
+type packedObject uint64
+
+func (p packedObject) value() Value { return Value{uint64(p &^ (granule - 1)), Tag(p % granule)} }
+
+func (y *young) remember(v Value) {
+	y.remembered = push(y.remembered, packedObject(v.Bits|uint64(v.Tag)))
+}
+
+// push is append that doubles a long list too, and so leaves less garbage on Go's heap.
+func push[T any](list []T, x T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, x)
 }
 
 func (y *young) reset() {
@@ -27,7 +44,7 @@ func (y *young) clone() young {
 }
 
 func (y *young) bytes() int {
-	return ValueSize*len(y.remembered) + 8*len(y.spans) + 4*len(y.goIndexes) + 8*len(y.strings)
+	return 8*len(y.remembered) + 8*len(y.spans) + 4*len(y.goIndexes) + 8*len(y.strings)
 }
 
 // A Scope says what a collection frees.
@@ -70,7 +87,7 @@ func (h *Heap) Collect(scope Scope, liveTop Slot) {
 	h.clearWeakValues(h.weakValues[cleared:])
 	h.clearWeakKeys()
 
-	usedBefore := root.Used
+	usedBefore, oldBefore := root.Used, root.oldBytes
 	root.pacing.allocated += root.Used - root.oldBytes
 	h.sweep()
 	if scope == Full {
@@ -87,9 +104,10 @@ func (h *Heap) Collect(scope Scope, liveTop Slot) {
 		h.trim(usedBefore)
 		root.planFull(min(reachable, root.Used))
 	} else {
+		root.noteMinor(root.Used-oldBefore+h.rememberedBytes, usedBefore-root.Used)
 		root.AddDebt(int64(resources) * resourceBytes)
 	}
-	root.planMinor(h.rootBytes)
+	root.planMinor(h.stackBytes + h.rememberedBytes)
 	h.collecting = false
 }
 
@@ -109,7 +127,10 @@ func (h *Heap) collectInEmergency() {
 		return // the State is still being built
 	}
 	// The operation may go on to write to these without a barrier, although they will be old by then.
-	unfinished := slices.Concat(h.young.remembered, h.pins)
+	unfinished := slices.Clone(h.pins)
+	for _, packed := range h.young.remembered {
+		unfinished = append(unfinished, packed.value())
+	}
 	for r := root.Threads; r != root.oldThreads; r = h.Thread(r).Next {
 		unfinished = append(unfinished, r.Value())
 	}
@@ -127,7 +148,7 @@ func (h *Heap) collectInEmergency() {
 	}
 	for _, v := range h.pins {
 		if v.Tag == TagProto { // it has no barrier, since only loading writes to it
-			h.young.remembered = append(h.young.remembered, v)
+			h.young.remember(v)
 		}
 	}
 	h.collecting = false

@@ -29,7 +29,7 @@ func (h *Heap) CopyFrom(other *Heap) bool {
 func (h *Heap) takeOver(goValues []any, young *young) {
 	h.goValues = slices.Clone(goValues)
 	h.young = young.clone()
-	h.marksAreStale = true
+	h.restoreMarks()
 	h.setCards(0, h.Root().end, dirty)
 }
 

@@ -22,30 +22,24 @@ func (b bitmap) covering(end Ref) bitmap {
 
 type marker struct {
 	marks bitmap
-	// marksAreStale is set when the arena is replaced. They are then read from the spans when next needed.
-	marksAreStale bool
-	gray          []Value // marked, but not scanned yet
+	gray  []Value // marked, but not scanned yet
 
 	scope   Scope
 	liveTop Slot // ends the live slots of the running thread
 
-	rootBytes    int64     // of the stacks and remembered objects that were scanned
-	largeThreads []*Thread // those scanned that may be worth trimming
+	stackBytes      int64     // of the large stacks that were scanned
+	rememberedBytes int64     // an estimate, of the remembered objects
+	largeThreads    []*Thread // those scanned that may be worth trimming
 
 	weakValues, weakKeys []entries
 	ephemerons           []entries          // not scanned yet
 	waiting              map[uint64][]Value // values that live if their key does
 }
 
-// refreshMarks makes the marks cover the arena, and be true of it.
-func (h *Heap) refreshMarks() {
+// restoreMarks reads the marks from the spans, after the arena was replaced.
+func (h *Heap) restoreMarks() {
 	end := h.Root().end
-	h.marks = h.marks.covering(end)
-	if !h.marksAreStale {
-		return
-	}
-	h.marksAreStale = false
-	clear(h.marks)
+	h.marks = h.marks[:0].covering(end)
 	for r := Ref(PageSize); r < end; r += h.span(r).size() {
 		s := h.span(r)
 		if s.mirrorsMarks() {
@@ -61,22 +55,17 @@ func (h *Heap) refreshMarks() {
 func (h *Heap) pageMarks(r Ref) *pageBits { return (*pageBits)(h.marks[r>>10:]) }
 
 // isOld must not be called during a collection.
-func (h *Heap) isOld(r Ref) bool {
-	if h.marksAreStale {
-		h.refreshMarks()
-	}
-	return int(r>>10) < len(h.marks) && h.marks.has(r)
-}
+func (h *Heap) isOld(r Ref) bool { return int(r>>10) < len(h.marks) && h.marks.has(r) }
 
 func (h *Heap) beginMarking(scope Scope) {
 	h.scope = scope
 	if scope != Minor {
-		h.marksAreStale = false
 		clear(h.marks)
 	}
-	h.refreshMarks()
+	h.marks = h.marks.covering(h.Root().end)
 	h.gray = h.gray[:0]
-	h.rootBytes = 0
+	h.stackBytes = 0
+	h.rememberedBytes = 0
 	h.largeThreads = h.largeThreads[:0]
 	h.weakValues = h.weakValues[:0]
 	h.weakKeys = h.weakKeys[:0]
@@ -118,9 +107,9 @@ func (h *Heap) markRoots() {
 		return
 	}
 	const typicalObject = 128
-	h.rootBytes += typicalObject * int64(len(h.young.remembered))
-	for _, v := range h.young.remembered {
-		h.scan(v)
+	h.rememberedBytes = typicalObject * int64(len(h.young.remembered))
+	for _, packed := range h.young.remembered {
+		h.scan(packed.value())
 	}
 	if !h.Root().Collector.Generational {
 		h.markFinalizableTables()
@@ -280,6 +269,6 @@ func (h *Heap) scanThread(r ThreadRef) {
 	h.markAll(stack)
 	if t.stackBytes() > trimFrom || t.FramesEnd-t.Frames > trimFrom {
 		h.largeThreads = append(h.largeThreads, t)
-		h.rootBytes += int64(len(stack)*ValueSize + t.Depth()*FrameSize)
+		h.stackBytes += int64(len(stack)*ValueSize + t.Depth()*FrameSize)
 	}
 }

@@ -210,22 +210,25 @@ func memAt(region []byte) Mem { return Mem{unsafe.Pointer(unsafe.SliceData(regio
 // Touch must precede every write to an object that may be older than the current journal or the last image.
 // T must be no larger than a card.
 func Touch[T any](h *Heap, p *T) *T {
-	h.touch(unsafe.Pointer(p), unsafe.Sizeof(*p))
+	if Checking && unsafe.Sizeof(*p) > cardSize {
+		corrupt("Touch of %d bytes", unsafe.Sizeof(*p))
+	}
+	if offset := offsetOf(h.Mem, p); offset < uint64(h.committed) { // and not in an annex
+		h.DirtyAt(offset)
+	}
+	return saved(h, p)
+}
+
+// saved is the journal's half of Touch, and Dirty the other. Go inlines each but not the whole, so hot paths call both.
+func saved[T any](h *Heap, p *T) *T {
+	if h.journal != nil {
+		h.saveAt(unsafe.Pointer(p), unsafe.Sizeof(*p))
+	}
 	return p
 }
 
-func (h *Heap) touch(p unsafe.Pointer, size uintptr) {
-	offset := h.Offset(p)
-	if Checking && size > cardSize {
-		corrupt("Touch of %d bytes", size)
-	}
-	if offset < uint64(h.committed) { // and not in an annex
-		h.DirtyAt(offset)
-	}
-	if h.journal != nil {
-		h.save(Ref(offset), int(size))
-	}
-}
+//go:noinline
+func (h *Heap) saveAt(p unsafe.Pointer, size uintptr) { h.save(Ref(h.Offset(p)), int(size)) }
 
 // TouchAll is Touch for a slice of the arena, of any size.
 func TouchAll[T any](h *Heap, s []T) []T {

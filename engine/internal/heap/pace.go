@@ -11,6 +11,9 @@ const (
 	minNursery = minGrowth / 4 * 3
 	maxNursery = 4 << 20
 
+	// After so many minor collections in a row that most objects have survived, the next is a full one.
+	maxWasted = 2
+
 	// A userdata with a finalizer may hold a descriptor, of which a process often has only 1024. So a minor
 	// collection comes after so many new ones, and each one that survives it counts as resourceBytes of growth.
 	maxNewResources = 256
@@ -74,12 +77,14 @@ func (c *Collector) growth(live int64) int64 {
 // pacing is what the last collections have decided about the next.
 type pacing struct {
 	nursery   int64
+	period    int64 // the allocation until the next collection: the nursery, or more if a minor one is not worth it
+	wasted    int64 // how many minor collections in a row have cost more than they gained
 	fullAt    int64 // the bytes in use at which a full collection is due
 	live      int64 // after the last full collection
 	allocated int64 // between that and the last minor one
 }
 
-var firstPacing = pacing{nursery: minNursery, fullAt: minGrowth}
+var firstPacing = pacing{nursery: minNursery, period: minNursery, fullAt: minGrowth}
 
 // Due reports whether the program has allocated enough for a collection, and allows one.
 func (r *Root) Due() bool {
@@ -122,7 +127,7 @@ func (r *Root) AddStep(kilobytes int) {
 // chargeForFinalizer makes a collection come sooner for an object that was marked for finalization.
 func (r *Root) chargeForFinalizer(v Value) {
 	if v.Tag == TagUserdata {
-		r.Threshold -= r.pacing.nursery / maxNewResources
+		r.Threshold -= r.pacing.period / maxNewResources
 	} else {
 		r.Threshold -= 4 * ValueSize // what its places in the two lists may come to
 	}
@@ -133,7 +138,17 @@ func (r *Root) chargeForFinalizer(v Value) {
 func (r *Root) planFull(live int64) {
 	r.pacing.live = live
 	r.pacing.allocated = 0
+	r.pacing.wasted = min(r.pacing.wasted, maxWasted-1) // try one again
 	r.pacing.fullAt = r.Used + r.Collector.growth(live)
+}
+
+// noteMinor accounts for a minor collection that has marked and freed so many bytes. Marking a byte costs about
+// what a full collection spends to free one, so a minor one is wasted if it marks more than it frees.
+func (r *Root) noteMinor(marked, freed int64) {
+	r.pacing.wasted++
+	if marked <= freed {
+		r.pacing.wasted = 0
+	}
 }
 
 // planMinor sets the threshold for the next collection. RootBytes is what the last one had to scan that was
@@ -143,4 +158,8 @@ func (r *Root) planMinor(rootBytes int64) {
 	size := min(max(r.oldBytes/100*int64(r.Collector.MinorMul), minNursery), maxNursery)
 	p.nursery = min(max(size, rootBytes), r.Collector.growth(p.live)/4*3)
 	r.Threshold = min(r.Used+p.nursery, p.fullAt)
+	if p.wasted >= maxWasted {
+		r.Threshold = p.fullAt
+	}
+	p.period = max(r.Threshold-r.Used, p.nursery)
 }

@@ -69,10 +69,10 @@ func (h *Heap) newShort(s string) Ref {
 	root.stringCount++
 	switch {
 	case h.journal != nil || h.young.manyStrings:
-	case len(h.young.strings) > int(root.stringMask/4):
+	case len(h.young.strings) > min(int(root.stringMask/4), maxNursery/granule):
 		h.young.manyStrings = true
 	default:
-		h.young.strings = append(h.young.strings, entry)
+		h.young.strings = push(h.young.strings, entry)
 	}
 	return r
 }
@@ -100,7 +100,7 @@ func (h *Heap) allocString(n int, hash uint32) (Ref, []byte) {
 }
 
 func (h *Heap) intern(table []uint64, entry uint64) {
-	*Touch(h, &table[indexOfEntry(table, entry, 0)]) = entry
+	*Dirty(h.Mem, saved(h, &table[indexOfEntry(table, entry, 0)])) = entry
 }
 
 // indexOfEntry returns the first place in an entry's probe sequence that has the given content.

@@ -159,7 +159,7 @@ func (h *Heap) Get(t *Table, key Value) Value {
 // SetInt does t[key] = value.
 func (h *Heap) SetInt(t *Table, key int64, value Value) {
 	if i := uint64(key - 1); i < uint64(t.Size) && !t.Barrier.Stops(value.Tag) {
-		*Touch(h, h.Element(t, i)) = value
+		*Dirty(h.Mem, saved(h, h.Element(t, i))) = value
 		return
 	}
 	h.Set(t, Int(key), value)
@@ -190,9 +190,9 @@ func (h *Heap) set(t *Table, key, value Value) {
 		h.rememberTable(t)
 	}
 	if i := key.Bits - 1; key.Tag == TagInt && i < uint64(t.Size) {
-		*Touch(h, h.Element(t, i)) = value
+		*Dirty(h.Mem, saved(h, h.Element(t, i))) = value
 	} else if n := h.findNode(t, key); n != nil {
-		Touch(h, n).SetValue(value)
+		Dirty(h.Mem, saved(h, n)).SetValue(value)
 	} else if !value.IsNil() {
 		h.Add(t, key, value)
 	}
@@ -204,14 +204,14 @@ func (h *Heap) Add(t *Table, key, value Value) {
 		h.rememberTable(t)
 	}
 	if key.Tag == TagShort {
-		Touch(h, t).Hints |= h.StringAt(Ref(key.Bits)).Hint()
+		Dirty(h.Mem, saved(h, t)).Hints |= h.StringAt(Ref(key.Bits)).Hint()
 	}
 	for t.Nodes == NoNodes || !h.insert(t, key, value) {
 		h.Pin(key)
 		h.Pin(value)
 		h.rehash(t, key)
 		if i := key.Bits - 1; key.Tag == TagInt && i < uint64(t.Size) {
-			*Touch(h, h.Element(t, i)) = value
+			*Dirty(h.Mem, saved(h, h.Element(t, i))) = value
 			return
 		}
 	}
@@ -222,7 +222,7 @@ func (h *Heap) insert(t *Table, key, value Value) bool {
 	if key.Tag == TagLong {
 		Touch(h, h.StringAt(Ref(key.Bits))).Hash = h.hashOf(key)
 	}
-	n := Touch(h, h.mainNode(t, key))
+	n := Dirty(h.Mem, saved(h, h.mainNode(t, key)))
 	if n.Tag != uint8(TagNil) {
 		spare := h.spareNode(t)
 		if spare == nil {
@@ -236,7 +236,7 @@ func (h *Heap) insert(t *Table, key, value Value) bool {
 			for before.Following() != n {
 				before = before.Following()
 			}
-			Touch(h, before).link(spare)
+			Dirty(h.Mem, saved(h, before)).link(spare)
 			*spare = *n
 			spare.link(rest)
 			n.link(nil)
@@ -277,11 +277,11 @@ func (m Mem) ChainAfter(t *Table, n *Node) *Node {
 
 // spareNode returns a node that has never held a key, or nil.
 func (h *Heap) spareNode(t *Table) *Node {
-	Touch(h, t)
+	Dirty(h.Mem, saved(h, t))
 	for t.Unused > 0 {
 		t.Unused--
 		if n := h.Node(t, t.Unused); n.KeyTag == uint8(TagNil) {
-			return Touch(h, n)
+			return Dirty(h.Mem, saved(h, n))
 		}
 	}
 	return nil

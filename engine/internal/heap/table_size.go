@@ -86,7 +86,7 @@ func (h *Heap) extendArray(t *Table, size int) {
 		h.free(Ref(t.Array), int(t.Size)*ValueSize)
 	}
 	h.rememberTable(t)
-	Touch(h, t)
+	Dirty(h.Mem, saved(h, t))
 	t.Array = block
 	t.Size = uint32(size)
 	t.Border = uint32(size)
@@ -189,7 +189,7 @@ func (h *Heap) resize(t *Table, size, nodes int) {
 	}
 
 	h.rememberTable(t)
-	old := *Touch(h, t)
+	old := *Dirty(h.Mem, saved(h, t))
 	t.Array = newArray
 	t.Size = uint32(size)
 	t.Border = uint32(size)
@@ -207,7 +207,7 @@ func (h *Heap) resize(t *Table, size, nodes int) {
 		switch n := &oldNodes[i]; {
 		case n.Tag == uint8(TagNil):
 		case n.KeyTag == uint8(TagInt) && n.Key-1 < uint64(size):
-			*Touch(h, h.Element(t, n.Key-1)) = n.Value()
+			*Dirty(h.Mem, saved(h, h.Element(t, n.Key-1))) = n.Value()
 		default:
 			h.insert(t, n.KeyValue(), n.Value())
 		}
@@ -227,7 +227,7 @@ func (h *Heap) resize(t *Table, size, nodes int) {
 func (h *Heap) Length(t *Table) int64 {
 	n := h.PeekLength(t)
 	if n < int64(t.Size) {
-		Touch(h, t).Border = uint32(n)
+		Dirty(h.Mem, saved(h, t)).Border = uint32(n)
 	}
 	return n
 }

@@ -10,8 +10,8 @@ func corrupt(format string, args ...any) { panic(Corruption(fmt.Sprintf(format, 
 // verifyBarriers checks that a minor collection would see every reference from an old object to a young one.
 func (h *Heap) verifyBarriers() {
 	remembered := make(map[Value]bool, len(h.young.remembered))
-	for _, v := range h.young.remembered {
-		remembered[v] = true
+	for _, packed := range h.young.remembered {
+		remembered[packed.value()] = true
 	}
 	h.visitReachable(func(v Value) bool {
 		switch {
