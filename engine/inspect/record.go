@@ -141,6 +141,9 @@ func (r *Recorder) Hastened() (hastened, outside bool) {
 	return r.hastened.Swap(false), outside
 }
 
+// Changed returns the bytes of the live State that the next checkpoint must look at. It takes little time.
+func (r *Recorder) Changed() int64 { return r.live.Heap().ChangedBytes() }
+
 // Spare returns the bytes of dropped checkpoints that are kept for new ones.
 func (r *Recorder) Spare() int64 { return r.store.Spare() }
 

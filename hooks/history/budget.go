@@ -91,7 +91,7 @@ func (r *Recording) noteGrowth() {
 		for r.size() > r.budget && r.dropOldest(nil) {
 		}
 		r.account()
-		r.due = 0 // only a new checkpoint lets more of the log go
+		r.schedule.due = 0 // only a new checkpoint lets more of the log go
 	}
 	r.pollIn(1)
 }

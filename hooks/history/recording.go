@@ -8,7 +8,6 @@ package history
 import (
 	"math"
 	"sort"
-	"time"
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
@@ -23,12 +22,6 @@ const DefaultBudget = 1 << 30
 const (
 	// pollTicks is the number of ticks between two looks at the clock: mostly a fraction of a millisecond.
 	pollTicks = 1 << 13
-
-	// A checkpoint is due after costRatio times what the last one took, which bounds their share of the run.
-	costRatio   = 7
-	minInterval = 10 * time.Millisecond
-	// maxWait is how long a checkpoint that is due waits for a collection that is to be expected.
-	maxWait = time.Second
 
 	// maxNearby is the number of checkpoints kept close to where the user has been looking.
 	maxNearby = 6
@@ -47,14 +40,9 @@ type Recording struct {
 	nearby      []*checkpoint // those taken during replays, oldest first
 	whole       bool          // nothing has been dropped since the recording began
 
-	// The times below are those of a replay, which is what checkpoints save.
-	watch      stopwatch
-	due        time.Duration // when the next checkpoint is wanted
-	cost       time.Duration // of the last one
-	collected  bool          // since the last poll
-	cycleStart time.Duration // when the last collection ended
-	cycle      time.Duration // from the one before to that
-	diverged   bool          // since the last checkpoint
+	watch    stopwatch
+	schedule schedule
+	diverged bool // since the last checkpoint
 
 	view, search *inspect.Replica
 }
@@ -107,7 +95,7 @@ func (r *Recording) pollIn(ticks uint64) {
 }
 
 func (r *Recording) noteCollection() {
-	r.collected = true
+	r.schedule.collected = true
 	r.pollIn(1)
 }
 
@@ -150,34 +138,19 @@ func (r *Recording) last() *checkpoint {
 // poll advances the clock, and takes a checkpoint if one is due.
 func (r *Recording) poll() {
 	r.watch.lap()
-	now := r.watch.replay
 	r.account()
-	if r.collected {
-		r.cycle = now - r.cycleStart
-		r.cycleStart = now
-	}
-	if r.diverged || now >= r.due && !r.awaitsCollection() || r.size() > r.budget {
+	r.schedule.noteCycle(r.watch.replay)
+	if r.diverged || r.size() > r.budget || r.schedule.isDue(&r.watch, r.recorder) {
+		changed := r.recorder.Changed()
 		r.takeCheckpoint()
 		r.account()
-		r.cost = (r.cost + 3*r.watch.skip()) / 4
-		r.due = now + r.interval()
+		r.schedule.noteCheckpoint(&r.watch, r.watch.skip(), changed)
 	}
-	r.collected = false
+	r.schedule.collected = false
 	r.diverged = false
 	r.watch.setTimer()
 	r.pollIn(r.shared.PollTicks())
 }
-
-// awaitsCollection reports whether a checkpoint had better wait, since garbage would be most of what it copies.
-func (r *Recording) awaitsCollection() bool {
-	deadline := r.due + r.interval()/2
-	if expected := r.cycleStart + 2*r.cycle; r.cycleStart+r.cycle < r.due+maxWait {
-		deadline = max(deadline, min(expected, r.due+maxWait))
-	}
-	return !r.collected && r.due != 0 && r.watch.replay < deadline
-}
-
-func (r *Recording) interval() time.Duration { return min(max(costRatio*r.cost, minInterval), maxGap) }
 
 func (r *Recording) takeCheckpoint() {
 	last := r.last()

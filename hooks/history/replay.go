@@ -176,7 +176,7 @@ func (s *stretch) checkpointIfNear(tick uint64) {
 	done, left := tick-s.base.Moment.Tick, s.focus-tick
 	// The alarm rings only every pollTicks, so within two of those of the focus this may be the last chance.
 	near := left <= done/closer || left <= 2*pollTicks && left <= done
-	if elapsed < max(s.cost, minInterval/2) || !near {
+	if elapsed < max(s.schedule.cost, minInterval/2) || !near {
 		return
 	}
 	base := s.base

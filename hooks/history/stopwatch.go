@@ -13,6 +13,12 @@ import (
 // maxLap is the time after which the timer asks for a reading.
 const maxLap = 10 * time.Millisecond
 
+// A program runs in frames, as a game or a server does, for framedFor after each stay of minAbsence or more outside Lua.
+const (
+	minAbsence = time.Millisecond
+	framedFor  = time.Second
+)
+
 // Times are how long a program has run, in two senses. Both leave out stops and waits.
 type times struct {
 	running time.Duration // what the user is told
@@ -24,6 +30,8 @@ type stopwatch struct {
 	clock    clock.Clock
 	recorder *inspect.Recorder
 	lapStart time.Duration
+	// framedUntil is the time until which the program counts as one that runs in frames.
+	framedUntil time.Duration
 
 	// The timer is set anew only after it has gone off, so an idle State has none.
 	timerSet  bool
@@ -36,6 +44,9 @@ func (w *stopwatch) lap() {
 	lap := now - w.lapStart
 	w.lapStart = now
 	late, outside := w.recorder.Hastened()
+	if outside && lap >= minAbsence {
+		w.framedUntil = now + framedFor
+	}
 	if late { // the lap may include a wait, which takes no processor time
 		lap = max(min(lap, w.clock.ProcessorTime()-w.processor), 0)
 		w.timerSet = false
@@ -47,6 +58,8 @@ func (w *stopwatch) lap() {
 	}
 	w.replay += lap
 }
+
+func (w *stopwatch) runsInFrames() bool { return w.lapStart < w.framedUntil }
 
 // skip leaves out the time since the last lap, and returns it.
 func (w *stopwatch) skip() time.Duration {

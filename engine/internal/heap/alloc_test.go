@@ -12,7 +12,7 @@ func TestBlocksOfAllSizesKeepTheirContent(t *testing.T) {
 		const places = 250
 		h := newHeap(t, nil)
 		h.GrowArray(registry(h), places)
-		collect(h)
+		collect(h, Full)
 		empty := h.Root().Used
 		for range 30 {
 			largest := 1 << random.IntN(17)
@@ -25,8 +25,11 @@ func TestBlocksOfAllSizesKeepTheirContent(t *testing.T) {
 				}
 				copy(content, bytes.Repeat([]byte{byte(place)}, len(content)))
 				h.SetInt(registry(h), int64(place), v)
+				if random.IntN(30) == 0 {
+					collect(h, Minor)
+				}
 			}
-			collect(h)
+			collect(h, Full)
 			used := empty
 			for place, v := range h.Entries(registry(h)) {
 				content := h.UserBytes(v)
@@ -70,7 +73,7 @@ func TestAGoValueIsDroppedWithItsOwner(t *testing.T) {
 	kept, dropped := h.NewUserdata(0, 0, "kept"), h.NewUserdata(0, 0, "dropped")
 	index := h.Userdata(dropped).GoIndex
 	h.SetInt(registry(h), 1, kept)
-	collect(h)
+	collect(h, Full)
 	if got := h.GoValue(h.Userdata(kept).GoIndex); got != "kept" || h.GoValue(index) != nil {
 		t.Errorf("the values are %v and %v", got, h.GoValue(index))
 	}

@@ -86,6 +86,7 @@ func (h *Heap) Collect(scope Scope, liveTop Slot) {
 	h.propagate()
 	h.clearWeakValues(h.weakValues[cleared:])
 	h.clearWeakKeys()
+	h.dropDeadKeys()
 
 	usedBefore, oldBefore := root.Used, root.oldBytes
 	root.pacing.allocated += root.Used - root.oldBytes
@@ -97,8 +98,9 @@ func (h *Heap) Collect(scope Scope, liveTop Slot) {
 		}
 	}
 	h.remember(root.Running.Value())
-	for _, t := range h.largeThreads {
-		h.trimThread(t)
+	slices.Sort(h.largeThreads) // the order of marking is not the same in a replica
+	for _, r := range h.largeThreads {
+		h.trimThread(h.Thread(r))
 	}
 	if scope == Full {
 		h.trim(usedBefore)

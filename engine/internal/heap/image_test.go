@@ -34,7 +34,7 @@ func TestAnImageOutlastsLaterWritesAndTheDroppingOfOthers(t *testing.T) {
 		for range 30 {
 			m.write(1 << random.IntN(9))
 			if random.IntN(3) == 0 {
-				collect(m.h)
+				m.collect()
 			}
 			previous = take(store, m.h, previous)
 			if len(images) > 0 && random.IntN(3) == 0 {
@@ -52,7 +52,7 @@ func TestAnImageOutlastsLaterWritesAndTheDroppingOfOthers(t *testing.T) {
 			}
 			// The copy must also be fit to go on with.
 			models[image].write(50)
-			collect(replica)
+			models[image].collect()
 			models[image].check(t)
 			store.Drop(image)
 		}

@@ -12,7 +12,7 @@ func TestARollbackRestoresEveryByte(t *testing.T) {
 		for range 10 {
 			m.write(100)
 			if random.IntN(2) == 0 {
-				collect(m.h)
+				m.collect()
 			}
 			before := bytes.Clone(m.h.Bytes())
 			m.h.BeginJournal(64 << 20)
@@ -37,7 +37,7 @@ func TestScratchObjectsLastUntilTheyAreReleased(t *testing.T) {
 	if !h.IsScratch(s) || h.Text(s) != "made under a journal" || h.IsScratch(h.Root().Registry) {
 		t.Errorf("after the rollback the string is %q", h.Text(s))
 	}
-	collect(h)
+	collect(h, Full)
 	if h.ScratchEpoch() == epoch {
 		t.Error("a collection has kept the scratch pages")
 	}

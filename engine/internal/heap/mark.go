@@ -21,16 +21,18 @@ func (b bitmap) covering(end Ref) bitmap {
 }
 
 type marker struct {
-	marks bitmap
-	gray  []Value // marked, but not scanned yet
+	marks     bitmap
+	gray      []Value   // marked, but not scanned yet
+	unscanned []entries // what is left to scan of large tables
 
 	scope   Scope
 	liveTop Slot // ends the live slots of the running thread
 
-	stackBytes      int64     // of the large stacks that were scanned
-	rememberedBytes int64     // an estimate, of the remembered objects
-	largeThreads    []*Thread // those scanned that may be worth trimming
+	stackBytes      int64       // of the large stacks that were scanned
+	rememberedBytes int64       // an estimate, of the remembered objects
+	largeThreads    []ThreadRef // those scanned that may be worth trimming
 
+	clearedNodes         []*Node // entries without a value, whose keys were not marked when they were scanned
 	weakValues, weakKeys []entries
 	ephemerons           []entries          // not scanned yet
 	waiting              map[uint64][]Value // values that live if their key does
@@ -64,12 +66,14 @@ func (h *Heap) beginMarking(scope Scope) {
 	}
 	h.marks = h.marks.covering(h.Root().end)
 	h.gray = h.gray[:0]
+	h.unscanned = h.unscanned[:0]
 	h.stackBytes = 0
 	h.rememberedBytes = 0
 	h.largeThreads = h.largeThreads[:0]
 	h.weakValues = h.weakValues[:0]
 	h.weakKeys = h.weakKeys[:0]
 	h.ephemerons = h.ephemerons[:0]
+	h.clearedNodes = h.clearedNodes[:0]
 	h.waiting = nil
 }
 
@@ -127,6 +131,10 @@ func (h *Heap) propagate() {
 				h.markAll(h.waiting[v.Bits])
 				delete(h.waiting, v.Bits)
 			}
+		}
+		if len(h.unscanned) > 0 {
+			h.scanBatch()
+			continue
 		}
 		if len(h.ephemerons) == 0 {
 			return
@@ -187,7 +195,7 @@ func (h *Heap) scanTable(t *Table) {
 		}
 	}
 	array, nodes := h.Array(t), h.nodes(t)
-	if mode != 0 || h.scope == Minor && len(array)*ValueSize+len(nodes)*NodeSize > maxSmall {
+	if mode != 0 || len(array)*ValueSize+len(nodes)*NodeSize > maxSmall {
 		h.scanInParts(entries{t, array, nodes}, mode)
 		return
 	}
@@ -211,8 +219,7 @@ func (h *Heap) scanInParts(all entries, mode weakness) {
 			h.deferWeak(part, mode)
 			return
 		}
-		h.markAll(part.array)
-		h.markNodes(part.nodes)
+		h.unscanned = append(h.unscanned, part)
 	}
 	if h.scope != Minor {
 		scan(all)
@@ -225,6 +232,20 @@ func (h *Heap) scanInParts(all entries, mode weakness) {
 	for from, to := range h.takeDirtyRuns(t.Nodes, len(all.nodes), NodeSize) {
 		scan(entries{table: t, nodes: all.nodes[from:to]})
 	}
+}
+
+// scanBatch scans some entries of a large table. All at once, they would make the gray stack as long as the table.
+func (h *Heap) scanBatch() {
+	const batch = 256
+	rest := &h.unscanned[len(h.unscanned)-1]
+	array, nodes := rest.array[:min(len(rest.array), batch)], rest.nodes[:min(len(rest.nodes), batch)]
+	rest.array = rest.array[len(array):]
+	rest.nodes = rest.nodes[len(nodes):]
+	if len(rest.array)+len(rest.nodes) == 0 {
+		h.unscanned = h.unscanned[:len(h.unscanned)-1]
+	}
+	h.markAll(array)
+	h.markNodes(nodes)
 }
 
 func (h *Heap) markNodes(nodes []Node) {
@@ -244,11 +265,20 @@ func (h *Heap) dropKey(n *Node) {
 	case !key.IsObject() || key.Tag == tagDead:
 	case h.scope == emergency:
 		h.mark(key)
-	case h.scope == Minor && h.Survives(key):
-		// An old key stays, or the arena would depend on which cards were dirty.
-	default:
+	case h.scope == Full:
 		n.KeyTag = uint8(tagDead)
-		Dirty(h.Mem, n)
+	case !h.Survives(key):
+		h.clearedNodes = append(h.clearedNodes, n)
+	}
+}
+
+// dropDeadKeys ends the marking of a minor collection. Which entries that has seen, and in what order, depends on
+// the cards, and the arena must not. So it drops only the keys that are dead in the end.
+func (h *Heap) dropDeadKeys() {
+	for _, n := range h.clearedNodes {
+		if !h.Survives(n.KeyValue()) {
+			Dirty(h.Mem, n).KeyTag = uint8(tagDead)
+		}
 	}
 }
 
@@ -268,7 +298,7 @@ func (h *Heap) scanThread(r ThreadRef) {
 	}
 	h.markAll(stack)
 	if t.stackBytes() > trimFrom || t.FramesEnd-t.Frames > trimFrom {
-		h.largeThreads = append(h.largeThreads, t)
+		h.largeThreads = append(h.largeThreads, r)
 		h.stackBytes += int64(len(stack)*ValueSize + t.Depth()*FrameSize)
 	}
 }

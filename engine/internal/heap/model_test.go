@@ -27,7 +27,7 @@ func newHeap(t testing.TB, policy Policy) *Heap {
 
 func registry(h *Heap) *Table { return h.Table(h.Root().Registry) }
 
-func collect(h *Heap) { h.Collect(Full, h.Thread(h.Root().Running).Top) }
+func collect(h *Heap, scope Scope) { h.Collect(scope, h.Thread(h.Root().Running).Top) }
 
 // eachSeed runs a property test a few times.
 func eachSeed(t *testing.T, test func(*testing.T, *rand.Rand)) {
@@ -52,6 +52,9 @@ type model struct {
 func newModel(t *testing.T, random *rand.Rand) *model {
 	m := &model{h: newHeap(t, nil), random: random, tables: map[TableRef]map[any]any{}}
 	m.add(m.h.Root().Registry)
+	if random.IntN(2) == 0 { // parts that are large enough to be scanned by their cards
+		m.h.resize(registry(m.h), 2048, 1024)
+	}
 	return m
 }
 
@@ -164,6 +167,16 @@ func (m *model) dropUnreachable() {
 	visit(m.order[0])
 	m.order = slices.DeleteFunc(m.order, func(r TableRef) bool { return !reached[r] })
 	maps.DeleteFunc(m.tables, func(r TableRef, _ map[any]any) bool { return !reached[r] })
+}
+
+// collect verifies the barriers, and then mostly runs a minor collection.
+func (m *model) collect() {
+	m.h.verifyBarriers()
+	if m.random.IntN(4) == 0 {
+		collect(m.h, Full)
+	} else {
+		collect(m.h, Minor)
+	}
 }
 
 // check compares every table with the model, by traversal and by lookup.

@@ -11,7 +11,7 @@ func TestTablesAgreeWithMaps(t *testing.T) {
 		m := newModel(t, random)
 		for range 10 {
 			m.write(300)
-			collect(m.h)
+			m.collect()
 			m.check(t)
 		}
 	})
@@ -26,7 +26,7 @@ func TestATraversalGoesOnPastAClearedKeyThatWasCollected(t *testing.T) {
 	visited := 0
 	for key, _, _ := h.EntryFrom(table, 0); !key.IsNil(); visited++ {
 		h.Set(table, key, Value{})
-		collect(h)
+		collect(h, Full)
 		position, ok := h.PositionAfter(table, key)
 		if !ok {
 			t.Fatalf("key %d is unknown", visited)
@@ -54,7 +54,7 @@ func TestEqualShortStringsAreOneObject(t *testing.T) {
 				}
 				h.SetInt(registry(h), n, s)
 			}
-			collect(h)
+			collect(h, Scope(random.IntN(2)))
 		}
 	})
 }
