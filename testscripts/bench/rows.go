@@ -7,6 +7,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -46,6 +47,8 @@ func (b *bench) tables() []table {
 			b.ownRows(debugged(plan{breakpoints: breakpoints, condition: true}), marked...)},
 		{"Recording Are-We-Fast-Yet", []column{{metric: cpuTime, baseline: "Off", subject: "On", meanGoal: 1.2}}, b.awfyRows(debugged(plan{unrecorded: true}), debugged(plan{}))},
 		{"Peak memory", overLua(peakMemory, 1.5, 0), b.ownRows(run, "heap_arrays", "heap_records")},
+		{"Collector: a frame with a step", overLua(printedTime, 1.5, 0), b.frameRows(run)},
+		{"Collector: garbage", slices.Concat(overLua(cpuTime, 0, 0), overLua(peakMemory, 0, 0)), b.ownRows(run, "finalizers", "fragments", "trees")},
 		{"Ten times the size", []column{{metric: cpuTime, baseline: "1×", subject: "10×"}, {metric: peakMemory, baseline: "1×", subject: "10×"}}, b.scalingRows()},
 		{"Start-up", overLua(wallTime, 0, 0), []row{{name: "`run -e \"\"` (goal 10 ms)", baseline: b.withLua(empty), subject: run(empty)}}},
 	}
@@ -58,6 +61,17 @@ func (b *bench) own(name string, args ...string) job {
 func (b *bench) ownRows(subject func(job) runner, names ...string) (rows []row) {
 	for _, name := range names {
 		rows = append(rows, row{name: strings.ReplaceAll(name, "_", " "), baseline: b.withLua(b.own(name)), subject: subject(b.own(name)), sameOutput: true})
+	}
+	return rows
+}
+
+func (b *bench) frameRows(subject func(job) runner) (rows []row) {
+	const frames = "300"
+	for _, writes := range []string{"0", "200"} {
+		for _, records := range []string{"20000", "200000", "1000000"} {
+			j := b.own("frames", records, writes, frames)
+			rows = append(rows, row{name: records + " records, " + writes + " writes", baseline: b.withLua(j), subject: subject(j)})
+		}
 	}
 	return rows
 }

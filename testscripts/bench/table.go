@@ -11,6 +11,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -28,8 +29,13 @@ type metric struct {
 }
 
 var (
-	cpuTime    = metric{"ms", func(s sample) float64 { return s.cpu }}
-	wallTime   = metric{"ms", func(s sample) float64 { return s.wall }}
+	cpuTime  = metric{"ms", func(s sample) float64 { return s.cpu }}
+	wallTime = metric{"ms", func(s sample) float64 { return s.wall }}
+	// printedTime is for a program that times a part of itself, and prints only that.
+	printedTime = metric{"µs", func(s sample) float64 {
+		value, _ := strconv.ParseFloat(strings.TrimSpace(s.output), 64)
+		return value
+	}}
 	peakMemory = metric{"MB", func(s sample) float64 { return s.peak }}
 )
 

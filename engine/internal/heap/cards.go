@@ -88,12 +88,14 @@ func (h *Heap) resetImageCards(baseline *Image) {
 	}
 }
 
+func (m Mem) pageIsClean(r Ref) bool { return *m.pageCards(r)&(dirtyForImage*eachCard) == 0 }
+
 // changedCards has a bit for each card of the page at r that may differ from the baseline.
 func (m Mem) changedCards(r Ref) (changed uint8) {
 	if *m.card(uint64(r) - 1)&dirtyForImage != 0 {
 		changed = 1 // a write can reach into the next card
 	}
-	if *m.pageCards(r)&(dirtyForImage*eachCard) == 0 {
+	if m.pageIsClean(r) {
 		return changed
 	}
 	for i := range uint64(cardsPerPage) {
@@ -107,7 +109,7 @@ func (m Mem) changedCards(r Ref) (changed uint8) {
 // ChangedBytes returns the size of the pages that may have changed since the last image was taken or restored.
 func (h *Heap) ChangedBytes() (bytes int64) {
 	for r, end := Ref(0), h.Root().end; r < end; r += PageSize {
-		if *h.pageCards(r)&(dirtyForImage*eachCard) != 0 {
+		if !h.pageIsClean(r) {
 			bytes += PageSize
 		}
 	}

@@ -39,6 +39,8 @@ type Store struct {
 	users []int32 // the number of images that have each page; page 0 stands for none
 	free  []int32
 	spare int // how many of the last free pages have not been offered back to the system
+
+	pageList []int32 // of the image that was dropped last
 }
 
 // An Image is the content of an arena at one moment, with the Go values that it held.
@@ -93,7 +95,18 @@ func (s *Store) newPage() int32 {
 	return int32(len(s.users) - 1)
 }
 
-// A imageWriter is an image while it is made.
+// newPageList returns n zeroes. Most images soon replace another, so reusing its list spares Go's collector.
+func (s *Store) newPageList(n int) []int32 {
+	list := s.pageList
+	s.pageList = nil
+	if cap(list) < n || cap(list) > 2*n {
+		return slices.Grow([]int32(nil), n)[:n]
+	}
+	clear(list[:n])
+	return list[:n]
+}
+
+// An imageWriter is an image while it is made.
 type imageWriter struct {
 	*Store
 	from       *Heap
@@ -112,7 +125,7 @@ type imageWriter struct {
 // The image holds what standIn returns for each of the arena's Go values.
 func (s *Store) Take(h *Heap, previous *Image, standIn func(any) any, makeRoom func() bool) *Image {
 	h.ReleaseScratch()
-	image := &Image{pages: make([]int32, h.Root().end/PageSize), goValues: make([]any, len(h.goValues)), young: h.young.clone()}
+	image := &Image{pages: s.newPageList(int(h.Root().end / PageSize)), goValues: make([]any, len(h.goValues)), young: h.young.clone()}
 	for i, goValue := range h.goValues {
 		image.goValues[i] = standIn(goValue)
 	}
@@ -133,21 +146,41 @@ func (s *Store) Take(h *Heap, previous *Image, standIn func(any) any, makeRoom f
 
 func (t *imageWriter) addAll() bool {
 	// Reading the header of every span would take longer than all the rest, so the free ones are found by their lists.
-	isFree := make([]bool, len(t.image.pages))
+	const startsFreeSpan = -1
+	pages := t.image.pages
 	for r := range t.from.freeSpans {
-		isFree[r/PageSize] = true
+		pages[r/PageSize] = startsFreeSpan
 	}
 	fits := t.copy(0) // Matches reads the root page as it is
-	for i := 1; i < len(isFree) && fits; {
-		if isFree[i] {
+	for i := 1; fits; {
+		i = t.shareUnchanged(i)
+		switch {
+		case i == len(pages):
+			return true
+		case pages[i] == startsFreeSpan:
+			pages[i] = 0
 			fits = t.write(t.buffer.start(i, t.from.page(i)[:spanHeader/8]))
 			i += int(t.from.span(Ref(i) * PageSize).pages)
-		} else {
+		default:
 			fits = t.add(i)
 			i++
 		}
 	}
-	return fits
+	return false
+}
+
+// shareUnchanged is add for a run of pages that are clean and have no patch, as most are. It returns the end of the run.
+func (t *imageWriter) shareUnchanged(i int) int {
+	if !t.cardsApply || Checking || !t.from.pageIsClean(Ref(i-1)*PageSize) { // a write may have reached on from there
+		return i
+	}
+	pages, users, mem := t.image.pages, t.users, t.from.Mem
+	previous := t.previous[:min(len(t.previous), len(pages), t.earlier.nextPage(i))]
+	for ; i < len(previous) && pages[i] == 0 && previous[i] != 0 && mem.pageIsClean(Ref(i)*PageSize); i++ {
+		pages[i] = previous[i]
+		users[previous[i]]++
+	}
+	return i
 }
 
 // minCopies is the least number of patched pages that an image copies if they have stopped changing. Otherwise
@@ -228,12 +261,13 @@ func (t *imageWriter) write(p patch) bool {
 func (s *Store) Drop(image *Image) {
 	s.release(image.pages)
 	s.release(image.patchPages)
+	s.pageList = image.pages
 	*image = Image{}
 }
 
 func (s *Store) release(ids []int32) {
 	for _, id := range ids {
-		if id != 0 {
+		if id > 0 {
 			s.users[id]--
 			if s.users[id] == 0 {
 				s.free = append(s.free, id)

@@ -2,7 +2,10 @@ package heap
 
 // This file stores a page as its difference from another.
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 const (
 	pageWords = PageSize / 8
@@ -88,26 +91,36 @@ type patchReader struct {
 	rest       []uint64 // of the present one; a word of 0 ends it
 }
 
-// take drops the patches up to page i, and returns the one for that page, or nil.
-func (r *patchReader) take(i int) patch {
+// nextPage drops the patches before page i. It returns the page of the next one, or math.MaxInt if there is none.
+func (r *patchReader) nextPage(i int) int {
 	for {
 		if len(r.rest) == 0 || r.rest[0] == 0 {
 			if len(r.patchPages) == 0 {
-				return nil
+				return math.MaxInt
 			}
 			r.rest = r.store.page(r.patchPages[0])[:]
 			r.patchPages = r.patchPages[1:]
 		}
-		p, n := patch(r.rest), patchHeader
-		if p.page() > i {
-			return nil
+		if page := patch(r.rest).page(); page >= i {
+			return page
 		}
-		for _, differ := range p[1:patchHeader] {
-			n += bits.OnesCount64(differ)
-		}
-		r.rest = p[n:]
-		if p.page() == i {
-			return p[:n]
-		}
+		r.next()
 	}
+}
+
+func (r *patchReader) next() patch {
+	p, n := patch(r.rest), patchHeader
+	for _, differ := range p[1:patchHeader] {
+		n += bits.OnesCount64(differ)
+	}
+	r.rest = p[n:]
+	return p[:n]
+}
+
+// take drops the patches up to page i, and returns the one for that page, or nil.
+func (r *patchReader) take(i int) patch {
+	if r.nextPage(i) != i {
+		return nil
+	}
+	return r.next()
 }
