@@ -80,8 +80,8 @@ func (g game) growthByFrame(t *testing.T) (growth []int64) {
 func TestNoFramePaysForMoreThanAFewFramesChanges(t *testing.T) {
 	for _, step := range []bool{true, false} {
 		growth := game{megabytes: 20, frames: 200, writes: 100, step: step}.growthByFrame(t)
-		// At worst half a megabyte and a frame have changed, and as many pages that changed before are copied.
-		if most := slices.Max(growth); most > 2<<20 {
+		// At worst half a megabyte and one frame's pages have changed.
+		if most := slices.Max(growth); most > 1<<20 {
 			t.Errorf("step=%v: one frame has added %d bytes", step, most)
 		}
 	}

@@ -21,7 +21,7 @@ const (
 	// A program that runs in frames gets a checkpoint early once earlyBytes of its pages have changed.
 	// Up to briefBytes, that takes about two milliseconds. Longer ones are longGap apart, which is 180 frames at 60 Hz.
 	earlyBytes = 512 << 10
-	briefBytes = 8 << 20
+	briefBytes = 4 << 20
 	longGap    = 3 * time.Second
 )
 

@@ -33,91 +33,32 @@ func (h *Heap) takeOver(goValues []any, young *young) {
 	h.setCards(0, h.Root().end, dirty)
 }
 
-// A Store holds the pages of images. They are outside Go's heap, so that its size is what they cost.
-type Store struct {
-	pages *Heap
-	users []int32 // the number of images that have each page; page 0 stands for none
-	free  []int32
-	spare int // how many of the last free pages have not been offered back to the system
-
-	pageList []int32 // of the image that was dropped last
-}
-
 // An Image is the content of an arena at one moment, with the Go values that it held.
 // Of a free span it has only the header, as the rest is never read.
 type Image struct {
-	pages      []int32 // 0 for one that is left out
-	patchPages []int32 // the pages that its patches are written on
-	goValues   []any
-	young      young
+	versions []int32 // of each page, or 0 for one that is left out
+	goValues []any
+	young    young
 }
 
-// NewStore returns a store whose pages can take up to limit bytes.
-func NewStore(limit int64) (*Store, error) {
-	pages, err := Blank(limit)
-	if err != nil {
-		return nil, err
-	}
-	return &Store{pages: pages, users: []int32{0}}, nil
-}
-
-// Close frees the store and all its images.
-func (s *Store) Close() { s.pages.Close() }
-
-// Size returns the bytes of the pages in use.
-func (s *Store) Size() int64 { return int64(len(s.users)-1-len(s.free)) * PageSize }
-
-// Overhead returns the bytes that an image takes besides its pages.
+// Overhead returns the bytes that an image takes outside its store.
 func (i *Image) Overhead() int64 {
 	const perGoValue = 32 // its place in the list, and a small stand-in
-	return int64(4*len(i.pages) + 4*len(i.patchPages) + perGoValue*len(i.goValues) + i.young.bytes())
+	return int64(4*len(i.versions) + perGoValue*len(i.goValues) + i.young.bytes())
 }
 
-func (h *Heap) page(i int) *page { return (*page)(h.words(Ref(i)*PageSize, pageWords)) }
-
-func (s *Store) page(id int32) *page { return s.pages.page(int(id)) }
-
-func (s *Store) patches(image *Image) patchReader {
-	return patchReader{store: s, patchPages: image.patchPages}
-}
-
-func (s *Store) newPage() int32 {
-	if n := len(s.free); n > 0 {
-		i := s.free[n-1]
-		s.free = s.free[:n-1]
-		s.spare = max(s.spare-1, 0)
-		return i
-	}
-	if end := (len(s.users) + 1) * PageSize; int64(end) > s.pages.limit || !s.pages.commit(end) {
-		return 0
-	}
-	s.users = append(s.users, 0)
-	return int32(len(s.users) - 1)
-}
-
-// newPageList returns n zeroes. Most images soon replace another, so reusing its list spares Go's collector.
-func (s *Store) newPageList(n int) []int32 {
-	list := s.pageList
-	s.pageList = nil
-	if cap(list) < n || cap(list) > 2*n {
-		return slices.Grow([]int32(nil), n)[:n]
-	}
-	clear(list[:n])
-	return list[:n]
-}
-
-// An imageWriter is an image while it is made.
+// An imageWriter makes an image. Its methods report false when the store is full.
 type imageWriter struct {
 	*Store
 	from       *Heap
 	image      *Image
-	previous   []int32
-	earlier    patchReader // of the previous image
-	patchRoom  []uint64    // what is blank of the last one
+	previous   []int32 // the versions of the previous image
+	cardsApply bool    // the cards tell what has changed since that image
 	makeRoom   func() bool
-	cardsApply bool // the cards tell what has changed since the previous image
-	mayCopy    int  // so many more pages that are unchanged but have a patch
-	buffer     patchBuffer
+
+	patchPage int32 // where the next patch goes, if it fits
+	patchWord int32
+	buffer    patchBuffer
 }
 
 // Take copies an arena, sharing what it can with previous, which may be nil. When the store is full it
@@ -125,18 +66,16 @@ type imageWriter struct {
 // The image holds what standIn returns for each of the arena's Go values.
 func (s *Store) Take(h *Heap, previous *Image, standIn func(any) any, makeRoom func() bool) *Image {
 	h.ReleaseScratch()
-	image := &Image{pages: s.newPageList(int(h.Root().end / PageSize)), goValues: make([]any, len(h.goValues)), young: h.young.clone()}
+	image := &Image{versions: s.newVersionList(int(h.Root().end / PageSize)), goValues: make([]any, len(h.goValues)), young: h.young.clone()}
 	for i, goValue := range h.goValues {
 		image.goValues[i] = standIn(goValue)
 	}
-	t := imageWriter{Store: s, from: h, image: image, makeRoom: makeRoom}
+	w := imageWriter{Store: s, from: h, image: image, makeRoom: makeRoom, patchWord: pageWords}
 	if previous != nil {
-		t.previous = previous.pages
-		t.earlier = s.patches(previous)
-		t.cardsApply = previous == h.baseline
-		t.mayCopy = max(int(h.ChangedBytes()/PageSize), minCopies)
+		w.previous = previous.versions
+		w.cardsApply = previous == h.baseline
 	}
-	if !t.addAll() {
+	if !w.addAll() {
 		s.Drop(image)
 		return nil
 	}
@@ -144,142 +83,111 @@ func (s *Store) Take(h *Heap, previous *Image, standIn func(any) any, makeRoom f
 	return image
 }
 
-func (t *imageWriter) addAll() bool {
+func (w *imageWriter) addAll() bool {
 	// Reading the header of every span would take longer than all the rest, so the free ones are found by their lists.
 	const startsFreeSpan = -1
-	pages := t.image.pages
-	for r := range t.from.freeSpans {
-		pages[r/PageSize] = startsFreeSpan
+	versions := w.image.versions
+	for r := range w.from.freeSpans {
+		versions[r/PageSize] = startsFreeSpan
 	}
-	fits := t.copy(0) // Matches reads the root page as it is
+	fits := w.copy(0) // Matches reads the root page as it is
 	for i := 1; fits; {
-		i = t.shareUnchanged(i)
+		i = w.shareClean(i)
 		switch {
-		case i == len(pages):
+		case i == len(versions):
 			return true
-		case pages[i] == startsFreeSpan:
-			pages[i] = 0
-			fits = t.write(t.buffer.start(i, t.from.page(i)[:spanHeader/8]))
-			i += int(t.from.span(Ref(i) * PageSize).pages)
+		case versions[i] == startsFreeSpan:
+			fits = w.addPatched(i, 0, w.buffer.start(w.from.page(i)[:spanHeader/8]))
+			i += int(w.from.span(Ref(i) * PageSize).pages)
 		default:
-			fits = t.add(i)
+			fits = w.add(i)
 			i++
 		}
 	}
 	return false
 }
 
-// shareUnchanged is add for a run of pages that are clean and have no patch, as most are. It returns the end of the run.
-func (t *imageWriter) shareUnchanged(i int) int {
-	if !t.cardsApply || Checking || !t.from.pageIsClean(Ref(i-1)*PageSize) { // a write may have reached on from there
+// shareClean is add for a run of pages whose cards are clean, as most are. It returns the end of the run.
+// A page that was free in the previous image is not clean, since its span has been allocated from.
+func (w *imageWriter) shareClean(i int) int {
+	mem := w.from.Mem
+	if !w.cardsApply || i == len(w.image.versions) || mem.changedCards(Ref(i)*PageSize) != 0 {
 		return i
 	}
-	pages, users, mem := t.image.pages, t.users, t.from.Mem
-	previous := t.previous[:min(len(t.previous), len(pages), t.earlier.nextPage(i))]
-	for ; i < len(previous) && pages[i] == 0 && previous[i] != 0 && mem.pageIsClean(Ref(i)*PageSize); i++ {
-		pages[i] = previous[i]
+	versions, users := w.image.versions, w.versionUsers
+	previous := w.previous[:min(len(w.previous), len(versions))]
+	for ; i < len(previous) && versions[i] == 0 && mem.pageIsClean(Ref(i)*PageSize); i++ {
+		versions[i] = previous[i]
 		users[previous[i]]++
+		if Checking {
+			w.verify(i)
+		}
 	}
 	return i
 }
 
-// minCopies is the least number of patched pages that an image copies if they have stopped changing. Otherwise
-// every later image would repeat their patches. Copying all at once could cost far more than what has changed.
-const minCopies = 256
-
 // add shares the previous image's page, with a patch if need be, or else copies it.
-func (t *imageWriter) add(i int) bool {
-	if i >= len(t.previous) || t.previous[i] == 0 {
-		return t.copy(i)
+func (w *imageWriter) add(i int) bool {
+	if i >= len(w.previous) || w.versions[w.previous[i]].page == 0 {
+		return w.copy(i)
 	}
-	id, earlier := t.previous[i], t.earlier.take(i)
 	changed := uint8(math.MaxUint8)
-	if t.cardsApply {
-		changed = t.from.changedCards(Ref(i) * PageSize)
+	if w.cardsApply {
+		changed = w.from.changedCards(Ref(i) * PageSize)
 	}
-	p := earlier
-	if changed != 0 {
-		p = t.buffer.diff(i, t.page(id), t.from.page(i), changed, earlier)
-		if p == nil {
-			return t.copy(i)
-		}
+	old := w.versions[w.previous[i]]
+	earlier := w.patchOf(old)
+	switch p := w.buffer.diff(w.page(old.page), w.from.page(i), changed, earlier); {
+	case p == nil:
+		return w.copy(i)
+	case slices.Equal(p, earlier), earlier == nil && len(p) == patchHeader:
+		w.image.versions[i] = w.previous[i]
+		w.versionUsers[w.previous[i]]++
+	case !w.addPatched(i, old.page, p):
+		return false
 	}
 	if Checking {
-		t.from.verifyPage(i, *t.page(id), p)
+		w.verify(i)
 	}
-	if len(p) <= patchHeader {
-		t.use(i, id)
-		return true
-	}
-	if t.mayCopy > 0 && slices.Equal(p, earlier) {
-		t.mayCopy--
-		return t.copy(i)
-	}
-	t.use(i, id)
-	return t.write(p)
-}
-
-func (t *imageWriter) use(i int, id int32) {
-	t.image.pages[i] = id
-	t.users[id]++
+	return true
 }
 
 // allocate returns 0 if there is no room.
-func (t *imageWriter) allocate() int32 {
-	id := t.newPage()
-	for id == 0 && t.makeRoom() {
-		id = t.newPage()
+func (w *imageWriter) allocate() int32 {
+	id := w.newPage()
+	for id == 0 && w.makeRoom() {
+		id = w.newPage()
 	}
 	return id
 }
 
-func (t *imageWriter) copy(i int) bool {
-	id := t.allocate()
-	if id != 0 {
-		*t.page(id) = *t.from.page(i)
-		t.use(i, id)
+func (w *imageWriter) copy(i int) bool {
+	id := w.allocate()
+	if id == 0 {
+		return false
 	}
-	return id != 0
-}
-
-func (t *imageWriter) write(p patch) bool {
-	if len(p) >= len(t.patchRoom) {
-		id := t.allocate()
-		if id == 0 {
-			return false
-		}
-		t.users[id]++
-		t.image.patchPages = append(t.image.patchPages, id)
-		t.patchRoom = t.page(id)[:]
-	}
-	t.patchRoom = t.patchRoom[copy(t.patchRoom, p):]
-	t.patchRoom[0] = 0
+	*w.page(id) = *w.from.page(i)
+	w.image.versions[i] = w.newVersion(version{page: id})
 	return true
 }
 
-// Drop frees an image.
-func (s *Store) Drop(image *Image) {
-	s.release(image.pages)
-	s.release(image.patchPages)
-	s.pageList = image.pages
-	*image = Image{}
-}
-
-func (s *Store) release(ids []int32) {
-	for _, id := range ids {
-		if id > 0 {
-			s.users[id]--
-			if s.users[id] == 0 {
-				s.free = append(s.free, id)
-				s.spare++
-			}
-		}
+// addPatched makes page i of the image a stored page, which may be 0, with a patch.
+func (w *imageWriter) addPatched(i int, stored int32, p patch) bool {
+	if int(w.patchWord)+len(p) > pageWords {
+		w.patchPage = w.allocate()
+		w.patchWord = 0
 	}
+	if w.patchPage == 0 {
+		return false
+	}
+	w.image.versions[i] = w.newVersion(version{stored, w.patchPage, w.patchWord})
+	w.patchWord += int32(copy(w.page(w.patchPage)[w.patchWord:], p))
+	return true
 }
 
 // Restore replaces the content of an arena with an image, and reports whether that fits.
 func (s *Store) Restore(h *Heap, image *Image) bool {
-	if !h.commit(len(image.pages) * PageSize) {
+	if !h.commit(len(image.versions) * PageSize) {
 		return false
 	}
 	// A replay can have been aborted anywhere.
@@ -288,10 +196,10 @@ func (s *Store) Restore(h *Heap, image *Image) bool {
 	h.ReleaseScratch()
 	// The user is waiting, and one core cannot use all of the memory's bandwidth.
 	const pagesPerWorker, maxWorkers = 1024, 4
-	workers := min(len(image.pages)/pagesPerWorker+1, runtime.GOMAXPROCS(0), maxWorkers)
+	workers := min(len(image.versions)/pagesPerWorker+1, runtime.GOMAXPROCS(0), maxWorkers)
 	var done sync.WaitGroup
 	for w := range workers {
-		done.Go(func() { s.restorePages(h, image, w*len(image.pages)/workers, (w+1)*len(image.pages)/workers) })
+		done.Go(func() { s.restorePages(h, image, w*len(image.versions)/workers, (w+1)*len(image.versions)/workers) })
 	}
 	done.Wait()
 	h.takeOver(image.goValues, &image.young)
@@ -302,19 +210,13 @@ func (s *Store) Restore(h *Heap, image *Image) bool {
 }
 
 func (s *Store) restorePages(h *Heap, image *Image, from, to int) {
-	patches := s.patches(image)
 	for i := from; i < to; i++ {
-		if id := image.pages[i]; id != 0 {
-			*h.page(i) = *s.page(id)
-		}
-		if p := patches.take(i); p != nil {
-			p.apply(h.page(i))
-		}
+		s.read(s.versions[image.versions[i]], h.page(i))
 	}
 }
 
 // Matches reports whether an arena has the root of an image. The root has the tick, the bytes in use and the
 // head of every free list, so two runs that have parted ways are all but certain to differ there.
 func (s *Store) Matches(h *Heap, image *Image) bool {
-	return *s.page(image.pages[0]) == *h.page(0)
+	return *s.page(s.versions[image.versions[0]].page) == *h.page(0)
 }

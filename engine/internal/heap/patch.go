@@ -2,16 +2,13 @@ package heap
 
 // This file stores a page as its difference from another.
 
-import (
-	"math"
-	"math/bits"
-)
+import "math/bits"
 
 const (
 	pageWords = PageSize / 8
 	cardWords = cardSize / 8 // 64, so one word has a bit for each
-	// A patch is the page's number, a bit for each of its words that differs, and those words.
-	patchHeader = 1 + cardsPerPage
+	// A patch is a bit for each word of the page that differs, and those words.
+	patchHeader = cardsPerPage
 	maxPatch    = pageWords / 3
 )
 
@@ -22,18 +19,24 @@ type (
 	patchBuffer [maxPatch + cardWords + 1]uint64
 )
 
-func (p patch) page() int { return int(p[0]) }
+// patchAt returns the patch that some words begin with.
+func patchAt(words []uint64) patch {
+	n := patchHeader
+	for _, differ := range words[:patchHeader] {
+		n += bits.OnesCount64(differ)
+	}
+	return words[:n]
+}
 
-// diff returns what turns base into page number i, or nil if that is too much. It reads only the cards that
+// diff returns what turns base into current, or nil if that is too much. It reads only the cards that
 // have their bit in changed. The others are as earlier, which may be nil, has left them.
-func (b *patchBuffer) diff(i int, base, current *page, changed uint8, earlier patch) patch {
-	b[0] = uint64(i)
+func (b *patchBuffer) diff(base, current *page, changed uint8, earlier patch) patch {
 	n, taken := patchHeader, patchHeader
 	for card := range cardsPerPage {
 		var differ uint64
 		var kept []uint64
 		if earlier != nil {
-			differ = earlier[1+card]
+			differ = earlier[card]
 			kept = earlier[taken:][:bits.OnesCount64(differ)]
 			taken += len(kept)
 		}
@@ -43,7 +46,7 @@ func (b *patchBuffer) diff(i int, base, current *page, changed uint8, earlier pa
 			differ = b.diffCard(n, (*[cardWords]uint64)(base[card*cardWords:]), (*[cardWords]uint64)(current[card*cardWords:]))
 			n += bits.OnesCount64(differ)
 		}
-		b[1+card] = differ
+		b[card] = differ
 		if n > maxPatch {
 			return nil
 		}
@@ -66,61 +69,19 @@ func (b *patchBuffer) diffCard(n int, old, now *[cardWords]uint64) (differ uint6
 	return differ
 }
 
-// start returns a patch that sets the first few words of page number i.
-func (b *patchBuffer) start(i int, words []uint64) patch {
+// start returns a patch that sets the first few words of a page.
+func (b *patchBuffer) start(words []uint64) patch {
 	clear(b[:patchHeader])
-	b[0] = uint64(i)
-	b[1] = 1<<len(words) - 1
+	b[0] = 1<<len(words) - 1
 	return append(b[:patchHeader], words...)
 }
 
 func (p patch) apply(to *page) {
 	words := p[patchHeader:]
-	for group, differ := range p[1:patchHeader] {
+	for group, differ := range p[:patchHeader] {
 		for ; differ != 0; differ &= differ - 1 {
 			to[group*64+bits.TrailingZeros64(differ)] = words[0]
 			words = words[1:]
 		}
 	}
-}
-
-// A patchReader goes through the patches of an image, in order of their pages.
-type patchReader struct {
-	store      *Store
-	patchPages []int32  // those not begun
-	rest       []uint64 // of the present one; a word of 0 ends it
-}
-
-// nextPage drops the patches before page i. It returns the page of the next one, or math.MaxInt if there is none.
-func (r *patchReader) nextPage(i int) int {
-	for {
-		if len(r.rest) == 0 || r.rest[0] == 0 {
-			if len(r.patchPages) == 0 {
-				return math.MaxInt
-			}
-			r.rest = r.store.page(r.patchPages[0])[:]
-			r.patchPages = r.patchPages[1:]
-		}
-		if page := patch(r.rest).page(); page >= i {
-			return page
-		}
-		r.next()
-	}
-}
-
-func (r *patchReader) next() patch {
-	p, n := patch(r.rest), patchHeader
-	for _, differ := range p[1:patchHeader] {
-		n += bits.OnesCount64(differ)
-	}
-	r.rest = p[n:]
-	return p[:n]
-}
-
-// take drops the patches up to page i, and returns the one for that page, or nil.
-func (r *patchReader) take(i int) patch {
-	if r.nextPage(i) != i {
-		return nil
-	}
-	return r.next()
 }

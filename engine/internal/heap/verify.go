@@ -88,11 +88,11 @@ func (h *Heap) exemptFromCards(userdata Value) {
 	}
 }
 
-// verifyPage checks that a stored page and its patch, which may be nil, make up page number i.
-func (h *Heap) verifyPage(i int, stored page, p patch) {
-	if p != nil {
-		p.apply(&stored)
-	}
+// verify checks that page i of the image is what the arena has.
+func (w *imageWriter) verify(i int) {
+	h := w.from
+	var stored page
+	w.read(w.versions[w.image.versions[i]], &stored)
 	h.hostWritten = h.hostWritten.covering(h.Root().end)
 	for j, word := range h.page(i) {
 		if r := Ref(i*PageSize + j*8); word != stored[j] && !h.hostWritten.has(r) {
