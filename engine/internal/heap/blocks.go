@@ -13,8 +13,6 @@ import (
 // pageBits has a bit for each granule of a page.
 type pageBits [PageSize / granule / granulesPerWord]uint64
 
-func (b *pageBits) has(i int) bool { return b[i>>6&3]>>(i&63)&1 != 0 }
-
 func (b *pageBits) add(i int) { b[i>>6&3] |= 1 << (i & 63) }
 
 func (b *pageBits) count() (n int) {
