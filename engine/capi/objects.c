@@ -4,8 +4,6 @@
 
 #include "bridge.h"
 
-void lua_rotate(lua_State *L, int index, int n) { ASK(L, OP_ROTATE, .a = index, .b = n); }
-void lua_copy(lua_State *L, int from, int to) { ASK(L, OP_COPY, .a = from, .b = to); }
 void lua_xmove(lua_State *from, lua_State *to, int n) { ASK(from, OP_XMOVE, .a = n, .p = to); }
 void lua_toclose(lua_State *L, int index) { ASK(L, OP_TOCLOSE, .a = index); }
 void lua_closeslot(lua_State *L, int index) { ASK(L, OP_CLOSESLOT, .a = index); }

@@ -24,6 +24,50 @@ void lua_settop(lua_State *L, int index) {
 	}
 }
 
+// take_top makes the values from a valid index up deferred pushes, if there is room, and returns the first or NULL.
+// They can then be changed without Go.
+static value *take_top(lua_State *L, int index) {
+	world *w = L->world;
+	int in_arena = stored(L), top = in_arena + deferred_pushes(L), first = lua_absindex(L, index);
+	if (first < 1 || first > top || top - first >= MAX_DEFERRED || !can_defer(L)) return NULL;
+	int missing = in_arena - first + 1;
+	if (missing <= 0) return w->pushed - missing;
+	if (L->thread->num_closables > 0 || L->thread->top + sizeof(value) * (missing + w->pushes) > L->thread->stack_end) return NULL;
+	memmove(w->pushed + missing, w->pushed, sizeof(value) * w->pushes);
+	memcpy(w->pushed, AT(value, L, frame_of(L)->base) + first - 1, sizeof(value) * missing);
+	w->deferred_on = L;
+	w->pops += missing;
+	w->pushes += missing;
+	return w->pushed;
+}
+
+static void reverse(value *from, value *to) {
+	for (; from < --to; from++) {
+		value v = *from;
+		*from = *to;
+		*to = v;
+	}
+}
+
+void lua_rotate(lua_State *L, int index, int n) {
+	value *first = take_top(L, index);
+	if (first == NULL) {
+		ASK(L, OP_ROTATE, .a = index, .b = n);
+		return;
+	}
+	value *end = L->world->pushed + L->world->pushes;
+	int count = (int)(end - first), moved = (n % count + count) % count;
+	reverse(first, end);
+	reverse(first, first + moved);
+	reverse(first + moved, end);
+}
+
+void lua_copy(lua_State *L, int from, int to) {
+	value v = value_or_nil(L, from), *target = take_top(L, to);
+	if (target != NULL) *target = v;
+	else ASK(L, OP_COPY, .a = from, .b = to);
+}
+
 void luadbg_pop(lua_State *L, int n) { lua_settop(L, -n - 1); }
 
 // lua_checkstack has only the limit to check, as stacks grow by themselves.

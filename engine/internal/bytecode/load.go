@@ -69,6 +69,11 @@ func (r *reader) fixed(width int) uint64 {
 func (r *reader) byte() uint8 { return uint8(r.fixed(1)) }
 
 func (r *reader) size() int {
+	if r.problem == "" && r.rest != "" && r.rest[0] >= 0x80 { // most sizes take one byte
+		n := int(r.rest[0] & 0x7f)
+		r.rest = r.rest[1:]
+		return n
+	}
 	for n := 0; r.problem == ""; {
 		b := r.byte()
 		if n > math.MaxInt32>>7 {

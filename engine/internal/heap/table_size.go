@@ -76,7 +76,7 @@ func (h *Heap) GrowArray(t *Table, size int) {
 	}
 }
 
-// extendArray is resize for a table without nodes, and a larger size.
+// extendArray is resize for a larger size, where no key moves from the nodes to the array.
 func (h *Heap) extendArray(t *Table, size int) {
 	if size > 1<<maxArrayBits {
 		h.Exhausted()
@@ -90,7 +90,7 @@ func (h *Heap) extendArray(t *Table, size int) {
 	t.Array = block
 	t.Size = uint32(size)
 	t.Border = uint32(size)
-	t.inline = 0
+	t.inline &^= inlineArray
 }
 
 // copyArray returns a block of size slots with as much of t's array as fits.
@@ -140,9 +140,11 @@ func (c *keyCensus) bestArray() (size, keys int) {
 	return size, keys
 }
 
+func isFreeOrInteger(n Node) bool { return n.Tag == uint8(TagNil) || n.KeyTag == uint8(TagInt) }
+
 // rehash resizes t for its entries and one more key.
 func (h *Heap) rehash(t *Table, key Value) {
-	if t.Nodes == NoNodes && key == Int(int64(t.Size)+1) && !slices.ContainsFunc(h.Array(t), Value.IsNil) {
+	if key == Int(int64(t.Size)+1) && !slices.ContainsFunc(h.nodes(t), isFreeOrInteger) && !slices.ContainsFunc(h.Array(t), Value.IsNil) {
 		h.extendArray(t, 1<<bits.Len32(t.Size)) // what the census would find
 		return
 	}
@@ -196,7 +198,7 @@ func (h *Heap) resize(t *Table, size, nodes int) {
 	t.Nodes = newNodes
 	t.Mask = uint32(max(nodes, 1) - 1)
 	t.Unused = uint32(nodes)
-	t.inline = t.inline &^ inlineNodes
+	t.inline &^= inlineNodes
 	for i := size; i < int(old.Size); i++ {
 		if v := h.Array(&old)[i]; !v.IsNil() {
 			h.insert(t, Int(int64(i+1)), v)

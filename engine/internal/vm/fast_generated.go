@@ -3779,24 +3779,54 @@ newIndexEvent:
 			}())
 			*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), i*heap.ValueSize)) = v
 		}
-		{ // callMetamethod
-			handler, args, dest, want, then := func(meta heap.TableRef, event heap.Event) heap.Value {
-				if meta != 0 {
-					name := uint64((*heap.Root)(mem.Base()).Names[event])
-					if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
-						for n.Key != key || n.KeyTag != uint8(tag) {
-							if n.Next == 0 {
-								return nil
-							}
-							n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+		handler := func(meta heap.TableRef, event heap.Event) heap.Value {
+			if meta != 0 {
+				name := uint64((*heap.Root)(mem.Base()).Names[event])
+				if n := func(n *heap.Node, key uint64, tag heap.Tag) *heap.Node {
+					for n.Key != key || n.KeyTag != uint8(tag) {
+						if n.Next == 0 {
+							return nil
 						}
-						return n
-					}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
-						return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+						n = (*heap.Node)(unsafe.Add(unsafe.Pointer(n), n.Next))
+					}
+					return n
+				}((*heap.Node)(unsafe.Add(mem.Base(), uint64((*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Nodes)+uint64(((*heap.String)(unsafe.Add(mem.Base(), uint64(heap.Ref(name)))).Hash&(*heap.Table)(unsafe.Add(mem.Base(), uint64(meta))).Mask))*heap.NodeSize)), name, heap.Tag(heap.TagShort)); n != nil {
+					return (heap.Value{Bits: n.Bits, Tag: heap.Tag(n.Tag)})
+				}
+			}
+			return heap.Value{}
+		}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(1)*heap.ValueSize))).Bits)).Meta, heap.Event(heap.EventNewIndex))
+		if key := (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(2)*heap.ValueSize))); handler.Tag == heap.TagTable && key.Tag == heap.TagInt {
+			if t := (*heap.Table)(unsafe.Add(mem.Base(), handler.Bits)); key.Bits-1 < uint64(t.Size) && t.Meta == 0 {
+				{ // setElement
+					t, element, value := t, (*heap.Value)(unsafe.Add(mem.Base(), (uint64(t.Array)+(key.Bits-1)*heap.ValueSize))), func() *heap.Value {
+						if pc.K {
+							return (*heap.Value)(unsafe.Add(unsafe.Pointer(pc.Instr), int64(int16(pc.C))*heap.InstrSize))
+						}
+						return (*heap.Value)(unsafe.Add(base.start, pc.C))
+					}()
+					if heap.Tag(t.Barrier)+value.Tag >= heap.Tag(heap.Barrier(16)) {
+						goto slow
+					}
+					*element = *value
+					{ // DirtySlot
+						v := element
+						{ // DirtyAt
+							offset := uint64(uintptr(unsafe.Pointer(v)) - uintptr(mem.Base()))
+							*(*uint8)(unsafe.Add(mem.Base(), ^(offset >> (9)))) = (3)
+						}
+					}
+					{ // next
+						skipped := int(0)
+						pc = (cursor{Instr: (*heap.Instr)(unsafe.Add(unsafe.Pointer(pc.Instr), ((1 + skipped) * heap.InstrSize)))})
+						op = bytecode.Op(pc.Op)
+						goto dispatch
 					}
 				}
-				return heap.Value{}
-			}((*heap.Table)(unsafe.Add(mem.Base(), (*(*heap.Value)(unsafe.Add(unsafe.Pointer((*heap.Value)(unsafe.Add(base.start, (*heap.Proto)(unsafe.Add(mem.Base(), uint64(f.Proto))).Window))), int(1)*heap.ValueSize))).Bits)).Meta, heap.Event(heap.EventNewIndex)), uint32(3), (*heap.Value)(unsafe.Add(base.start, uint16(0))), int(0), uint8(thenNext)
+			}
+		}
+		{ // callMetamethod
+			handler, args, dest, want, then := handler, uint32(3), (*heap.Value)(unsafe.Add(base.start, uint16(0))), int(0), uint8(thenNext)
 			if handler.Tag != heap.TagClosure || ((heap.FrameRef(uint64(uintptr(unsafe.Pointer(f))-uintptr(mem.Base()))) + heap.FrameRef(int(1+spareFrames)*heap.FrameSize)) >= m.thread.FramesEnd) {
 				goto slow
 			}

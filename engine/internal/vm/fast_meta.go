@@ -130,10 +130,16 @@ func (l *fastLoop) indexEvent() exit {
 	return l.callMetamethod(handler, 2, l.ra(), 1, thenNext)
 }
 
-// newIndexEvent calls the __newindex of a table, which is the first argument. The second is the key.
+// newIndexEvent applies the __newindex of a table, which is the first argument. The second is the key.
 func (l *fastLoop) newIndexEvent() exit {
 	l.setArgument(3, *l.rkc())
-	return l.callMetamethod(l.metaField(l.mem.Table(l.argument(1)).Meta, heap.EventNewIndex), 3, l.base.at(0), 0, thenNext)
+	handler := l.metaField(l.mem.Table(l.argument(1)).Meta, heap.EventNewIndex)
+	if key := l.argument(2); handler.Tag == heap.TagTable && key.Tag == heap.TagInt {
+		if t := l.mem.Table(handler); key.Bits-1 < uint64(t.Size) && t.Meta == 0 {
+			return l.setElement(t, l.mem.Element(t, key.Bits-1), l.rkc())
+		}
+	}
+	return l.callMetamethod(handler, 3, l.base.at(0), 0, thenNext)
 }
 
 // callObject is a call of a table: its __call goes below it, so that it becomes the first argument.

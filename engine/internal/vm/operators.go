@@ -108,6 +108,9 @@ func ParseNumber(text string) (heap.Value, bool) {
 
 // ToInteger converts a number or a numeral that has an integer's value.
 func (m *Machine) ToInteger(v heap.Value) (int64, bool) {
+	if v.Tag == heap.TagInt {
+		return v.Int(), true
+	}
 	if v, ok := m.ToNumber(v); ok {
 		return exactInt(v)
 	}

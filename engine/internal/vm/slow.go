@@ -5,6 +5,7 @@ package vm
 import (
 	"github.com/luadbg/luadbg/engine/internal/bytecode"
 	"github.com/luadbg/luadbg/engine/internal/heap"
+	"github.com/luadbg/luadbg/engine/internal/number"
 )
 
 // A site is the current instruction of the innermost frame. It is stale once a stack has moved.
@@ -86,6 +87,10 @@ func (m *Machine) slow(stage uint8) {
 	case bytecode.OpSetList:
 		s.setList()
 
+	case bytecode.OpPow:
+		s.power(s.reg(i.B()), *s.reg(i.C()))
+	case bytecode.OpPowK:
+		s.power(s.reg(i.B()), s.constant(i.C()))
 	case bytecode.OpMMBin:
 		s.arithmeticEvent(*s.reg(i.B()), i.B())
 	case bytecode.OpMMBinI:
@@ -343,6 +348,14 @@ func (s *site) arithmetic() {
 	}
 	if result, ok := s.Arith(event, x, y); ok {
 		s.finish(result)
+	}
+	s.advance(1)
+}
+
+// power is arithmetic for ^, the one operator that the fast loop leaves even for numbers.
+func (s *site) power(x *heap.Value, y heap.Value) {
+	if bothNumbers(x, &y) {
+		s.finish(heap.Float(number.Pow(toFloat(x), toFloat(&y))))
 	}
 	s.advance(1)
 }

@@ -15,20 +15,25 @@ type generator [4]uint64
 
 func generatorOf(n *vm.Native) *generator { return (*generator)(&n.Heap().Root().Random) }
 
+// advance returns the state after the one given.
+func advance(a, b, c, d uint64) (_, _, _, _ uint64) {
+	c ^= a
+	d ^= b
+	return a ^ d, b ^ c, c ^ b<<17, bits.RotateLeft64(d, 45)
+}
+
 func (g *generator) next() uint64 {
-	a := g[0]
-	b := g[1]
-	c := g[2] ^ g[0]
-	d := g[3] ^ g[1]
-	g[0], g[1], g[2], g[3] = a^d, b^c, c^b<<17, bits.RotateLeft64(d, 45)
-	return bits.RotateLeft64(b*5, 7) * 9
+	result := bits.RotateLeft64(g[1]*5, 7) * 9
+	g[0], g[1], g[2], g[3] = advance(g[0], g[1], g[2], g[3])
+	return result
 }
 
 func (g *generator) seed(a, b int64) {
-	*g = generator{uint64(a), 0xff, uint64(b), 0} // never all zeros
-	for range 16 {
-		g.next() // spreads the seed over the state
+	s0, s1, s2, s3 := uint64(a), uint64(0xff), uint64(b), uint64(0) // never all zeros
+	for range 16 {                                                  // spreads the seed over the state
+		s0, s1, s2, s3 = advance(s0, s1, s2, s3)
 	}
+	*g = generator{s0, s1, s2, s3}
 }
 
 // upTo returns a number from 0 to limit without bias, drawing again if the first draw is too large.
