@@ -23,7 +23,7 @@ func (b *bench) tables() []table {
 	marked := []string{"particles", "tokens", "trees"}
 	empty := job{args: []string{"-e", ""}}
 
-	awfy := table{"Are-We-Fast-Yet", overLua(cpuTime, 1, 1), b.awfyRows(b.withLua, run)}
+	awfy := table{"Are-We-Fast-Yet", overLua(cpuTime, 1, 1), b.awfyRows(awfySizes, b.withLua, run)}
 	if b.luajit != "" {
 		awfy.columns = append(awfy.columns, column{metric: cpuTime, baseline: "`luajit -joff`", meanGoal: 1, ofRival: true})
 		for i, args := range awfySizes[:len(awfy.rows)] {
@@ -33,6 +33,7 @@ func (b *bench) tables() []table {
 
 	return []table{
 		awfy,
+		{"Left out of that mean", overLua(cpuTime, 1, 0), b.awfyRows(havlakSize, b.withLua, run)},
 		{"Real programs", overLua(cpuTime, 0, 1.2), b.realRows()},
 		{"Parts of the language", overLua(cpuTime, 1.5, 0), b.ownRows(run,
 			"patterns", "format", "concat", "sort", "string_keys", "pairs", "varargs", "closures", "errors",
@@ -45,7 +46,7 @@ func (b *bench) tables() []table {
 			b.ownRows(debugged(plan{breakpoints: breakpoints, atWhole: watchColdField, stops: 1}), marked...)},
 		{"Debugging: and a false condition", overLua(cpuTime, 3, 0),
 			b.ownRows(debugged(plan{breakpoints: breakpoints, condition: true}), marked...)},
-		{"Recording Are-We-Fast-Yet", []column{{metric: cpuTime, baseline: "Off", subject: "On", meanGoal: 1.2}}, b.awfyRows(debugged(plan{unrecorded: true}), debugged(plan{}))},
+		{"Recording Are-We-Fast-Yet", []column{{metric: cpuTime, baseline: "Off", subject: "On", meanGoal: 1.2}}, b.awfyRows(awfySizes, debugged(plan{unrecorded: true}), debugged(plan{}))},
 		{"Peak memory", overLua(peakMemory, 1.5, 0), b.ownRows(run, "heap_arrays", "heap_records")},
 		{"Collector: a frame with a step", overLua(printedTime, 1.5, 0), b.frameRows(run)},
 		{"Collector: garbage", slices.Concat(overLua(cpuTime, 0, 0), overLua(peakMemory, 0, 0)), b.ownRows(run, "finalizers", "fragments", "trees")},
@@ -95,23 +96,25 @@ func (b *bench) scalingRows() (rows []row) {
 }
 
 // awfySizes makes each benchmark take about half a second, as far as it can verify its result at that size.
-// Havlak is left out: even its smallest size takes many seconds.
 var awfySizes = [][]string{
 	{"Bounce", "1", "600"}, {"CD", "1", "100"}, {"DeltaBlue", "1", "8000"}, {"Json", "1", "50"},
 	{"List", "1", "800"}, {"Mandelbrot", "2", "500"}, {"NBody", "1", "250000"}, {"Permute", "1", "500"}, {"Queens", "1", "800"},
 	{"Richards", "1", "15"}, {"Sieve", "1", "2000"}, {"Storage", "1", "250"}, {"Towers", "1", "300"},
 }
 
+// havlakSize is apart, since even this takes many seconds, and mostly measures the collector.
+var havlakSize = [][]string{{"Havlak", "1", "1"}}
+
 // awfyJob sets no C path, so that the harness does not find LuaSocket's clock for one side only.
 func (b *bench) awfyJob(args []string) job {
 	return job{folder: b.awfy, args: append([]string{"harness.lua"}, args...), env: []string{"LUA_PATH=./?.lua", "LUA_CPATH="}}
 }
 
-func (b *bench) awfyRows(baseline, subject func(job) runner) (rows []row) {
+func (b *bench) awfyRows(sizes [][]string, baseline, subject func(job) runner) (rows []row) {
 	if b.awfy == "" {
 		return nil
 	}
-	for _, args := range awfySizes {
+	for _, args := range sizes {
 		j := b.awfyJob(args)
 		rows = append(rows, row{name: args[0], baseline: baseline(j), subject: subject(j)})
 	}

@@ -300,7 +300,7 @@ func (m *Machine) callMetamethod(l link, call ...heap.Value) {
 	m.call(fn, len(call)-1, l)
 }
 
-// interrupt calls a function between two turns of the innermost frame, which will not notice.
+// interrupt calls a function between two rounds of the innermost frame, which will not notice.
 func (m *Machine) interrupt(nesting uint32, call ...heap.Value) {
 	t := m.thread
 	m.settleTop()

@@ -1,6 +1,6 @@
 package vm
 
-// This file is the driver: the loop that gives the innermost frame of the running thread its turn.
+// This file is the driver. In each round it runs the innermost frame of the running thread, as far as that can go by itself.
 
 import (
 	"fmt"
@@ -25,12 +25,12 @@ func (m *Machine) driveUntilThrow(level int) (done bool) {
 		}
 	}()
 	m.raiseThrown()
-	m.runTurns(level)
+	m.runRounds(level)
 	return true
 }
 
-// runTurns is one function so that the usual round, from Lua to a native and back, makes no other calls.
-func (m *Machine) runTurns(level int) {
+// runRounds is one function so that the usual way, from Lua to a native and back, makes no other calls.
+func (m *Machine) runRounds(level int) {
 	var op bytecode.Op
 	for len(m.entries) >= level {
 		if m.root.Tick >= m.shared.deadline.Load() {
@@ -125,7 +125,7 @@ func (m *Machine) raiseThrown() {
 	}
 }
 
-// recovered turns a panic inside the VM into an error that the driver raises on its next turn.
+// recovered turns a panic inside the VM into an error that the driver raises on its next round.
 func (m *Machine) recovered(p any) {
 	switch p := p.(type) {
 	case nil, thrown: // nil is runtime.Goexit, which goes on by itself

@@ -235,7 +235,7 @@ func (m *Machine) ViewConstant(c bytecode.Constant) View {
 }
 
 // checkEvaluation ends an evaluation whose context is done. One with effects cannot be rolled back,
-// so it gets an error at every turn instead, until it has unwound.
+// so it gets an error at every round instead, until it has unwound.
 func (m *Machine) checkEvaluation(interruptible bool) {
 	err := context.Cause(m.evaluation.ctx)
 	switch {

@@ -3,7 +3,7 @@ package vm
 // This file starts collections and runs finalizers.
 //
 // Except in an emergency, a collection runs only where the live slots are known from the position alone: after an
-// instruction that allocates, before a native's first turn, and when a host asks.
+// instruction that allocates, before a native's first round, and when a host asks.
 
 import "github.com/luadbg/luadbg/engine/internal/heap"
 

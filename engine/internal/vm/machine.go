@@ -2,7 +2,7 @@
 //
 // Lua's stack is data: a call pushes a heap.Frame, and whatever calls Lua from inside the VM keeps its
 // state in its frame and is entered again when the callee returns. So one loop, the driver, runs all
-// frames of all coroutines, and between two of its turns the arena is the whole state of the program.
+// frames of all coroutines, and between two of its rounds the arena is the whole state of the program.
 // Only a host's own functions live on Go's stack, behind the gate.
 package vm
 

@@ -30,7 +30,7 @@ func (m *Machine) TailSite(f *heap.Frame) (*bytecode.Proto, int) {
 
 // Sample is Post for a function that only reads the stack, which also runs just before a frame
 // returns. Otherwise a function without calls or loops would never be seen. Between says that the
-// driver is between two turns, rather than inside one. Any goroutine may call it.
+// driver is between two rounds, rather than inside one. Any goroutine may call it.
 func (m *Machine) Sample(f func(between bool)) {
 	if m.shared.sampler.CompareAndSwap(nil, &f) {
 		m.Post(func() { m.takeSample(false) })

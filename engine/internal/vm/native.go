@@ -6,7 +6,7 @@ package vm
 // the Step at which it is entered again; all that it needs then must be in its slots. The debug library
 // can change those slots during the call, so the native must check what it reads from them.
 //
-// Values and text views stay valid for the rest of one turn if they came from a slot or were just created.
+// Values and text views stay valid for the rest of one round if they came from a slot or were just created.
 // Errors found by the Check methods are thrown: those methods do not return.
 
 import (
@@ -27,7 +27,7 @@ type Result int
 // Pending means that the native has called, yielded or raised.
 const Pending Result = -1
 
-// A Step says where a native goes on. It is 0 on the first turn, and must stay below 255.
+// A Step says where a native goes on. It is 0 on the first round, and must stay below 255.
 type Step uint8
 
 // AllResults asks for every result of a call.
@@ -185,7 +185,7 @@ func (n *Native) SetField(table heap.Value, name string, v heap.Value) {
 // RawSet does t[key] = value without metamethods, and throws if the key is nil or NaN.
 func (n *Native) RawSet(t *heap.Table, key, value heap.Value) { n.machine().rawSet(t, key, value) }
 
-// Scratch returns an empty Go buffer for use within one turn. Hand it back with Keep, so that it is reused.
+// Scratch returns an empty Go buffer for use within one round. Hand it back with Keep, so that it is reused.
 func (n *Native) Scratch() []byte { return n.buffer[:0] }
 
 // Recycle takes back the buffer of Scratch.
@@ -229,7 +229,7 @@ func (n *Native) ownBytes(v heap.Value) []byte {
 
 func (n *Native) tampered() { n.Throwf("the state of a library function was changed under it") }
 
-// A Buffer gathers text across turns. It lives in a slot, which starts as nil.
+// A Buffer gathers text across rounds. It lives in a slot, which starts as nil.
 type Buffer struct {
 	n    *Native
 	slot int

@@ -12,7 +12,7 @@ import (
 type aborted struct{ err error }
 
 // Image copies the arena into a store, as heap.Store.Take does. To be run again, it must be taken
-// between two turns of the driver: in an alarm.
+// between two rounds of the driver: in an alarm.
 // It also returns the chunks that the image keeps alive, some of them more than once.
 func (m *Machine) Image(store *heap.Store, previous *heap.Image, makeRoom func() bool) (image *heap.Image, chunks []*bytecode.Chunk) {
 	standIn := func(value any) any {
@@ -124,7 +124,7 @@ func (m *Machine) Replay(next func() (Op, bool)) (err error) {
 // Abort makes Replay return err. It must be called by a watcher or an alarm of the replica, and does not return.
 func Abort(err error) { panic(&aborted{err}) }
 
-// awaitHost is a replica's turn for a frame in which the original's host was running.
+// awaitHost is a replica's round for a frame in which the original's host was running.
 func (m *Machine) awaitHost() Result {
 	m.callbacks++
 	op, ok := m.nextOp()
@@ -149,7 +149,7 @@ var eventOrder = [...]Mask{
 	OnCatch, OnWrite, 0, OnCall, stepping | OnBreakpoint | OnPause, OnLoad, OnYield, OnResume, OnReturn, OnError, OnUnwind,
 }
 
-// Moment returns the moment of an event of the given kind, or for 0 that at which this turn starts.
+// Moment returns the moment of an event of the given kind, or for 0 that at which this round'starts.
 func (m *Machine) Moment(kind Mask) Moment {
 	f := m.frame()
 	p, pc := m.Position(f)

@@ -1,7 +1,7 @@
 package vm
 
 // This file serves requests from other goroutines. They ride on the tick: a request pulls the
-// deadline forward, and the driver attends to it on its next turn.
+// deadline forward, and the driver attends to it on its next round.
 
 import (
 	"math"
@@ -54,14 +54,14 @@ func (w *Watcher) CancelPause() {
 // Interrupt raises an error in the program as soon as Lua runs. Any goroutine may call it.
 func (m *Machine) Interrupt(message string) { m.shared.interrupt(message) }
 
-// SetAlarm has f called once, on the driver's first turn at or after a tick. Then the arena is the whole state.
+// SetAlarm has f called once, on the driver's first round at or after a tick. Then the arena is the whole state.
 func (m *Machine) SetAlarm(tick uint64, f func()) {
 	m.alarm = tick
 	m.onAlarm = f
 	m.setDeadline()
 }
 
-// HastenAlarm brings the alarm forward to the tick after the driver's next turn. Any goroutine may call it.
+// HastenAlarm brings the alarm forward to the tick after the driver's next round. Any goroutine may call it.
 func (m *Machine) HastenAlarm() {
 	m.shared.hastened.Store(true)
 	m.shared.deadline.Store(0)

@@ -61,7 +61,7 @@ func (s *sharedState) ifAtRest(f func()) {
 	}
 }
 
-// wake has the driver attend to requests on its next turn.
+// wake has the driver attend to requests on its next round.
 func (s *sharedState) wake() {
 	s.requested.Store(true)
 	s.deadline.Store(0)

@@ -33,7 +33,7 @@ func BenchmarkOverhead(b *testing.B) {
 	for _, verb := range []struct {
 		name string
 		goal float64
-	}{{"trace", 10}, {"cover", 2}, {"profile", 1.25}} {
+	}{{"trace", 4}, {"cover", 2}, {"profile", 1.25}} {
 		b.Run(verb.name, func(b *testing.B) {
 			ratios := make([][]float64, len(programs))
 			for b.Loop() {
