@@ -5,6 +5,7 @@ package locate
 // This file is the list of sources. It has the only lock on them; unexported methods that do not take it require it.
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -61,6 +62,7 @@ type stringKey struct{ name, text string }
 func NewSources() *Sources {
 	all := &Sources{
 		catalog:  source.NewCatalog(),
+		lastID:   firstID(),
 		byID:     map[int]*Source{},
 		files:    map[*source.File]*Source{},
 		versions: map[*source.Version]*Source{},
@@ -69,6 +71,9 @@ func NewSources() *Sources {
 	all.catalog.SetEmbedded(func(path string) bool { return all.mapped.cover(path) })
 	return all
 }
+
+// firstID differs after a restart, since a client may remember the text of a number. It leaves room below 2^31.
+func firstID() int { return os.Getpid() % 20_000 * 100_000 }
 
 // Configure must be called, if at all, before anything else.
 func (all *Sources) Configure(options Options) {

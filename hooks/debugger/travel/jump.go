@@ -36,7 +36,7 @@ func (p *Past) GoTo(where string) (Route, error) {
 		return p.jump(mark, history.Landmarks)
 	}
 	if number, err := strconv.Atoi(where); err == nil {
-		return p.toEntry(number)
+		return p.toEntry(p.listed, number)
 	}
 	number, isShare := strings.CutSuffix(where, "%")
 	if percent, err := strconv.ParseFloat(number, 64); isShare && err == nil && percent >= 0 && percent <= 100 {
@@ -86,12 +86,19 @@ func RunningTime(d time.Duration) string {
 	return fmt.Sprintf("%.2f s", d.Seconds())
 }
 
+// KeepAnswer makes the entries of the last Answer the ones that GoToKept counts. It is for a view that goes on
+// showing them while the console asks other questions.
+func (p *Past) KeepAnswer() { p.kept = p.listed }
+
+// GoToKept returns the way to an entry of the kept Answer, counted from 1.
+func (p *Past) GoToKept(number int) (Route, error) { return p.toEntry(p.kept, number) }
+
 // toEntry lands before the entry's instruction has done anything, and shows the line that the answer has named.
-func (p *Past) toEntry(number int) (Route, error) {
-	if number < 1 || number > len(p.listed) {
+func (p *Past) toEntry(entries []provenance.Site, number int) (Route, error) {
+	if number < 1 || number > len(entries) {
 		return nil, fmt.Errorf("the last answer of why or history has no entry %d", number)
 	}
-	site := p.listed[number-1]
+	site := entries[number-1]
 	if site.Moment.Tick < p.earliest().Tick {
 		return nil, errTooEarly
 	}
