@@ -24,7 +24,7 @@ func TestACppHostRunsAsOnLibluaForCpp(t *testing.T) {
 	want := sameAsStock(t, host)
 	daptest.WantAll(t, want.Stdout, "handler\n~locked, with 1 in flight", "references left\tnil", "status -1", "the host caught")
 
-	linked := build(t, "c++", "engine.cpp", testenv.StaticLibrary(t))
+	linked := build(t, "c++", "engine.cpp", testenv.StaticLibrary(t), "-static-libstdc++", "-static-libgcc")
 	if diff := cmp.Diff(want, run(t, inTestdata(linked), "")); diff != "" {
 		t.Errorf("-liblua +libluadbg.a:\n%s", diff)
 	}
@@ -67,6 +67,18 @@ func TestTheHandlerChainShowsCppFrames(t *testing.T) {
 	s.SetBreakpoints(s.Place("passing").Path)
 	s.Continue()
 	s.AwaitOutput("the host caught: two bodies")
+}
+
+// The whole host is made a shared library here, which the program finds its main in.
+func TestALibraryThatHoldsTheStaticOneRunsBesideThePreloadedOne(t *testing.T) {
+	t.Parallel()
+	library := build(t, "cc", "process.c", "-shared", "-fPIC", testenv.StaticLibrary(t))
+	host := filepath.Join(t.TempDir(), "host")
+	if got := run(t, exec.Command("cc", "-o", host, library), ""); got.Code != 0 {
+		t.Fatal(got.Stderr)
+	}
+	got := luadbg(t, "trace", "--host", host, "all", "lua")
+	daptest.WantAll(t, got.Stdout+got.Stderr, "3 tasks", traced)
 }
 
 // manualsBlock returns the manual's example in a language.

@@ -5,7 +5,9 @@ package main
 // This file tests what the library does to a process, and which process of a command it takes.
 
 import (
+	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -162,5 +164,44 @@ func TestEndingASessionEndsADaemon(t *testing.T) {
 			s.WantStop("breakpoint", "print")
 		}
 		eventually(t, request+" ends the daemon", func() bool { return syscall.Kill(id, 0) != nil })
+	}
+}
+
+func TestAPauseWaitsForTheFirstState(t *testing.T) {
+	host := compile(t, "process")
+	s := launch(t, testenv.Library(t), "greet.lua", args{"host": "sh", "args": []string{"-c", `read go; exec "$0" lua`, host}})
+	s.Run()
+	s.Do("pause", args{"threadId": 1})
+	s.Command(":input go")
+	s.WantStop("pause", "first")
+	s.Continue()
+	s.AwaitOutput(onLuadbg)
+}
+
+func TestAHostInATerminalHasItsStreams(t *testing.T) {
+	host := compile(t, "process")
+	s := daptest.New(t)
+	folder := filepath.Dir(s.Read("testdata/greet.lua"))
+	s.Initialize(args{"supportsRunInTerminalRequest": true})
+	env := append(s.Environ(), "LUADBG_LIBRARY="+testenv.Library(t))
+	shown := make(chan string, 1)
+	s.Client.OnRequest(func(_ string, raw json.RawMessage) (any, error) {
+		var request struct{ Args []string }
+		err := json.Unmarshal(raw, &request)
+		terminal := exec.Command(request.Args[0], request.Args[1:]...)
+		terminal.Env = env
+		go func() {
+			text, _ := terminal.Output()
+			shown <- string(text)
+		}()
+		return args{}, err
+	})
+	s.Launch(args{"program": "", "host": []string{host, "lua", "fail"}, "cwd": folder, "console": "integratedTerminal"})
+	s.Break("print")
+	s.Run()
+	s.WantStop("breakpoint", "print")
+	s.Continue()
+	if code, text := s.AwaitExit(), <-shown; code != 3 || text != onLuadbg {
+		t.Errorf("the exit code is %d, after %q", code, text)
 	}
 }

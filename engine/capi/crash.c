@@ -33,6 +33,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
 	while (fatal_signals[i].number != number) i++;
 	guard *g = luadbg_guard;
 	bool from_outside = info->si_code <= 0 && info->si_pid != getpid();
+	if (g != NULL && luadbg_is_forked()) luadbg_die(number); // there is no Go to make a report
 	if (g == NULL || from_outside) {
 		if (previous[i].sa_flags & SA_SIGINFO) previous[i].sa_sigaction(number, info, context);
 		else if (previous[i].sa_handler == SIG_DFL) luadbg_die(number);

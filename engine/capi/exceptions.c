@@ -17,6 +17,8 @@ typedef struct type_info {
 	const struct type_info *base;
 } type_info;
 
+enum { METHODS_OFFSET = 2 }; // in a virtual table
+
 // find looks in runtimes that a module has loaded for itself too.
 static void *find(const char *name) {
 	static const char *const runtimes[] = {"libstdc++.so.6", "libc++abi.so.1"};
@@ -48,7 +50,7 @@ IMPORT(end_catch, "__cxa_end_catch", void (*)(void))
 IMPORT(demangle, "__cxa_demangle", char *(*)(const char *, char *, size_t *, int *))
 IMPORT(raise_exception, "_Unwind_RaiseException", int (*)(exception *))
 IMPORT(terminate, "_ZSt9terminatev", void (*)(void))
-IMPORT(pointer_type, "_ZTIPv", const type_info *)
+IMPORT(no_inheritance, "_ZTVN10__cxxabiv117__class_type_infoE", void **)
 IMPORT(single_inheritance, "_ZTVN10__cxxabiv120__si_class_type_infoE", void **)
 
 typedef struct {
@@ -58,16 +60,18 @@ typedef struct {
 
 IMPORT(globals, "__cxa_get_globals", exception_globals *(*)(void))
 
-bool luadbg_has_exceptions(void) { return throw_object() != NULL && pointer_type() != NULL; }
+bool luadbg_has_exceptions(void) { return throw_object() != NULL && no_inheritance() != NULL; }
 
 bool luadbg_is_unwinding(void) { return globals() != NULL && globals()()->uncaught > 0; }
 
-// Like a Lua that was compiled as C++, this throws a pointer, which only "catch (...)" is likely to see.
+// As with a Lua that was compiled as C++, the type is one that only "catch (...)" sees.
 void luadbg_throw(guard *g) {
+	static type_info departure_type = {.name = "16luadbg_departure"};
+	departure_type.methods = no_inheritance() + METHODS_OFFSET;
 	void **object = allocate()(sizeof *object);
 	*object = g;
 	g->thrown = object;
-	throw_object()(object, pointer_type(), NULL);
+	throw_object()(object, &departure_type, NULL);
 	abort();
 }
 
@@ -117,7 +121,7 @@ typedef struct {
 } exception_header;
 
 static const char *what(const type_info *type, void *object) {
-	enum { METHODS_OFFSET = 2, WHAT_METHOD = 2 };
+	enum { WHAT_METHOD = 2 }; // after the two destructors
 	while (single_inheritance() != NULL && type->methods == single_inheritance() + METHODS_OFFSET) type = type->base;
 	if (strcmp(type->name, "St9exception") != 0) return NULL;
 	const char *(**methods)(void *) = *(void **)object;

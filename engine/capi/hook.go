@@ -68,6 +68,8 @@ func (w *world) interruptForHandler() {
 	if k, ok := w.machine.ExternalOf(t.Hook).(*hook); ok { // nothing would keep its own value alive
 		w.imposed.code.Store(k.code.Load())
 		restore.X = w.imposedValue
+	} else if t.Hook.IsObject() { // a Go host's, which must stay; the handler goes on when C next runs
+		return
 	}
 	w.displaced = append(w.displaced, displacedHook{running, restore})
 	w.machine.ImposeHook(t, w.handlerHook, vm.HookCall|vm.HookReturn|vm.HookCount, 1)

@@ -14,6 +14,9 @@
 #include "front.h"
 #include "_cgo_export.h"
 
+// A plugin that holds libluadbg.a must find its own runtime by these, and not that of a preloaded copy.
+__asm__(".hidden _cgo_topofstack\n .hidden crosscall2");
+
 typedef void (*constructor)(int argc, char **argv);
 
 static constructor go_entry; // NULL if it was not found, and the loader has started Go as usual
