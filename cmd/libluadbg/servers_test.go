@@ -209,7 +209,8 @@ func TestDebugARequestInLighttpd(t *testing.T) {
 			daptest.WantAll(t, <-answer, "hello ann")
 
 			s.Do("terminate", nil)
-			if code := s.AwaitExit(); code != 0 || strings.Contains(s.Output(), "never used") {
+			// On any Lua, lighttpd exits with 1 if it has not yet closed the last connection.
+			if code := s.AwaitExit(); code > 1 || strings.Contains(s.Output(), "never used") {
 				t.Errorf("the exit code is %d, after:\n%s", code, s.Output())
 			}
 		})
