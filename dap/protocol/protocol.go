@@ -102,7 +102,7 @@ type HandlersBody struct {
 
 // A Handler is one boundary in an error's way.
 type Handler struct {
-	// Kind is "pcall", "xpcall", "resume", "wrap", "close", "finalizer", "load", "host call" or "host resume".
+	// Kind is "pcall", "xpcall", "resume", "wrap", "close", "finalizer", "load", "host call", "host resume" or "C++ frames".
 	Kind string `json:"kind"`
 	// Label is a line to show, such as "xpcall with handler report, at main.lua:12".
 	Label          string     `json:"label"`
