@@ -30,7 +30,7 @@ func (y *young) remember(v Value) {
 // push is append that doubles a long list too, and so leaves less garbage on Go's heap.
 func push[T any](list []T, x T) []T {
 	if len(list) == cap(list) {
-		list = slices.Grow(list, len(list))
+		list = append(make([]T, 0, max(2*len(list), 8)), list...)
 	}
 	return append(list, x)
 }

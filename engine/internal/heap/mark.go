@@ -3,11 +3,15 @@ package heap
 // This file finds the live objects. Marks go into a bitmap outside the arena, one bit for each granule, on the
 // first granule of a block. Between collections they say which blocks are old, as the headers of spans do too.
 
+import "slices"
+
 // A bitmap has a bit for each granule of an arena.
 type bitmap []uint64
 
 // granulesPerWord is the number of granules that one word of a bitmap covers.
 const granulesPerWord = 64
+
+const cacheLine = 64
 
 func (b bitmap) has(r Ref) bool { return b[r>>10]>>(r>>4&63)&1 != 0 }
 
@@ -17,13 +21,22 @@ func (b bitmap) remove(r Ref) { b[r>>10] &^= 1 << (r >> 4 & 63) }
 
 // covering returns the bitmap, made longer if need be.
 func (b bitmap) covering(end Ref) bitmap {
-	return append(b, make(bitmap, max(int(end/granule/granulesPerWord)-len(b), 0))...)
+	words := int(end / granule / granulesPerWord)
+	if words > cap(b) {
+		return append(make(bitmap, 0, 2*words), b...)[:words]
+	}
+	if words > len(b) {
+		clear(b[len(b):words])
+	}
+	return b[:max(words, len(b))]
 }
 
 type marker struct {
 	marks     bitmap
 	gray      []Value   // marked, but not scanned yet
 	unscanned []entries // what is left to scan of large tables
+
+	prefetched uint64 // keeps the compiler from dropping the reads of drainGray
 
 	scope   Scope
 	liveTop Slot // ends the live slots of the running thread
@@ -112,8 +125,11 @@ func (h *Heap) markRoots() {
 	}
 	const typicalObject = 128
 	h.rememberedBytes = typicalObject * int64(len(h.young.remembered))
-	for _, packed := range h.young.remembered {
-		h.scan(packed.value())
+	for some := range slices.Chunk(h.young.remembered, 256) {
+		for _, packed := range some {
+			h.gray = append(h.gray, packed.value())
+		}
+		h.drainGray()
 	}
 	if !h.Root().Collector.Generational {
 		h.markFinalizableTables()
@@ -123,15 +139,7 @@ func (h *Heap) markRoots() {
 // propagate marks everything that the marked objects keep alive.
 func (h *Heap) propagate() {
 	for {
-		for len(h.gray) > 0 {
-			v := h.gray[len(h.gray)-1]
-			h.gray = h.gray[:len(h.gray)-1]
-			h.scan(v)
-			if len(h.waiting) > 0 {
-				h.markAll(h.waiting[v.Bits])
-				delete(h.waiting, v.Bits)
-			}
-		}
+		h.drainGray()
 		if len(h.unscanned) > 0 {
 			h.scanBatch()
 			continue
@@ -142,6 +150,30 @@ func (h *Heap) propagate() {
 		last := h.ephemerons[len(h.ephemerons)-1]
 		h.ephemerons = h.ephemerons[:len(h.ephemerons)-1]
 		h.scanEphemeron(last.nodes)
+	}
+}
+
+// drainGray takes objects a few at a time, and reads a word of each before it scans any.
+// The processor then waits for their cache misses together, instead of one after another.
+func (h *Heap) drainGray() {
+	var batch [16]Value
+	lastWord := uint64(h.Root().end - 8)
+	for len(h.gray) > 0 {
+		n := min(len(h.gray), len(batch))
+		var sum uint64
+		for i, v := range h.gray[len(h.gray)-n:] {
+			batch[i] = v
+			sum += *h.Word(Ref(v.Bits)) + *h.Word(Ref(min(v.Bits+cacheLine, lastWord)))
+		}
+		h.prefetched = sum
+		h.gray = h.gray[:len(h.gray)-n]
+		for _, v := range batch[:n] {
+			h.scan(v)
+			if len(h.waiting) > 0 {
+				h.markAll(h.waiting[v.Bits])
+				delete(h.waiting, v.Bits)
+			}
+		}
 	}
 }
 

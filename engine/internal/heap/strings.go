@@ -69,12 +69,22 @@ func (h *Heap) newShort(s string) Ref {
 	root.stringCount++
 	switch {
 	case h.journal != nil || h.young.manyStrings:
-	case len(h.young.strings) > min(int(root.stringMask/4), maxNursery/granule):
+	case len(h.young.strings) > root.maxYoungStrings():
 		h.young.manyStrings = true
 	default:
 		h.young.strings = push(h.young.strings, entry)
 	}
 	return r
+}
+
+// maxYoungStrings is the number of new strings beyond which they are not listed. Then a minor collection sweeps the whole
+// intern table, which is cheap if the table is small, and unlikely to happen if the next collection is to be a full one.
+func (r *Root) maxYoungStrings() int {
+	most := maxNursery / granule
+	if r.pacing.wasted >= maxWasted {
+		most /= 8
+	}
+	return min(int(r.stringMask/4), most)
 }
 
 // NewLongString returns a string of n > MaxShort bytes, for the caller to fill at once.
