@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"runtime"
+	"strings"
 	"testing"
 	"weak"
 
@@ -105,4 +106,30 @@ func TestThousandsOfStates(t *testing.T) {
 		}
 		t.Cleanup(state.Close)
 	}
+}
+
+func TestAStepFreesNewGarbageAndIncrementalStepsAddUpToACycle(t *testing.T) {
+	s, err := engine.New(engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	settings := s.Collector()
+	settings.Stopped = true
+	s.SetCollector(settings)
+	const size = 10 << 10
+	l := s.Main()
+	l.PushString(strings.Repeat("o", size))
+	s.Collect()
+	withOld := s.MemoryInUse()
+	l.PushString(strings.Repeat("n", size))
+	l.Pop(2)
+	expect(t, s.CollectStep(0), false)
+	expect(t, s.MemoryInUse(), withOld)
+	for steps := 0; !s.CollectStep(0); steps++ {
+		if steps == 1000 {
+			t.Fatal("no cycle has ended")
+		}
+	}
+	expect(t, s.MemoryInUse() <= withOld-size, true)
 }

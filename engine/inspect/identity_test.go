@@ -26,3 +26,33 @@ func TestAFloatIsAnIntegerKeyOnlyIfItHasThatValue(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectIsFoundUntilTheCollectionThatFreesIt(t *testing.T) {
+	s, err := engine.New(engine.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	s.SetCollector(engine.CollectorSettings{Stopped: true, Generational: true})
+	l := s.Main()
+	create := func() inspect.Object {
+		l.NewTable()
+		return inspect.Identify(l.Value(-1))
+	}
+	expect := func(when string, objects []inspect.Object, alive ...bool) {
+		for i, o := range objects {
+			if got := o.Is(o.In(s)); got != alive[i] {
+				t.Errorf("%s, object %d is found: %v", when, i, got)
+			}
+		}
+	}
+	create()
+	s.Collect()
+	objects := []inspect.Object{inspect.Identify(l.Value(-1)), create(), create()}
+	l.Pop(1)
+	s.CollectStep(0)
+	expect("after a step", objects, true, true, false)
+	l.Pop(2)
+	s.Collect()
+	expect("after a full collection", objects, false, false, false)
+}
