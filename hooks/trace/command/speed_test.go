@@ -43,17 +43,19 @@ func BenchmarkOverhead(b *testing.B) {
 				}
 			}
 			product := 1.0
+			medians := map[string]float64{}
 			for i, program := range programs {
 				slices.Sort(ratios[i])
 				median := ratios[i][len(ratios[i])/2]
 				product *= median
+				medians[program[0]] = median
 				b.ReportMetric(median, "x-"+program[0])
 			}
 			mean := math.Pow(product, 1/float64(len(programs)))
 			b.ReportMetric(mean, "x-geomean")
 			b.ReportMetric(0, "ns/op")
 			if mean > verb.goal {
-				b.Errorf("%.2fx is over the goal of %gx", mean, verb.goal)
+				b.Errorf("%.2fx is over the goal of %gx: %v", mean, verb.goal, medians)
 			}
 		})
 	}
