@@ -119,7 +119,8 @@ func TestEveryFunctionIsExportedAndActsAsTheReferences(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, match := range declaration.FindAllStringSubmatch(string(text), -1) {
-			if count++; !exported[match[1]] || !toured[match[1]] {
+			count++
+			if !exported[match[1]] || !toured[match[1]] {
 				t.Errorf("%s: exported %v, called by tour.c %v", match[1], exported[match[1]], toured[match[1]])
 			}
 		}

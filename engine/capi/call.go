@@ -105,7 +105,8 @@ func (t *thread) serveCall(r *request) int64 {
 	case C.OP_DUMP:
 		chunk, ok := t.Dump(-1, a != 0)
 		if ok {
-			r.p, r.size = C.CBytes(chunk), C.size_t(len(chunk))
+			r.p = C.CBytes(chunk)
+			r.size = C.size_t(len(chunk))
 		}
 		return flag(ok)
 	}

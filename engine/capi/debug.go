@@ -108,27 +108,35 @@ func (t *thread) fill(record *C.lua_Debug, option rune, frame engine.CallInfo) {
 	switch option {
 	case 'S':
 		info := fn.Function()
-		record.source, record.what = w.cName("=[C]"), w.cName("C")
+		record.source = w.cName("=[C]")
+		record.what = w.cName("C")
 		if p := w.machine.BytecodeOf(t.at(-1)); p != nil {
-			record.source, record.what = w.cSource(p.Chunk), w.cName(info.Kind.String())
+			record.source = w.cSource(p.Chunk)
+			record.what = w.cName(info.Kind.String())
 		}
 		record.srclen = C.size_t(len(info.Source))
-		record.linedefined, record.lastlinedefined = C.int(info.LineDefined), C.int(info.LastLineDefined)
+		record.linedefined = C.int(info.LineDefined)
+		record.lastlinedefined = C.int(info.LastLineDefined)
 		short := unsafe.Slice((*byte)(unsafe.Pointer(&record.short_src)), C.LUA_IDSIZE)
 		short[copy(short[:C.LUA_IDSIZE-1], info.ShortSource())] = 0
 	case 'l':
 		record.currentline = C.int(frame.Line())
 	case 'u':
 		info := fn.Function()
-		record.nups, record.nparams, record.isvararg = C.uchar(len(fn.Upvalues())), C.uchar(info.NumParams), C.char(flag(info.IsVararg))
+		record.nups = C.uchar(len(fn.Upvalues()))
+		record.nparams = C.uchar(info.NumParams)
+		record.isvararg = C.char(flag(info.IsVararg))
 	case 'n':
 		kind, name := frame.CalledAs()
-		if record.namewhat, record.name = w.cName(kind), nil; kind != "" {
+		record.namewhat = w.cName(kind)
+		record.name = nil
+		if kind != "" {
 			record.name = w.cName(name)
 		}
 	case 'r':
 		first, count := frame.Transfer()
-		record.ftransfer, record.ntransfer = C.ushort(first), C.ushort(count)
+		record.ftransfer = C.ushort(first)
+		record.ntransfer = C.ushort(count)
 	case 't':
 		record.istailcall = C.char(flag(frame.IsTailCall()))
 	}

@@ -141,7 +141,8 @@ func (t *thread) shareFile(index int) {
 	for descriptor := range 3 {
 		if h == t.world.link.libraries.StandardHandle(descriptor) {
 			t.world.link.shareStandard(descriptor)
-			s.f, s.closef = C.luadbg_standard_file(C.int(descriptor)), C.lua_CFunction(C.luadbg_close_standard)
+			s.f = C.luadbg_standard_file(C.int(descriptor))
+			s.closef = C.lua_CFunction(C.luadbg_close_standard)
 			return
 		}
 	}
@@ -152,7 +153,8 @@ func (t *thread) shareFile(index int) {
 	if err != nil {
 		t.Throwf("cannot pass a file to C: %v", err)
 	}
-	s.f, s.closef = opened, C.lua_CFunction(C.luadbg_close_shared)
+	s.f = opened
+	s.closef = C.lua_CFunction(C.luadbg_close_shared)
 	shared := &file{c: s, original: h.File.File(), finish: h.Close, brokenPipe: t.world.link.options.BrokenPipe}
 	shared.takeOver(h.File)
 	t.world.handleOver(h, shared)

@@ -103,7 +103,8 @@ func (k *hook) Run(h *vm.Handle, _ vm.Status) {
 	end := C.luadbg_hook(t.L, k.code.Load(), C.int(t.at(1).Int()), C.int(t.at(2).Int()), C.intptr_t(subject.Height()))
 	yields := end.results != 0
 	end.results = 0
-	if t.finish(end); yields {
+	t.finish(end)
+	if yields {
 		_, _ = t.Yield(0, nil)
 	}
 	t.returnResults(0)

@@ -41,7 +41,8 @@ func NewLibraries(opts stdlib.Options) *stdlib.Libraries { return newLink(opts, 
 
 func newLink(opts stdlib.Options, hosted bool) *link {
 	l := &link{options: opts, hosted: hosted}
-	opts.LoadC, opts.ForeignHandle = l.load, l.foreignHandle
+	opts.LoadC = l.load
+	opts.ForeignHandle = l.foreignHandle
 	opts.FlushForeign = func() {
 		if hosted { // C's exit flushes the rest, and fflush(NULL) would wait for any thread that is in a read
 			C.fflush(C.luadbg_standard_file(1))
@@ -60,7 +61,8 @@ func newLink(opts stdlib.Options, hosted bool) *link {
 
 // prepare gets a new world ready for C code.
 func (w *world) prepare(t *thread) {
-	if w.link.shareStandard(1); w.link.options.Unbuffered {
+	w.link.shareStandard(1)
+	if w.link.options.Unbuffered {
 		C.setvbuf(C.luadbg_standard_file(1), nil, C._IONBF, 0)
 	}
 	if w.link.hosted {

@@ -31,7 +31,8 @@ func luadbgServe(L *C.lua_State, r *C.request) C.lua_Integer {
 	}()
 	t.world.settle()
 	result := t.serve(r)
-	if served = true; t.world.machine.Leaving() {
+	served = true
+	if t.world.machine.Leaving() {
 		r.outcome = C.LEFT
 	}
 	return C.lua_Integer(result)
@@ -47,7 +48,8 @@ func (w *world) interrupted(r *request, panicked any) {
 		r.a = C.int(statusForC(relayed.Status))
 	case panicked == nil, vm.IsUnwinding(panicked): // nil is runtime.Goexit, which goes on by itself
 	case panicked == unprotected{}:
-		r.outcome, r.p = C.UNPROTECTED, unsafe.Pointer(w.main.L)
+		r.outcome = C.UNPROTECTED
+		r.p = unsafe.Pointer(w.main.L)
 	case w.state.Closed() || !w.machine.InCall():
 		panic(panicked)
 	default:

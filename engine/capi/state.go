@@ -68,15 +68,22 @@ func (w *world) controlCollector(what, a, b, c int) int64 {
 	case C.LUA_GCSTOP, C.LUA_GCRESTART:
 		settings.Stopped = what == C.LUA_GCSTOP
 	case C.LUA_GCSETPAUSE:
-		previous, settings.Pause = settings.Pause, a
+		previous = settings.Pause
+		settings.Pause = a
 	case C.LUA_GCSETSTEPMUL:
-		previous, settings.StepMul = settings.StepMul, a
+		previous = settings.StepMul
+		settings.StepMul = a
 	case C.LUA_GCGEN:
-		previous, settings.Generational = collectorMode(settings), true
-		settings.MinorMul, settings.MajorMul = cmp.Or(a, settings.MinorMul), cmp.Or(b, settings.MajorMul)
+		previous = collectorMode(settings)
+		settings.Generational = true
+		settings.MinorMul = cmp.Or(a, settings.MinorMul)
+		settings.MajorMul = cmp.Or(b, settings.MajorMul)
 	case C.LUA_GCINC:
-		previous, settings.Generational = collectorMode(settings), false
-		settings.Pause, settings.StepMul, settings.StepSize = cmp.Or(a, settings.Pause), cmp.Or(b, settings.StepMul), cmp.Or(c, settings.StepSize)
+		previous = collectorMode(settings)
+		settings.Generational = false
+		settings.Pause = cmp.Or(a, settings.Pause)
+		settings.StepMul = cmp.Or(b, settings.StepMul)
+		settings.StepSize = cmp.Or(c, settings.StepSize)
 	default:
 		return -1
 	}
@@ -112,7 +119,8 @@ func luadbgNewState(alloc C.lua_Alloc, data unsafe.Pointer, unwinds C.bool) *C.l
 
 	if !succeeds(func() {
 		if alloc != nil {
-			w.c.alloc, w.c.alloc_data = alloc, data
+			w.c.alloc = alloc
+			w.c.alloc_data = data
 			w.adoptAllocator(policy)
 		} else {
 			state.SetWarnFunc(link.libraries.WarnFunc())

@@ -134,7 +134,8 @@ func (w *world) release() {
 // threadOf returns the peer of a thread, which it makes when C first meets that thread.
 func (w *world) threadOf(of *engine.Thread) *thread {
 	if w.latest == nil || w.latest.Thread != of {
-		if w.latest = w.threads[of]; w.latest == nil {
+		w.latest = w.threads[of]
+		if w.latest == nil {
 			w.latest = w.newThread(of)
 		}
 	}
@@ -149,7 +150,8 @@ func (w *world) newThread(of *engine.Thread) *thread {
 	t := &thread{Thread: of, L: (*C.lua_State)(unsafe.Add(extraSpace, C.LUA_EXTRASPACE)), world: w}
 	*t.extraSpace() = w.extraSpace
 	t.pinner.Pin(t)
-	t.L.peer, t.L.world = unsafe.Pointer(t), w.c
+	t.L.peer = unsafe.Pointer(t)
+	t.L.world = w.c
 	t.L.arena = (*C.char)(unsafe.Pointer(w.heap().Root()))
 	t.L.thread = (*C.arena_thread)(unsafe.Pointer(t.raw()))
 	t.showHook()

@@ -60,7 +60,8 @@ func (b *bench) compare(only string, pairs int) error {
 	if err := errors.Join(b.findLuaJIT(), b.findAWFY()); err != nil {
 		return err
 	}
-	if b.scratch, err = os.MkdirTemp("", "luadbg-bench"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "luadbg-bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
@@ -72,7 +73,8 @@ func (b *bench) compare(only string, pairs int) error {
 		version, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), pairs)
 	printed := false
 	for _, t := range b.tables() {
-		if t = t.filtered(filter); len(t.rows) > 0 {
+		t = t.filtered(filter)
+		if len(t.rows) > 0 {
 			printed = true
 			if err := t.print(os.Stdout, pairs); err != nil {
 				return err
@@ -99,7 +101,8 @@ func (b *bench) findLua() (version string, err error) {
 	for _, name := range names {
 		path, _ := exec.LookPath(name)
 		banner, _ := exec.Command(path, "-v").Output()
-		if version = regexp.MustCompile(`^Lua 5\.4\.\d+`).FindString(string(banner)); version != "" && !strings.Contains(string(banner), "luadbg") {
+		version = regexp.MustCompile(`^Lua 5\.4\.\d+`).FindString(string(banner))
+		if version != "" && !strings.Contains(string(banner), "luadbg") {
 			b.lua, err = filepath.Abs(path)
 			return version, err
 		}

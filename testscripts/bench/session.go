@@ -117,7 +117,8 @@ func (p plan) debug(ctx context.Context, c *client.Client, j job) (output string
 				output += body.Output
 			}
 		case *protocol.StoppedBody:
-			if stops++; stops == 1 && p.atWhole != nil {
+			stops++
+			if stops == 1 && p.atWhole != nil {
 				err = p.atWhole(ctx, c, body)
 			} else if stops <= p.stops {
 				err = c.Continue(ctx)

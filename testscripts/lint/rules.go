@@ -15,7 +15,7 @@ func hiddenAction(m dsl.Matcher) {
 		`switch $init; { $*_ }`,
 		`switch $init; $_ { $*_ }`,
 	).
-		Where(!m["init"].Text.Matches(`^\w+(, \w+)* := `)).
+		Where(!m["init"].Contains(`$*_ := $*_`)).
 		At(m["init"]).
 		Report("give this its own line")
 }

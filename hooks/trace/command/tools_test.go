@@ -61,7 +61,8 @@ func TestJqReadsTrace(t *testing.T) {
 	jq, run := testenv.NeedProgram(t, "jq"), inFolder(t)
 	run(testenv.Binary(t), "trace", "--format", "jsonl", "-o", "trace.jsonl", "decode.lua")
 	got := run(jq, "-r", `select(.event == "return" and .name == "scanstring") | .values[0]`, "trace.jsonl")
-	if got = strings.Join(strings.Fields(got), " "); got != `"name" "Ada" "langs" "Lua"` {
+	got = strings.Join(strings.Fields(got), " ")
+	if got != `"name" "Ada" "langs" "Lua"` {
 		t.Errorf("jq found %s", got)
 	}
 }
