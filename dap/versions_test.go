@@ -149,6 +149,15 @@ func TestBreakpointStaysOnItsStatementThroughEditsAndARestart(t *testing.T) {
 	}
 }
 
+func TestBreakpointThatIsSentAgainStaysOnALineThatWasChangedAndMoved(t *testing.T) {
+	t.Parallel()
+	s := daptest.Debug(t, twoFunctions, "double")
+	s.WantStop("breakpoint", "double")
+	s.Write("main.lua", "-- a note\n"+strings.Replace(twoFunctions, "x * 2 --@", "x * 2 + 1 --@", 1))
+	want(t, verified(s.Break("double")), []bool{true})
+	continueTo(t, s, "x = x * 2 --@double")
+}
+
 func TestBreakpointOnALineThatIsNotRunningWaitsForTheRestart(t *testing.T) {
 	t.Parallel()
 	s := daptest.Debug(t, twoFunctions, "double")

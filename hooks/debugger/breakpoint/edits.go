@@ -80,6 +80,14 @@ func (b *Breakpoint) follow(edits *source.Diff, text *source.Text) {
 	}
 }
 
+// earlierAnchors returns how the breakpoint's line read before it was changed. The program may still be running that.
+func (b *Breakpoint) earlierAnchors() []anchor {
+	if len(b.anchors) == 0 || b.removedAt != 0 {
+		return nil
+	}
+	return b.anchors[:len(b.anchors)-1]
+}
+
 // update reports whether the user should hear of a new status.
 func (b *Breakpoint) update() bool {
 	before := b.status

@@ -156,7 +156,7 @@ func (t *Table) replace(g group, specs []Spec) []*Breakpoint {
 		}
 		t.lastID = max(t.lastID, b.ID)
 		if g.source != nil {
-			b.anchors = []anchor{{text, spec.Line, spec.Column}}
+			b.anchors = append(b.earlierAnchors(), anchor{text, spec.Line, spec.Column})
 			b.followed = text
 			b.removedAt = 0
 		}
