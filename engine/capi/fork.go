@@ -11,7 +11,7 @@ import (
 
 // singleProcess has, for known servers, what keeps each from forking.
 var singleProcess = map[string]string{
-	"lighttpd": "start lighttpd with -D, and set server.max-worker = 0",
+	"lighttpd": "set server.max-worker = 0",
 	"prosody":  "start prosody with -F",
 	"skynet":   "leave daemon out of skynet's configuration",
 	"nginx":    "set daemon off and master_process off",
