@@ -222,7 +222,24 @@ func TestLighttpdsWorkersEndWithTheReason(t *testing.T) {
 	s := startServer(t, append([]string{testenv.Binary(t), "trace", "--host", "--"}, line...))
 	awaitPort(t, port)
 	get(port, "ann")
-	s.await("server.max-worker = 0")
+	s.await("from forking, set server.max-worker = 0")
+}
+
+// A daemon moves to the root folder before it creates a State.
+func TestADaemonsCoverageIsRelativeToTheUsersFolder(t *testing.T) {
+	line, script, port := lighttpd(t, "")
+	report := filepath.Join(t.TempDir(), "lcov.info")
+	cover := []string{"env", "-C", filepath.Dir(script), testenv.Binary(t), "cover", "-o", report, "--host", "--"}
+	s := startServer(t, append(cover, line...))
+	awaitPort(t, port)
+	daptest.WantAll(t, get(port, "ann"), "hello ann")
+	s.stop()
+
+	content, err := os.ReadFile(report)
+	if err != nil {
+		t.Fatal(err)
+	}
+	daptest.WantAll(t, string(content), "SF:hello.lua\n")
 }
 
 func TestDebugDnsmasqsHelper(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 // A Catalog knows files and the chunks that were loaded from them. It is safe for concurrent use.
 type Catalog struct {
-	folder string // the working one at the start, canonical
+	folder string // that short paths are relative to, canonical
 
 	mu       sync.Mutex
 	files    map[string]weak.Pointer[File]            // by canonical path, with its case folded
@@ -24,10 +24,16 @@ type Catalog struct {
 	embedded func(path string) bool
 }
 
+var reportFolder = "."
+
+// SetReportFolder makes short paths relative to a folder other than the working one, as a host may have left the
+// user's. It must be called before the process makes its first Catalog.
+func SetReportFolder(folder string) { reportFolder = folder }
+
 // NewCatalog returns an empty Catalog.
 func NewCatalog() *Catalog {
 	return &Catalog{
-		folder: Canonical("."),
+		folder: Canonical(reportFolder),
 		files:  map[string]weak.Pointer[File]{},
 		chunks: map[weak.Pointer[inspect.Chunk]]*Version{},
 	}

@@ -38,7 +38,7 @@ const clockGrain = 2 * time.Second
 func (f *File) Path() string { return f.path }
 
 // ShortPath returns the path for reports, with forward slashes. It is relative if the file is under the folder that
-// was the working one when the Catalog was made.
+// was the working one when the Catalog was made, or under that of SetReportFolder.
 func (f *File) ShortPath() string {
 	if relative, err := filepath.Rel(f.catalog.folder, f.path); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative)

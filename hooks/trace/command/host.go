@@ -18,6 +18,7 @@ import (
 	"github.com/luadbg/luadbg/engine/capi"
 	"github.com/luadbg/luadbg/hooks/host"
 	"github.com/luadbg/luadbg/hooks/host/preload"
+	"github.com/luadbg/luadbg/hooks/source"
 	"github.com/luadbg/luadbg/hooks/trace"
 )
 
@@ -29,6 +30,8 @@ type hostJob struct {
 	Trace   *tracing
 	Profile *profiling
 	Cover   *covering
+
+	Folder string // the starter's working one, which a daemon leaves
 
 	ToStandard, ToRemarks bool // the output is a standard stream, or even standard error
 }
@@ -52,9 +55,9 @@ func ProfileHost(command []string, path string, options trace.ProfileOptions, fl
 // CoverHost is Cover for such a command. The counts of all its States are added up.
 func CoverHost(command []string, path string, options trace.CoverageOptions, sources []string) (exitCode int, err error) {
 	job := &covering{Options: options}
-	for _, source := range sources {
-		absolute, err := filepath.Abs(source) // the host may change its folder
-		if _, missing := os.Stat(source); err != nil || missing != nil {
+	for _, name := range sources {
+		absolute, err := filepath.Abs(name) // the host may change its folder
+		if _, missing := os.Stat(name); err != nil || missing != nil {
 			return 0, fmt.Errorf("cannot read the source: %w", errors.Join(err, missing))
 		}
 		job.Sources = append(job.Sources, absolute)
@@ -75,6 +78,7 @@ func runHost(args []string, path string, job hostJob) (exitCode int, err error) 
 	if !out.isStandard {
 		defer out.file.Close()
 	}
+	job.Folder = source.Canonical(".")
 	job.ToStandard = out.isStandard
 	job.ToRemarks = out.file == out.remarks
 	options, err := json.Marshal(job)
@@ -129,6 +133,7 @@ func ServeHost(received preload.Job, starter net.Conn) error {
 	if job.ToRemarks {
 		out.file = out.remarks
 	}
+	source.SetReportFolder(job.Folder)
 	tool, err := job.start(out)
 	if err != nil {
 		fmt.Fprintln(out.remarks, "luadbg:", err)
