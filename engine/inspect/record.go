@@ -144,6 +144,9 @@ func (r *Recorder) Hastened() (hastened, outside bool) {
 // Changed returns the bytes of the live State that the next checkpoint must look at. It takes little time.
 func (r *Recorder) Changed() int64 { return r.live.Heap().ChangedBytes() }
 
+// FullCollections returns how often the live State has freed its old garbage.
+func (r *Recorder) FullCollections() uint64 { return r.live.Heap().Root().FullCollections }
+
 // Spare returns the bytes of dropped checkpoints that are kept for new ones.
 func (r *Recorder) Spare() int64 { return r.store.Spare() }
 

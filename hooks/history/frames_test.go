@@ -98,7 +98,7 @@ func TestFramesThatChangeMuchGetFewCheckpoints(t *testing.T) {
 // BenchmarkFrames reports the processor time of whole frames at 60 Hz, which includes the collector and checkpoints.
 // Run it with -benchtime 1x.
 func BenchmarkFrames(b *testing.B) {
-	for _, writes := range []int{0, 200, 2000} {
+	for _, writes := range []int{0, 200, 800, 2000} {
 		for _, step := range []bool{true, false} {
 			b.Run(fmt.Sprintf("writes=%d/step=%v", writes, step), func(b *testing.B) {
 				var times []time.Duration

@@ -50,6 +50,8 @@ type Recording struct {
 type checkpoint struct {
 	*inspect.Checkpoint
 	at times
+	// lean says that it was taken just after a full collection. The others also hold the old garbage since then.
+	lean bool
 	// end is set if the run diverged before the next checkpoint. A replay is good only up to there.
 	end *Moment
 }
@@ -139,7 +141,7 @@ func (r *Recording) last() *checkpoint {
 func (r *Recording) poll() {
 	r.watch.lap()
 	r.account()
-	r.schedule.noteCycle(r.watch.replay)
+	r.schedule.noteCycle(r.watch.replay, r.recorder.FullCollections())
 	if r.diverged || r.size() > r.budget || r.schedule.isDue(&r.watch, r.recorder) {
 		changed := r.recorder.Changed()
 		r.takeCheckpoint()
@@ -169,7 +171,7 @@ func (r *Recording) takeCheckpoint() {
 			return
 		}
 	}
-	last = &checkpoint{Checkpoint: taken, at: r.watch.times}
+	last = &checkpoint{Checkpoint: taken, at: r.watch.times, lean: r.schedule.lean}
 	r.checkpoints = append(r.checkpoints, last)
 	for r.thin(last, 0) {
 	}

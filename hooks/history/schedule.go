@@ -28,9 +28,12 @@ const (
 type schedule struct {
 	cost      time.Duration // of recent checkpoints
 	collected bool          // since the last poll
+	fulls     uint64        // the number of full collections at the last poll
+	lean      bool          // one of them has just ended, so a checkpoint would hold no garbage
 
 	// These times are those of a replay, which is what checkpoints save.
 	due        time.Duration // when the next checkpoint is wanted, or 0 for at once
+	leanDue    time.Duration // from when on a lean one is wanted, even if the last checkpoint is recent
 	cycleStart time.Duration // when the last collection ended
 	cycle      time.Duration // from the one before to that
 
@@ -39,7 +42,9 @@ type schedule struct {
 	nextLong time.Duration // when a long checkpoint may be taken again
 }
 
-func (s *schedule) noteCycle(now time.Duration) {
+func (s *schedule) noteCycle(now time.Duration, fulls uint64) {
+	s.lean = fulls != s.fulls
+	s.fulls = fulls
 	if s.collected {
 		s.cycle = now - s.cycleStart
 		s.cycleStart = now
@@ -51,7 +56,7 @@ func (s *schedule) isDue(watch *stopwatch, recorder *inspect.Recorder) bool {
 		return true
 	}
 	if !watch.runsInFrames() {
-		return watch.replay >= s.due && !s.awaitsCollection(watch.replay)
+		return s.lean && watch.replay >= s.leanDue || watch.replay >= s.due && !s.awaitsCollection(watch.replay)
 	}
 	now := watch.lapStart
 	if now < s.nextLook {
@@ -81,6 +86,9 @@ func (s *schedule) noteCheckpoint(watch *stopwatch, took time.Duration, changed 
 	now := watch.lapStart
 	s.cost = (s.cost + 3*took) / 4
 	s.due = watch.replay + s.interval()
+	if s.lean {
+		s.leanDue = s.due + s.interval()
+	}
 	s.nextLook = now + minInterval
 	if changed > briefBytes {
 		s.nextLong = now + max(longGap, costRatio*took)

@@ -13,6 +13,10 @@ import (
 const (
 	ageRatio = 8
 	maxGap   = 5 * time.Second
+	// When memory is short, a lean checkpoint counts as so many times more needed than its neighbours.
+	leanWeight = 16
+	// The last one before a lean one holds the most garbage, so once it is old it counts as so many times less needed.
+	garbageWeight = 4
 )
 
 // thin drops the checkpoint, other than keep, that is needed least, and reports whether there was one.
@@ -25,7 +29,17 @@ func (r *Recording) thin(keep *checkpoint, tolerated time.Duration) bool {
 		if c == keep || before.end != nil || gap > min(max(age/ageRatio, tolerated), maxGap) {
 			continue
 		}
-		if need := float64(gap) / float64(age); need < leastNeed {
+		need := float64(gap) / float64(age)
+		if c.lean && (!before.lean || !after.lean) {
+			if tolerated == 0 {
+				continue // its neighbour takes more memory, and will be dropped in time
+			}
+			need *= leanWeight
+		}
+		if !c.lean && after.lean && age > 2*maxGap {
+			need /= garbageWeight
+		}
+		if need < leastNeed {
 			best, leastNeed = i, need
 		}
 	}
