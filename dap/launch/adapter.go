@@ -17,6 +17,7 @@ import (
 
 	"github.com/luadbg/luadbg/dap/internal/wire"
 	"github.com/luadbg/luadbg/dap/protocol"
+	"github.com/luadbg/luadbg/hooks/source"
 )
 
 // An adapter serves one editor, over any number of runs of the program.
@@ -31,7 +32,8 @@ type adapter struct {
 	client     protocol.InitializeArguments
 	early      []*wire.Message // configuration that came before "launch"
 	process    *process
-	attaching  bool // launch has the arguments of "attach"
+	attaching  bool                                 // launch has the arguments of "attach"
+	unsaved    map[string]protocol.UnsavedArguments // by canonical path
 
 	mu       sync.Mutex
 	settings map[string]setting // what a restart sets again
@@ -41,7 +43,10 @@ type adapter struct {
 // Adapt serves one editor until it disconnects, its input ends or ctx does. It launches a program by running
 // command with one more argument, a folder, for which that command must call debuggee.RunScript.
 func Adapt(ctx context.Context, in io.Reader, out io.Writer, command []string) error {
-	a := &adapter{editor: wire.NewConn(in, out), command: command, answers: make(chan *wire.Message, 1), settings: map[string]setting{}}
+	a := &adapter{
+		editor: wire.NewConn(in, out), command: command, answers: make(chan *wire.Message, 1),
+		settings: map[string]setting{}, unsaved: map[string]protocol.UnsavedArguments{},
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	requests := make(chan queuedRequest, wire.MaxQueued)
@@ -136,23 +141,31 @@ func (a *adapter) handle(ctx context.Context, request *wire.Message) {
 // relay passes a request to the program, and its response back. Breakpoints that come before "launch" wait for it.
 func (a *adapter) relay(request *wire.Message) {
 	key := settingKey(request)
-	if a.launch == nil && (key != "" || request.Command == "configurationDone") && len(a.early) < wire.MaxQueued {
+	configures := key != "" || request.Command == "configurationDone" || request.Command == protocol.RequestUnsaved
+	if a.launch == nil && configures && len(a.early) < wire.MaxQueued {
 		a.early = append(a.early, request)
 		return
+	}
+	if request.Command == protocol.RequestUnsaved {
+		a.rememberUnsaved(request)
+	}
+	if request.Command == "setBreakpoints" {
+		a.sendEnclosedUnsaved(request)
 	}
 	if request.Command == "cancel" {
 		request.Arguments = a.process.renumber(request.Arguments)
 	}
+	text := a.readSource(lineRequest(request).Source)
 	running := a.process.running()
 	a.process.send(request, func(response *wire.Message) {
 		if response == nil {
-			a.answerWithoutProgram(request, key, running)
+			a.answerWithoutProgram(request, key, text, running)
 			return
 		}
 		if key != "" && response.Err() == nil {
 			var body protocol.BreakpointsBody
 			_ = json.Unmarshal(response.Body, &body) // the Server wrote it
-			a.remember(key, request, body.Breakpoints)
+			a.remember(key, request, text, body.Breakpoints)
 		}
 		response.RequestSeq = request.Seq
 		_ = a.editor.Send(*response, nil) // the reader notices an editor that has gone
@@ -161,16 +174,16 @@ func (a *adapter) relay(request *wire.Message) {
 
 // answerWithoutProgram answers a request that the program has not. It still takes breakpoints, for the next restart.
 // Running says that the program was still there when the request came.
-func (a *adapter) answerWithoutProgram(request *wire.Message, key string, running bool) {
+func (a *adapter) answerWithoutProgram(request *wire.Message, key string, text *source.Text, running bool) {
 	var requested struct{ Breakpoints, Filters, FilterOptions []json.RawMessage }
 	switch {
 	case request.Command == "threads":
 		a.editor.Respond(request, godap.ThreadsResponseBody{Threads: []godap.Thread{}}, nil)
-	case request.Command == "cancel":
+	case request.Command == "cancel" || request.Command == protocol.RequestUnsaved:
 		a.editor.Respond(request, nil, nil)
 	case key != "" && request.Decode(&requested) == nil:
 		body := protocol.BreakpointsBody{Breakpoints: awaitingRestart(request, len(requested.Breakpoints)+len(requested.Filters)+len(requested.FilterOptions))}
-		a.remember(key, request, body.Breakpoints)
+		a.remember(key, request, text, body.Breakpoints)
 		a.editor.Respond(request, body, nil)
 	case running && request.Command == "pause":
 		a.editor.Respond(request, nil, nil)

@@ -44,21 +44,8 @@ func lineRequest(request *wire.Message) (arguments godap.SetBreakpointsArguments
 	return arguments
 }
 
-// readSource returns nil for what is no readable file.
-func readSource(of godap.Source) *source.Text {
-	if of.Path == "" || of.SourceReference > 0 {
-		return nil
-	}
-	content, err := source.ReadScript(protocol.PathOfURI(of.Path))
-	if err != nil {
-		return nil
-	}
-	return source.NewText(content, "@"+of.Path)
-}
-
 // remember numbers the breakpoints that no program has numbered.
-func (a *adapter) remember(key string, request *wire.Message, result []protocol.Breakpoint) {
-	text := readSource(lineRequest(request).Source)
+func (a *adapter) remember(key string, request *wire.Message, text *source.Text, result []protocol.Breakpoint) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for i := range result {
@@ -86,6 +73,7 @@ func awaitingRestart(request *wire.Message, count int) []protocol.Breakpoint {
 
 // restoreSettings drops the breakpoints that name things in the earlier run.
 func (a *adapter) restoreSettings() {
+	a.restoreUnsaved()
 	a.mu.Lock()
 	settings := maps.Clone(a.settings)
 	a.mu.Unlock()
@@ -112,7 +100,7 @@ func (a *adapter) restore(s setting) {
 		ids = append(ids, b.Id)
 	}
 	lines := lineRequest(s.request)
-	if now := readSource(lines.Source); s.text != nil && now != nil && len(lines.Breakpoints) == len(ids) {
+	if now := a.readSource(lines.Source); s.text != nil && now != nil && len(lines.Breakpoints) == len(ids) {
 		lines.Breakpoints, ids = a.followEdits(lines.Breakpoints, ids, s.text, now)
 		arguments["breakpoints"] = wire.Encode(lines.Breakpoints)
 	}

@@ -16,6 +16,7 @@ const (
 	RequestBytecode   = "luadbg/bytecode"   // FrameArguments → BytecodeBody
 	RequestRunTo      = "luadbg/runTo"      // RunToArguments → nothing
 	RequestInput      = "luadbg/input"      // InputArguments → nothing
+	RequestUnsaved    = "luadbg/unsaved"    // UnsavedArguments → nothing
 	RequestCommands   = "luadbg/commands"   // nothing → CommandsBody
 )
 
@@ -190,6 +191,12 @@ type RunToArguments struct {
 	Source godap.Source `json:"source"`
 	Line   int          `json:"line"`
 	Column int          `json:"column,omitempty"`
+}
+
+// UnsavedArguments give the text that an editor has for a file.
+type UnsavedArguments struct {
+	Source godap.Source `json:"source"`
+	Text   *string      `json:"text,omitempty"` // nil once the editor has the file's own text again
 }
 
 // InputArguments feed the program's standard input.

@@ -28,6 +28,7 @@ var handlers = map[string]handler{
 	"evaluate":               evaluate,
 	"source":                 anyTime((*Server).sourceText),
 	protocol.RequestSource:   anyTime((*Server).sourceText),
+	protocol.RequestUnsaved:  anyTime((*Server).setUnsaved),
 	"loadedSources":          anyTime((*Server).loadedSources),
 	"disassemble":            anyTime((*Server).disassemble),
 	protocol.RequestCommands: anyTime((*Server).commands),

@@ -78,6 +78,19 @@ func (s *Server) sourceText(arguments godap.SourceArguments) (any, error) {
 	return godap.SourceResponseBody{Content: text, MimeType: "text/x-lua"}, err
 }
 
+func (s *Server) setUnsaved(arguments protocol.UnsavedArguments) (any, error) {
+	source, err := s.sourceIn(arguments.Source)
+	if err != nil {
+		return nil, err
+	}
+	if source.File() == nil {
+		return nil, errors.New("only a file can have unsaved text")
+	}
+	source.SetUnsaved(arguments.Text)
+	s.debugger.Breakpoints.NoticeEdits()
+	return nil, nil
+}
+
 func (s *Server) loadedSources(none) (any, error) {
 	body := godap.LoadedSourcesResponseBody{Sources: []godap.Source{}}
 	all := s.debugger.Sources.Loaded()

@@ -11,7 +11,7 @@ import (
 	"github.com/luadbg/luadbg/hooks/source"
 )
 
-// A Source is a text that the user can be shown. It is one of three things: a file as it is on the disk now,
+// A Source is a text that the user can be shown. It is one of three things: a file as the user has it now,
 // a version of a file that reads otherwise, or a chunk that has no file.
 type Source struct {
 	ID   int
@@ -23,10 +23,11 @@ type Source struct {
 	pinned  atomic.Bool
 
 	// Of a file.
-	file   *source.File
-	path   string // as the user spells it
-	disk   diskState
-	warned *source.Text // the edit that the user has been told of
+	file    *source.File
+	path    string // as the user spells it
+	disk    diskState
+	unsaved *source.Text // what the user's editor has instead, or nil
+	warned  *source.Text // the edit that the user has been told of
 
 	// Of a version.
 	version *source.Version
@@ -88,6 +89,17 @@ func (s *Source) Pin() {
 	s.Home().pinned.Store(true)
 }
 
+// SetUnsaved gives a file the text that an editor has not saved, or with nil that of the disk again.
+// The user's lines are then counted in that text. A chunk that loads is still compared with the disk.
+func (s *Source) SetUnsaved(content *string) {
+	s.Pin()
+	var text *source.Text
+	if content != nil {
+		text = source.NewText(*content, "@"+s.file.Path())
+	}
+	s.all.locked(func() { s.unsaved = text })
+}
+
 // Text returns the source's text as it is now.
 func (s *Source) Text() (string, error) {
 	s.all.Refresh()
@@ -113,7 +125,7 @@ func (s *Source) Outline() (*source.Outline, error) {
 	return text.Outline()
 }
 
-// HasNewEdit is true of an outdated version once for each edit of its file, unless the program has loaded the new text.
+// HasNewEdit is true of an outdated version once for each saved edit of its file, unless the program has loaded the new text.
 func (s *Source) HasNewEdit() (isNew bool) {
 	if s.of == nil {
 		return false
@@ -142,6 +154,8 @@ func (s *Source) content() (*source.Text, error) {
 		return s.text, nil
 	case s.file == nil:
 		return nil, errNoText
+	case s.unsaved != nil:
+		return s.unsaved, nil
 	}
 	disk := s.onDisk()
 	if disk.text == nil && s.IsEmbedded() {

@@ -94,6 +94,12 @@ export interface Answer {
   conclusion?: string;
 }
 
+/** The editor's text of a file. There is none once it is the same as on disk. */
+export interface Unsaved {
+  source: { path: string };
+  text?: string;
+}
+
 /** A failed restart would leave VS Code with a session that nothing can end, so the adapter answers with this. */
 export type RestartBody = { failed?: boolean } | undefined;
 
@@ -103,6 +109,7 @@ export interface Requests {
   // In a remote window, VS Code would rewrite the paths in these two under their standard names.
   'luadbg/source': [Dap.SourceArguments, Dap.SourceResponse['body']];
   'luadbg/stackTrace': [Dap.StackTraceArguments, Dap.StackTraceResponse['body']];
+  'luadbg/unsaved': [Unsaved, unknown];
   scopes: [Dap.ScopesArguments, { scopes: (Dap.Scope & { kind: string })[] }];
   variables: [Dap.VariablesArguments, Dap.VariablesResponse['body']];
   'luadbg/handlers': [{ threadId?: number }, { handlers: Handler[]; status: ThreadStatus }];

@@ -3,7 +3,7 @@
 
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { DebugSession } from 'vscode';
-import type { Answer, Place, Requests, RestartBody, StoppedBody } from './protocol';
+import type { Answer, Place, Requests, RestartBody, StoppedBody, Unsaved } from './protocol';
 
 /** One stop of one program. Its frame ids and references expire when the program goes on. */
 export interface Stop extends StoppedBody {
@@ -33,6 +33,8 @@ const RESUMING = new Set(['continue', 'next', 'stepIn', 'stepOut', 'stepBack', '
 export interface SessionListener {
   /** The stop has begun or ended, or the user may have changed the program at it. */
   changed(): void;
+  /** The adapter is ready for breakpoints, and VS Code is about to send them. */
+  initialized(session: Session): void;
   restarted(session: Session): void;
 }
 
@@ -46,6 +48,11 @@ export class Session {
 
   private readonly unanswered = new Map<number, Dap.Request>();
 
+  /** The editor's text of each file with unsaved edits, by its path. */
+  private readonly unsaved = new Map<string, string>();
+  /** The files whose "luadbg/unsaved" is on its way through VS Code. */
+  private readonly unsent = new Set<string>();
+
   constructor(
     readonly debug: DebugSession,
     private readonly listener: SessionListener,
@@ -55,7 +62,21 @@ export class Session {
     return (await this.debug.customRequest(command, args)) as Requests[Command][1];
   }
 
-  /** Returns the source that a frame is in now. Once its file has changed on disk, that is the text as it was loaded. */
+  /** Tells the adapter the text that VS Code counts a file's lines in. Without one, that is the text on disk. */
+  async setUnsaved(path: string, text: string | undefined): Promise<void> {
+    const before = this.unsaved.get(path);
+    if (text === before) return;
+    if (text === undefined) this.unsaved.delete(path);
+    else this.unsaved.set(path, text);
+    if (this.unsent.has(path)) return;
+    this.unsent.add(path);
+    // This fails if the session is ending, or the program has an older luadbg. Typing must not raise errors.
+    await this.request('luadbg/unsaved', { source: { path } }).catch(() => this.unsent.delete(path));
+    // When the edits begin or end, the adapter gives the places in that file another source.
+    if (this.stop && (before === undefined || !this.unsaved.has(path))) this.listener.changed();
+  }
+
+  /** Returns the source that a frame is in now. Once its file has been edited, that is the text as it was loaded. */
   async sourceOfFrame(frameId: number | undefined): Promise<Dap.Source | undefined> {
     const position = frameId === undefined ? undefined : this.stop?.frames.get(frameId);
     if (!position) return undefined;
@@ -69,6 +90,8 @@ export class Session {
     const request = message as Dap.Request;
     this.unanswered.set(request.seq, request);
     if (request.command === 'evaluate') this.placeHover(request.arguments as Dap.EvaluateArguments);
+    if (request.command === 'luadbg/unsaved') this.fillUnsaved(request.arguments as Unsaved);
+    if (request.command === 'setBreakpoints') this.addUnsaved(request.arguments as Dap.SetBreakpointsArguments);
   }
 
   /** Sees each message on its way from the adapter. */
@@ -83,11 +106,25 @@ export class Session {
     if (args.context === 'hover' && hover?.expression === args.expression) Object.assign(args, hover.place);
   }
 
+  // A request passes through VS Code's window, so the text is put in only now, when it cannot be out of date.
+  private fillUnsaved(args: Unsaved): void {
+    args.text = this.unsaved.get(args.source.path);
+    this.unsent.delete(args.source.path);
+  }
+
+  // VS Code's own request can overtake "luadbg/unsaved", so it brings the text that its lines are counted in.
+  private addUnsaved(args: Dap.SetBreakpointsArguments): void {
+    const { path, sourceReference } = args.source;
+    if (path !== undefined && !sourceReference) Object.assign(args, { unsaved: { text: this.unsaved.get(path) } });
+  }
+
   private onEvent({ event, body }: Dap.Event): void {
     if (event === 'stopped') {
       this.setStop({ ...(body as StoppedBody), session: this, edits: 0, watches: new Map(), frames: new Map() });
     } else if (event === 'continued' || event === 'terminated') {
       this.setStop(undefined);
+    } else if (event === 'initialized') {
+      this.listener.initialized(this);
     }
   }
 

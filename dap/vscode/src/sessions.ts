@@ -3,7 +3,7 @@
 import * as vscode from 'vscode';
 import { DEBUG_TYPE } from './protocol';
 import { Session, type Stop } from './session';
-import { closeAdapterTexts } from './source';
+import { closeAdapterTexts, shareUnsaved } from './source';
 
 export class Sessions implements vscode.Disposable {
   private readonly byId = new Map<string, Session>();
@@ -17,8 +17,11 @@ export class Sessions implements vscode.Disposable {
       createDebugAdapterTracker: (debug) => this.track(debug),
     }),
     vscode.debug.onDidChangeActiveDebugSession(this.notify),
-    // Once a file has changed on disk, the adapter gives the places in it another source.
+    vscode.workspace.onDidCloseTextDocument(this.shareWithAll.bind(this)),
+    vscode.workspace.onDidOpenTextDocument(this.shareWithAll.bind(this)),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      this.shareWithAll(document);
+      // Once a file has changed on disk, the adapter gives the places in it another source.
       if (document.uri.scheme === 'file' && !document.isDirty && this.currentStop) this.notify();
     }),
     vscode.debug.onDidTerminateDebugSession(({ id }) => {
@@ -58,8 +61,15 @@ export class Sessions implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  private shareWithAll(document: vscode.TextDocument): void {
+    for (const session of this.byId.values()) shareUnsaved(session, document);
+  }
+
   private track(debug: vscode.DebugSession): vscode.DebugAdapterTracker {
-    const session = new Session(debug, { changed: this.notify, restarted: closeAdapterTexts });
+    const initialized = (session: Session): void => {
+      for (const document of vscode.workspace.textDocuments) shareUnsaved(session, document);
+    };
+    const session = new Session(debug, { changed: this.notify, initialized, restarted: closeAdapterTexts });
     this.byId.set(debug.id, session);
     return { onWillReceiveMessage: session.sending.bind(session), onDidSendMessage: session.received.bind(session) };
   }

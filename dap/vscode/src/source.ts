@@ -9,6 +9,17 @@ import type { Session } from './session';
 
 export const REVEAL_COMMAND = 'luadbg.reveal';
 
+// The adapter takes messages of up to 4 MiB, and the rest of the request needs some room.
+const MAX_UNSAVED_BYTES = 4_000_000;
+
+/** Keeps the adapter's text of a file the same as the editor's, since VS Code counts breakpoints and frames in that. */
+export function shareUnsaved(session: Session, document: vscode.TextDocument): void {
+  if (document.uri.scheme !== 'file') return;
+  const text = document.languageId === 'lua' && document.isDirty && !document.isClosed ? document.getText() : undefined;
+  const fits = text !== undefined && Buffer.byteLength(JSON.stringify(text)) <= MAX_UNSAVED_BYTES;
+  void session.setUnsaved(document.uri.fsPath, fits ? text : undefined);
+}
+
 /** Returns the address under which VS Code opens a source from Call Stack. */
 function uriOf(session: Session, source: Dap.Source): vscode.Uri {
   return vscode.debug.asDebugSourceUri({ ...source, path: source.path ?? source.name }, session.debug);

@@ -22,6 +22,7 @@ const SCENARIOS: [name: string, run: (code: Workbench) => Promise<void>][] = [
   ['a name in the editor means what it means at its place', values.namesAtTheirPlace],
   ['each of two sessions shows its own values, answer and filter', values.twoSessions],
   ['a breakpoint stays on its statement through edits and a restart', editing.editAndRestart],
+  ['breakpoints and stops are on their statements while a file has unsaved edits', editing.unsavedEdits],
   ['a failed restart shows the error, and leaves a session that goes on or ends', editing.failedRestart],
   ['an error keeps its whole message, and has its box in a string chunk', errors.messageAndBox],
   ['the views agree on coroutines that die, close or are resumed in the console', coroutines.lives],

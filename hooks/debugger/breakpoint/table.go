@@ -222,7 +222,7 @@ func (t *Table) update(f func() (changed []*Breakpoint)) {
 	}
 }
 
-// NoticeEdits looks at the disk for every file that has breakpoints.
+// NoticeEdits looks again at the text of every file that has breakpoints.
 func (t *Table) NoticeEdits() {
 	t.sources.Refresh()
 	t.update(func() (changed []*Breakpoint) {

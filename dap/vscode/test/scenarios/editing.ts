@@ -45,6 +45,33 @@ export async function editAndRestart(code: Workbench): Promise<void> {
   await expectBreakpoint();
 }
 
+export async function unsavedEdits(code: Workbench): Promise<void> {
+  await code.debugTo('unsaved.lua', 'first');
+  await code.showOnly('Variables', 'Breakpoints');
+  await code.open('unsaved.lua');
+  await code.page.keyboard.insertText('-- one\n-- two\n');
+  await code.expectLine(/^(?=[^]*-- two)[^]*--@first\W+count = 1$/m);
+  await code.expectHover('first', 'count', /^1\b/);
+
+  const second = code.lineOf('unsaved.lua', 'second') + 2;
+  await code.open('unsaved.lua', second);
+  await code.page.keyboard.press('F9');
+  await code.expectRows(code.view('Breakpoints'), new RegExp(`unsaved.lua\\D*${second}$`));
+  await code.toolbar('Continue');
+  await code.expectRows(code.view('Variables'), /\ncount = 2\n/);
+  await code.stoppedAt('second');
+  await code.expectLine(/^(?![^]*-- one)/);
+  await code.expectLine(/--@second\W+count = 2$/m);
+
+  // Without the edits, the file is the text that is running again.
+  await code.open('unsaved.lua');
+  await code.run('File: Revert File');
+  await code.page.locator('.tab.active.dirty').waitFor({ state: 'hidden' });
+  await code.toolbar('Step Over');
+  await code.stoppedAt('third');
+  await code.expectText(code.page.locator('.tab.active'), /^(?!.*as loaded)/);
+}
+
 export async function failedRestart(code: Workbench): Promise<void> {
   const restartWithTypo = async (): Promise<void> => {
     await code.insert('typo.lua', 1, 'local =\n');

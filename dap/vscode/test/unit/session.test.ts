@@ -14,8 +14,8 @@ function stop(session: Session): Stop {
   return session.stop;
 }
 
-function newSession(): Session {
-  return new Session({} as DebugSession, { changed: () => undefined, restarted: () => undefined });
+function newSession(debug: Partial<DebugSession> = {}): Session {
+  return new Session(debug as DebugSession, { changed: () => undefined, initialized: () => undefined, restarted: () => undefined });
 }
 
 /** A request without the body of a response fails. */
@@ -48,6 +48,26 @@ void test('a hover is sent with its place in the loaded text', () => {
   exchange(session, 'evaluate', watch);
   assert.deepEqual(hover, { context: 'hover', expression: 'x', ...place });
   assert.deepEqual(watch, { context: 'watch', expression: 'x' });
+});
+
+void test('requests carry the unsaved text of the moment that they are sent', async () => {
+  const queued: object[] = [];
+  const session = newSession({ customRequest: (_, args: object) => Promise.resolve(queued.push(args)) });
+  const source = { path: '/a.lua' };
+  const sendQueued = (): object[] => {
+    for (const args of queued) exchange(session, 'luadbg/unsaved', args);
+    return queued.splice(0);
+  };
+  for (const text of ['a', 'ab']) await session.setUnsaved(source.path, text);
+  const breakpoints = { source };
+  exchange(session, 'setBreakpoints', breakpoints);
+  assert.deepEqual(breakpoints, { source, unsaved: { text: 'ab' } });
+  assert.deepEqual(sendQueued(), [{ source, text: 'ab' }]);
+
+  await session.setUnsaved(source.path, 'ab');
+  assert.deepEqual(sendQueued(), []);
+  await session.setUnsaved(source.path, undefined);
+  assert.deepEqual(sendQueued(), [{ source, text: undefined }]);
 });
 
 void test('a restart ends the stop and drops the answer, unless it fails', () => {
