@@ -23,7 +23,8 @@ export function messageOf(error: unknown): string {
 
 /** Leaves out the folders of the file that raised an error, which would fill the narrow side bar. No other word goes. */
 export function briefMessage({ message, location }: Pick<LuaError, 'message' | 'location'>): string {
-  const { path, name } = location?.source ?? {};
+  const { name, path: ownPath, sources } = location?.source ?? {};
+  const path = ownPath ?? sources?.[0]?.path; // a text as it was loaded has its file there
   if (path === undefined || name === undefined) return message;
   const chunkName = /^(.*?):\d+: /.exec(message)?.[1];
   if (chunkName === undefined) return message;

@@ -16,6 +16,11 @@ void test('a message loses only the folders of the file that raised it', () => {
   for (const [message, want] of messages) assert.equal(briefMessage({ message, location }), want);
 });
 
+void test('a message loses its folders also after its file has been edited', () => {
+  const source = { name: 'app.lua', sourceReference: 7, sources: [{ name: 'app.lua', path: '/srv/app.lua' }] };
+  assert.equal(briefMessage({ message: '/srv/app.lua:3: bad key', location: { source, line: 3 } }), 'app.lua:3: bad key');
+});
+
 void test('a text that looks like a link is none', () => {
   assert.doesNotMatch(withoutLinks('t[i](command:x) and [a](file:b)'), /\]\(/);
 });
