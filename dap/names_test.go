@@ -61,6 +61,18 @@ func TestNamesMeanWhatTheyMeanWhereTheyAreWritten(t *testing.T) {
 	want(t, daptest.Ask[protocol.Answer](s, protocol.RequestWhy, written(s, "both", "x = x", "x")).Value, "2")
 }
 
+func TestFieldAtTheStartOfAnExpressionIsNotTakenForAVariable(t *testing.T) {
+	t.Parallel()
+	s := stopAt(t, `
+local order = {sum = 1}
+local self = {order = {sum = 2}}
+print(self.order.sum) --@stop`)
+	for _, request := range []string{"evaluate", protocol.RequestWhy, protocol.RequestWrites} {
+		s.WantRefusal(request, written(s, "stop", "order.sum", "order.sum"), "'order' is not a variable here")
+	}
+	want(t, hover(s, "stop", "self", "self.order.sum"), "2")
+}
+
 func TestNamesInAnotherFileAreNotTheFrames(t *testing.T) {
 	t.Parallel()
 	s := daptest.Load(t, `

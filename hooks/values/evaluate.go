@@ -139,7 +139,7 @@ func (e evaluator) scopeAt(frame engine.CallInfo, at locate.Location, expression
 		case at.Column == 0 && here.IsVariable():
 			scope.At = here
 			return scope, nil
-		case len(words) == 1 && here.Offset <= scope.At.Offset && scope.At.Offset < start+int32(w.End) && !here.IsVariable():
+		case at.Column != 0 && here.Offset <= scope.At.Offset && scope.At.Offset < start+int32(w.End) && !here.IsVariable():
 			return scope, fmt.Errorf("'%s' is not a variable here", name)
 		}
 	}

@@ -43,6 +43,14 @@ function scan(source: string): Token[] {
   return tokens;
 }
 
+/** Finds what to evaluate for a selection. One that starts at a field takes in the chain before it: "a.b.c" for its "b.c". */
+export function expressionIn(source: string, start: number, end: number): Span {
+  const first = scan(source).find((token) => token.end > start && token.start < end && token.text !== '.' && token.text !== ':');
+  const chain = first?.kind === 'field' ? expressionAt(source, first.start) : undefined;
+  if (!chain) return { text: source.slice(start, end), start, end };
+  return { text: chain.text + source.slice(chain.end, end), start: chain.start, end: Math.max(chain.end, end) };
+}
+
 /** Finds what to evaluate for the name at an offset: "a.b[i].c" on its "c". A call is never part of it. */
 export function expressionAt(source: string, offset: number): Span | undefined {
   const tokens = scan(source);

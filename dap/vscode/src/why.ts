@@ -2,7 +2,7 @@
 
 import * as vscode from 'vscode';
 import { registerCommand } from './commands';
-import { expressionAt } from './lua';
+import { expressionAt, expressionIn } from './lua';
 import type { Answer, AnswerEntry, Question } from './protocol';
 import { type MenuVariable, questionAbout } from './question';
 import type { Row } from './rows';
@@ -77,8 +77,9 @@ function expressionInEditor(): { text: string; document: vscode.TextDocument; st
   const editor = vscode.window.activeTextEditor;
   if (editor?.document.languageId !== 'lua') return undefined;
   const { document, selection } = editor;
-  if (!selection.isEmpty) return { text: document.getText(selection), document, start: selection.start };
-  const found = expressionAt(document.getText(), document.offsetAt(selection.active));
+  const source = document.getText();
+  const start = document.offsetAt(selection.start);
+  const found = selection.isEmpty ? expressionAt(source, start) : expressionIn(source, start, document.offsetAt(selection.end));
   return found && { text: found.text, document, start: document.positionAt(found.start) };
 }
 

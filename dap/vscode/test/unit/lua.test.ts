@@ -1,8 +1,27 @@
-// This file tests what a hover evaluates. "@" marks the pointer.
+// This file tests what a hover or a selection evaluates. "@" marks the pointer, or the ends of the selection.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { expressionAt } from '../../src/lua';
+import { expressionAt, expressionIn } from '../../src/lua';
+
+void test('a selection that starts at a field means the whole chain up to its end', () => {
+  const selections: [marked: string, want: string, start: number][] = [
+    ['x = self.@order.sum@', 'self.order.sum', 4],
+    ['x = self.@order@.sum', 'self.order', 4],
+    ['x = item.@price@ * 2', 'item.price', 4],
+    ['x = item@.price@', 'item.price', 4],
+    ['x = a[i].@b[j]@', 'a[i].b[j]', 4],
+    ['x = queue:@push@(1)', 'queue.push', 4],
+    ['x = self\n  .@order@', 'self\n  .order', 4],
+    ['x = a..@b.c@', 'b.c', 7],
+    ['x = t[@i.j@]', 'i.j', 6],
+    ['x = f().@a.b@', 'a.b', 8], // the adapter refuses it, as "a" is no variable there
+  ];
+  for (const [marked, want, start] of selections) {
+    const found = expressionIn(marked.replaceAll('@', ''), marked.indexOf('@'), marked.lastIndexOf('@') - 1);
+    assert.deepEqual([found.text, found.start], [want, start], marked);
+  }
+});
 
 void test('a hover takes the path up to the name under the pointer', () => {
   const hovers: [string, string | undefined][] = [
