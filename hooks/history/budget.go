@@ -109,7 +109,7 @@ func (r *Recording) shrink() {
 
 // fit keeps an eighth of the allowance free, for checkpoints near where the user looks.
 func (r *Recording) fit() {
-	for last := r.last(); r.size() > r.budget/8*7 && (r.thin(last, maxGap) || r.dropOldest(last)); {
+	for last := r.last(); r.size() > r.budget/8*7 && r.makeRoom(last); {
 	}
 	for r.budget < r.shared.Bytes && r.size() > r.budget && r.dropOldest(nil) {
 	}

@@ -160,7 +160,7 @@ func (r *Recording) takeCheckpoint() {
 	if last != nil {
 		previous = last.Checkpoint
 	}
-	taken := r.recorder.Checkpoint(previous, func() bool { return r.thin(last, maxGap) || r.dropOldest(last) })
+	taken := r.recorder.Checkpoint(previous, func() bool { return r.makeRoom(last) })
 	if taken == nil {
 		// The heap does not fit twice. Start again from here, if it fits once.
 		for r.dropOldest(nil) {
@@ -173,7 +173,7 @@ func (r *Recording) takeCheckpoint() {
 	}
 	last = &checkpoint{Checkpoint: taken, at: r.watch.times, lean: r.schedule.lean}
 	r.checkpoints = append(r.checkpoints, last)
-	for r.thin(last, 0) {
+	for r.thin(last, noExtraGap) {
 	}
 	r.fit()
 	if r.budget < r.shared.Bytes && r.last() == nil {

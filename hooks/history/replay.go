@@ -190,7 +190,7 @@ func (s *stretch) checkpointIfNear(tick uint64) {
 	if len(s.nearby) >= maxNearby {
 		dropNearby()
 	}
-	taken := s.replica.Checkpoint(base.Checkpoint, func() bool { return dropNearby() || s.thin(base, maxGap) })
+	taken := s.replica.Checkpoint(base.Checkpoint, func() bool { return dropNearby() || s.thin(base, anyGap) })
 	if taken == nil {
 		s.focus = 0
 		return

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// Checkpoints are thinned to about one in each ageRatio-th of their age, and further when memory
-// is short, but never to more than maxGap apart. Then the oldest past is dropped instead.
+// The gap between checkpoints grows with their age, to about age/ageRatio. When memory is short it grows further,
+// but never beyond maxGap. Then the oldest past is dropped instead.
 const (
 	ageRatio = 8
 	maxGap   = 5 * time.Second
@@ -17,15 +17,42 @@ const (
 	leanWeight = 16
 	// The last one before a lean one holds the most garbage, so once it is old it counts as so many times less needed.
 	garbageWeight = 4
+	// Most questions are about the last moments. Those keep a checkpoint every recentGap, rather than
+	// the history reaching back beyond ampleReach.
+	recentGap  = time.Second
+	ampleReach = 30 * time.Second
 )
 
+// A tolerance returns the gap that thinning may leave before a checkpoint of some age, beyond what suits that age anyway.
+type tolerance func(age time.Duration) time.Duration
+
+func noExtraGap(time.Duration) time.Duration { return 0 }
+
+func anyGap(time.Duration) time.Duration { return maxGap }
+
+func sparingTheRecent(age time.Duration) time.Duration {
+	if age < maxGap {
+		return recentGap
+	}
+	return maxGap
+}
+
+// makeRoom drops one checkpoint other than keep, and reports whether there was one.
+func (r *Recording) makeRoom(keep *checkpoint) bool {
+	if r.thin(keep, sparingTheRecent) {
+		return true
+	}
+	reachesFar := len(r.checkpoints) > 1 && r.watch.replay-r.checkpoints[1].at.replay > ampleReach
+	return !reachesFar && r.thin(keep, anyGap) || r.dropOldest(keep)
+}
+
 // thin drops the checkpoint, other than keep, that is needed least, and reports whether there was one.
-// It may leave a gap of up to tolerated, or of what suits that age anyway.
-func (r *Recording) thin(keep *checkpoint, tolerated time.Duration) bool {
+func (r *Recording) thin(keep *checkpoint, tolerance tolerance) bool {
 	best, leastNeed := 0, math.Inf(1)
 	for i := 1; i < len(r.checkpoints)-1; i++ {
 		before, c, after := r.checkpoints[i-1], r.checkpoints[i], r.checkpoints[i+1]
 		gap, age := after.at.replay-before.at.replay, r.watch.replay-c.at.replay+1
+		tolerated := tolerance(r.watch.replay - after.at.replay)
 		if c == keep || before.end != nil || gap > min(max(age/ageRatio, tolerated), maxGap) {
 			continue
 		}
