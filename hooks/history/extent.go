@@ -22,7 +22,7 @@ type Extent struct {
 
 // Extent returns how far back the recording reaches.
 func (r *Recording) Extent() Extent {
-	e := Extent{Empty: true, Whole: r.whole, To: r.watch.running, From: r.watch.running, Bytes: r.size(), Budget: r.budget, Checkpoints: len(r.checkpoints)}
+	e := Extent{Empty: true, Whole: r.whole, To: r.stopwatch.running, From: r.stopwatch.running, Bytes: r.size(), Budget: r.budget, Checkpoints: len(r.checkpoints)}
 	if len(r.checkpoints) > 0 {
 		e.Empty = false
 		e.Earliest = r.checkpoints[0].Moment
@@ -37,7 +37,7 @@ func (r *Recording) TimeAt(m, present Moment) time.Duration {
 	if before == nil {
 		return r.Extent().From
 	}
-	endTick, endTime := present.Tick, r.watch.running
+	endTick, endTime := present.Tick, r.stopwatch.running
 	if after != nil {
 		endTick, endTime = after.Moment.Tick, after.at.running
 	}

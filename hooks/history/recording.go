@@ -40,9 +40,9 @@ type Recording struct {
 	nearby      []*checkpoint // those taken during replays, oldest first
 	whole       bool          // nothing has been dropped since the recording began
 
-	watch    stopwatch
-	schedule schedule
-	diverged bool // since the last checkpoint
+	stopwatch stopwatch
+	schedule  schedule
+	diverged  bool // since the last checkpoint
 
 	view, search *inspect.Replica
 }
@@ -68,8 +68,8 @@ func (b *Budget) Record(s *engine.State) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.watch = stopwatch{clock: b.Clock, recorder: r.recorder, lapStart: b.Clock.Now()}
-	r.watch.setTimer()
+	r.stopwatch = stopwatch{clock: b.Clock, recorder: r.recorder, lapStart: b.Clock.Now()}
+	r.stopwatch.setTimer()
 	r.pollIn(1)
 	return r, nil
 }
@@ -102,12 +102,12 @@ func (r *Recording) noteCollection() {
 }
 
 // Stopped says that the program stands still. The time until Resumed is not running time.
-func (r *Recording) Stopped() { r.watch.lap() }
+func (r *Recording) Stopped() { r.stopwatch.lap() }
 
 // Resumed ends what Stopped began.
 func (r *Recording) Resumed() {
-	r.watch.skip()
-	r.watch.setTimer()
+	r.stopwatch.skip()
+	r.stopwatch.setTimer()
 }
 
 func (r *Recording) noteDivergence() {
@@ -125,7 +125,7 @@ func (r *Recording) noteDivergence() {
 // Settle makes the edits of a stop part of the history. Without it, history goes on only from the next tick.
 func (r *Recording) Settle() {
 	if r.diverged && inspect.Telling(r.live)&(inspect.BeforeInstruction|engine.OnCall|engine.OnWrite) != 0 {
-		r.watch.skip()
+		r.stopwatch.skip()
 		r.poll()
 	}
 }
@@ -139,18 +139,18 @@ func (r *Recording) last() *checkpoint {
 
 // poll advances the clock, and takes a checkpoint if one is due.
 func (r *Recording) poll() {
-	r.watch.lap()
+	r.stopwatch.lap()
 	r.account()
-	r.schedule.noteCycle(r.watch.replay, r.recorder.FullCollections())
-	if r.diverged || r.size() > r.budget || r.schedule.isDue(&r.watch, r.recorder) {
+	r.schedule.noteCycle(r.stopwatch.replay, r.recorder.FullCollections())
+	if r.diverged || r.size() > r.budget || r.schedule.isDue(&r.stopwatch, r.recorder) {
 		changed := r.recorder.Changed()
 		r.takeCheckpoint()
 		r.account()
-		r.schedule.noteCheckpoint(&r.watch, r.watch.skip(), changed)
+		r.schedule.noteCheckpoint(&r.stopwatch, r.stopwatch.skip(), changed)
 	}
 	r.schedule.collected = false
 	r.diverged = false
-	r.watch.setTimer()
+	r.stopwatch.setTimer()
 	r.pollIn(r.shared.PollTicks())
 }
 
@@ -171,7 +171,7 @@ func (r *Recording) takeCheckpoint() {
 			return
 		}
 	}
-	last = &checkpoint{Checkpoint: taken, at: r.watch.times, lean: r.schedule.lean}
+	last = &checkpoint{Checkpoint: taken, at: r.stopwatch.times, lean: r.schedule.lean}
 	r.checkpoints = append(r.checkpoints, last)
 	for r.thin(last, noExtraGap) {
 	}

@@ -195,7 +195,7 @@ func (s *stretch) checkpointIfNear(tick uint64) {
 		s.focus = 0
 		return
 	}
-	latest := s.watch.times
+	latest := s.stopwatch.times
 	if _, next := s.around(base.Moment); next != nil {
 		latest = next.at
 	}

@@ -42,7 +42,7 @@ func (r *Recording) makeRoom(keep *checkpoint) bool {
 	if r.thin(keep, sparingTheRecent) {
 		return true
 	}
-	reachesFar := len(r.checkpoints) > 1 && r.watch.replay-r.checkpoints[1].at.replay > ampleReach
+	reachesFar := len(r.checkpoints) > 1 && r.stopwatch.replay-r.checkpoints[1].at.replay > ampleReach
 	return !reachesFar && r.thin(keep, anyGap) || r.dropOldest(keep)
 }
 
@@ -51,8 +51,8 @@ func (r *Recording) thin(keep *checkpoint, tolerance tolerance) bool {
 	best, leastNeed := 0, math.Inf(1)
 	for i := 1; i < len(r.checkpoints)-1; i++ {
 		before, c, after := r.checkpoints[i-1], r.checkpoints[i], r.checkpoints[i+1]
-		gap, age := after.at.replay-before.at.replay, r.watch.replay-c.at.replay+1
-		tolerated := tolerance(r.watch.replay - after.at.replay)
+		gap, age := after.at.replay-before.at.replay, r.stopwatch.replay-c.at.replay+1
+		tolerated := tolerance(r.stopwatch.replay - after.at.replay)
 		if c == keep || before.end != nil || gap > min(max(age/ageRatio, tolerated), maxGap) {
 			continue
 		}
