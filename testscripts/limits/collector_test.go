@@ -31,6 +31,19 @@ func inBothModes(t *testing.T, limit, script string) {
 
 func TestGarbageWithFinalizersStaysBounded(t *testing.T) { inBothModes(t, "-n 1024", "finalizers.lua") }
 
+func TestFinalizersOfSurvivorsRunSoon(t *testing.T) {
+	if code, stderr := runUnder(t, "-n 1024", "run", testdata(t, "backlog.lua")); code != 0 {
+		t.Errorf("exit code %d: %s", code, stderr)
+	}
+}
+
+func TestMinorCollectionsFinalizeSurvivors(t *testing.T) {
+	command := exec.CommandContext(t.Context(), testenv.Binary(t), "run", "../lang/survivors.lua", "4")
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
 func TestDroppedSocketsDoNotExhaustTheDescriptors(t *testing.T) {
 	testenv.NeedFile(t, "/usr/share/lua/5.4/socket.lua", "lua-socket")
 	folders, _ := filepath.Glob("/usr/lib/*-linux-gnu/lua/5.4/lfs.so")

@@ -14,6 +14,7 @@ type young struct {
 	spans      []Ref          // spans that have been allocated from, and perhaps freed since
 	goIndexes  []GoIndex      // of new objects, and of functions with a new environment
 	strings    []uint64       // new entries of the intern table
+	survivors  []survivor     // old objects whose finalizers a minor collection can still queue
 	// manyStrings says that strings is incomplete, since it is cheaper to sweep the whole table.
 	manyStrings bool
 }
@@ -21,10 +22,12 @@ type young struct {
 // A packedObject is a reference with its tag in the low bits, which are zero in every object's address.
 type packedObject uint64
 
+func pack(v Value) packedObject { return packedObject(v.Bits | uint64(v.Tag)) }
+
 func (p packedObject) value() Value { return Value{uint64(p &^ (granule - 1)), Tag(p % granule)} }
 
 func (y *young) remember(v Value) {
-	y.remembered = push(y.remembered, packedObject(v.Bits|uint64(v.Tag)))
+	y.remembered = push(y.remembered, pack(v))
 }
 
 // push is append that doubles a long list too, and so leaves less garbage on Go's heap.
@@ -36,15 +39,15 @@ func push[T any](list []T, x T) []T {
 }
 
 func (y *young) reset() {
-	*y = young{remembered: y.remembered[:0], spans: y.spans[:0], goIndexes: y.goIndexes[:0], strings: y.strings[:0]}
+	*y = young{remembered: y.remembered[:0], spans: y.spans[:0], goIndexes: y.goIndexes[:0], strings: y.strings[:0], survivors: y.survivors[:0]}
 }
 
 func (y *young) clone() young {
-	return young{slices.Clone(y.remembered), slices.Clone(y.spans), slices.Clone(y.goIndexes), slices.Clone(y.strings), y.manyStrings}
+	return young{slices.Clone(y.remembered), slices.Clone(y.spans), slices.Clone(y.goIndexes), slices.Clone(y.strings), slices.Clone(y.survivors), y.manyStrings}
 }
 
 func (y *young) bytes() int {
-	return 8*len(y.remembered) + 8*len(y.spans) + 4*len(y.goIndexes) + 8*len(y.strings)
+	return 8*len(y.remembered) + 8*len(y.spans) + 4*len(y.goIndexes) + 8*len(y.strings) + 16*len(y.survivors)
 }
 
 // A Scope says what a collection frees.
@@ -70,6 +73,7 @@ func (h *Heap) Collect(scope Scope, liveTop Slot) {
 	}
 	h.Unpin()
 	h.liveTop = liveTop
+	oldFinalizable := root.oldFinalizable
 	h.beginCollection(scope)
 	h.markRoots()
 	h.propagate()
@@ -77,7 +81,8 @@ func (h *Heap) Collect(scope Scope, liveTop Slot) {
 	// A finalizer finds its object gone from weak values, but still a weak key.
 	h.clearWeakValues(h.weakValues)
 	cleared := len(h.weakValues)
-	resources := h.queueFinalizers(h.Survives)
+	h.queueFinalizers(h.Survives)
+	h.dropDeadCandidates()
 	reachable := int64(-1)
 	if scope == Full && root.queued.Len > 0 {
 		reachable = h.markedBytes()
@@ -98,6 +103,7 @@ func (h *Heap) Collect(scope Scope, liveTop Slot) {
 		}
 	}
 	h.remember(root.Running.Value())
+	h.keepSurvivors()
 	slices.Sort(h.largeThreads) // the order of marking is not the same in a replica
 	for _, r := range h.largeThreads {
 		h.trimThread(h.Thread(r))
@@ -107,7 +113,7 @@ func (h *Heap) Collect(scope Scope, liveTop Slot) {
 		root.planFull(min(reachable, root.Used))
 	} else {
 		root.noteMinor(root.Used-oldBefore+h.rememberedBytes, usedBefore-root.Used)
-		root.AddDebt(int64(resources) * resourceBytes)
+		root.AddDebt(h.promotedResources(oldFinalizable) * resourceBytes)
 	}
 	root.planMinor(h.stackBytes + h.rememberedBytes)
 	h.collecting = false
@@ -115,11 +121,13 @@ func (h *Heap) Collect(scope Scope, liveTop Slot) {
 
 func (h *Heap) beginCollection(scope Scope) {
 	h.ReleaseScratch()
+	h.unmarkSurvivors(h.young.survivors)
 	if Checking {
 		h.verifyBarriers()
 	}
 	h.collecting = true
 	h.beginMarking(scope)
+	h.listCandidates()
 }
 
 // collectInEmergency frees what it safely can in the middle of an operation, and makes a full collection due.

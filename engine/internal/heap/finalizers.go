@@ -24,8 +24,7 @@ func (h *Heap) markFinalizableTables() {
 }
 
 // queueFinalizers moves objects from the finalizable list to the queue, behind those already waiting.
-// It returns how many userdata it has looked at and spared.
-func (h *Heap) queueFinalizers(spare func(Value) bool) (userdata int) {
+func (h *Heap) queueFinalizers(spare func(Value) bool) {
 	root := h.Root()
 	first := 0
 	if h.scope == Minor {
@@ -41,9 +40,6 @@ func (h *Heap) queueFinalizers(spare func(Value) bool) (userdata int) {
 			continue
 		}
 		kept = append(kept, v)
-		if v.Tag == TagUserdata {
-			userdata++
-		}
 	}
 	slices.Reverse(queued[:waiting])
 	slices.Reverse(queued[waiting:])
@@ -51,13 +47,24 @@ func (h *Heap) queueFinalizers(spare func(Value) bool) (userdata int) {
 	root.finalizable.Len = uint32(len(kept))
 	root.oldFinalizable = uint64(len(kept))
 	root.queued.Len = uint32(len(queued))
-	return userdata
+}
+
+// promotedResources counts the userdata that are now left to a full collection, from an index of the finalizable list on.
+func (h *Heap) promotedResources(from uint64) (count int64) {
+	root := h.Root()
+	for _, v := range h.Elements(&root.finalizable)[from:root.oldFinalizable] {
+		if v.Tag == TagUserdata {
+			count++
+		}
+	}
+	return count
 }
 
 // QueueAllFinalizers queues every finalizer, as closing a State does.
 func (h *Heap) QueueAllFinalizers() {
 	h.Root().Collector.Closing = true
 	h.scope = Full
+	h.young.survivors = h.young.survivors[:0]
 	h.queueFinalizers(func(Value) bool { return false })
 }
 

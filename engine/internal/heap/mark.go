@@ -45,6 +45,11 @@ type marker struct {
 	rememberedBytes int64       // an estimate, of the remembered objects
 	largeThreads    []ThreadRef // those scanned that may be worth trimming
 
+	candidates []survivor
+	// What has been scanned is listed only while there are candidates.
+	scanned      []Value
+	scannedParts []entries
+
 	clearedNodes         []*Node // entries without a value, whose keys were not marked when they were scanned
 	weakValues, weakKeys []entries
 	ephemerons           []entries          // not scanned yet
@@ -80,6 +85,8 @@ func (h *Heap) beginMarking(scope Scope) {
 	h.marks = h.marks.covering(h.Root().end)
 	h.gray = h.gray[:0]
 	h.unscanned = h.unscanned[:0]
+	h.scanned = h.scanned[:0]
+	h.scannedParts = h.scannedParts[:0]
 	h.stackBytes = 0
 	h.rememberedBytes = 0
 	h.largeThreads = h.largeThreads[:0]
@@ -167,6 +174,9 @@ func (h *Heap) drainGray() {
 		}
 		h.prefetched = sum
 		h.gray = h.gray[:len(h.gray)-n]
+		if len(h.candidates) > 0 {
+			h.scanned = append(h.scanned, batch[:n]...)
+		}
 		for _, v := range batch[:n] {
 			h.scan(v)
 			if len(h.waiting) > 0 {
@@ -227,7 +237,7 @@ func (h *Heap) scanTable(t *Table) {
 		}
 	}
 	array, nodes := h.Array(t), h.nodes(t)
-	if mode != 0 || len(array)*ValueSize+len(nodes)*NodeSize > maxSmall {
+	if mode != 0 || (entries{t, array, nodes}).isLarge() {
 		h.scanInParts(entries{t, array, nodes}, mode)
 		return
 	}
@@ -244,9 +254,14 @@ type entries struct {
 	nodes []Node
 }
 
+func (e entries) isLarge() bool { return len(e.array)*ValueSize+len(e.nodes)*NodeSize > maxSmall }
+
 // scanInParts scans a table that is weak or large. A minor collection takes only what has been written.
 func (h *Heap) scanInParts(all entries, mode weakness) {
 	scan := func(part entries) {
+		if len(h.candidates) > 0 {
+			h.scannedParts = append(h.scannedParts, part)
+		}
 		if mode != 0 {
 			h.deferWeak(part, mode)
 			return

@@ -15,9 +15,15 @@ const (
 	maxWasted = 2
 
 	// A userdata with a finalizer may hold a descriptor, of which a process often has only 1024. So a minor
-	// collection comes after so many new ones, and each one that survives it counts as resourceBytes of growth.
+	// collection comes after so many new ones, and each one that is left to a full one counts as resourceBytes of growth.
 	maxNewResources = 256
 	resourceBytes   = minGrowth / maxNewResources
+
+	// An object with a finalizer that dies inside an old one waits for a full collection. That comes early when
+	// the number of such objects has grown by maxNewResources and by a quarter. To keep its cost in proportion,
+	// the program must also have allocated a share of the live bytes, or have had so many minor collections.
+	earlyFullShare  = 8
+	earlyFullMinors = 128
 
 	// Old garbage must be found even if the heap does not grow. So a full collection comes at the latest when the
 	// program has allocated so many times the live bytes. In Lua's incremental mode, programs count on that.
@@ -76,12 +82,15 @@ func (c *Collector) growth(live int64) int64 {
 
 // pacing is what the last collections have decided about the next.
 type pacing struct {
-	nursery   int64
-	period    int64 // the allocation until the next collection: the nursery, or more if a minor one is not worth it
-	wasted    int64 // how many minor collections in a row have cost more than they gained
-	fullAt    int64 // the bytes in use at which a full collection is due
-	live      int64 // after the last full collection
-	allocated int64 // between that and the last minor one
+	nursery     int64
+	period      int64 // the allocation until the next collection: the nursery, or more if a minor one is not worth it
+	wasted      int64 // how many minor collections in a row have cost more than they gained
+	fullAt      int64 // the bytes in use at which a full collection is due
+	live        int64 // after the last full collection
+	allocated   int64 // between that and the last minor one
+	minors      int64 // since the last full collection
+	finalizable int64 // the objects with finalizers that it found alive
+	piledUp     bool  // so many more have outlived the last minor collection that the next is a full one
 }
 
 var firstPacing = pacing{nursery: minNursery, period: minNursery, fullAt: minGrowth}
@@ -98,7 +107,7 @@ func (r *Root) DueScope() Scope {
 		turnover = generationalTurnover
 	}
 	noRoomForNursery := r.oldBytes+p.nursery/2 > p.fullAt
-	if r.Used > p.fullAt || noRoomForNursery || p.allocated > turnover*max(p.live, minNursery) {
+	if r.Used > p.fullAt || noRoomForNursery || p.piledUp || p.allocated > turnover*max(p.live, minNursery) {
 		return Full
 	}
 	return Minor
@@ -138,6 +147,9 @@ func (r *Root) chargeForFinalizer(v Value) {
 func (r *Root) planFull(live int64) {
 	r.pacing.live = live
 	r.pacing.allocated = 0
+	r.pacing.minors = 0
+	r.pacing.piledUp = false
+	r.pacing.finalizable = int64(r.finalizable.Len)
 	r.pacing.wasted = min(r.pacing.wasted, maxWasted-1) // try one again
 	r.pacing.fullAt = r.Used + r.Collector.growth(live)
 }
@@ -145,10 +157,18 @@ func (r *Root) planFull(live int64) {
 // noteMinor accounts for a minor collection that has marked and freed so many bytes. Marking a byte costs about
 // what a full collection spends to free one, so a minor one is wasted if it marks more than it frees.
 func (r *Root) noteMinor(marked, freed int64) {
+	r.pacing.minors++
+	r.pacing.piledUp = r.finalizersPileUp()
 	r.pacing.wasted++
 	if marked <= freed {
 		r.pacing.wasted = 0
 	}
+}
+
+func (r *Root) finalizersPileUp() bool {
+	p := &r.pacing
+	affordable := p.allocated >= p.live/earlyFullShare || p.minors >= earlyFullMinors
+	return affordable && int64(r.finalizable.Len)-p.finalizable >= max(maxNewResources, p.finalizable/4)
 }
 
 // planMinor sets the threshold for the next collection. RootBytes is what the last one had to scan that was

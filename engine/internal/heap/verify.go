@@ -8,15 +8,20 @@ import "fmt"
 func corrupt(format string, args ...any) { panic(Corruption(fmt.Sprintf(format, args...))) }
 
 // verifyBarriers checks that a minor collection would see every reference from an old object to a young one.
+// Survivors have lost their marks by now, so references to them are checked as well.
 func (h *Heap) verifyBarriers() {
 	remembered := make(map[Value]bool, len(h.young.remembered))
 	for _, packed := range h.young.remembered {
 		remembered[packed.value()] = true
 	}
+	survivors := make(map[Value]bool, len(h.young.survivors))
+	for _, s := range h.young.survivors {
+		survivors[s.object.value()] = true
+	}
 	h.visitReachable(func(v Value) bool {
 		switch {
 		case v.Tag < TagTable || v.Tag == tagBlock:
-		case !h.isOld(Ref(v.Bits)):
+		case !h.isOld(Ref(v.Bits)) && !survivors[v]:
 			if h.barrierIsUp(v) {
 				corrupt("the young object %v has its barrier up", v)
 			}
