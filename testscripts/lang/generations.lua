@@ -153,3 +153,16 @@ do -- a minor collection runs the finalizers of new garbage, the last first
   collectgarbage "restart"
   assert(table.concat(order) == "321")
 end
+
+do -- a local of a suspended coroutine, written through an upvalue
+  local set
+  local get = coroutine.wrap(function()
+    local held
+    set = function(v) held = v end
+    while true do coroutine.yield(held) end
+  end)
+  get()
+  collectgarbage "stop" -- so that the object is still new when it is stored
+  check(function() set(fresh()) end, get)
+  collectgarbage "restart"
+end

@@ -2,6 +2,7 @@
 -- The argument says how many it may outlive and still be finalized by the next, which Lua leaves open.
 local maxSurvivals = tonumber(arg[1] or 0)
 collectgarbage "generational"
+collectgarbage "stop" -- other collections would make objects older than they are meant to be
 
 local finalized = {}
 local meta = { __gc = function(object) finalized[object.id] = true end }

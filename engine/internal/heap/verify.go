@@ -3,7 +3,10 @@ package heap
 // This file is the checking build's test for missed barriers: of the collector before each collection,
 // and of the cards in each image.
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 func corrupt(format string, args ...any) { panic(Corruption(fmt.Sprintf(format, args...))) }
 
@@ -49,10 +52,18 @@ func (h *Heap) verifyOnlyOld(owner Value) {
 			corrupt("missed barrier: the old object %v refers to the young %v", owner, v)
 		}
 	}
-	h.visitReferences(owner, verify)
-	if owner.Tag == TagThread {
-		visitAll(h.wholeStack(h.Thread(ThreadRef(owner.Bits))), verify)
+	if owner.Tag != TagThread {
+		h.visitReferences(owner, verify)
+		return
 	}
+	t := h.Thread(ThreadRef(owner.Bits))
+	h.visitThreadFields(t, verify)
+	// A store through an open upvalue remembers the upvalue and not the thread, so the upvalue answers for that slot.
+	stack := slices.Clone(h.wholeStack(t))
+	for r := t.Open; r != 0; r = h.Upvalue(r).Next() {
+		stack[h.Upvalue(r).Slot.Minus(t.Stack)] = Value{}
+	}
+	visitAll(stack, verify)
 }
 
 func (h *Heap) verifyRemembered(owner Value) {
