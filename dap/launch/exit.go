@@ -42,6 +42,7 @@ func (p *process) finish(exitCode int, reported bool) {
 		waiting := unanswered[seq]
 		waiting.then(waiting.fallback)
 	}
+	p.ended.Store(true)
 
 	var how string
 	if p.attached && !reported {

@@ -38,6 +38,7 @@ type process struct {
 	launched    atomic.Bool   // the editor's requests go to this run
 	killed      atomic.Bool   // the user has asked for its end, which then needs no explanation
 	quiet       atomic.Bool   // its end is not to be reported at all, as when a restart replaces it
+	ended       atomic.Bool   // set just before its end is reported
 	terminating bool          // "terminate" has been sent; belongs to the goroutine that handles requests
 	connected   chan struct{} // closed once conn is set, or is known to stay nil
 	done        chan struct{} // closed once the end has been reported
@@ -108,17 +109,9 @@ func (p *process) begin(ctx context.Context, initialize json.RawMessage, command
 	return err
 }
 
-// running is true until the run's end has been reported.
+// running is false for any request that the editor sends after it has heard of the run's end.
 func (p *process) running() bool {
-	if p == nil {
-		return false
-	}
-	select {
-	case <-p.done:
-		return false
-	default:
-		return true
-	}
+	return p != nil && !p.ended.Load()
 }
 
 // renumber rewrites the arguments of "cancel", since a request gets a new sequence number when it is passed on.
