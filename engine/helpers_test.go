@@ -5,20 +5,12 @@ import (
 	"testing"
 
 	"github.com/luadbg/luadbg/engine"
-	"github.com/luadbg/luadbg/engine/stdlib"
+	"github.com/luadbg/luadbg/testscripts/teststate"
 )
 
 func newThread(t testing.TB, opts engine.Options) *engine.Thread {
 	t.Helper()
-	state, err := engine.New(opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(state.Close)
-	if err := stdlib.Open(state.Main(), stdlib.Options{}); err != nil {
-		t.Fatal(err)
-	}
-	return state.Main()
+	return teststate.New(t, opts).Main()
 }
 
 // run runs source as the chunk "test", and returns its results joined by spaces.

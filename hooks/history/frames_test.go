@@ -12,9 +12,9 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
-	"github.com/luadbg/luadbg/engine/stdlib"
 	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/hooks/history"
+	"github.com/luadbg/luadbg/testscripts/teststate"
 )
 
 const frameTime = time.Second / 60
@@ -28,15 +28,8 @@ type game struct {
 
 // play runs a recorded game, and calls vsync after each frame.
 func (g game) play(t testing.TB, pace history.Pace, vsync func(*history.Recording)) (*engine.State, *history.Recording) {
-	state, err := engine.New(engine.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(state.Close)
+	state := teststate.New(t, engine.Options{})
 	l := state.Main()
-	if err := stdlib.Open(l, stdlib.Options{}); err != nil {
-		t.Fatal(err)
-	}
 	recording, err := history.NewBudget(0, pace).Record(state)
 	if err != nil {
 		t.Fatal(err)

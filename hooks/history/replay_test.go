@@ -18,6 +18,7 @@ import (
 	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/hooks/history"
 	"github.com/luadbg/luadbg/testscripts/testenv"
+	"github.com/luadbg/luadbg/testscripts/teststate"
 )
 
 // A steadyClock moves on at each reading, so checkpoints fall at the same places on any machine.
@@ -296,14 +297,7 @@ func TestASearchCanBeCancelled(t *testing.T) {
 
 func record(t testing.TB, budget int64, opts engine.Options) (*engine.State, *history.Recording) {
 	t.Helper()
-	state, err := engine.New(opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(state.Close)
-	if err := stdlib.Open(state.Main(), stdlib.Options{}); err != nil {
-		t.Fatal(err)
-	}
+	state := teststate.New(t, opts)
 	recording, err := history.NewBudget(budget, steadyPace()).Record(state)
 	if err != nil {
 		t.Fatal(err)

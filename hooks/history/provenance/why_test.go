@@ -12,22 +12,15 @@ import (
 
 	"github.com/luadbg/luadbg/engine"
 	"github.com/luadbg/luadbg/engine/inspect"
-	"github.com/luadbg/luadbg/engine/stdlib"
 	"github.com/luadbg/luadbg/hooks/clock"
 	"github.com/luadbg/luadbg/hooks/history"
 	"github.com/luadbg/luadbg/hooks/history/provenance"
+	"github.com/luadbg/luadbg/testscripts/teststate"
 )
 
 func record(t testing.TB, budget int64, opts engine.Options) (*engine.State, *history.Recording) {
 	t.Helper()
-	state, err := engine.New(opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(state.Close)
-	if err := stdlib.Open(state.Main(), stdlib.Options{}); err != nil {
-		t.Fatal(err)
-	}
+	state := teststate.New(t, opts)
 	recording, err := history.NewBudget(budget, history.Pace{Clock: &clock.Driven{}}).Record(state)
 	if err != nil {
 		t.Fatal(err)

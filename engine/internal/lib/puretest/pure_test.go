@@ -8,20 +8,12 @@ import (
 	"time"
 
 	"github.com/luadbg/luadbg/engine"
-	"github.com/luadbg/luadbg/engine/stdlib"
+	"github.com/luadbg/luadbg/testscripts/teststate"
 )
 
 func open(t *testing.T) *engine.State {
 	t.Helper()
-	state, err := engine.New(engine.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(state.Close)
-	if err := stdlib.Open(state.Main(), stdlib.Options{}); err != nil {
-		t.Fatal(err)
-	}
-	return state
+	return teststate.New(t, engine.Options{})
 }
 
 //go:embed testdata/tamper.lua
